@@ -353,6 +353,8 @@ typedef struct paw_material {
     float alpha; /* Opacity. */
     float metallic; /* From 0 to 1. */
     float roughness; /* From 0 to 1. */
+    float ior; /* Index of refraction, of the part that is not metal. */
+    float specular; /* Multiplies the reflectance that `ior` gives head-on. */
     float emission[3]; /* Linear radiance, with Blender's strength in it. */
     float normal_strength; /* The Normal Map node's strength. */
     float occlusion_strength; /* Occlusion is 1 + this * (texel - 1). */
@@ -787,7 +789,7 @@ static const pawi_layout pawi_layouts[] = {
     {"CAMR", offsetof(paw_scene, camera_count), 112, 4, 0, 0},
     {"PROJ", offsetof(paw_scene, projection_count), 64, 4, 1, 1},
     {"LGHT", offsetof(paw_scene, light_count), 56, 4, 0, 0},
-    {"MATL", offsetof(paw_scene, material_count), 104, 4, 0, 0},
+    {"MATL", offsetof(paw_scene, material_count), 112, 4, 0, 0},
     {"TEXR", offsetof(paw_scene, texture_count), 44, 4, 0, 0},
     {"IMAG", offsetof(paw_scene, image_count), 72, 8, 0, 0},
     {"LEVL", offsetof(paw_scene, level_count), 32, 8, 0, 0},
@@ -917,7 +919,7 @@ typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_
     sizeof(paw_mesh) == 104 && sizeof(paw_stream) == 80 && sizeof(paw_submesh) == 8 &&
     sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_skin) == 16 &&
     sizeof(paw_joint) == 68 && sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 &&
-    sizeof(paw_material) == 104 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
+    sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
     sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 && sizeof(paw_track) == 40 &&
     sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
 /* End of generated code */

@@ -161,6 +161,8 @@ class Material:
     alpha: float = 1.0
     metallic: float = 0.0
     roughness: float = 0.5
+    ior: float = 1.5
+    specular: float = 1.0
     emission: Color = (0.0, 0.0, 0.0)
     normal_strength: float = 1.0
     occlusion_strength: float = 1.0

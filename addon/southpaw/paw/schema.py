@@ -254,6 +254,8 @@ _table(
     Field("alpha", F32, "Opacity."),
     Field("metallic", F32, "From 0 to 1."),
     Field("roughness", F32, "From 0 to 1."),
+    Field("ior", F32, "Index of refraction, of the part that is not metal."),
+    Field("specular", F32, "Multiplies the reflectance that `ior` gives head-on."),
     Field("emission", floats(3), "Linear radiance, with Blender's strength in it."),
     Field("normal_strength", F32, "The Normal Map node's strength."),
     Field("occlusion_strength", F32, "Occlusion is 1 + this * (texel - 1)."),

@@ -156,7 +156,8 @@ def _write_material(out: FileBuilder, material: model.Material) -> None:
         textures[name], _ = out.add("textures", [(*row, each.filter)])
     record = (
         *(out.text(material.name), material.flags, material.base_color, material.alpha),
-        *(material.metallic, material.roughness, material.emission),
+        *(material.metallic, material.roughness, material.ior, material.specular),
+        material.emission,
         *(material.normal_strength, material.occlusion_strength),
         *(material.alpha_mode, material.alpha_cutoff),
         *(out.text(material.color_set), out.text(material.tangent_set)),
