@@ -96,6 +96,10 @@ def test_materials_lead_to_textures_images_and_levels(paw):
     assert paw.environment == paw.image("Wood")
 
 
+def test_a_material_says_how_it_reflects(paw):
+    assert [(each.ior, each.specular) for each in paw.materials] == [(1.5, 1), (1.25, 0.5)]
+
+
 def test_targets_are_those_that_were_written(paw):
     assert paw.targets == list(TARGETS.values())
     assert (paw.target("opengl").depth_range, paw.target("opengl").transpose) == ((-1, 1), True)

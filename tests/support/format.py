@@ -198,7 +198,14 @@ def every_table():
             *(e.Compression.BC4, 80, 139, 0x8DBB, levels),
         ),
     ]
-    flags = e.MaterialFlag.CULL_BACK_FACES
+    wood = model.Material(
+        "Wood",
+        e.MaterialFlag.CULL_BACK_FACES,
+        ior=1.25,
+        specular=0.5,
+        maps=maps,
+        properties={"a": 1},
+    )
     return document(
         nodes,
         local,
@@ -208,7 +215,7 @@ def every_table():
         scatters=[model.Scatter(8, copies, 2, (1,)), model.Scatter(8, copies[:1], light=0)],
         lights=[model.Light("Bulb", e.LightKind.SPOT, (1, 1, 1), 10, properties={"on": True})],
         collections=[model.Collection("Props"), model.Collection("Wooden", 0, {"layer": 2})],
-        materials=[model.Material(), model.Material("Wood", flags, maps=maps, properties={"a": 1})],
+        materials=[model.Material(), wood],
         world=model.World((0.5, 0.25, 0.125), 0),
         images=images,
         clips=_clips(),
