@@ -22,13 +22,14 @@ def test_principled_constants(shader, export):
 
 def test_without_nodes_the_viewport_settings_count(shader, export):
     material = shader.material
-    material.diffuse_color, material.metallic = RED, 0.25
+    material.diffuse_color, material.metallic, material.specular_intensity = RED, 0.25, 0.125
     if bpy.app.version < (5, 0):
         material.use_nodes = False
     else:
         shader.tree.nodes.clear()
     found = export().material("Material")
     np.testing.assert_allclose([*found.base_color, found.metallic], [*RED[:3], 0.25])
+    assert (found.ior, found.specular) == (1.5, 0.25)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Blender's shader nodes on arrays (..., 1) or (..., 3). They fold constants and bake texels."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,11 @@ def divide(a: Array, b: Array) -> Array:
 
 def average(vector: Array) -> Array:
     return vector.mean(axis=-1, keepdims=True)
+
+
+def reflectance(ior: Any, extinction: Any = 0.0) -> Any:
+    """The share of light that a smooth surface reflects head-on."""
+    return ((ior - 1) ** 2 + extinction**2) / ((ior + 1) ** 2 + extinction**2)
 
 
 def _step(condition: Array, like: Array) -> Array:

@@ -60,6 +60,7 @@ def plain_material(material: bpy.types.Material) -> Material:
         _unit(color[3:]),
         _unit((material.metallic,)),
         _unit((material.roughness,)),
+        specular=2 * material.specular_intensity,
         alpha_mode=e.AlphaMode.BLEND if color[3] < 1 else e.AlphaMode.OPAQUE,
     )
 
@@ -98,6 +99,8 @@ def _material(
         alpha=_unit(alpha.factor),
         metallic=_unit(split["metallic"].factor),
         roughness=_unit(split["roughness"].factor),
+        ior=surface.ior,
+        specular=surface.specular,
         emission=as_color(split["emission"].factor),
         normal_strength=normal.strength if normal else 1.0,
         occlusion_strength=occlusion_strength,

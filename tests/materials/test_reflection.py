@@ -1,0 +1,117 @@
+import bpy
+import numpy as np
+import pytest
+
+from support.materials import warned
+
+BLACK, RED = (0, 0, 0, 1), (0.8, 0.1, 0.05, 1)
+
+
+def principled(shader, ior=1.5, level=0.5, **inputs):
+    inputs = {"Base Color": BLACK, "Roughness": 0.0, **inputs}
+    return shader.add("BsdfPrincipled", {"IOR": ior, "Specular IOR Level": level, **inputs})
+
+
+def mixed(shader, factor, first, second):
+    return shader.add("MixShader", {0: factor, 1: first, 2: second})
+
+
+def head_on(material):
+    dielectric = material.specular * ((material.ior - 1) / (material.ior + 1)) ** 2
+    return dielectric * (1 - material.metallic) + material.base_color * material.metallic
+
+
+SHADERS = {
+    "plain": principled,
+    "dense": lambda s: principled(s, 2.4),
+    "dull": lambda s: principled(s, 1.8, 0.2),
+    "boosted": lambda s: principled(s, 1.33, 1.0),
+    "computed": lambda s: principled(s, s.math("ADD", 1.0, 1.0), s.math("SUBTRACT", 1.0, 0.25)),
+    "below zero": lambda s: principled(s, 1.5, s.math("SUBTRACT", 0.0, 1.0)),
+    "diffuse": lambda s: s.add("BsdfDiffuse"),
+    "emission": lambda s: s.add("Emission"),
+    "two indices": lambda s: mixed(s, 0.3, principled(s, 1.2), principled(s, 2.4, 0.8)),
+    "with air": lambda s: mixed(s, 0.3, principled(s, 1.0), principled(s, 2.0)),
+    "with diffuse": lambda s: mixed(s, 0.25, s.add("BsdfDiffuse"), principled(s, 2.0)),
+    "with emission": lambda s: mixed(s, 0.25, principled(s, 2.0), s.add("Emission")),
+    "with metal": lambda s: mixed(s, 0.5, principled(s, 1.2, Metallic=1.0), principled(s, 2.0)),
+    "added": lambda s: s.add("AddShader", {0: s.add("Emission"), 1: principled(s, 2.0, 0.3)}),
+}
+
+
+@pytest.mark.parametrize("name", SHADERS)
+def test_head_on_reflectance_is_that_of_cycles(shader, export, name):
+    shader.surface(SHADERS[name](shader))
+    found = head_on(export().material("Material"))
+    expected = shader.cycles("GLOSSY", pass_filter={"COLOR"})[0]
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_principled_values_are_kept_under_transparency(shader, export):
+    shader.surface(mixed(shader, 0.5, shader.add("BsdfTransparent"), principled(shader, 2.0, 0.75)))
+    found = export().material("Material")
+    assert (found.ior, found.specular, warned(export)) == (2, 1.5, [])
+
+
+def test_glass_keeps_its_index(shader, export):
+    shader.surface(shader.add("BsdfGlass", {"IOR": 1.25}))
+    found = export().material("Material")
+    assert (found.ior, found.specular) == (1.25, 1)
+
+
+def test_a_texture_on_specular_counts_as_unplugged(shader, photo, export):
+    node = principled(shader, level=0.25)
+    shader.surface(shader.feed(node, {"Specular IOR Level": shader.texture(photo())}))
+    scene = export()
+    assert (scene.material("Material").specular, len(scene.images)) == (0.5, 0)
+    assert warned(export) == [("unsupported_shader", "Material")]
+
+
+def test_an_infinite_index_is_replaced(shader, export):
+    shader.surface(principled(shader, shader.math("EXPONENT", 1000.0)))
+    assert export().material("Material").ior == 1.5
+    assert warned(export) == [("invalid_number", "Material")]
+
+
+def test_a_mask_between_a_highlight_and_none_warns(shader, photo, export):
+    shader.surface(mixed(shader, shader.texture(photo()), shader.bsdf, shader.add("Emission")))
+    export()
+    assert warned(export) == [("unsupported_shader", "Material")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "value"),
+    [
+        ("BsdfPrincipled", "Specular Tint", RED),
+        ("BsdfPrincipled", "Anisotropic", 0.5),
+        ("BsdfPrincipled", "Thin Film Thickness", 400.0),
+        ("BsdfDiffuse", "Roughness", 0.5),
+        ("BsdfAnisotropic", "Anisotropy", 0.5),
+    ],
+)
+def test_a_finish_that_the_file_lacks_warns_unless_it_is_neutral(shader, export, kind, name, value):
+    node = shader.add(kind)
+    shader.surface(node)
+    export()
+    assert not warned(export)
+    shader.feed(node, {name: value})
+    export()
+    assert warned(export) == [("unsupported_shader", "Material")]
+    assert f"the {name} of" in export.report.warnings[0].message
+
+
+def test_the_finish_of_no_highlight_is_no_loss(shader, export):
+    shader.surface(principled(shader, level=0.0, **{"Specular Tint": RED, "Anisotropic": 1.0}))
+    export()
+    assert not warned(export)
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 3), reason="The Metallic BSDF is from 4.3.")
+@pytest.mark.parametrize("fresnel", ["F82", "PHYSICAL_CONDUCTOR"])
+def test_a_metals_colour_is_its_head_on_reflectance(shader, export, fresnel):
+    inputs = {"Base Color": RED, "Roughness": 0.0}
+    shader.surface(shader.add("BsdfMetallic", inputs, distribution="GGX"))
+    shader.tree.nodes[-1].fresnel_type = fresnel
+    found = head_on(export().material("Material"))
+    np.testing.assert_allclose(found, shader.cycles("GLOSSY", pass_filter={"COLOR"})[0], atol=2e-3)
+    assert warned(export) == [("unsupported_shader", "Material")]
