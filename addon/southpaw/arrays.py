@@ -16,3 +16,9 @@ Matrices = Floats
 def ranges(firsts: Array, counts: Ints) -> Array:
     """`counts[i]` numbers counting up from `firsts[i]`, for each `i`, end to end."""
     return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)
+
+
+def zeroed(array: Array) -> Array:
+    """Sets to 0, in place, whatever is not finite. `np.nan_to_num` takes five times as long."""
+    array[~np.isfinite(array)] = 0
+    return array

@@ -11,6 +11,7 @@ from .cook.textures import cook_textures
 from .errors import Error, UsageError
 from .files import replacing
 from .options import Options
+from .paths import expanded
 from .paw.writer import write
 from .report import Progress, Report, Warnings
 
@@ -26,12 +27,12 @@ def export(
     progress = progress or (lambda share, step: None)
     try:
         from .gather.distance import farthest
-        from .gather.job import Job, absolute_path, blender_folder
+        from .gather.job import Job, blender_folder
         from .gather.scene import gather
     except ModuleNotFoundError as error:
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
 
-    path = _destination(absolute_path(filepath))
+    path = _destination(expanded(filepath).absolute())
     job = Job.start(chosen, warnings, progress)
     found = gather(job)
 

@@ -16,23 +16,26 @@ UNFINISHED = ".southpaw-{}.tmp"
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends without an exception."""
-    final = Path(os.path.realpath(path))
-    unfinished = final.parent / UNFINISHED.format(f"{os.getpid()}-{os.urandom(4).hex()}")
+    final = Path(os.path.realpath(path)) if path.is_symlink() else path
+    folder = os.path.dirname(final) or os.curdir
+    unfinished = os.path.join(folder, UNFINISHED.format(f"{os.getpid()}-{os.urandom(4).hex()}"))
     try:
-        if not final.parent.is_dir():
-            final.parent.mkdir(parents=True, exist_ok=True)
-        with unfinished.open("xb", buffering=1 << 18) as file:
-            inherit_permissions(unfinished, final, path)
-            yield file
-        unfinished.replace(final)
+        if not os.path.isdir(folder):
+            os.makedirs(folder, exist_ok=True)
+        try:
+            with open(unfinished, "xb", buffering=1 << 16) as file:
+                inherit_permissions(unfinished, final, path)
+                yield file
+            os.replace(unfinished, final)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(unfinished)
+            raise
     except OSError as error:
         raise Error(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        with suppress(OSError):
-            unfinished.unlink()
 
 
-def inherit_permissions(new: Path, old: Path, name: Path) -> None:
+def inherit_permissions(new: str | Path, old: Path, name: Path) -> None:
     """Gives `new` the permissions of `old`, or refuses to replace that. Errors call it `name`."""
     try:
         mode = old.stat().st_mode
@@ -43,4 +46,4 @@ def inherit_permissions(new: Path, old: Path, name: Path) -> None:
     if not mode & 0o222:  # As version control leaves a file that is not checked out.
         raise Error(f"Cannot write {name}: it is read-only.")
     with suppress(OSError):  # Some file systems have no permissions.
-        new.chmod(stat.S_IMODE(mode))
+        os.chmod(new, stat.S_IMODE(mode))

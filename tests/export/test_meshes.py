@@ -13,6 +13,7 @@ from support.scenes import (
     left_handed,
     mesh,
     primitive,
+    rig,
     solid,
 )
 
@@ -98,8 +99,19 @@ def test_painted_colours_can_be_recovered(scene, export, domain, subdivisions):
 
 
 @pytest.mark.parametrize("domain", ["POINT", "FACE", "CORNER"])
-def test_attributes_that_a_material_reads_by_name_are_kept(scene, export, domain):
+@pytest.mark.parametrize("deformer", [None, "skin", "shape key", "shape key under a modifier"])
+def test_attributes_that_a_material_reads_by_name_are_kept(scene, export, domain, deformer):
     owner = with_materials(solid(), "Mapped")
+    if deformer == "skin":
+        owner.modifiers.new("Armature", "ARMATURE").object = rig(
+            {"Bone": ((0, 0, 0), (0, 0, 1), "")}
+        )
+        owner.vertex_groups.new(name="Bone").add([0, 1], 1, "REPLACE")
+    elif deformer:
+        owner.shape_key_add()
+        owner.shape_key_add().data[0].co.z += 1
+    if deformer == "shape key under a modifier":
+        owner.modifiers.new("Array", "ARRAY")
     for each in owner.data.attributes.new("uv_map", "FLOAT_VECTOR", domain).data:
         each.vector = (0.5, 0.25, 9)
     for each in owner.data.attributes.new("glow", "FLOAT", domain).data:

@@ -4,10 +4,9 @@ Small meshes with the same layers are joined, cooked as one and parted again, be
 costs as much for ten vertices as for a thousand.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from .corners import CornerMesh, Deltas, Layer, ShapeKey
 from .repair import fill_normals, is_finite, make_finite
 from .tangents import Lookup, find_tangents
 from .threads import chunks, taken
-from .weld import all_differ, fingerprints, first_equal, weld
+from .weld import all_differ, fingerprints, last_equal, weld
 
 _BATCH_CORNERS = 1 << 15
 
@@ -37,30 +36,27 @@ class _Indexed:
 def cook_meshes(meshes: list[CornerMesh], basis: Basis, warnings: Warnings) -> list[model.Mesh]:
     """Empties `meshes` as it goes, so that no array is in memory twice for long."""
     waiting = dict(enumerate(meshes))
-    batches = list(_batches(meshes))
+    batches = _batches(meshes)
     meshes.clear()
     cooked: dict[int, model.Mesh] = {}
-    for indices in batches:
-        batch = [waiting.pop(index) for index in indices]
-        with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
+        for indices in batches:
+            batch = [waiting.pop(index) for index in indices]
             cooked.update(zip(indices, _cook(batch, basis, warnings), strict=True))
     return [cooked[index] for index in range(len(cooked))]
 
 
-def _batches(meshes: Sequence[CornerMesh]) -> Iterator[list[int]]:
-    alike = defaultdict(list)
+def _batches(meshes: Sequence[CornerMesh]) -> list[list[int]]:
+    batches: dict[object, list[int]] = {}
+    corners: dict[object, int] = {}
     for index, mesh in enumerate(meshes):
-        if mesh.shape_keys or len(mesh.corner_vertices) > _BATCH_CORNERS:
-            yield [index]
-        else:
-            layers = [
-                (each.semantic, each.format, each.on_corners, each.name) for each in mesh.layers
-            ]
-            alike[(*layers, mesh.tangent_sets)].append(index)
-    for indices in alike.values():
-        ends = accumulate(len(meshes[index].corner_vertices) for index in indices)
-        for _, batch in groupby(zip(ends, indices, strict=True), lambda e: e[0] // _BATCH_CORNERS):
-            yield [index for _, index in batch]
+        kind: object = index
+        if not mesh.shape_keys and len(mesh.corner_vertices) <= _BATCH_CORNERS:
+            layers = [(e.semantic, e.format, e.on_corners, e.name) for e in mesh.layers]
+            kind = (*layers, mesh.tangent_sets)
+        corners[kind] = corners.get(kind, 0) + len(mesh.corner_vertices)
+        batches.setdefault((kind, corners[kind] // _BATCH_CORNERS), []).append(index)
+    return list(batches.values())
 
 
 def _cook(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> Iterator[model.Mesh]:
@@ -75,44 +71,49 @@ def _cook(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> Iterator
         indexed = _with_tangents(indexed, joined, uv_set, [len(m.layers[0].data) for m in batch])
     morphs = [_morph(key, joined, indexed.corners, basis) for key in joined.shape_keys]
 
-    corner_starts = np.cumsum([0, *(len(mesh.corner_vertices) for mesh in batch)], dtype=np.int32)
-    starts = np.searchsorted(indexed.corners, corner_starts)
-    counts = [len(mesh.triangles) for mesh in batch]
+    corner_starts = np.array(_starts(mesh.corner_vertices for mesh in batch), np.int32)
+    starts = indexed.corners.searchsorted(corner_starts).tolist()
     streams = _streams(joined, indexed, basis)
-    triangles = _local_triangles(indexed.triangles, starts, counts)
     boxes = _boxes(streams[0].data, starts[:-1])
+    triangles = clockwise(indexed.triangles)
     del indexed, joined
 
-    vertex_ranges, triangle_ranges = pairwise(starts.tolist()), pairwise([0, *accumulate(counts)])
+    triangle_starts = _starts(mesh.triangles for mesh in batch)
     for mesh, box, (start, end), (first, last) in zip(
-        batch, boxes, vertex_ranges, triangle_ranges, strict=True
+        batch, boxes, pairwise(starts), pairwise(triangle_starts), strict=True
     ):
-        own = [
-            model.Stream(e.semantic, e.format, e.data[start:end], e.name, e.color_space)
-            for e in streams
-        ]
-        submeshes = _submeshes(triangles[first:last], mesh.parts)
+        own = streams
+        if len(batch) > 1:
+            own = [
+                model.Stream(e.semantic, e.format, e.data[start:end], e.name, e.color_space)
+                for e in streams
+            ]
+        submeshes = _submeshes(_renumbered(triangles[first:last], start, end), mesh.parts)
         yield model.Mesh(mesh.name, own, submeshes, box, (), morphs, mesh.properties)
+
+
+def _starts(arrays: Iterable[Array]) -> list[int]:
+    """Where each would start if they lay end to end, and then where the last would end."""
+    return [0, *accumulate(map(len, arrays))]
 
 
 def _joined(batch: list[CornerMesh]) -> CornerMesh:
     if len(batch) == 1:
         return batch[0]
 
-    def renumbered(indices: list[Ints], targets: list[Array]) -> Ints:
-        firsts = np.cumsum([0, *map(len, targets[:-1])], dtype=np.int32)
-        joined = np.concatenate(indices)
-        return (joined.T + firsts.repeat(list(map(len, indices)))).T
+    def joined(indices: list[Ints], targets: list[Array]) -> Ints:
+        firsts = np.array(_starts(targets[:-1]), np.int32).repeat(list(map(len, indices)))
+        return (np.concatenate(indices).T + firsts).T
 
-    corners = [mesh.corner_vertices for mesh in batch]
-    return replace(
-        batch[0],
-        layers=[
-            replace(layer, data=np.concatenate([mesh.layers[index].data for mesh in batch]))
-            for index, layer in enumerate(batch[0].layers)
-        ],
-        corner_vertices=renumbered(corners, [mesh.layers[0].data for mesh in batch]),
-        triangles=renumbered([mesh.triangles for mesh in batch], corners),
+    first, corners = batch[0], [mesh.corner_vertices for mesh in batch]
+    layers = [
+        alike[0].holding(np.concatenate([layer.data for layer in alike]))
+        for alike in zip(*(mesh.layers for mesh in batch), strict=True)
+    ]
+    vertices = joined(corners, [mesh.layers[0].data for mesh in batch])
+    triangles = joined([mesh.triangles for mesh in batch], corners)
+    return CornerMesh(
+        first.name, first.owner, layers, vertices, triangles, None, first.tangent_sets
     )
 
 
@@ -152,7 +153,7 @@ def _with_tangents(indexed: _Indexed, mesh: CornerMesh, uv_set: str, sizes: list
     others = (each.on_corners for each in mesh.layers[2:] if each is not uvs)
     if any(others) or mesh.shape_keys or not all_differ(places):
         keys = fingerprints([lookup(normals)(points), lookup(uvs)(points)])
-        points = weld(first_equal(places).take(vertices), len(places), keys).vertices
+        points = weld(last_equal(places).take(vertices), len(places), keys).vertices
     del places
 
     found = find_tangents(indexed.triangles, points, *map(lookup, (positions, normals, uvs)))
@@ -177,53 +178,47 @@ def _morph(key: ShapeKey, mesh: CornerMesh, corners: Ints, basis: Basis) -> mode
 
 
 def _streams(mesh: CornerMesh, indexed: _Indexed, basis: Basis) -> list[model.Stream]:
-    """Overwrites the layers of `mesh`, the large ones first, to free each once it is converted."""
+    """Empties the layers of `mesh`, the large ones first, to free each once it is converted."""
     conversions = {
         Semantic.POSITION: basis.points,
         Semantic.NORMAL: basis.directions,
         Semantic.UV: flip_v,
     }
-    streams = []
-    for name, tangents in zip(mesh.tangent_sets, indexed.tangents, strict=True):
+    streams = {}
+    vertices = taken(mesh.corner_vertices, indexed.corners)
+    waiting = dict(enumerate(mesh.layers))
+    mesh.layers.clear()
+    for number in sorted(waiting, key=lambda number: not waiting[number].on_corners):
+        each = waiting.pop(number)
+        rows = indexed.corners if each.on_corners else vertices
+        data = taken(each.data, rows, conversions.get(each.semantic))
+        stream = model.Stream(each.semantic, each.format, data, each.name, each.color_space)
+        streams[each.semantic, number] = stream
+    for number, tangents in enumerate(indexed.tangents):
         for part in chunks(len(tangents)):
             tangents[part] = basis.tangents(tangents[part])
-        streams.append(model.Stream(Semantic.TANGENT, Format.FLOAT32X4, tangents, name))
-    vertices = taken(mesh.corner_vertices, indexed.corners)
-    for position in sorted(range(len(mesh.layers)), key=lambda n: not mesh.layers[n].on_corners):
-        layer = mesh.layers[position]
-        rows = indexed.corners if layer.on_corners else vertices
-        data = taken(layer.data, rows, conversions.get(layer.semantic))
-        mesh.layers[position] = layer = replace(layer, data=data)
-    streams += [
-        model.Stream(each.semantic, each.format, each.data, each.name, each.color_space)
-        for each in mesh.layers
-    ]
-    return sorted(streams, key=lambda stream: stream.semantic)
+        name = mesh.tangent_sets[number]
+        stream = model.Stream(Semantic.TANGENT, Format.FLOAT32X4, tangents, name)
+        streams[Semantic.TANGENT, number] = stream
+    return [streams[key] for key in sorted(streams)]
 
 
-def _local_triangles(triangles: Ints, starts: Ints, counts: list[int]) -> Ints:
-    """Clockwise, and counting from the first vertex of each one's own mesh."""
-    small = np.diff(starts).max() <= 0xFFFF
-    local = np.empty(triangles.shape, np.uint16 if small else np.uint32)
-    firsts = starts[:-1].astype(np.int32).repeat(counts) if len(counts) > 1 else 0
-    for axis, column in enumerate(clockwise(triangles).T):
-        np.subtract(column, firsts, out=local[:, axis], casting="unsafe")
+def _renumbered(triangles: Ints, start: int, end: int) -> Ints:
+    """Counting from `start`, in the smallest type that holds all up to `end`."""
+    local = np.empty(triangles.shape, np.uint16 if end - start <= 0xFFFF else np.uint32)
+    np.subtract(triangles.T, start, out=local.T, casting="unsafe", order="C")
     return local
 
 
-def _boxes(positions: Floats, starts: Ints) -> Floats:
-    """(meshes, 2, 3). One axis at a time is several times faster than all three."""
-    axes = map(np.ascontiguousarray, positions.T)
-    ends = [[each.reduceat(axis, starts) for each in (np.minimum, np.maximum)] for axis in axes]
-    return np.array(ends).T
+def _boxes(positions: Floats, starts: list[int]) -> Floats:
+    """(meshes, 2, 3)."""
+    ends = [each.reduceat(positions, starts) for each in (np.minimum, np.maximum)]
+    return np.array(ends).swapaxes(0, 1)
 
 
 def _submeshes(triangles: Ints, parts: Ints | None) -> list[Ints]:
     if parts is None:
         return [triangles]
-    order = np.argsort(parts, kind="stable")
-    starts = np.searchsorted(
-        parts, np.arange(parts[order[-1]] + 2, dtype=parts.dtype), sorter=order
-    )
-    ordered = taken(triangles, order)
-    return [ordered[start:end] for start, end in pairwise(starts.tolist())]
+    ordered = taken(triangles, parts.argsort(kind="stable"))
+    ends = np.bincount(parts).cumsum().tolist()
+    return [ordered[start:end] for start, end in pairwise([0, *ends])]

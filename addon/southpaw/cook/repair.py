@@ -4,7 +4,7 @@ from math import isfinite
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Mask, zeroed
 from ..report import Code, Warnings
 from .corners import CornerMesh
 
@@ -21,7 +21,7 @@ def make_finite(mesh: CornerMesh, warnings: Warnings) -> None:
     text = "its mesh holds values that are not numbers. They are written as 0."
     warnings.add(Code.INVALID_NUMBER, mesh.owner, text)
     for layer in mesh.layers:
-        np.nan_to_num(layer.data, copy=False, posinf=0, neginf=0)
+        zeroed(layer.data)
 
 
 def fill_normals(mesh: CornerMesh) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -21,19 +22,15 @@ _MOST_THREADS = 4
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], fewest: int = 2
 ) -> list[Result]:
-    """`work` on each item, with the results in order. Overflows are the caller's to clean up.
+    """`work` on each item, under the caller's `np.errstate`, with the results in order.
 
     Starting threads for less than `fewest` items would take longer than it saves.
     """
-
-    def quietly(item: Item) -> Result:
-        with np.errstate(all="ignore"):
-            return work(item)
-
     if len(items) < fewest:
-        return [quietly(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return list(pool.map(quietly, items))
+        return list(map(work, items))
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with ThreadPoolExecutor(threads, initializer=partial(np.seterr, **np.geterr())) as pool:
+        return list(pool.map(work, items))
 
 
 def chunks(count: int, size: int = CHUNK) -> list[slice]:

@@ -1,4 +1,4 @@
-"""Finds the corners of each vertex that agree, without sorting them."""
+"""Finds the corners of each vertex that agree, sorting as few of them as it can."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Ints
-from .threads import CHUNK, chunks, in_chunks, taken
+from .threads import chunks, in_chunks, taken
 
 _ROUNDS = 6
 """Few vertices split more ways than this; their corners are sorted instead."""
+_FEW = 1000
+"""Sorting this many corners is quicker than another round."""
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -35,7 +37,12 @@ def weld(vertices: Ints, vertex_count: int, keys: Ints | None) -> Welded:
 
 
 def _leaders(vertices: Ints, vertex_count: int, keys: Ints | None) -> Ints:
-    """Each round picks one corner of each vertex, and settles all the others that agree with it."""
+    """For each corner, the last one that has its vertex and key.
+
+    Each round picks one corner of each vertex, and settles all the others that agree with it.
+    """
+    if keys is not None and len(keys) <= _FEW:
+        return _sorted_leaders(vertices, keys)
     picked = np.empty(vertex_count, np.int32)
     for part in chunks(len(vertices)):
         picked[vertices[part].astype(np.intp)] = np.arange(part.start, part.stop, dtype=np.int32)
@@ -44,32 +51,36 @@ def _leaders(vertices: Ints, vertex_count: int, keys: Ints | None) -> Ints:
         return leaders
 
     waiting = [
-        np.flatnonzero(keys.take(leaders[part]) != keys[part]) + part.start
+        (keys.take(leaders[part]) != keys[part]).nonzero()[0] + part.start
         for part in chunks(len(vertices))
     ]
     for _ in range(_ROUNDS):
-        if not (waiting := [corners for corners in waiting if len(corners)]):
-            return leaders
+        if sum(map(len, waiting)) <= _FEW:
+            break
         for corners in waiting:
             picked[vertices.take(corners).astype(np.intp)] = corners.astype(np.int32)
         for index, corners in enumerate(waiting):
             leaders[corners] = theirs = picked.take(vertices.take(corners))
             waiting[index] = corners.compress(keys.take(theirs) != keys.take(corners))
     if len(left := np.concatenate(waiting)):
-        leaders[left] = left[
-            first_equal(fingerprints([keys[left], vertices[left].astype(np.int32)]))
-        ]
+        leaders[left] = left.take(_sorted_leaders(vertices.take(left), keys.take(left)))
     return leaders
 
 
-def first_equal(keys: Ints) -> Ints:
-    """For each key, where it first occurs."""
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return first[inverse]
+def _sorted_leaders(vertices: Ints, keys: Ints) -> Ints:
+    return last_equal(vertices.astype(np.uint64) * _ODD + keys.astype(np.uint64, copy=False))
+
+
+def last_equal(keys: Ints) -> Ints:
+    """For each key, where it last occurs."""
+    order = keys.argsort(kind="stable")
+    ordered, found = keys.take(order), np.empty_like(order)
+    found[order] = order.take(ordered.searchsorted(ordered, "right") - 1)
+    return found
 
 
 def all_differ(keys: Ints) -> bool:
-    """Several times faster than `first_equal`."""
+    """Several times faster than `last_equal`."""
     ordered = np.sort(keys)
     return bool((ordered[1:] != ordered[:-1]).all())
 
@@ -77,22 +88,21 @@ def all_differ(keys: Ints) -> bool:
 def fingerprints(arrays: Iterable[Array]) -> Ints:
     """A 64-bit hash of each row, across arrays of equal length. Zero equals negative zero."""
     tables = [each.reshape(len(each), -1) for each in arrays]
-    keys = np.zeros(len(tables[0]), np.uint64)
+    keys = np.empty(len(tables[0]), np.uint64)
 
     def mix(part: slice) -> None:
         key = keys[part]
-        for number, word in enumerate(word for table in tables for word in _words(table[part])):
-            if number:
-                key ^= key >> _HALF
-                key *= _ODD
-                key ^= key >> _HALF
+        key[:], *words = [word for table in tables for word in _words(table[part])]
+        for word in words:
+            key ^= key >> _HALF
+            key *= _ODD
+            key ^= key >> _HALF
             key += word
 
-    in_chunks(mix, len(keys), CHUNK)
+    in_chunks(mix, len(keys))
     return keys
 
 
 def _words(rows: Array) -> Array:
     """The columns, as few unsigned integers."""
-    rows = rows + rows.dtype.type(0)
-    return rows.view(np.uint32 if rows[0].nbytes % 8 else np.uint64).T
+    return (rows + 0).view(np.uint32 if rows.itemsize * rows.shape[1] % 8 else np.uint64).T

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, Matrices
 
-_FEW = 48
+_FEW = 200
 
 
 def read(items: Any, name: str, dtype: type[np.generic], *shape: int) -> Array:

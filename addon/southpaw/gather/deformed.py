@@ -11,7 +11,7 @@ from functools import partial
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, zeroed
 from ..cook.corners import CornerMesh
 from ..report import Code
 from .changes import Changes, detached_copy
@@ -104,6 +104,7 @@ def _read(
     if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
         return None
     materials, binding = source.materials[:], None
+    library.complete(owner.evaluated_get(job.view_layer.depsgraph), mesh, source)
     if (rig := deforming_rig(owner)) and (
         skin := read_skin(job, owner, rig, source, unposed.vertex_groups, mesh.layers[0].data)
     ):
@@ -118,7 +119,7 @@ def _read(
         _warn_of_simulations(job, owner)
 
     posed = owner.evaluated_get(job.view_layer.depsgraph)
-    corners = job.basis.points(np.nan_to_num(np.array(posed.bound_box), posinf=0, neginf=0))
+    corners = job.basis.points(zeroed(np.array(posed.bound_box)))
     bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
     return Deformed(library.use_read(posed, materials, mesh), binding, morph_weights(owner), bounds)
 

@@ -1,6 +1,5 @@
 """What every part of `gather` needs to know about the export in hand."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -35,6 +34,8 @@ class Job:
 
     def evaluate(self) -> bpy.types.Depsgraph:
         """The view layer's dependency graph, brought up to date."""
+        if self.view_layer == bpy.context.view_layer:
+            return bpy.context.evaluated_depsgraph_get()  # This does nothing if nothing changed.
         self.view_layer.update()
         return self.view_layer.depsgraph
 
@@ -54,13 +55,3 @@ def default_view_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
 def blender_folder() -> Path:
     """Where Blender, or the bpy module, keeps its files and libraries."""
     return Path(bpy.utils.resource_path("LOCAL")).parent
-
-
-def absolute_path(filepath: str | os.PathLike[str]) -> Path:
-    """A path as Blender's users write it, where `//` stands for the folder of the .blend."""
-    text = os.fspath(filepath)
-    if not text or "\0" in text:
-        raise UsageError(f"{text!r} is not a file name.")
-    if text.startswith("//") and not bpy.data.filepath:
-        raise UsageError(f"{text} is relative to the .blend, which has not been saved yet.")
-    return Path(bpy.path.abspath(text)).absolute()

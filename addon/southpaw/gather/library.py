@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Array, Ints
+from ..arrays import Array
 from ..cook.corners import CornerMesh
 from ..cook.threads import taken
 from .job import Job
@@ -79,6 +79,11 @@ class MeshLibrary:
         """The same for a mesh that the caller has read, with the materials of its slots."""
         return self._used(owner, materials, self._keep(mesh, owner.original.data))
 
+    def complete(self, owner: bpy.types.Object, mesh: CornerMesh, source: bpy.types.Mesh) -> None:
+        """Adds to such a mesh the attributes of its source that its materials read by name."""
+        for each in self._materials(owner, source.materials[:], _used_slots(mesh)):
+            add_named_attributes(mesh, source, self._shading.materials[each])
+
     def finish(self) -> tuple[list[CornerMesh], dict[Use, tuple[int, ...]]]:
         """The meshes, and for each use its materials by submesh."""
         meshes, materials = [], {}
@@ -109,29 +114,36 @@ class MeshLibrary:
         for index in alike:
             if _same(self._entries[index].mesh, mesh):
                 return index
-        slots = [0] if mesh.parts is None else _distinct(mesh.parts)
         alike.append(len(self._entries))
-        self._entries.append(_Entry(mesh, slots))
+        self._entries.append(_Entry(mesh, _used_slots(mesh)))
         return alike[-1]
 
     def _used(self, owner: bpy.types.Object, slots: list[Any], index: int, mesh: Any = None) -> Use:
         entry = self._entries[index]
-        shown = slots or [None]
-        for position, slot in enumerate(owner.material_slots[: len(shown)]):
-            if slot.link == "OBJECT" and slot.material:
-                shown[position] = slot.material
-        chosen = (shown[slot] for slot in entry.slots)
-        materials = tuple(self._shading.index(each and each.original) for each in chosen)
+        materials = self._materials(owner, slots, entry.slots)
         if materials not in entry.uses:
             entry.uses[materials] = owner.name
             for each in materials if mesh else ():
                 add_named_attributes(entry.mesh, mesh, self._shading.materials[each])
         return Use(index, materials)
 
+    def _materials(
+        self, owner: bpy.types.Object, slots: list[Any], used: list[int]
+    ) -> tuple[int, ...]:
+        """Those of the `used` slots, where the object's own take the place of the mesh's."""
+        shown = slots or [None]
+        for position, slot in enumerate(owner.material_slots[: len(shown)]):
+            if slot.link == "OBJECT" and slot.material:
+                shown[position] = slot.material
+        return tuple([self._shading.index(shown[e] and shown[e].original) for e in used])
 
-def _distinct(slots: Ints) -> list[int]:
-    """Faces of one material mostly come in runs, so only the ends of runs are sorted."""
-    return sorted({int(slots[0]), *np.unique(slots[1:][slots[1:] != slots[:-1]]).tolist()})
+
+def _used_slots(mesh: CornerMesh) -> list[int]:
+    """Faces of one material mostly come in runs, so only the ends of runs are counted."""
+    if (slots := mesh.parts) is None:
+        return [0]
+    ends = np.concatenate([slots[:1], slots[1:][slots[1:] != slots[:-1]]])
+    return np.bincount(ends).nonzero()[0].tolist()
 
 
 def _merged(entry: _Entry) -> tuple[CornerMesh, list[tuple[int, ...]]]:

@@ -7,7 +7,7 @@ from functools import cache
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, zeroed
 from ..cook.corners import CornerMesh, Deltas, Layer, ShapeKey
 from ..report import Code
 from .buffers import read
@@ -81,7 +81,7 @@ class MorphReader:
             if not np.isfinite(offsets).all():
                 text = f"shape key {key.name!r} holds values that are not numbers, taken as 0."
                 self.job.warnings.add(Code.INVALID_NUMBER, self.owner.name, text)
-                offsets[~np.isfinite(offsets)] = 0
+                zeroed(offsets)
             yield key, offsets
 
     def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> ShapeKey:
@@ -148,4 +148,4 @@ def _deltas(shaped: Floats, layer: Layer, least: float) -> Deltas:
     shaped -= layer.data
     changed = np.abs(shaped) > least
     rows = np.flatnonzero(changed[:, 0] | changed[:, 1] | changed[:, 2])
-    return Deltas(rows, np.nan_to_num(shaped.take(rows, axis=0), posinf=0, neginf=0))
+    return Deltas(rows, zeroed(shaped.take(rows, axis=0)))

@@ -1,6 +1,6 @@
 """Brings animation up to the current frame, without losing edits that are not keyed yet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -38,8 +38,10 @@ class Playback:
             self._job.evaluate()
             self._restore(self._playing, but="hide_viewport")
 
-    def _sorted(self, blocks: Iterable[bpy.types.ID]) -> tuple[list[Any], list[Any]]:
+    def _sorted(self, blocks: Collection[bpy.types.ID]) -> tuple[list[Any], list[Any]]:
         """Those that Blender evaluates now, and the rest."""
+        if not blocks:
+            return [], []
         depsgraph, groups = self._job.evaluate(), (list[Any](), list[Any]())
         for block in blocks:
             groups[not block.evaluated_get(depsgraph).is_evaluated].append(block)

@@ -14,12 +14,9 @@ _BOOKKEEPING = frozenset({"_RNA_UI", "cycles", "cycles_visibility", "cycles_curv
 
 def read_properties(owner: Any, warnings: Warnings, kind: SubjectKind = "object") -> Properties:
     """Those of a data-block or bone that Blender's Custom Properties panel shows."""
-    if not (keys := owner.keys()):
-        return {}
-    registered = {each.identifier for each in owner.bl_rna.properties if each.is_runtime}
     properties = {}
-    for key in keys:
-        if key in _BOOKKEEPING or key in registered:
+    for key in owner.keys():  # noqa: SIM118 (a data-block cannot be iterated)
+        if key in _BOOKKEEPING or _is_registered(owner, key):
             continue
         try:
             properties[key] = _plain(owner[key], 0)
@@ -27,6 +24,12 @@ def read_properties(owner: Any, warnings: Warnings, kind: SubjectKind = "object"
             text = f"custom property {key!r} is left out, because {reason}."
             warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text, kind)
     return properties
+
+
+def _is_registered(owner: Any, key: str) -> bool:
+    """Whether an add-on has declared it."""
+    declared = owner.bl_rna.properties.get(key)
+    return declared is not None and declared.is_runtime
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -111,8 +111,10 @@ def _free_from_flat_parents(placements: list[Placement], transforms: model.Trans
     if not children:
         return False
     above = transforms.world[[placements[index].parent or 0 for index in children]]
+    if not (flat := is_flat(above)).any():
+        return False
     reached = np.isclose(transforms.local[children] @ above, transforms.world[children], 1e-4, 1e-4)
-    lost = np.compress(is_flat(above) & ~reached.all(axis=(1, 2)), children)
+    lost = np.compress(flat & ~reached.all(axis=(1, 2)), children)
     for index in lost:
         placements[index] = replace(placements[index], parent=placements[index].frame)
     return bool(len(lost))

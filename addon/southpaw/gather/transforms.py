@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import bpy
 import numpy as np
@@ -34,17 +35,14 @@ def read_transforms(job: Job, placements: Sequence[Placement]) -> model.Transfor
     evaluated = [each.evaluated_get(depsgraph) for each in tree.objects]
     own = tree.own_matrices(tree.read(evaluated)[None])
     local = tree.local_matrices(own, lambda _, owner: owner.evaluated_get(depsgraph))[0]
-    local = rest = tree.converted(local)
-    if tree.bones.any():
+    local = world = rest = tree.converted(local)
+    if any(each.parent is not None for each in placements):
+        world = job.basis.matrices(tree.world_matrices(own[0]), tree.looks)
+    if any(each.bone for each in placements):
         unposed = tree.own_matrices(tree.read(evaluated, posed=False)[None])
         unposed = tree.converted(unposed[0] @ inverses(tree.parent_matrices(unposed)[0]))
         rest = np.where(tree.bones[:, None, None], unposed, local)
-    return model.Transforms(
-        local=local,
-        world=job.basis.matrices(tree.world_matrices(own[0]), tree.looks),
-        rest=rest,
-        signs=job.basis.scales(_scale_signs(placements, rest), tree.looks),
-    )
+    return model.Transforms(local, world, rest, _scale_signs(job, placements, rest))
 
 
 class Tree:
@@ -57,15 +55,19 @@ class Tree:
     def __init__(self, job: Job, placements: Sequence[Placement]) -> None:
         self._job, self._placements = job, placements
         self.objects = list(dict.fromkeys(each.object for each in placements))
+        looks = [looks_along_z(each.object) for each in placements]
         self.bones: Mask = np.array([each.role is Role.BONE for each in placements], bool)
-        self.looks: Mask = np.array([looks_along_z(each.object) for each in placements], bool)
+        self.looks: Mask = np.array(looks, bool)
         self._parents = _indices([each.parent for each in placements])
         self._frames = _indices([each.frame for each in placements])
-        self._offsets = np.reshape([each.offset for each in placements], (-1, 3))
+        self._parent_looks: Mask = np.array([*looks, False]).take(self._parents)
+        offsets = [each.offset for each in placements]
+        self._offsets = np.array(offsets) if any(map(any, offsets)) else None
+        self._nested = any(each.parent != each.frame for each in placements)
         self._largest_parents: Floats = np.zeros(len(placements))
 
         rows = {(each, ""): row for row, each in enumerate(self.objects, 1)}
-        rigs = {placements[index].object for index in np.flatnonzero(self.bones).tolist()}
+        rigs = {each.object for each in placements if each.bone}
         self._rigs = sorted(rows[rig, ""] - 1 for rig in rigs)
         for rig in (self.objects[index] for index in self._rigs):
             names = rig.evaluated_get(job.view_layer.depsgraph).pose.bones.keys()
@@ -85,20 +87,23 @@ class Tree:
     def own_matrices(self, found: Matrices) -> Matrices:
         """(frames, nodes, 4, 4), from a stack of what `read` gave."""
         own = found.take(self._rows, axis=1).astype(float)
-        invalid = ~np.isfinite(own).all(axis=(2, 3))
-        own[invalid] = _IDENTITY
-        for index in np.flatnonzero(invalid.any(axis=0)).tolist():
+        if not np.isfinite(own).all():
+            invalid = ~np.isfinite(own).all(axis=(2, 3))
+            own[invalid] = _IDENTITY
             text = "its transform is not a number, so it is placed at the origin."
-            self._job.warnings.add(Code.INVALID_NUMBER, self._placements[index].object.name, text)
-        own[..., 3, :3] -= self._offsets
+            for each in compress(self._placements, invalid.any(axis=0)):
+                self._job.warnings.add(Code.INVALID_NUMBER, each.object.name, text)
+        if self._offsets is not None:
+            own[..., 3, :3] -= self._offsets
         return own
 
     def parent_matrices(self, own: Matrices) -> Matrices:
         """Each node's parent, in the space of the node's own matrix."""
         parents = self._parents
         above = own.take(parents, axis=1)
-        on_bone = self.bones[parents] & ~self.bones & (parents >= 0)
-        above[:, on_bone] = above[:, on_bone] @ own[:, self._frames[parents[on_bone]]]
+        if self._rigs:
+            on_bone = self.bones[parents] & ~self.bones & (parents >= 0)
+            above[:, on_bone] = above[:, on_bone] @ own[:, self._frames[parents[on_bone]]]
         above[:, parents == self._frames] = _IDENTITY
         return above
 
@@ -108,14 +113,14 @@ class Tree:
         A parent that is flat, or has shrunk to almost nothing, cannot be divided out. There the
         node's own channels are read, which takes another look at that frame.
         """
-        if (self._parents == self._frames).all():
+        if not self._nested:
             return own
         above = self.parent_matrices(own)
         local = own @ inverses(above.reshape(-1, 4, 4)).reshape(above.shape)
         sizes = np.einsum("fnij,fnij->ifn", above[..., :3, :3], above[..., :3, :3]).min(axis=0)
         self._largest_parents = np.maximum(self._largest_parents, sizes.max(axis=0))
         doubtful = is_flat(above) | (sizes < _SHRUNK * self._largest_parents)
-        for frame, index in np.argwhere(doubtful).tolist():
+        for frame, index in zip(*(each.tolist() for each in doubtful.nonzero()), strict=True):
             each = self._placements[index]
             authored = _authored_local(each, evaluate(frame, each.object))
             if np.allclose(authored @ above[frame, index], own[frame, index], atol=1e-5):
@@ -132,11 +137,7 @@ class Tree:
 
     def converted(self, local: Matrices) -> Matrices:
         """Local matrices (..., nodes, 4, 4) in file space."""
-        flat, basis = local.reshape(-1, 4, 4), self._job.basis
-        if not self.looks.any():
-            return basis.matrices(flat).reshape(local.shape)
-        both = self.looks, self.looks[self._parents] & (self._parents >= 0)
-        return basis.matrices(flat, *(np.resize(e, len(flat)) for e in both)).reshape(local.shape)
+        return self._job.basis.matrices(local, self.looks, self._parent_looks)
 
 
 def excerpt(placements: Sequence[Placement], nodes: Sequence[int]) -> tuple[list[Placement], Ints]:
@@ -174,10 +175,11 @@ def _authored_local(placement: Placement, owner: bpy.types.Object) -> Matrices:
     return np.array(local).T
 
 
-def _scale_signs(placements: Sequence[Placement], rest: Matrices) -> Floats:
+def _scale_signs(job: Job, placements: Sequence[Placement], rest: Matrices) -> Floats:
     """Keeps a mirror on the axis where the artist put it."""
     signs = np.ones((len(placements), 3))
-    for index in np.flatnonzero(determinants(rest) < 0).tolist():
+    for index in (determinants(rest) < 0).nonzero()[0].tolist():
         owner = placements[index].object
-        signs[index] = np.copysign(1, np.multiply(owner.scale, owner.delta_scale))
+        scales = job.basis.scales(owner.scale * owner.delta_scale, looks_along_z(owner))
+        signs[index] = np.copysign(1, scales)
     return signs

@@ -58,6 +58,11 @@ def suits(action: bpy.types.Action, slot: Slot, owner: bpy.types.ID) -> bool:
     return kind in {owner.id_type, "UNSPECIFIED", ""}
 
 
+def uses_nodes(owner: Any) -> bool:
+    """Whether a material or world does. From 5.0 all do, and asking is deprecated."""
+    return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)
+
+
 def light_tint(light: Any) -> tuple[float, ...]:
     """What a light's temperature, from 4.5, multiplies its colour by."""
     return tuple(light.temperature_color) if getattr(light, "use_temperature", False) else (1, 1, 1)

@@ -1,6 +1,7 @@
 """Vertex weights, worked out as Blender's Armature modifier does."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import bpy
@@ -41,13 +42,13 @@ class Weights:
     def where(self, chosen: Any) -> "Weights":
         return Weights(self.vertices[chosen], self.keys[chosen], self.values[chosen])
 
-    def plus(self, key: int, dense: Floats) -> "Weights":
-        """With one more group, from the weight of every vertex in it."""
-        vertices = np.flatnonzero(dense > 0)
+    def plus(self, key: int, vertices: Ints, values: Floats) -> "Weights":
+        """With one more group, of those of these vertices that have any weight."""
+        held = values > 0
         return Weights(
-            np.concatenate([self.vertices, vertices]),
-            np.concatenate([self.keys, np.full(len(vertices), key)]),
-            np.concatenate([self.values, dense[vertices]]),
+            np.concatenate([self.vertices, vertices[held]]),
+            np.concatenate([self.keys, np.full(np.count_nonzero(held), key)]),
+            np.concatenate([self.values, values[held]]),
         )
 
 
@@ -87,9 +88,12 @@ def read_skin(
     weights = weights.where(weights.values > 0)
     if not len(weights.values):
         return None
-    causes = _approximations(owner, modifier, [bones[index] for index in np.unique(weights.keys)])
-    joints = [bone.name for bone in bones] + ([""] if (shares < 1).any() else [])
-    layers, most = _layers(weights.plus(len(bones), 1 - shares), count, job.options.influences)
+    causes = _approximations(owner, modifier, list(compress(bones, np.bincount(weights.keys))))
+    joints = [bone.name for bone in bones]
+    if shares.min() < 1:
+        weights = weights.plus(len(joints), np.arange(count), 1 - shares)
+        joints.append("")
+    layers, most = _layers(weights, count, job.options.influences)
     if most > job.options.influences:
         causes.append(
             f"a vertex has {most} influences and only the largest {job.options.influences} are kept"
@@ -120,14 +124,14 @@ def _bone_weights(
         return weights
     to_rig = np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world)
     points = positions @ to_rig[:3, :3].T + to_rig[:3, 3]
-    ungrouped = np.bincount(weights.vertices, minlength=len(points)) == 0
+    ungrouped = np.flatnonzero(np.bincount(weights.vertices, minlength=len(points)) == 0)
     for number, bone in enumerate(bones):
-        reach = _envelope(bone, points)
         if bone.use_envelope_multiply:
             chosen = weights.keys == number
-            weights.values[chosen] *= reach[weights.vertices[chosen]]
-        if envelopes:
-            weights = weights.plus(number, reach * bone.envelope_weight * ungrouped)
+            weights.values[chosen] *= _envelope(bone, points[weights.vertices[chosen]])
+        if envelopes and len(ungrouped):
+            reach = _envelope(bone, points[ungrouped]) * bone.envelope_weight
+            weights = weights.plus(number, ungrouped, reach)
     return weights
 
 

@@ -1,22 +1,25 @@
 """Writes the nodes and what hangs on them: scatters, cameras and skins."""
 
 from collections.abc import Sequence
-from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
 from .. import model
-from ..arrays import Floats, Mask, Matrices
+from ..arrays import Floats, Matrices
 from ..space.projection import Optics, view_matrix
 from ..space.targets import TARGETS
 from ..space.transform import decompose, determinants, moved_boxes
 from . import enums as e
 from . import schema
-from .container import NOTHING, Extent, FileBuilder, optional, refuse_past
+from .container import NOTHING, FileBuilder, optional, refuse_past
 from .fields import NONE
 from .write_properties import write_properties
 
-_EMPTY_BOX = np.array([[np.inf] * 3, [-np.inf] * 3])
+_NODE = schema.TABLES["nodes"].dtype
+_LINKS = np.empty(0, _NODE)[list(takewhile("local".__ne__, _NODE.names or ()))].dtype
+"""A node with only the fields before its matrices."""
+_POINT = np.zeros((2, 3))
 _CHUNK = 1 << 14
 
 
@@ -25,52 +28,42 @@ def write_nodes(out: FileBuilder, document: model.Document) -> Floats:
     nodes, transforms = document.nodes, document.transforms
     depths = _depths(nodes)
     refuse_past(schema.MAX_DEPTH, max(depths, default=0) + 1, "nodes in one chain of parents")
-
-    @cache
-    def span(table: str, values: tuple[float, ...]) -> Extent:
-        return out.share(table, values)
+    parts = decompose(transforms.rest, transforms.signs)
+    mirrored = (determinants(transforms.world.astype(np.float32)) < 0).tolist()
+    sheared = parts.sheared.tolist()
 
     skins: dict[tuple[object, ...], int] = {}
     links = [
         (
-            *(out.text(node.name), optional(node.parent), depths[index], 0, optional(node.mesh)),
-            span("slots", node.materials),
+            *(out.text(node.name), optional(node.parent), depths[index]),
+            e.NodeFlag.MIRRORED * mirrored[index]
+            + e.NodeFlag.HIDDEN * node.hidden
+            + e.NodeFlag.BONE * node.bone
+            + e.NodeFlag.SHEARED * sheared[index],
+            *(optional(node.mesh), out.share_indices("slots", node.materials)),
             _write_skin(out, node.skin, skins) if node.skin else NONE,
             out.add_array("weights", np.array(node.weights, "<f4")) if node.weights else NOTHING,
             _write_camera(out, index, node.camera, transforms.world[index])
             if node.camera
             else NONE,
-            optional(node.light),
-            span("memberships", node.collections),
+            *(optional(node.light), out.share_indices("memberships", node.collections)),
             write_properties(out, node.properties),
         )
         for index, node in enumerate(nodes)
     ]
-    records = np.zeros(len(nodes), schema.TABLES["nodes"].dtype)
-    names = list(records.dtype.names or ())
-    linked = records[names[: names.index("local")]]
-    linked[:] = np.array(links, linked.dtype)
-    parts = decompose(transforms.rest, transforms.signs)
-    for name in ("local", "world", "rest"):
-        records[name] = getattr(transforms, name)
-    for name in ("translation", "rotation", "scale"):
-        records[name] = getattr(parts, name)
-
-    hidden: Mask = np.array([node.hidden for node in nodes], bool)
-    records["flags"] = (
-        int(e.NodeFlag.MIRRORED) * (determinants(records["world"]) < 0)
-        + int(e.NodeFlag.HIDDEN) * hidden
-        + int(e.NodeFlag.BONE) * np.array([node.bone for node in nodes], bool)
-        + int(e.NodeFlag.SHEARED) * parts.sheared
-    )
-    boxes = _mesh_boxes(document)
+    boxes, drawn = _mesh_boxes(document)
     for scatter in document.scatters:
-        box = _write_scatter(out, scatter, document)
-        boxes[scatter.node] = _union(np.stack([boxes[scatter.node], box]))
-    drawn = np.isfinite(boxes).all(axis=(1, 2))
-    records["bounds"] = np.where(drawn[:, None, None], boxes, transforms.world[:, 3:, :3])
+        if (box := _write_scatter(out, scatter, document)) is not None:
+            both = np.stack([boxes[scatter.node] if scatter.node in drawn else box, box])
+            boxes[scatter.node] = _union(both)
+            drawn.add(scatter.node)
+    records = np.array(links, _LINKS).view(_NODE)
+    records["local"], records["world"] = transforms.local, transforms.world
+    records["rest"], records["translation"] = transforms.rest, parts.translation
+    records["rotation"], records["scale"], records["bounds"] = parts.rotation, parts.scale, boxes
     out.add_array("nodes", records)
-    return _union(boxes[drawn & ~hidden]) if (drawn & ~hidden).any() else np.zeros((2, 3))
+    shown = [index for index in drawn if not nodes[index].hidden]
+    return _union(boxes.take(shown, axis=0)) if shown else _POINT
 
 
 def _depths(nodes: Sequence[model.Node]) -> list[int]:
@@ -80,18 +73,15 @@ def _depths(nodes: Sequence[model.Node]) -> list[int]:
     return depths
 
 
-def _mesh_boxes(document: model.Document) -> Floats:
-    """(nodes, 2, 3) in the world; empty for a node without a mesh."""
-    boxes = np.tile(_EMPTY_BOX, (len(document.nodes), 1, 1))
+def _mesh_boxes(document: model.Document) -> tuple[Floats, set[int]]:
+    """(nodes, 2, 3) in the world, and which nodes have a mesh. Any other's box is its origin."""
     local = {
         index: document.meshes[node.mesh].bounds if node.posed_bounds is None else node.posed_bounds
         for index, node in enumerate(document.nodes)
         if node.mesh is not None
     }
-    if indices := list(local):
-        worlds = document.transforms.world[indices]
-        boxes[indices] = moved_boxes(np.array(list(local.values())), worlds)
-    return boxes
+    boxes = np.array([local.get(index, _POINT) for index in range(len(document.nodes))])
+    return moved_boxes(boxes.reshape(-1, 2, 3), document.transforms.world), set(local)
 
 
 def _union(boxes: Floats) -> Floats:
@@ -99,10 +89,12 @@ def _union(boxes: Floats) -> Floats:
     return np.array([least.min(axis=1), greatest.max(axis=1)])
 
 
-def _write_scatter(out: FileBuilder, scatter: model.Scatter, document: model.Document) -> Floats:
-    """Returns its bounds in the world."""
+def _write_scatter(
+    out: FileBuilder, scatter: model.Scatter, document: model.Document
+) -> Floats | None:
+    """Returns the bounds of its meshes in the world."""
     world, instances = document.transforms.world[scatter.node], scatter.instances
-    chunks = np.split(instances, range(_CHUNK, len(instances), _CHUNK))
+    chunks = [instances[start : start + _CHUNK] for start in range(0, len(instances), _CHUNK)]
     flipped = np.concatenate([determinants(chunk) < 0 for chunk in chunks])
     node_mirrored = bool(determinants(world[None])[0] < 0)
     for side in (False, True):
@@ -110,13 +102,13 @@ def _write_scatter(out: FileBuilder, scatter: model.Scatter, document: model.Doc
             continue
         record = (
             *(scatter.node, e.ScatterFlag.MIRRORED * (side != node_mirrored)),
-            *(optional(scatter.mesh), out.share("slots", scatter.materials)),
+            *(optional(scatter.mesh), out.share_indices("slots", scatter.materials)),
             optional(scatter.light),
             out.share("instances", instances if chosen.all() else instances[chosen]),
         )
         out.add("scatters", [record])
     if scatter.mesh is None:
-        return _EMPTY_BOX
+        return None
     box = document.meshes[scatter.mesh].bounds
     return _union(np.array([_box_of_copies(box, chunk, world) for chunk in chunks]))
 
@@ -124,14 +116,14 @@ def _write_scatter(out: FileBuilder, scatter: model.Scatter, document: model.Doc
 def _box_of_copies(box: Floats, instances: Matrices, world: Matrices) -> Floats:
     """As `moved_boxes` and then `_union`, in a few large products instead of many small ones."""
     placed = world[:, :3].T.astype(np.float32) @ instances.transpose(1, 2, 0)
-    centres = np.tensordot([*box.mean(axis=0), 1], placed, 1)
-    halves = np.tensordot((box[1] - box[0]) / 2, np.abs(placed[:3]), 1)
+    placed = placed.reshape(4, -1)
+    centres = (np.append((box[1] + box[0]) / 2, 1) @ placed).reshape(3, -1)
+    halves = ((box[1] - box[0]) / 2 @ np.abs(placed[:3])).reshape(3, -1)
     return np.array([(centres - halves).min(axis=1), (centres + halves).max(axis=1)])
 
 
 def _write_camera(out: FileBuilder, node: int, optics: Optics, world: Matrices) -> int:
-    frustum = optics.frustum()
-    projections = np.array([frustum.projection(target) for target in TARGETS.values()])
+    projections = optics.frustum().projections(TARGETS.values())
     record = (
         node,
         e.CameraKind.ORTHOGRAPHIC if optics.orthographic else e.CameraKind.PERSPECTIVE,

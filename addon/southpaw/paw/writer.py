@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from .. import model
-from ..arrays import Floats, Ints
+from ..arrays import Array, Floats, Ints
 from ..space.targets import TARGETS
 from . import enums as e
 from . import schema
@@ -33,8 +33,9 @@ def write(document: model.Document, file: BinaryIO) -> int:
     for each in document.collections:
         properties = write_properties(out, each.properties)
         out.add("collections", [(out.text(each.name), optional(each.parent), properties)])
-    rules = zip(map(out.text, TARGETS), _target_rules(), strict=True)
-    out.add("targets", [(name, *rule) for name, rule in rules])
+    targets = _unnamed_targets().copy()
+    targets["name"] = list(map(out.text, TARGETS))
+    out.add_array("targets", targets)
     _write_info(out, document, write_nodes(out, document))
     return out.finish()
 
@@ -57,9 +58,10 @@ def _write_info(out: FileBuilder, document: model.Document, bounds: Floats) -> N
 
 
 @cache
-def _target_rules() -> list[tuple[object, ...]]:
-    return [
+def _unnamed_targets() -> Array:
+    rows = [
         (
+            0,
             target.depth_range,
             e.TargetFlag.FLIP_Y * target.flip_y
             + e.TargetFlag.TRANSPOSE * target.transpose
@@ -71,6 +73,7 @@ def _target_rules() -> list[tuple[object, ...]]:
         )
         for target in TARGETS.values()
     ]
+    return np.array(rows, schema.TABLES["targets"].dtype)
 
 
 def _write_mesh(out: FileBuilder, mesh: model.Mesh) -> None:

@@ -1,14 +1,20 @@
 """From Blender's right-handed, Z-up, column-vector space to the file's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Matrices
 
 _AXES = [0, 2, 1, 3]
-_LOOKING = np.diag([1.0, 1.0, -1.0, 1.0])
+_ELEMENTS = np.add.outer(np.multiply(_AXES, 4), _AXES).ravel()
+_SIGNS = {"+y": (1.0, 1.0, 1.0, 1.0), "-y": (-1.0, 1.0, -1.0, 1.0)}
+_BASES = {
+    forward: np.array([np.identity(4)[:, _AXES] * signs, np.diag([1, 1, -1, 1])])
+    for forward, signs in _SIGNS.items()
+}
+"""That of most nodes, then that of cameras and lights."""
 
 
 @dataclass(frozen=True)
@@ -19,58 +25,48 @@ class Basis:
     unit: float
     """File metres for one Blender unit."""
 
-    @cached_property
-    def _signs(self) -> Floats:
-        return np.array([1, 1, 1, 1] if self.forward == "+y" else [-1, 1, -1, 1], np.float32)
-
-    @cached_property
-    def _change(self) -> Matrices:
-        return np.identity(4)[:, _AXES] * self._signs
-
     def points(self, points: Floats) -> Floats:
         """Positions or offsets (n, 3)."""
-        return self._permuted(points, self._signs * np.float32(self.unit))
+        return self._permuted(points, [self.unit] * 3)
 
     def directions(self, directions: Floats) -> Floats:
         """Normals or other unit vectors (n, 3)."""
-        return self._permuted(directions, self._signs)
+        return self._permuted(directions, (1, 1, 1))
 
     def tangents(self, tangents: Floats) -> Floats:
         """Tangents (n, 4) with Blender's bitangent sign last, which the mirror negates."""
-        return self._permuted(tangents, self._signs * np.array([1, 1, 1, -1], np.float32))
+        return self._permuted(tangents, (1, 1, 1, -1))
 
     def matrices(
         self, transposed: Matrices, looks: Mask | bool = False, parent_looks: Mask | bool = False
     ) -> Matrices:
-        """Blender's matrices (n, 4, 4), transposed as `foreach_get` gives them, in file space.
+        """Blender's matrices (..., n, 4, 4), transposed as Blender stores them, in file space.
 
         `looks` marks cameras and lights, which look along +Z. For local matrices, `parent_looks`
         says the same of each parent.
         """
         if looks is False and parent_looks is False:
-            order = np.add.outer(np.multiply(_AXES, 4), _AXES).ravel()
-            result: Matrices = transposed.reshape(-1, 16).take(order, axis=1).reshape(-1, 4, 4)
-            result *= np.outer(self._signs, self._signs)
+            signs = np.array(_SIGNS[self.forward], np.float32)
+            result: Matrices = transposed.reshape(-1, 16).take(_ELEMENTS, axis=1)
+            result = result.reshape(transposed.shape)
+            result *= signs[:, None] * signs
         else:
-            own, parent = self._bases(looks), self._bases(parent_looks)
+            own, parent = (_BASES[self.forward].take(e, axis=0) for e in (looks, parent_looks))
             result = own.swapaxes(-1, -2) @ transposed @ parent
-        result[:, 3, :3] *= self.unit
+        if self.unit != 1:
+            result[..., 3, :3] *= self.unit
         result += 0.0  # Clears negative zeros.
         return result
 
     @staticmethod
-    def scales(scales: Floats, looks: Mask) -> Floats:
-        """Scale factors (n, 3) along nodes' own axes."""
-        return np.where(looks[:, None], scales, scales[:, _AXES[:3]])
+    def scales(scales: Sequence[float], looks: bool) -> list[float]:
+        """The three scale factors along a node's own axes."""
+        return list(scales) if looks else [scales[axis] for axis in _AXES[:3]]
 
-    def _bases(self, looks: Mask | bool) -> Matrices:
-        return np.where(np.reshape(looks, (-1, 1, 1)), _LOOKING, self._change)
-
-    @staticmethod
-    def _permuted(vectors: Floats, factors: Floats) -> Floats:
-        result = np.empty_like(vectors)
-        for axis in range(vectors.shape[1]):
-            np.multiply(vectors[:, _AXES[axis]], factors[axis], out=result[:, axis])
+    def _permuted(self, vectors: Floats, factors: Sequence[float]) -> Floats:
+        result, signs = np.empty_like(vectors), _SIGNS[self.forward]
+        for axis, factor in enumerate(factors):
+            np.multiply(vectors[:, _AXES[axis]], signs[axis] * factor, out=result[:, axis])
         return result
 
 

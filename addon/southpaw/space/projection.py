@@ -1,6 +1,7 @@
 """Left-handed view and projection matrices for row vectors, as (4, 4) float32."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,19 +28,27 @@ class Frustum:
         self, target: str | Target, reversed_z: bool = False, infinite_far: bool = False
     ) -> Matrices:
         """The matrix that takes this frustum to the target's clip space."""
-        target = find_target(target)
+        return self.projections([find_target(target)], reversed_z, infinite_far)[0]
+
+    def projections(
+        self, targets: Iterable[Target], reversed_z: bool = False, infinite_far: bool = False
+    ) -> Matrices:
+        """The same (n, 4, 4) for several targets."""
         near, far = self.near, math.inf if infinite_far else self.far
         self._check(near, far)
-        at_near, at_far = target.depth_range[:: -1 if reversed_z else 1]
-        x, y = 2 / self.width, (-2 if target.flip_y else 2) / self.height
-        left, down = 0.0 - self.centre[0] * x, 0.0 - self.centre[1] * y
-        if self.orthographic:
-            slope = (at_far - at_near) / (far - near)
-            depth_rows = [[0, 0, slope, 0], [left, down, at_near - near * slope, 1]]
-        else:
-            bias = (at_near - at_far) * near / (1 - near / far)
-            depth_rows = [[left, down, at_far - bias / far, 1], [0, 0, bias, 0]]
-        return np.array([[x, 0, 0, 0], [0, y, 0, 0], *depth_rows], np.float32)
+        rows: list[tuple[float, ...]] = []
+        for target in targets:
+            at_near, at_far = target.depth_range[:: -1 if reversed_z else 1]
+            x, y = 2 / self.width, (-2 if target.flip_y else 2) / self.height
+            left, down = 0.0 - self.centre[0] * x, 0.0 - self.centre[1] * y
+            rows += (x, 0, 0, 0), (0, y, 0, 0)
+            if self.orthographic:
+                slope = (at_far - at_near) / (far - near)
+                rows += (0, 0, slope, 0), (left, down, at_near - near * slope, 1)
+            else:
+                bias = (at_near - at_far) * near / (1 - near / far)
+                rows += (left, down, at_far - bias / far, 1), (0, 0, bias, 0)
+        return np.array(rows, np.float32).reshape(-1, 4, 4)
 
     def _check(self, near: float, far: float) -> None:
         if not (0 < self.width < math.inf and 0 < self.height < math.inf):
@@ -125,7 +134,6 @@ def look_at(eye: ArrayLike, point: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Matr
 
 def view_matrix(world: Matrices) -> Matrices:
     """The view matrix of a camera node: its inverse, without the size of its scale."""
-    placed = np.array(world, np.float64)
-    lengths = np.linalg.norm(placed[:3, :3], axis=1, keepdims=True)
-    placed[:3, :3] /= np.where(lengths > 0, lengths, 1)
-    return (inverses(placed[None])[0] + 0.0).astype(np.float32)
+    *axes, origin = world.tolist()
+    placed = [[each / (math.hypot(*axis) or 1) for each in axis] for axis in axes]
+    return (inverses(np.array([[*placed, origin]]))[0] + 0.0).astype(np.float32)

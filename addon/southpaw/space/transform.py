@@ -11,6 +11,7 @@ _SHEAR = 1e-5
 
 _FEW = 2000
 _IDENTITY = np.identity(4)
+_PARITIES = np.cross(_IDENTITY[:3, None, :3], _IDENTITY[:3, :3])
 
 
 def _quadratic_forms() -> Floats:
@@ -40,9 +41,9 @@ class Parts:
 def determinants(matrices: Matrices) -> Floats:
     """Of the 3 by 3 parts of matrices (..., 4, 4), in float64."""
     linear = matrices[..., :3, :3]
-    if linear.size < _FEW:  # One call is quicker than twenty, but ten times slower per matrix.
-        with np.errstate(all="ignore"):
-            return np.linalg.det(linear.astype(float))
+    if linear.size < _FEW:  # One call is quicker than twenty, but far slower per matrix.
+        x, y, z = linear[..., 0, :], linear[..., 1, :], linear[..., 2, :]
+        return np.einsum("ijk,...i,...j,...k", _PARITIES, x, y, z)
     (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(linear, (-2, -1), (0, 1)).astype(float, "C")
     return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
 
@@ -58,9 +59,11 @@ def inverses(matrices: Matrices) -> Matrices:
     """Of matrices (n, 4, 4), in float64. A collapsed axis stays collapsed."""
     linear, flat = matrices[:, :3, :3].astype(float), is_flat(matrices)
     result = np.zeros(matrices.shape)
-    result[:, :3, :3] = np.linalg.inv(np.where(flat[:, None, None], _IDENTITY[:3, :3], linear))
     if flat.any():
         result[flat, :3, :3] = np.linalg.pinv(linear[flat], 1e-6)
+        result[~flat, :3, :3] = np.linalg.inv(linear[~flat])
+    else:
+        result[:, :3, :3] = np.linalg.inv(linear)
     result[:, 3:, :3] = -matrices[:, 3:, :3] @ result[:, :3, :3]
     result[:, 3, 3] = 1
     return result
@@ -68,10 +71,8 @@ def inverses(matrices: Matrices) -> Matrices:
 
 def compose(translation: Floats, rotation: Floats, scale: Floats) -> Matrices:
     """Matrices (..., 4, 4) from parts (..., 3), (..., 4) and (..., 3)."""
-    products = rotation[..., :, None] * rotation[..., None, :]
-    turn = (products.reshape(-1, 16) @ _TURN.T).reshape(*rotation.shape[:-1], 3, 3)
     result = np.zeros((*rotation.shape[:-1], 4, 4), rotation.dtype)
-    result[..., :3, :3] = turn * scale[..., None]
+    result[..., :3, :3] = _scaled_turns(rotation, scale)
     result[..., 3, :3] = translation
     result[..., 3, 3] = 1
     return result
@@ -84,27 +85,36 @@ def decompose(matrices: Matrices, signs: Floats | None = None) -> Parts:
     determinant, X changes sign.
     """
     linear = matrices[:, :3, :3].astype(float)
-    scale = _row_lengths(linear) * (1 if signs is None else signs)
-    axes = linear / np.where(scale == 0, 1, scale)[..., None]
+    lengths = _row_lengths(linear)
+    scale = lengths.copy() if signs is None else lengths * signs
+    whole = lengths.all()
+    axes = linear / (scale if whole else np.where(scale == 0, 1, scale))[..., None]
     if (mirrored := determinants(axes) < 0).any():
         scale[mirrored, 0] *= -1
         axes[mirrored, 0] *= -1
-    if not scale.all():
+    if not whole:
         flat = ~scale.all(axis=1) & scale.any(axis=1)
         left, _, right = np.linalg.svd(axes[flat])
         left[:, :, 2] *= np.sign(determinants(left @ right))[:, None]
         axes[flat] = left @ right
     translation, rotation = matrices[:, 3, :3].astype(float), _quaternions(axes)
-    error = np.abs(compose(translation, rotation, scale)[:, :3, :3] - linear).max(axis=(1, 2))
-    return Parts(translation, rotation, scale, error > _SHEAR * np.abs(scale).max(axis=1))
+    error = np.abs(_scaled_turns(rotation, scale) - linear).max(axis=(1, 2))
+    return Parts(translation, rotation, scale, error > _SHEAR * lengths.max(axis=1))
+
+
+def _scaled_turns(rotation: Floats, scale: Floats) -> Floats:
+    """(..., 3, 3)."""
+    products = rotation[..., :, None] * rotation[..., None, :]
+    turns = (products.reshape(-1, 16) @ _TURN.T).reshape(*rotation.shape[:-1], 3, 3)
+    return turns * scale[..., None]
 
 
 def _quaternions(rotations: Floats) -> Floats:
     """Each row of `products` is the quaternion times one of its parts; the largest is safest."""
     products = (rotations.reshape(-1, 9) @ _TURN).reshape(-1, 4, 4) + _IDENTITY
     result: Floats = products[np.arange(len(products)), products.diagonal(0, 1, 2).argmax(axis=1)]
-    lengths = np.sqrt((result * result).sum(axis=1, keepdims=True))
-    return result / np.where(result[:, 3:] < 0, -lengths, lengths) + 0.0
+    lengths = np.sqrt(np.einsum("ij,ij->i", result, result))
+    return result / np.copysign(lengths, result[:, 3])[:, None] + 0.0
 
 
 def _row_lengths(matrices: Matrices) -> Floats:

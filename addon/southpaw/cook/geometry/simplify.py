@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array, Floats, Ints
 from ...model import Lod, Mesh
 from ...paw.enums import Semantic
-from ..weld import fingerprints, first_equal
+from ..weld import fingerprints, last_equal
 from .departure import Farthest, departure
 from .meshoptimizer import ERROR_ABSOLUTE, Meshoptimizer
 
@@ -71,23 +71,23 @@ def with_levels(mesh: Mesh, count: int, library: Meshoptimizer, farthest: Farthe
 def _surface(mesh: Mesh, size: float) -> _Surface:
     positions, normals = mesh.streams[0].data.copy(), _default(mesh, Semantic.NORMAL)
     morphs = _morph_signature(mesh)
-    firsts = first_equal(fingerprints([*_lasting(mesh), *([morphs] if mesh.morphs else [])]))
-    if (behind := np.einsum("ij,ij->i", normals, normals[firsts]) < -0.99).any():
+    leaders = last_equal(fingerprints([*_lasting(mesh), *([morphs] if mesh.morphs else [])]))
+    if (behind := np.einsum("ij,ij->i", normals, normals[leaders]) < -0.99).any():
         # The two sides of a card part by the least step, so that each has an outline to keep.
-        firsts = first_equal(2 * firsts + behind)
+        leaders = last_equal(2 * leaders + behind)
         positions[behind] = np.nextafter(positions[behind], np.float32(np.inf))
     owners = np.repeat(np.arange(len(mesh.submeshes)), [each.size for each in mesh.submeshes])
-    corners = owners * len(firsts) + firsts[np.concatenate(mesh.submeshes).ravel()]
+    corners = owners * len(leaders) + leaders[np.concatenate(mesh.submeshes).ravel()]
     points, indices = np.unique(corners, return_inverse=True)
-    submeshes, vertices = np.divmod(points, len(firsts))
+    submeshes, vertices = np.divmod(points, len(leaders))
     # The simplifier scales an attribute's error by the triangle's size, but a morph's is a length.
     morphs /= max(size / math.sqrt(len(indices) / 3), 1e-20)
-    normals = _NORMAL_WEIGHT * _means(normals, firsts)
+    normals = _NORMAL_WEIGHT * _means(normals, leaders)
     uvs, colors = _default(mesh, Semantic.UV), _default(mesh, Semantic.COLOR)
     colors = colors / 255 if colors.dtype == np.uint8 else colors
     attributes = np.hstack([normals, uvs, colors, _skin_signature(mesh), morphs], dtype=np.float32)
     positions, attributes = positions.take(vertices, 0), attributes.take(vertices, 0)
-    return _Surface(indices.astype(np.uint32), positions, attributes, submeshes, vertices, firsts)
+    return _Surface(indices.astype(np.uint32), positions, attributes, submeshes, vertices, leaders)
 
 
 def _lasting(mesh: Mesh) -> Iterator[Array]:
