@@ -186,3 +186,9 @@ def test_a_file_with_a_missing_library_is_exported_with_a_warning():
     (file,) = southpaw.export_files("a.blend").exported
     assert "missing_library" in [warning.code for warning in file.warnings]
     assert file.inputs == [library]
+
+
+def test_a_path_cannot_start_at_a_file_that_was_never_saved():
+    new_scene()
+    with pytest.raises(southpaw.UsageError, match="has not been saved"):
+        southpaw.export_files("//assets")

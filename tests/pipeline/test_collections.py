@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import bpy
@@ -61,3 +62,14 @@ def test_a_collection_without_an_exporter_is_named():
     with_exporters("a.blend", Box={})
     (file,) = southpaw.export_files("a.blend", collections=True, collection="Boz").failed
     assert "Did you mean 'Box'?" in file.error
+
+
+def test_paths_that_were_saved_on_windows():
+    box, barrel = {"filepath": "//out\\box.paw"}, {"filepath": "C:\\game\\barrel.paw"}
+    with_exporters("a.blend", Box=box, Barrel=barrel)
+    assert southpaw.export_files("a.blend", "build", collections=True).ok
+    assert files("build") == ["barrel.paw", "out/box.paw"]
+    if sys.platform != "win32":
+        assert (
+            "path on Windows" in southpaw.export_files("a.blend", collections=True).failed[0].error
+        )

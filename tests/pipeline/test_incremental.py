@@ -76,7 +76,7 @@ def test_a_fresh_checkout_elsewhere_with_a_restored_build_is_up_to_date(project,
 
 
 def test_an_untouched_batch_reads_no_asset(project, exported, monkeypatch):
-    monkeypatch.setattr(records, "_digest", lambda path: pytest.fail(f"read {path}"))
+    monkeypatch.setattr(records, "digest", lambda path: pytest.fail(f"read {path}"))
     assert exported() == []
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.host
 
 PACKAGE = ROOT / "addon" / "southpaw"
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "addon_utils", "OpenImageIO"}
-BASE = {"arrays", "errors", "files", "options", "report", "resources"}
+BASE = {"arrays", "errors", "files", "options", "paths", "report", "resources"}
 
 # Beyond BASE, the standard library and numpy. Data flows one way: gather, convert, cook, write.
 MAY_IMPORT = {

@@ -75,7 +75,7 @@ def test_a_path_can_be_relative_to_the_blend(tmp_path):
     [
         ("", {}, "no file name"),
         ("{}/", {}, "no file name"),
-        ("//a.paw", {}, "save that first"),
+        ("//a.paw", {}, "has not been saved"),
         ("{}/a.paw", {"scale": 0}, "scale must be between"),
         ("{}/a.paw", {"influences": 5}, "influences"),
         ("{}/a.paw", {"collection": "Nowhere"}, "Nowhere"),

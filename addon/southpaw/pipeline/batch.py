@@ -7,10 +7,10 @@ from contextlib import closing
 from typing import Any
 
 from ..errors import Error, UsageError
+from ..paths import PathLike
 from .arguments import DEFAULT_TIMEOUT
 from .config import checked
 from .launcher import find_launcher
-from .paths import PathLike
 from .plan import Entry, Request, plan
 from .pool import Pool
 from .results import BatchProgress, BatchReport

@@ -1,7 +1,5 @@
-"""Opening a .blend in a worker, and asking what it refers to and what it was not let run."""
+"""Opening a .blend in a worker, and asking what it was not let run."""
 
-import glob
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +10,6 @@ import bpy
 from ..errors import Error
 from ..report import Code, ExportWarning, SubjectKind, Warnings
 
-_LAST_NUMBER = re.compile(r"\d+(?=[^\d/\\]*$)")
 _ALLOW = "Allow scripts if you trust the file."
 
 
@@ -40,47 +37,6 @@ def _cause(message: str, path: str) -> str:
             return "it is a Git LFS pointer. Run git lfs pull"
     repeats = rf"""Error: |(Loading| in file)? ?["']{re.escape(path)}["']( failed: )?"""
     return " ".join(re.sub(repeats, "", message).split()).rstrip(".")
-
-
-def inputs() -> dict[str, str]:
-    """The files that the open one refers to, found or not, as `Outcome.inputs` has them."""
-    home = Path(bpy.data.filepath).parent
-    # Files link brushes from here, and Blender's identity covers those.
-    blenders_own = Path(bpy.utils.system_resource("DATAFILES"))
-    found = {}
-    for written, absolute in _references():
-        # A path from another system, such as C:/wood.png on Linux, is not absolute here.
-        path = os.path.normpath(home / absolute.replace("\\", "/"))
-        if not Path(path).is_relative_to(blenders_own):
-            moves = written.startswith("//") and Path(path).anchor == home.anchor
-            found[path] = os.path.relpath(path, home).replace(os.sep, "/") if moves else path
-    return found
-
-
-def _references() -> Iterator[tuple[str, str]]:
-    """Each path as it is written and as it resolves."""
-    for pair in zip(bpy.utils.blend_paths(), bpy.utils.blend_paths(absolute=True), strict=True):
-        # Blender also lists the .blend that something was once appended from, and UDIM patterns.
-        if pair[0] and not re.search(r"\.blend$|<UDIM>|<UVTILE>", pair[0]):
-            yield pair
-    for library in bpy.data.libraries:
-        if library.filepath and not library.packed_file:
-            yield library.filepath, bpy.path.abspath(library.filepath)
-    for image in bpy.data.images:
-        if not image.packed_file:
-            yield from ((image.filepath, path) for path in _parts(image))
-
-
-def _parts(image: bpy.types.Image) -> Iterator[str]:
-    """The files of an image that has several."""
-    path = bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library)
-    if image.source == "TILED":
-        for tile in image.tiles:
-            row, column = divmod(tile.number - 1001, 10)
-            numbered = path.replace("<UDIM>", str(tile.number))
-            yield numbered.replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
-    elif image.source == "SEQUENCE":
-        yield from glob.iglob(_LAST_NUMBER.sub("[0-9]*", glob.escape(path)))  # noqa: PTH207
 
 
 def blocked_scripts() -> list[ExportWarning]:

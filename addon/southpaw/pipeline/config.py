@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import UsageError, not_found
 from ..options import SPECS, Options
-from .paths import PathLike, absolute, expanded
+from ..paths import PathLike, absolute, expanded
 
 NAME = "southpaw.toml"
 _OVERRIDES = "overrides"

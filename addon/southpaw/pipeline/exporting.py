@@ -1,18 +1,16 @@
 """One task, inside Blender: open the .blend, export it to drafts, and verify them."""
 
-import os
 import traceback
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import bpy
-
 from ..errors import Error, UsageError, not_found
 from ..exporter import export
 from ..options import Options
+from ..paths import folded
 from ..report import ExportWarning
 from . import blendfile
-from .paths import folded
+from .inputs import find_inputs
 from .tasks import Outcome, Task
 
 
@@ -27,7 +25,10 @@ def run(task: Task) -> Outcome:
     outcome = Outcome()
     try:
         blendfile.open_file(task.source, task.allow_scripts)
-        outcome.inputs.update(blendfile.inputs())
+        inputs = find_inputs()
+        outcome = Outcome(
+            inputs=inputs.paths, inputs_complete=inputs.complete, spent=inputs.remembered
+        )
         for each in _collection_exports(task) if task.collections else [_scene_export(task)]:
             _write(each, task, outcome)
         outcome.warnings.extend(blendfile.blocked_scripts())
@@ -57,11 +58,10 @@ def _collection_exports(task: Task) -> list[_Export]:
             raise Error(not_found("collection with an exporter,", name, names))
         found = [each for each in found if each.options["collection"] == name]
     for stored in found:
-        output = Path(os.path.normpath(stored.destination()))
         if task.confined:
-            home = Path(bpy.data.filepath).parent
-            within = output.relative_to(home) if output.is_relative_to(home) else output.name
-            output = Path(task.output).parent / within
+            output = Path(task.output).parent / stored.within_home()
+        else:
+            output = stored.destination()
         options = Options.parse({**task.defaults, **stored.options, **task.options})
         exports.append(_Export(output, options))
     return exports

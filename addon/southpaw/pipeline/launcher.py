@@ -53,7 +53,7 @@ def find_launcher(blender: str | os.PathLike[str] | None) -> Launcher:
     if blender:
         given = Path(blender).expanduser()
         for each in (blender, given, *(given / name for name in _IN_A_FOLDER)):
-            if found := shutil.which(each):
+            if found := shutil.which(str(each)):
                 return Launcher(str(Path(found).absolute()))
         raise UsageError(f"There is no Blender program at {blender}.")
     if bpy := sys.modules.get("bpy"):

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Error, UsageError
+from ..paths import PathLike, absolute, expanded, folded
 from .config import Config, Configs
-from .paths import PathLike, absolute, expanded, folded
 
 RECORDS = ".southpaw"
 """The folder in which a batch notes what it exported from what."""

@@ -53,7 +53,7 @@ class Pool:
                 return self.run(task)
             outcome = Outcome(error=f"Blender crashed ({ending}).")
         else:
-            if task.allow_scripts:
+            if task.allow_scripts or outcome.spent:
                 self._retire(process)
             else:
                 self._idle.append(process)

@@ -6,7 +6,6 @@ Files are compared by content. Their times only save reading those that nothing 
 import hashlib
 import json
 import os
-import stat
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -18,24 +17,14 @@ from typing import Any
 from ..errors import Error
 from ..files import replacing
 from ..options import SPECS
+from ..paths import PathLike, absolute
 from ..report import ExportWarning
-from .paths import PathLike, absolute
+from .marks import Mark, Stamp, digest, stamp
 from .plan import RECORDS, Entry, Request
 from .tasks import warnings_from_json
 
-Stamp = tuple[int, ...]
-"""Size, inode, and the times of writing and of any change. Empty if there is no such file."""
-
 _UNKNOWN = "unknown"
 """A digest that equals none."""
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A file's content at one moment."""
-
-    digest: str
-    stamp: Stamp
 
 
 @dataclass(frozen=True)
@@ -51,31 +40,23 @@ class Record:
     checks: list[str]
 
 
-def stamp(path: PathLike) -> Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return ()
-    regular = stat.S_ISREG(status.st_mode)
-    return (
-        (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns) if regular else ()
-    )
-
-
 @cache
 def southpaw_identity() -> str:
     """A digest of the code, since the version stays the same from commit to commit."""
-    digest = hashlib.sha256()
+    code = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()
+        code.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return code.hexdigest()
 
 
 class Records:
     """One small file for each source, so that no kill and no second run can spoil the others."""
 
     def __init__(self, request: Request, blender: str) -> None:
-        self._request, self._blender = request, blender
+        self._request = request
+        # Blender takes its colour spaces from the file that this variable names.
+        colors = os.environ.get("OCIO")
+        self._blender = blender + (digest(colors) if colors else "")
         self._digests: dict[tuple[str, Stamp], str] = {}
 
     def current(self, entry: Entry) -> Record | None:
@@ -118,7 +99,7 @@ class Records:
         if earlier and earlier.stamp == now and earlier.digest != _UNKNOWN:
             return earlier
         if (key := (os.fspath(path), now)) not in self._digests:
-            self._digests[key] = _digest(path) if now else ""
+            self._digests[key] = digest(path) if now else ""
         return Mark(self._digests[key], now)
 
     def mark_input(self, path: PathLike, started: int) -> Mark:
@@ -163,11 +144,3 @@ def _mark(values: Mapping[str, Any]) -> Mark:
 def _digests(record: Record) -> list[str]:
     groups: Iterable[dict[str, Mark]] = (record.inputs, record.outputs, record.textures)
     return [record.source.digest, *(mark.digest for group in groups for mark in group.values())]
-
-
-def _digest(path: PathLike) -> str:
-    try:
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return "unreadable"

@@ -19,7 +19,7 @@ class FileReport:
     outputs: list[Path] = field(default_factory=list)
     texture_files: list[Path] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
-    """The other files that the outputs depend on, found or not."""
+    """The other files that the outputs depend on, found or not. A `*` stands for several."""
     warnings: list[ExportWarning] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     """What verifying found."""

@@ -11,10 +11,11 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from ..errors import Error, UsageError
+from ..paths import absolute
 from . import drafts
-from .paths import absolute
+from .marks import Mark, stamp
 from .plan import RECORDS, Entry, Request, refuse_clashes
-from .records import Mark, Record, Records, stamp
+from .records import Record, Records
 from .results import FileReport
 from .tasks import Outcome, Task
 
@@ -132,7 +133,7 @@ class Run:
                 drafts.put_in_place(draft, output)
         except Error as error:
             return _failed(file, str(error))
-        if entry.root:
+        if entry.root and outcome.inputs_complete:
             self._record(entry, entry.root, outcome, marks)
         return file
 

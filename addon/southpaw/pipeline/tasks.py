@@ -43,13 +43,17 @@ class Outcome:
     textures: list[str] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
     """Other files that were read or missed, each with its spelling relative to the .blend if the
-    two move together, and otherwise its absolute path again."""
+    two move together, and otherwise its absolute path again. A `*` stands for several."""
+    inputs_complete: bool = True
+    """Otherwise nothing tells that the outputs are up to date."""
     warnings: list[ExportWarning] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     """What verifying found."""
     error: str = ""
     bad_usage: bool = False
     seconds: float = 0.0
+    spent: bool = False
+    """The file may have left something in the worker that would change another's bytes."""
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:

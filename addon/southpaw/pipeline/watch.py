@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import Error
 from .batch import run_batch
+from .marks import Stamp, stamp
 from .plan import Entry, Request, plan
-from .records import Stamp, stamp
 from .results import BatchProgress, BatchReport, FileReport
 from .run import Workers
 

@@ -6,6 +6,7 @@ from collections import Counter
 import bpy
 
 from ..errors import Error
+from ..paths import folded
 from . import messages
 from .collection_exporters import collection_exports
 from .running import run
@@ -46,7 +47,7 @@ def _exports() -> list[StoredExport]:
 
 
 def _identity(stored: StoredExport) -> str:
-    return os.path.normcase(os.path.realpath(stored.path()))
+    return folded(os.path.realpath(stored.path()))
 
 
 def _attempt(stored: StoredExport, writers: int) -> str:

@@ -1,5 +1,7 @@
 """Running an export from Blender's interface."""
 
+from pathlib import Path
+
 from ..errors import Error
 from ..report import Report
 from .messages import record
@@ -11,11 +13,13 @@ def run(stored: StoredExport) -> Report:
     """Exports with a progress bar, and lists the warnings or the failure."""
     from ..exporter import export  # brings numpy, which enabling the add-on can do without
 
+    path = Path(stored.filepath)
     try:
+        path = stored.destination()
         with status_bar() as progress:
-            report = export(stored.destination(), progress=progress, **stored.options)
+            report = export(path, progress=progress, **stored.options)
     except Exception as error:
-        record(stored.path(), failure=str(error) if isinstance(error, Error) else repr(error))
+        record(path, failure=str(error) if isinstance(error, Error) else repr(error))
         raise
-    record(stored.path(), report.warnings)
+    record(path, report.warnings)
     return report

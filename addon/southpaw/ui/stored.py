@@ -1,6 +1,7 @@
 """One export as Blender's interface or a .blend asks for it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,11 @@ from typing import Any
 import bpy
 
 from ..errors import Error
+from ..paths import absolute, expanded
 
 SUFFIX = ".paw"
+_ON_WINDOWS = re.compile(r"[A-Za-z]:[/\\]|\\\\")
+"""The start of a path on a drive or a server."""
 
 
 @dataclass(frozen=True)
@@ -22,16 +26,26 @@ class StoredExport:
 
     def path(self) -> Path:
         """The absolute path, with the suffix added where it is missing."""
-        return Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX)).absolute()
+        text = self.filepath.replace("\\", "/") if self._is_foreign() else self.filepath
+        return absolute(expanded(bpy.path.ensure_ext(text, SUFFIX)))
 
     def destination(self) -> Path:
         """The path, once it is known to be a .paw even after following links."""
-        if not bpy.path.basename(self.filepath):
+        if self.filepath[-1:] in ("", "/", "\\"):
             raise Error(f"The path {self.filepath!r} has no file name.")
-        if self.filepath.startswith("//") and not bpy.data.filepath:
-            raise Error(f"{self.filepath} is relative to the .blend, so save that first.")
+        if self._is_foreign():
+            raise Error(f"{self.filepath} is a path on Windows. Make it relative to the .blend.")
         path = self.path()
         target = os.path.realpath(path)
         if not target.lower().endswith(SUFFIX):
             raise Error(f"Cannot write {path}: it is a link to {target}, which is not a {SUFFIX}.")
         return path
+
+    def within_home(self) -> Path:
+        """Relative to the folder of the .blend. Of a path outside that, the file name."""
+        path, home = self.path(), Path(bpy.data.filepath).parent
+        inside = path.is_relative_to(home) and not self._is_foreign()
+        return path.relative_to(home) if inside else Path(path.name)
+
+    def _is_foreign(self) -> bool:
+        return os.name != "nt" and bool(_ON_WINDOWS.match(self.filepath))

@@ -1,9 +1,11 @@
-"""Paths as the batch compares and shows them."""
+"""Paths as users write them, and as Southpaw compares and shows them."""
 
 import os
 import sys
 import unicodedata
 from pathlib import Path
+
+from .errors import UsageError
 
 PathLike = str | os.PathLike[str]
 
@@ -11,8 +13,13 @@ PathLike = str | os.PathLike[str]
 def expanded(path: PathLike) -> Path:
     """With `~` for the home folder, and inside Blender, `//` for the folder of the open file."""
     text = os.fspath(path)
-    if (bpy := sys.modules.get("bpy")) and bpy.data.filepath:
-        text = bpy.path.abspath(text)
+    if not text or "\0" in text:
+        raise UsageError(f"{text!r} is not a file name.")
+    if text.startswith("//") and (bpy := sys.modules.get("bpy")):
+        if not bpy.data.filepath:
+            raise UsageError(f"{text} is relative to the .blend, which has not been saved yet.")
+        # A file that was saved on Windows keeps its backslashes.
+        text = bpy.path.abspath(text.replace("\\", "/"))
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 

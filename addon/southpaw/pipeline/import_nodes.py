@@ -1,0 +1,48 @@
+"""The files that the Import nodes of Geometry Nodes read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+
+def imported_paths() -> Iterator[tuple[bpy.types.NodeTree, str | None]]:
+    """Each path after the tree that reads it. None is a path that other nodes work out."""
+    for tree in bpy.data.node_groups:
+        for node in tree.nodes:
+            if node.bl_idname.startswith("GeometryNodeImport"):
+                yield from ((tree, path) for path in _texts(node.inputs["Path"]))
+
+
+def _texts(socket: bpy.types.NodeSocket) -> Iterator[str | None]:
+    """All that an input can be, wherever its tree is used."""
+    links = [each for each in socket.links if not each.is_muted]
+    if not links:
+        yield socket.default_value
+    elif (node := links[0].from_node).bl_idname == "FunctionNodeInputString":
+        yield node.string
+    elif node.type == "REROUTE":
+        yield from _texts(node.inputs[0])
+    elif node.type == "GROUP_INPUT" and links[0].from_socket.type == "STRING":
+        yield from _arguments(socket.id_data, links[0].from_socket.identifier)
+    else:
+        yield None
+
+
+def _arguments(tree: bpy.types.NodeTree, identifier: str) -> Iterator[str | None]:
+    """What modifiers and group nodes give to one input of a tree."""
+    for owner in bpy.data.objects:
+        for modifier in owner.modifiers:
+            if modifier.type == "NODES" and modifier.node_group == tree:
+                yield _modifier_input(modifier, identifier)
+    for outer in bpy.data.node_groups:
+        for node in outer.nodes:
+            if node.type == "GROUP" and node.node_tree == tree:
+                yield from _texts(next(e for e in node.inputs if e.identifier == identifier))
+
+
+def _modifier_input(modifier: bpy.types.Modifier, identifier: str) -> Any:
+    """Before Blender 5.2, inputs are custom properties."""
+    if hasattr(modifier, "properties"):
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier[identifier]
