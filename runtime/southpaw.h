@@ -36,9 +36,10 @@ a GPU. No function here needs that check. Floats are never checked: a damaged on
 RECORDS
 
 A table is an array of records that refer to each other by index. paw_node_at(&scene, i) and its
-like give one, or NULL past the end and for PAW_NONE. Always use them, since a later file may have
-longer records; only those that return plain numbers can be used as arrays. A paw_span is a run of
-records, a paw_block is bulk data for paw_data, and a paw_string goes through paw_text.
+like give one, or NULL past the end and for PAW_NONE; paw_node_index(&scene, node) and its like go
+back. Use these in place of pointer arithmetic, since a later file may have longer records; only
+plain numbers can be used as arrays. A paw_span is a run of records, a paw_block is bulk data for
+paw_data, and a paw_string goes through paw_text.
 
 CONVENTIONS
 
@@ -192,7 +193,7 @@ typedef struct paw_info {
     uint32_t forward; /* PAW_FORWARD_*. The Blender axis that became +Z. */
     float unit; /* Metres for one Blender unit; already applied. */
     uint32_t camera; /* In cameras, or PAW_NONE. The active camera. */
-    float bounds[6]; /* Least and greatest corner of all that is drawn. */
+    float bounds[6]; /* Least and greatest corner of all that is drawn, or zeros. */
     float world_color[3]; /* Linear radiance of the background; multiplies `environment`. */
     uint32_t environment; /* In images, or PAW_NONE. An equirectangular background. */
     float environment_matrix[9]; /* Takes a world direction into the image's space. */
@@ -230,7 +231,7 @@ typedef struct paw_node {
     float translation[3]; /* Of `rest`. */
     float rotation[4]; /* Of `rest`, as x, y, z, w. */
     float scale[3]; /* Of `rest`. The three parts make up `rest` unless it is SHEARED. */
-    float bounds[6]; /* Holds its mesh and scatters in the world, in the stored pose. */
+    float bounds[6]; /* Holds its mesh and scatters in the stored world; or is its origin. */
 } paw_node;
 
 /* Many copies of one mesh or light. */
@@ -307,7 +308,7 @@ typedef struct paw_morph {
 /* Takes a mesh into the world, in place of its node's matrix. */
 typedef struct paw_skin {
     uint32_t armature; /* In nodes. The node that holds the bones. */
-    uint32_t flags; /* PAW_SKIN_*. FLOATING: first apply node world / armature world. */
+    uint32_t flags; /* PAW_SKIN_*. FLOATING: the mesh first goes into the armature's space. */
     paw_span joints; /* What the JOINTS streams index. At least one. */
 } paw_skin;
 
@@ -324,9 +325,9 @@ typedef struct paw_camera {
     uint32_t fit; /* PAW_FIT_*. The axis that `sensor`, or an orthographic `lens`, spans. */
     float lens; /* Focal length in millimetres; if orthographic, extent in metres. */
     float sensor; /* Millimetres. */
-    float shift[2]; /* Of the picture's centre, in units of the fitted extent. */
+    float shift[2]; /* Of the picture's centre, right and up, in fitted extents. */
     float aspect; /* Width over height of the scene's picture, with pixel aspect. */
-    float clip[2]; /* Metres to the near and the far plane. */
+    float clip_range[2]; /* Metres to the near and the far plane. */
     float view[16]; /* From the world to the camera, in the stored pose. */
     paw_span projections; /* One for each target, in their order. */
 } paw_camera;
@@ -426,8 +427,8 @@ typedef struct paw_track {
     uint32_t morph; /* For a WEIGHT, which of the node's weights. */
     uint32_t interpolation; /* PAW_INTERPOLATION_*. A rotation is normalised afterwards. */
     paw_span times; /* At least one. Two equal times make a jump. */
-    paw_span values; /* Key after key; with `codes`, one offset and one step. */
-    paw_span codes; /* Empty, or key after key: a value is offset + step * code. */
+    paw_span values; /* Row after row; with `codes`, a row of offsets and of steps. */
+    paw_span codes; /* Empty, or row after row: a value is offset + step * code. */
 } paw_track;
 
 /* A marker in a clip. */
@@ -466,55 +467,65 @@ typedef struct paw_scene {
     paw_table tables[PAW_TABLE_COUNT];
 } paw_scene;
 
-#define PAWI_ACCESSOR(type, function, count, table) \
-    static inline const type *function(const paw_scene *scene, uint32_t i) { \
+#define PAWI_AT(type, at, count, table) \
+    static inline const type *at(const paw_scene *scene, uint32_t i) { \
         const paw_table *from = &scene->tables[table]; \
         if (i >= scene->count) return NULL; \
         return (const type *)(const void *)(from->records + i * from->record_size); \
     }
+#define PAWI_RECORD(type, at, index, count, table) \
+    PAWI_AT(type, at, count, table) \
+    static inline uint32_t index(const paw_scene *scene, const type *record) { \
+        const paw_table *from = &scene->tables[table]; \
+        if (!record) return PAW_NONE; \
+        return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \
+                          from->record_size); \
+    }
 
-PAWI_ACCESSOR(paw_info, paw_info_at, info_count, PAW_TABLE_INFO)
-PAWI_ACCESSOR(paw_target, paw_target_at, target_count, PAW_TABLE_TARGETS)
-PAWI_ACCESSOR(paw_node, paw_node_at, node_count, PAW_TABLE_NODES)
-PAWI_ACCESSOR(paw_scatter, paw_scatter_at, scatter_count, PAW_TABLE_SCATTERS)
+PAWI_RECORD(paw_info, paw_info_at, paw_info_index, info_count, PAW_TABLE_INFO)
+PAWI_RECORD(paw_target, paw_target_at, paw_target_index, target_count, PAW_TABLE_TARGETS)
+PAWI_RECORD(paw_node, paw_node_at, paw_node_index, node_count, PAW_TABLE_NODES)
+PAWI_RECORD(paw_scatter, paw_scatter_at, paw_scatter_index, scatter_count, PAW_TABLE_SCATTERS)
 /* A matrix relative to a scatter's node. */
-PAWI_ACCESSOR(float, paw_instance_at, instance_count, PAW_TABLE_INSTANCES)
+PAWI_AT(float, paw_instance_at, instance_count, PAW_TABLE_INSTANCES)
 /* In materials. The material of one submesh. */
-PAWI_ACCESSOR(uint32_t, paw_slot_at, slot_count, PAW_TABLE_SLOTS)
-PAWI_ACCESSOR(paw_collection, paw_collection_at, collection_count, PAW_TABLE_COLLECTIONS)
+PAWI_AT(uint32_t, paw_slot_at, slot_count, PAW_TABLE_SLOTS)
+PAWI_RECORD(paw_collection, paw_collection_at, paw_collection_index, collection_count,
+    PAW_TABLE_COLLECTIONS)
 /* In collections. A collection that holds a node. */
-PAWI_ACCESSOR(uint32_t, paw_membership_at, membership_count, PAW_TABLE_MEMBERSHIPS)
-PAWI_ACCESSOR(paw_mesh, paw_mesh_at, mesh_count, PAW_TABLE_MESHES)
-PAWI_ACCESSOR(paw_stream, paw_stream_at, stream_count, PAW_TABLE_STREAMS)
-PAWI_ACCESSOR(paw_submesh, paw_submesh_at, submesh_count, PAW_TABLE_SUBMESHES)
-PAWI_ACCESSOR(paw_lod, paw_lod_at, lod_count, PAW_TABLE_LODS)
-PAWI_ACCESSOR(paw_morph, paw_morph_at, morph_count, PAW_TABLE_MORPHS)
+PAWI_AT(uint32_t, paw_membership_at, membership_count, PAW_TABLE_MEMBERSHIPS)
+PAWI_RECORD(paw_mesh, paw_mesh_at, paw_mesh_index, mesh_count, PAW_TABLE_MESHES)
+PAWI_RECORD(paw_stream, paw_stream_at, paw_stream_index, stream_count, PAW_TABLE_STREAMS)
+PAWI_RECORD(paw_submesh, paw_submesh_at, paw_submesh_index, submesh_count, PAW_TABLE_SUBMESHES)
+PAWI_RECORD(paw_lod, paw_lod_at, paw_lod_index, lod_count, PAW_TABLE_LODS)
+PAWI_RECORD(paw_morph, paw_morph_at, paw_morph_index, morph_count, PAW_TABLE_MORPHS)
 /* The stored weight of one morph on one node. */
-PAWI_ACCESSOR(float, paw_weight_at, weight_count, PAW_TABLE_WEIGHTS)
-PAWI_ACCESSOR(paw_skin, paw_skin_at, skin_count, PAW_TABLE_SKINS)
-PAWI_ACCESSOR(paw_joint, paw_joint_at, joint_count, PAW_TABLE_JOINTS)
-PAWI_ACCESSOR(paw_camera, paw_camera_at, camera_count, PAW_TABLE_CAMERAS)
+PAWI_AT(float, paw_weight_at, weight_count, PAW_TABLE_WEIGHTS)
+PAWI_RECORD(paw_skin, paw_skin_at, paw_skin_index, skin_count, PAW_TABLE_SKINS)
+PAWI_RECORD(paw_joint, paw_joint_at, paw_joint_index, joint_count, PAW_TABLE_JOINTS)
+PAWI_RECORD(paw_camera, paw_camera_at, paw_camera_index, camera_count, PAW_TABLE_CAMERAS)
 /* From a camera to one target's clip space. */
-PAWI_ACCESSOR(float, paw_projection_at, projection_count, PAW_TABLE_PROJECTIONS)
-PAWI_ACCESSOR(paw_light, paw_light_at, light_count, PAW_TABLE_LIGHTS)
-PAWI_ACCESSOR(paw_material, paw_material_at, material_count, PAW_TABLE_MATERIALS)
-PAWI_ACCESSOR(paw_texture, paw_texture_at, texture_count, PAW_TABLE_TEXTURES)
-PAWI_ACCESSOR(paw_image, paw_image_at, image_count, PAW_TABLE_IMAGES)
-PAWI_ACCESSOR(paw_level, paw_level_at, level_count, PAW_TABLE_LEVELS)
-PAWI_ACCESSOR(paw_clip, paw_clip_at, clip_count, PAW_TABLE_CLIPS)
-PAWI_ACCESSOR(paw_track, paw_track_at, track_count, PAW_TABLE_TRACKS)
-/* Seconds. A track's never fall. */
-PAWI_ACCESSOR(float, paw_time_at, time_count, PAW_TABLE_TIMES)
+PAWI_AT(float, paw_projection_at, projection_count, PAW_TABLE_PROJECTIONS)
+PAWI_RECORD(paw_light, paw_light_at, paw_light_index, light_count, PAW_TABLE_LIGHTS)
+PAWI_RECORD(paw_material, paw_material_at, paw_material_index, material_count, PAW_TABLE_MATERIALS)
+PAWI_RECORD(paw_texture, paw_texture_at, paw_texture_index, texture_count, PAW_TABLE_TEXTURES)
+PAWI_RECORD(paw_image, paw_image_at, paw_image_index, image_count, PAW_TABLE_IMAGES)
+PAWI_RECORD(paw_level, paw_level_at, paw_level_index, level_count, PAW_TABLE_LEVELS)
+PAWI_RECORD(paw_clip, paw_clip_at, paw_clip_index, clip_count, PAW_TABLE_CLIPS)
+PAWI_RECORD(paw_track, paw_track_at, paw_track_index, track_count, PAW_TABLE_TRACKS)
+/* Seconds. Within a track they never fall. */
+PAWI_AT(float, paw_time_at, time_count, PAW_TABLE_TIMES)
 /* One number of a key. */
-PAWI_ACCESSOR(float, paw_value_at, value_count, PAW_TABLE_VALUES)
+PAWI_AT(float, paw_value_at, value_count, PAW_TABLE_VALUES)
 /* One quantised number of a key. */
-PAWI_ACCESSOR(uint16_t, paw_code_at, code_count, PAW_TABLE_CODES)
-PAWI_ACCESSOR(paw_event, paw_event_at, event_count, PAW_TABLE_EVENTS)
-PAWI_ACCESSOR(paw_property, paw_property_at, property_count, PAW_TABLE_PROPERTIES)
+PAWI_AT(uint16_t, paw_code_at, code_count, PAW_TABLE_CODES)
+PAWI_RECORD(paw_event, paw_event_at, paw_event_index, event_count, PAW_TABLE_EVENTS)
+PAWI_RECORD(paw_property, paw_property_at, paw_property_index, property_count, PAW_TABLE_PROPERTIES)
 /* One number of a custom property. */
-PAWI_ACCESSOR(double, paw_number_at, number_count, PAW_TABLE_NUMBERS)
+PAWI_AT(double, paw_number_at, number_count, PAW_TABLE_NUMBERS)
 
-#undef PAWI_ACCESSOR
+#undef PAWI_AT
+#undef PAWI_RECORD
 /* End of generated code */
 
 /* ---- Opening ---- */
@@ -566,9 +577,6 @@ const paw_light *paw_find_light(const paw_scene *scene, const char *name);
 const paw_collection *paw_find_collection(const paw_scene *scene, const char *name);
 const paw_clip *paw_find_clip(const paw_scene *scene, const char *name);
 
-/* A node's place in its table and in a pose; PAW_NONE for NULL. */
-uint32_t paw_node_index(const paw_scene *scene, const paw_node *node);
-
 /* ---- Custom properties ---- */
 
 /* In an owner's `properties`, or in the paw_members of a group. */
@@ -588,7 +596,7 @@ double paw_property_number(const paw_scene *scene, const paw_property *property,
 const char *paw_property_text(const paw_scene *scene, const paw_property *property,
                               const char *fallback);
 
-/* ---- Meshes and images ---- */
+/* ---- Meshes, images and materials ---- */
 
 /* A stream's paw_data goes to a vertex buffer as it lies, with its `format` and `stride`.
    With a name that is NULL or empty, this finds the mesh's default stream of the semantic. */
@@ -599,7 +607,8 @@ const paw_stream *paw_find_stream(const paw_scene *scene, const paw_mesh *mesh, 
 const paw_stream *paw_nth_stream(const paw_scene *scene, const paw_mesh *mesh, uint32_t semantic,
                                  uint32_t n);
 
-/* One vertex's value, compact or not. What the stream lacks is 0, as is a vertex past its end. */
+/* One vertex's value, compact or not. What the stream lacks is 0, as is a vertex past its end and
+   any vertex of a NULL stream. */
 void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream, uint32_t vertex);
 
 /* The vertex at one of a mesh's `index_count` indices; PAW_NONE past the end. */
@@ -615,12 +624,16 @@ void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
 const void *paw_level_data(const paw_scene *scene, const paw_image *image, const paw_level *level,
                            const void *file);
 
+/* A material's head-on reflectance (F0) where it is not metal. */
+float paw_reflectance(const paw_material *material);
+
 /* ---- Matrices ---- */
 
 enum { PAW_REVERSED_Z = 1, PAW_INFINITE_FAR = 2 }; /* The `options` of a projection. */
 typedef enum paw_order { PAW_V_TIMES_M, PAW_M_TIMES_V } paw_order; /* How a shader multiplies. */
 
-/* These four return PAW_BAD_ARGUMENT, with the identity, where there is no such matrix. */
+/* These four return PAW_BAD_ARGUMENT, with the identity, where there is no such matrix, and for a
+   NULL target or camera. */
 paw_result paw_perspective(float out[16], const paw_target *target, float fov_y, float aspect,
                            float z_near, float z_far, unsigned options);
 paw_result paw_orthographic(float out[16], const paw_target *target, float width, float height,
@@ -715,7 +728,7 @@ typedef struct paw_draw {
     const float *world; /* The node's. */
     const float *instances; /* Matrices to apply before `world`; one identity if no scatter. */
     uint32_t instance_count;
-    uint32_t mesh_index, submesh; /* In the table of meshes, and in the mesh. */
+    uint32_t submesh; /* In the mesh. */
     uint32_t first_index, index_count;
     int mirrored; /* Flip the front face. A mirrored view matrix flips it again. */
     const paw_scene *scene; /* The rest is the state of the walk. */
@@ -1102,6 +1115,7 @@ static int pawi_streams_fit(const paw_scene *scene, const paw_mesh *mesh) {
         PAWI_REQUIRE(stream->data.size == (uint64_t)stream->stride * mesh->vertex_count, 0);
         sets[semantic]++;
     }
+    PAWI_REQUIRE(sets[PAW_SEMANTIC_JOINTS] || !mesh->joint_count, 0);
     return mesh->streams.count && sets[PAW_SEMANTIC_JOINTS] == sets[PAW_SEMANTIC_WEIGHTS] &&
            sets[PAW_SEMANTIC_JOINTS] <= 2;
 }
@@ -1134,13 +1148,17 @@ static paw_result pawi_check_images(const paw_scene *scene) {
     for (uint32_t m = 0; m < scene->image_count; m++) {
         const paw_image *image = paw_image_at(scene, m);
         uint64_t block = pawi_block_bytes[image->compression];
+        uint64_t width = image->width, height = image->height;
+        PAWI_REQUIRE(!block == !image->levels.count, PAW_BAD_IMAGE);
         PAWI_REQUIRE(image->data.size == (*paw_text(scene, image->path) ? 0 : image->file_size),
                      PAW_BAD_IMAGE);
-        for (uint32_t i = 0; i < image->levels.count; i++) {
+        for (uint32_t i = 0; i < image->levels.count; i++, width /= 2, height /= 2) {
             const paw_level *level = paw_level_at(scene, image->levels.first + i);
-            uint64_t width = level->width, height = level->height;
+            if (!width) width = 1;
+            if (!height) height = 1;
+            PAWI_REQUIRE(level->width == width && level->height == height, PAW_BAD_IMAGE);
             PAWI_REQUIRE(pawi_inside(level->offset, level->size, image->file_size), PAW_BAD_IMAGE);
-            PAWI_REQUIRE(block && level->row_pitch == (width + 3) / 4 * block, PAW_BAD_IMAGE);
+            PAWI_REQUIRE(level->row_pitch == (width + 3) / 4 * block, PAW_BAD_IMAGE);
             PAWI_REQUIRE(level->rows == (height + 3) / 4, PAW_BAD_IMAGE);
             PAWI_REQUIRE(level->size == (uint64_t)level->row_pitch * level->rows, PAW_BAD_IMAGE);
         }
@@ -1330,15 +1348,6 @@ const paw_camera *paw_find_camera(const paw_scene *scene, const char *path) {
     return node ? paw_camera_at(scene, node->camera) : NULL;
 }
 
-static uint32_t pawi_index(const paw_scene *scene, uint32_t table, const void *record) {
-    size_t offset = (size_t)((const unsigned char *)record - scene->tables[table].records);
-    return (uint32_t)(offset / scene->tables[table].record_size);
-}
-
-uint32_t paw_node_index(const paw_scene *scene, const paw_node *node) {
-    return node ? pawi_index(scene, PAW_TABLE_NODES, node) : PAW_NONE;
-}
-
 /* ---- Custom properties ---- */
 
 /* The nth of those at the span's own depth that have this name, or with NULL any name. */
@@ -1364,7 +1373,7 @@ paw_span paw_members(const paw_scene *scene, const paw_property *property) {
     paw_span span = {0, 0};
     const paw_property *member;
     if (!property) return span;
-    span.first = pawi_index(scene, PAW_TABLE_PROPERTIES, property) + 1;
+    span.first = paw_property_index(scene, property) + 1;
     while ((member = paw_property_at(scene, span.first + span.count)) != NULL &&
            member->depth > property->depth)
         span.count++;
@@ -1429,7 +1438,7 @@ static void pawi_mix(float *out, const float *a, const float *b, size_t count, f
     for (size_t i = 0; i < count; i++) out[i] = a[i] + (b[i] - a[i]) * share;
 }
 
-/* ---- Meshes and images ---- */
+/* ---- Meshes, images and materials ---- */
 
 static const paw_stream *pawi_stream(const paw_scene *scene, const paw_mesh *mesh,
                                      uint32_t semantic, const char *name, uint32_t n) {
@@ -1452,10 +1461,11 @@ const paw_stream *paw_nth_stream(const paw_scene *scene, const paw_mesh *mesh, u
 }
 
 void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream, uint32_t vertex) {
-    uint32_t bytes = pawi_format_bytes[stream->format];
+    uint32_t bytes;
     const void *element;
     memset(value, 0, 4 * sizeof *value);
-    if ((uint64_t)vertex * stream->stride >= stream->data.size) return;
+    if (!stream || (uint64_t)vertex * stream->stride >= stream->data.size) return;
+    bytes = pawi_format_bytes[stream->format];
     element = pawi_element(scene, stream, vertex);
     for (uint32_t i = 0; i < pawi_format_components[stream->format]; i++) {
         if (bytes == 4) value[i] = ((const float *)element)[i];
@@ -1496,6 +1506,11 @@ const void *paw_level_data(const paw_scene *scene, const paw_image *image, const
                            const void *file) {
     if (!*paw_text(scene, image->path)) file = paw_data(scene, image->data);
     return file ? (const unsigned char *)file + level->offset : NULL;
+}
+
+float paw_reflectance(const paw_material *material) {
+    double ior = fmax(material->ior, 0), ratio = (ior - 1) / (ior + 1);
+    return (float)fmin(material->specular * ratio * ratio, 1);
 }
 
 /* ---- Matrices ---- */
@@ -1550,16 +1565,22 @@ paw_result paw_orthographic(float out[16], const paw_target *target, float width
     return pawi_project(out, target, frustum, options);
 }
 
-paw_result paw_camera_projection(float out[16], const paw_camera *camera, const paw_target *target,
-                                 float aspect, unsigned options) {
+static pawi_frustum pawi_camera_frustum(const paw_camera *camera, float aspect) {
     int orthographic = camera->kind == PAW_CAMERA_KIND_ORTHOGRAPHIC;
     double ratio = aspect != 0 ? aspect : camera->aspect;
     double extent = orthographic ? camera->lens : (double)camera->sensor / camera->lens;
     int horizontal = camera->fit == PAW_FIT_AUTO ? ratio >= 1 : camera->fit == PAW_FIT_HORIZONTAL;
     pawi_frustum frustum = {
         orthographic, horizontal ? extent : extent * ratio, horizontal ? extent / ratio : extent,
-        camera->shift[0] * extent, camera->shift[1] * extent, camera->clip[0], camera->clip[1]};
-    return pawi_project(out, target, frustum, options);
+        camera->shift[0] * extent, camera->shift[1] * extent,
+        camera->clip_range[0], camera->clip_range[1]};
+    return frustum;
+}
+
+paw_result paw_camera_projection(float out[16], const paw_camera *camera, const paw_target *target,
+                                 float aspect, unsigned options) {
+    const pawi_frustum none = {0, 0, 0, 0, 0, 0, 0};
+    return pawi_project(out, target, camera ? pawi_camera_frustum(camera, aspect) : none, options);
 }
 
 static double pawi_determinant(const float m[16]) {
@@ -1861,13 +1882,27 @@ void paw_world_matrices(paw_pose *pose, const paw_scene *scene) {
     }
 }
 
+static int pawi_is_flat(const float m[16]) {
+    double x = pawi_length(pawi_load(m)), y = pawi_length(pawi_load(m + 4));
+    double z = pawi_length(pawi_load(m + 8));
+    return fabs(pawi_determinant(m)) <= 1e-6 * x * y * z ||
+           fmin(x, fmin(y, z)) <= 1e-7 * fmax(x, fmax(y, z));
+}
+
+/* From a mesh into its armature's space. A flat armature takes all to its origin, as in Blender. */
+static void pawi_into_armature(float out[16], const float mesh[16], const float armature[16]) {
+    float inverse[16] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+    if (!pawi_is_flat(armature)) pawi_invert(inverse, armature);
+    paw_multiply(out, mesh, inverse);
+}
+
 void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
                            const paw_node *node) {
     const paw_skin *skin = paw_skin_at(scene, node->skin);
     float placement[16];
     if (!skin) return;
-    pawi_invert(placement, pawi_world(scene, pose, skin->armature));
-    paw_multiply(placement, pawi_world(scene, pose, paw_node_index(scene, node)), placement);
+    pawi_into_armature(placement, pawi_world(scene, pose, paw_node_index(scene, node)),
+                       pawi_world(scene, pose, skin->armature));
     for (uint32_t i = 0; i < skin->joints.count; i++, out += 16) {
         const paw_joint *joint = paw_joint_at(scene, skin->joints.first + i);
         paw_multiply(out, joint->inverse_bind, pawi_world(scene, pose, joint->node));
@@ -1957,8 +1992,7 @@ static void pawi_next_mesh(paw_draw *draw) {
     draw->node = node;
     draw->scatter = scatter;
     draw->submesh = 0;
-    draw->mesh_index = scatter ? scatter->mesh : node->mesh;
-    draw->mesh = shown ? paw_mesh_at(scene, draw->mesh_index) : NULL;
+    draw->mesh = shown ? paw_mesh_at(scene, scatter ? scatter->mesh : node->mesh) : NULL;
     if (!draw->mesh) return;
     draw->world = pawi_world(scene, pose, index);
     draw->mirrored = pose ? paw_is_mirrored(draw->world) : stored;

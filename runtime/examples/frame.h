@@ -30,7 +30,7 @@ typedef struct {
     float /* surface */ metallic, roughness, normal_strength, alpha_cutoff;
     float /* packing */ folded_normal, folded_tangent, bc5_normal_map, first_joint;
     float eye[4], to_sun[4], sun[4], ambient[4];
-    float /* picture */ depth_range[2], view_kind, unused;
+    float /* picture */ depth_range[2], view_kind, reflectance;
 } constants;
 
 typedef struct {

@@ -81,7 +81,7 @@ vec3 lit(vec3 color, vec3 normal) {
     vec3 halfway = normalize(normalize(c.eye.xyz - s.position) + c.to_sun.xyz);
     float rough = pow(max(c.surface.y, 0.1), 4), peak = dot(normal, halfway);
     float spread = peak * peak * (rough - 1) + 1, grazing = max(dot(halfway, c.to_sun.xyz), 0.3);
-    vec3 gloss = mix(vec3(0.04), color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
+    vec3 gloss = mix(vec3(c.picture.w), color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
     vec3 sun = c.sun.rgb * max(dot(normal, c.to_sun.xyz), 0) / 3.14159265;
     vec3 sky = c.ambient.rgb * (0.75 + 0.25 * normal.y);
     return (color * (1 - c.surface.x) + gloss) * sun + color * sky;

@@ -74,7 +74,7 @@ float3 lit(float3 color, float3 normal, float3 position) {
     float3 halfway = normalize(normalize(c.eye.xyz - position) + c.to_sun.xyz);
     float rough = pow(max(c.surface.y, 0.1), 4), peak = dot(normal, halfway);
     float spread = peak * peak * (rough - 1) + 1, grazing = max(dot(halfway, c.to_sun.xyz), 0.3);
-    float3 gloss = lerp(0.04, color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
+    float3 gloss = lerp(c.picture.w, color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
     float3 sun = c.sun.rgb * max(dot(normal, c.to_sun.xyz), 0) / 3.14159265;
     float3 sky = c.ambient.rgb * (0.75 + 0.25 * normal.y);
     return (color * (1 - c.surface.x) + gloss) * sun + color * sky;

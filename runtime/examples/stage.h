@@ -73,6 +73,7 @@ static void set_material(draw *d, const paw_scene *scene, const paw_material *ma
     c->base_color[3] = material->alpha;
     c->metallic = material->metallic;
     c->roughness = material->roughness;
+    c->reflectance = paw_reflectance(material);
     c->normal_strength = bumps ? material->normal_strength : 0;
     c->alpha_cutoff = material->alpha_mode == PAW_ALPHA_MODE_OPAQUE ? 0 : material->alpha_cutoff;
     c->bc5_normal_map =
@@ -156,13 +157,12 @@ static void through_camera(constants *c, const frame *f, const paw_scene *scene,
     paw_camera camera = *paw_camera_at(scene, scene->info->camera);
     const float aspect = (float)f->width / f->height, stored_lens = camera.lens;
     const float *world = pose->world + 16 * camera.node;
-    uint32_t index = 0;
-    while (paw_target_at(scene, index) != target) index++;
+    const uint32_t stored = camera.projections.first + paw_target_index(scene, target);
     camera.lens = pose->nodes[camera.node].lens;
     paw_view_matrix(c->view, world);
     memcpy(c->eye, world + 12, sizeof c->eye);
     if (aspect == camera.aspect && camera.lens == stored_lens && !f->reversed_z)
-        memcpy(c->projection, paw_projection_at(scene, camera.projections.first + index), 64);
+        memcpy(c->projection, paw_projection_at(scene, stored), 64);
     else
         paw_camera_projection(c->projection, &camera, target, aspect,
                               f->reversed_z * PAW_REVERSED_Z);

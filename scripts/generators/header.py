@@ -8,7 +8,7 @@ from enum import Enum, IntFlag
 import numpy as np
 
 from southpaw.paw import enums as e
-from southpaw.paw import schema, validate
+from southpaw.paw import schema
 from southpaw.paw.fields import (
     ALIGNMENT,
     Bits,
@@ -21,7 +21,6 @@ from southpaw.paw.fields import (
     Table,
     Text,
 )
-from southpaw.paw.tables import record_alignment
 
 from .names import ENUMS, LIMITS
 
@@ -55,15 +54,17 @@ def declarations() -> str:
     records = [_record(table) for table in _TABLES if not table.packed]
     accessors = [_accessor(table) for table in _TABLES if table.name != "texts"]
     parts = ["\n".join(constants), *map(_enumeration, ENUMS), *records, ids, "\n".join(scene)]
-    return "\n\n".join([*parts, _ACCESSOR, "\n".join(accessors), "#undef PAWI_ACCESSOR"])
+    return "\n\n".join(
+        [*parts, _ACCESSORS, "\n".join(accessors), "#undef PAWI_AT\n#undef PAWI_RECORD"]
+    )
 
 
 def rules() -> str:
     """What validation needs to know of each table, field and enumeration."""
     layouts = [
         f'    {{"{table.tag.decode()}", offsetof(paw_scene, {table.record}_count), '
-        f"{table.dtype.itemsize}, {record_alignment(table)}, "
-        f"{table.packed:d}, {table.name in validate.SHARED:d}}},"
+        f"{table.dtype.itemsize}, {table.alignment}, "
+        f"{table.packed:d}, {table.name in schema.SHARED:d}}},"
         for table in _TABLES
     ]
     sizes = [
@@ -75,8 +76,8 @@ def rules() -> str:
     arrays = {
         "format_components": [count for _, count in formats],
         "format_bytes": [np.dtype(code).itemsize for code, _ in formats],
-        "components": [validate.COMPONENTS[each] for each in e.Semantic],
-        "block_bytes": [validate.BLOCK_BYTES[each] for each in e.Compression],
+        "components": [schema.COMPONENTS[each] for each in e.Semantic],
+        "block_bytes": [schema.BLOCK_BYTES[each] for each in e.Compression],
         "widths": [schema.WIDTHS[each] for each in e.Motion],
     }
     lines = [
@@ -94,12 +95,20 @@ def rules() -> str:
 
 SECTIONS = {"declarations": declarations, "rules": rules}
 
-_ACCESSOR = """\
-#define PAWI_ACCESSOR(type, function, count, table) \\
-    static inline const type *function(const paw_scene *scene, uint32_t i) { \\
+_ACCESSORS = """\
+#define PAWI_AT(type, at, count, table) \\
+    static inline const type *at(const paw_scene *scene, uint32_t i) { \\
         const paw_table *from = &scene->tables[table]; \\
         if (i >= scene->count) return NULL; \\
         return (const type *)(const void *)(from->records + i * from->record_size); \\
+    }
+#define PAWI_RECORD(type, at, index, count, table) \\
+    PAWI_AT(type, at, count, table) \\
+    static inline uint32_t index(const paw_scene *scene, const type *record) { \\
+        const paw_table *from = &scene->tables[table]; \\
+        if (!record) return PAW_NONE; \\
+        return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \\
+                          from->record_size); \\
     }"""
 
 
@@ -120,7 +129,7 @@ def _filled(start: str, items: Iterable[str], end: str, indent: int = 4, joint: 
         if len(lines[-1]) + len(word) >= _WIDTH:
             lines.append(" " * indent + word)
         else:
-            lines[-1] += word if lines[-1][-1] in "{[" else f" {word}"
+            lines[-1] += word if lines[-1][-1] in "{[(" else f" {word}"
     return "\n".join(lines)
 
 
@@ -163,9 +172,11 @@ def _record(table: Table) -> str:
 
 def _accessor(table: Table) -> str:
     record = table.record
-    result = _type(table.fields[0]) if table.packed else f"paw_{record}"
-    line = f"PAWI_ACCESSOR({result}, paw_{record}_at, {record}_count, {_id(table.name)})"
-    return f"/* {_remark(table.fields[0])} */\n{line}" if table.packed else line
+    at, place = f"paw_{record}_at", [f"{record}_count", _id(table.name)]
+    if not table.packed:
+        return _filled("PAWI_RECORD(", [f"paw_{record}", at, f"paw_{record}_index", *place], ")")
+    [field] = table.fields
+    return f"/* {_remark(field)} */\n" + _filled("PAWI_AT(", [_type(field), at, *place], ")")
 
 
 def _field_rules() -> Iterator[str]:

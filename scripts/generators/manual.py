@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from southpaw.paw import schema, validate
+from southpaw.paw import schema
 from southpaw.paw.fields import Bits, Block, Choice, Field, Number, Ref, Span, Table, Text
 
 from .names import ENUMS, LIMITS
@@ -53,9 +53,9 @@ def enumerations() -> str:
 def sizes() -> str:
     """The numbers that go with semantics, motions and compressions."""
     kinds: list[tuple[str, Iterable[tuple[Enum, int]]]] = [
-        ("Components of a `Semantic`", validate.COMPONENTS.items()),
+        ("Components of a `Semantic`", schema.COMPONENTS.items()),
         ("Width of a `Motion`", schema.WIDTHS.items()),
-        ("Block bytes of a `Compression`", validate.BLOCK_BYTES.items()),
+        ("Block bytes of a `Compression`", schema.BLOCK_BYTES.items()),
     ]
     rows = [[what, ", ".join(f"{key.name}: {n}" for key, n in pairs)] for what, pairs in kinds]
     return _table(["Size", "Values"], rows)

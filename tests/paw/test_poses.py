@@ -11,6 +11,7 @@ from southpaw import model
 from southpaw.paw import enums as e
 from support import damage
 from support.format import (
+    FLOATING,
     PATHS,
     QUAD,
     RETARGETS,
@@ -152,6 +153,13 @@ def test_a_floating_skin_follows_its_node_before_its_bones(paw):
     # The node is 2 along X, and the armature at (0.5, 1, 1), where the arm doubles all lengths.
     [positions] = drawn(paw, "Cape", paw.pose("Walk", 1)).positions()
     close(positions[0], np.add((0.5, 1, 1), np.subtract((2, 0, 0), (0.5, 1, 1)) * 2))
+
+
+@pytest.mark.parametrize("case", FLOATING)
+@pytest.mark.parametrize("clip", [None, "Still"])
+def test_a_flat_armature_takes_a_floating_skin_from_its_origin(case, clip):
+    scene, triangles = FLOATING[case]
+    close(loaded(scene).world_triangles(clip), triangles)
 
 
 def test_hidden_nodes_are_not_drawn_unless_a_track_shows_them(paw):

@@ -74,6 +74,16 @@ def test_triangles_come_by_submesh_and_level(paw):
     assert mesh.triangles(1, lod=1).tolist() == []
 
 
+def test_a_part_that_a_mesh_cannot_have_is_an_error(paw):
+    mesh = paw.mesh("Crate")
+    with pytest.raises(southpaw.UsageError, match="Crate has no submesh 2"):
+        mesh.triangles(2)
+    with pytest.raises(southpaw.UsageError, match="Crate has no level of detail 2"):
+        mesh.triangles(lod=2)
+    with pytest.raises(southpaw.UsageError, match="Semantic, not 'uv'"):
+        mesh.stream("uv")
+
+
 def test_compact_streams_are_decoded(paw):
     mesh = paw.mesh("Pebble")
     assert_allclose(mesh.positions, QUAD * (2, 3, 1) + (-1, 0, 5))
@@ -108,6 +118,7 @@ def test_targets_are_those_that_were_written(paw):
 def test_a_camera_has_its_projection_at_any_aspect(paw):
     camera = paw.camera()
     assert camera == paw.camera("Camera")
+    assert_allclose(camera.clip_range, [0.1, 100])
     assert_allclose(camera.projection("vulkan").diagonal()[:2], [100 / 36, -150 / 36], 1e-6)
     assert_allclose(camera.projection("d3d11", aspect=2)[1, 1], 200 / 36, 1e-6)
     near_point = (0, 0, 0.1, 1) @ camera.projection("d3d11", reversed_z=True, infinite_far=True)

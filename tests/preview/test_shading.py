@@ -152,6 +152,22 @@ def test_lights_and_vertex_colours_are_as_bright_as_in_cycles(scene, picture, tm
         bpy.data.objects.remove(light)
 
 
+@pytest.mark.parametrize("target", ["opengl", "webgpu"])
+def test_a_highlight_is_as_bright_as_in_cycles(scene, picture, tmp_path, target):
+    surfaces = [(1.5, 0.5), (1.5, 0), (1.5, 1), (2, 0.5), (1.2, 0.5)]
+    size, sun = look_down(scene, len(surfaces)), bpy.data.lights["Dark"]
+    sun.energy, sun.angle, scene.camera.location.z = 4, 0, 50
+    for x, (ior, level) in enumerate(surfaces):
+        inputs = Swatch(x).inputs
+        inputs["IOR"].default_value, inputs["Specular IOR Level"].default_value = ior, level
+        inputs["Emission Strength"].default_value = 0
+    drawn = picture(target=target, size=size)
+    expected = cycles.srgb(cycles.render(scene, tmp_path / "cycles.exr")[..., :3])
+    centres = np.s_[CELL // 2, CELL // 2 :: CELL]
+    assert np.ptp(expected[centres]) > 0.5
+    np.testing.assert_allclose(drawn[centres], expected[centres], atol=0.02)
+
+
 @pytest.mark.parametrize("textures", ["source", "dds"])
 @pytest.mark.parametrize("target", ["opengl", "webgpu"])
 def test_a_fine_pattern_is_read_from_mipmaps(scene, picture, target, textures):

@@ -96,6 +96,13 @@ def test_an_impossible_projection_is_an_error_and_the_identity(c, file, function
     assert_array_equal(out, np.identity(4))
 
 
+def test_a_missing_camera_is_an_error_and_the_identity(c, file):
+    out = np.zeros((4, 4), np.float32)
+    result = c.camera_projection(out, None, c.find_target(file.scene, "metal"), 0, 0)
+    assert c.result_text(result) == b"an argument is out of range"
+    assert_array_equal(out, np.identity(4))
+
+
 def test_look_at_equals_pythons_and_glms(c, glm):
     for eye, point, up in affine(20)[:, :3, :3].copy():
         same(made(c.look_at, eye, point, up), southpaw.look_at(eye, point, up))

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import southpaw
+from southpaw import model
 from southpaw.paw.enums import Semantic
 from support import damage
 from support.faults import SOUND, at_the_limits, faults
@@ -14,6 +15,8 @@ from support.format import PATHS, document, encoded, every_table, namesakes
 from support.header import Header, Opened, aligned
 
 pytestmark = pytest.mark.host
+
+REFLECTANCES = [(1.5, 1, 0.04), (3, 2, 0.5), (1, 1, 0), (9, 2, 1), (-1, 0.5, 0.5)]
 
 
 @pytest.fixture(params=[bytes, damage.extended])
@@ -94,6 +97,23 @@ def test_records_are_found_by_name(c, file, kind, name):
     find = getattr(c, f"find_{kind}")
     assert find(file.scene, name) == file.pointer(getattr(file.paw, kind)(name))
     assert find(file.scene, name[:-1]) is None
+
+
+def test_a_record_gives_its_index_back(c, file):
+    assert c.index_of_node(file.scene, c.find_node(file.scene, "hand.L")) == 5
+    assert c.index_of_node(file.scene, None) == 0xFFFFFFFF
+
+
+@pytest.mark.parametrize(("ior", "specular", "share"), REFLECTANCES)
+def test_reflectance_follows_fresnels_equation(c, ior, specular, share):
+    file = Opened(c, encoded(document([], materials=[model.Material(ior=ior, specular=specular)])))
+    assert c.reflectance(file.pointer(file.paw.materials[0])) == pytest.approx(share)
+    assert file.paw.materials[0].reflectance == pytest.approx(share)
+
+
+def test_a_missing_stream_decodes_to_zeros(c, file):
+    c.decode(value := np.ones(4, np.float32), file.scene, None, 0)
+    assert not value.any()
 
 
 def test_properties_are_found_at_their_own_depth(c, file):

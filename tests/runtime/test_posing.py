@@ -10,7 +10,17 @@ import southpaw
 from southpaw import model
 from southpaw.paw import enums as e
 from support import damage
-from support.format import QUAD_TRIANGLES, RETARGETS, document, encoded, matrix, quad, rigs, track
+from support.format import (
+    FLOATING,
+    QUAD_TRIANGLES,
+    RETARGETS,
+    document,
+    encoded,
+    matrix,
+    quad,
+    rigs,
+    track,
+)
 from support.header import Opened
 
 pytestmark = pytest.mark.host
@@ -80,6 +90,14 @@ def test_any_matrix_key_comes_back_and_blends_as_in_python(c):
     c.blend(a.pose, file.scene, a.pose, other.pose, 0.4)
     c.world_matrices(a.pose, file.scene)
     close(a.world, file.paw.pose("a").blend(file.paw.pose("c"), 0.4).world)
+
+
+@pytest.mark.parametrize("case", FLOATING)
+def test_a_flat_armature_takes_a_floating_skin_from_its_origin(c, case):
+    scene, triangles = FLOATING[case]
+    file = Opened(c, encoded(scene))
+    close(file.triangles(), triangles)
+    close(file.triangles(file.pose("Still")), triangles)
 
 
 def test_morphs_change_normals_too(c, file):

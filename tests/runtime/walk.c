@@ -101,6 +101,8 @@ static void walk_surfaces(const paw_scene *scene) {
         const paw_material *material = paw_material_at(scene, i);
         const paw_texture *texture = paw_texture_at(scene, material->roughness_map);
         if (!paw_find_material(scene, paw_text(scene, material->name))) abort();
+        if (paw_material_index(scene, material) != i) abort();
+        sink = paw_reflectance(material);
         if (texture) sink = paw_image_at(scene, texture->image)->width;
         walk_properties(scene, material->properties);
     }
@@ -137,7 +139,7 @@ static void walk_cameras(const paw_scene *scene) {
     float matrix[16];
     for (uint32_t c = 0; c < scene->camera_count; c++) {
         const paw_camera *camera = paw_camera_at(scene, c);
-        const float *world = paw_node_at(scene, camera->node)->world;
+        const float *world = paw_node_at(scene, camera->node)->world, *range = camera->clip_range;
         paw_view_matrix(matrix, world);
         paw_normal_matrix(matrix, world);
         paw_look_at(matrix, world + 12, world + 8, world + 4);
@@ -148,8 +150,8 @@ static void walk_cameras(const paw_scene *scene) {
             paw_upload_matrix(matrix, stored, target, PAW_V_TIMES_M);
             sink = paw_needs_transpose(target->packing, PAW_M_TIMES_V);
             paw_camera_projection(matrix, camera, target, 0, t % 4);
-            paw_perspective(matrix, target, camera->aspect, 1, camera->clip[0], camera->clip[1], 0);
-            paw_orthographic(matrix, target, camera->lens, 1, camera->clip[0], camera->clip[1], 0);
+            paw_perspective(matrix, target, camera->aspect, 1, range[0], range[1], 0);
+            paw_orthographic(matrix, target, camera->lens, 1, range[0], range[1], 0);
         }
     }
 }
@@ -203,6 +205,11 @@ size_t world_corners(float *out, size_t room, const paw_scene *scene, const paw_
         count += draw_corners(out + 3 * count, room - count, &draw);
     }
     return count;
+}
+
+/* The header's accessors are inline, so the tests reach them through this. */
+uint32_t index_of_node(const paw_scene *scene, const paw_node *node) {
+    return paw_node_index(scene, node);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -223,6 +223,39 @@ def every_table():
     )
 
 
+def _floating(scale, turn=0.0):
+    """A quad whose one bone stands 2 along its armature's X. `turn` is below the scale."""
+    streams = [
+        stream(e.Semantic.JOINTS, e.Format.UINT8X4, [[0] * 4] * 4),
+        stream(e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[1, 0, 0, 0]] * 4),
+    ]
+    skin = model.Skin(1, (2,), np.array([matrix()]), True)
+    nodes = [model.Node("Press"), model.Node("Rig", 0), model.Node("Bone", 1, bone=True)]
+    nodes.append(model.Node("Cape", mesh=0, materials=(0,), skin=skin))
+    local = [matrix((0, 0, 5), scale, 0.3), matrix(turn=turn), matrix((2, 0, 0)), matrix((0, 3, 0))]
+    still = model.Clip("Still", 1, 24, 0, [])
+    return document(nodes, dict(enumerate(local)), meshes=[quad(streams=streams)], clips=[still])
+
+
+def _floating_case(scale, turn, flat):
+    rig = matrix(turn=turn) @ matrix((0, 0, 5), scale, 0.3)
+    moved = 2 * rig[0, :3]
+    corners = np.tile(rig[3, :3] + moved, (4, 1)) if flat else QUAD + np.add(moved, (0, 3, 0))
+    return _floating(scale, turn), corners[QUAD_TRIANGLES]
+
+
+FLOATING = {
+    "flat on X": _floating_case((0, 2, 1), 0, True),
+    "flat on Z": _floating_case((1, 2, 0), 0, True),
+    "flat across its axes": _floating_case((1, 0, 2), 0.7, True),
+    "flat but for rounding": _floating_case((1, 1e-9, 2), 0, True),
+    "a line": _floating_case((3, 0, 0), 0.7, True),
+    "a point": _floating_case((0, 0, 0), 0, True),
+    "thin but not flat": _floating_case((1, 1, 2**-14), 0.7, False),
+}
+"""A file, and its triangles: the bone carries the quad, or if the armature is flat its origin."""
+
+
 def namesakes():
     """Nodes whose names repeat or hold slashes. `PATHS` says what each look-up finds."""
     links = [("A", None), ("X", 0), ("B", 1), ("B", 0), ("C", None), ("B", 4), ("x/y", 5), ("A", 0)]

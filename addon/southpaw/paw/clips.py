@@ -8,8 +8,7 @@ from ..arrays import Array, Floats, Ints
 from . import schema
 from .enums import Interpolation
 from .records import Record
-from .tables import Tables
-from .validate import row_counts
+from .tables import Tables, row_counts
 
 
 class Clip(Record, table="clips"):

@@ -73,7 +73,7 @@ class Draw:
         """(instances, vertices, 3) in the world, by the inverse transpose, at unit length."""
         if (normals := self.mesh.normals) is None:
             return None
-        normals = self._morphed(normals, "normals")
+        normals = self.mesh.morphed(normals, "normals", self.weights)
         if self.skinning is None:
             turned = normals @ _cofactors(self.matrices)
         else:
@@ -90,25 +90,17 @@ class Draw:
         return positions.astype(np.float32).take(corners, axis=1)
 
     def _placed(self, positions: Floats) -> Floats:
-        positions = self._morphed(positions, "positions")
+        positions = self.mesh.morphed(positions, "positions", self.weights)
         if self.skinning is None:
             matrices = self.matrices
             return positions @ matrices[:, :3, :3] + matrices[:, 3:, :3]
         matrices = self._blended(self.skinning)
         return (np.einsum("vi,vij->vj", positions, matrices[:, :3]) + matrices[:, 3])[None]
 
-    def _morphed(self, values: Floats, member: str) -> Floats:
-        result, weights = values.astype(float), self.weights
-        for morph, weight in zip(self.mesh.morphs if weights.any() else (), weights, strict=False):
-            if weight:
-                result[morph.vertices] += weight * getattr(morph, member)
-        return result
-
     def _blended(self, skinning: Matrices) -> Floats:
         """Each vertex's own matrix (vertices, 4, 3)."""
         joints, weights = self.mesh.joints, self.mesh.weights
-        if joints is None or weights is None:
-            raise Error(f"The mesh {self.mesh.name} has a skin but no joints.")
+        assert joints is not None and weights is not None
         result = np.zeros((len(joints), 4, 3))
         for joint, weight in zip(joints.T, weights.T, strict=True):
             result += skinning[joint, :, :3] * weight[:, None, None]

@@ -111,3 +111,9 @@ class Table:
     @cached_property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype([(field.name, field.dtype) for field in self.fields])
+
+    @cached_property
+    def alignment(self) -> int:
+        """The bytes in the widest number of a record."""
+        parts = (each.dtype[0] if each.dtype.names else each.dtype.base for each in self.fields)
+        return max(part.itemsize for part in parts)

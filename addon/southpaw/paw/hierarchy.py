@@ -13,6 +13,7 @@ class Hierarchy:
     def __init__(self, tables: Tables) -> None:
         nodes = tables["nodes"]
         self.names = tables.texts(nodes["name"])
+        self._firsts = tables.names("nodes")
         self.parents: list[int] = indices(nodes["parent"]).tolist()
         self.depths: list[int] = nodes["depth"].tolist()
         self.bones: list[bool] = (nodes["flags"] & NodeFlag.BONE.value > 0).tolist()
@@ -43,13 +44,6 @@ class Hierarchy:
             if self._fits(node, path, tried):
                 return node
         raise Error(not_found("node", path, self._firsts))
-
-    @cached_property
-    def _firsts(self) -> dict[str, int]:
-        firsts: dict[str, int] = {}
-        for node, name in enumerate(self.names):
-            firsts.setdefault(name, node)
-        return firsts
 
     def _fits(self, node: int, path: str, tried: set[tuple[int, str]]) -> bool:
         """Takes names off the end of the path on the way up, since a name may hold slashes."""

@@ -6,7 +6,7 @@ from ..arrays import Array, Floats, Ints
 from ..errors import UsageError
 from .enums import Mapping, Semantic
 from .records import Record
-from .validate import COMPONENTS
+from .schema import COMPONENTS
 
 
 class Stream(Record, table="streams"):
@@ -75,14 +75,21 @@ class Mesh(Record, table="meshes"):
         level = self.lods[lod - 1] if lod else self
         parts = self.tables.span("submeshes", level.raw["submeshes"])
         if submesh is not None:
+            if not 0 <= submesh < len(parts):
+                raise UsageError(f"The mesh {self.name} has no submesh {submesh}.")
             parts = parts[[submesh]]
         start = int(parts["first_index"][0]) if len(parts) else 0
         return self.indices[start : start + int(parts["index_count"].sum())].reshape(-1, 3)
 
     def stream(self, semantic: Semantic, name: str = "") -> Stream | None:
         """The stream of this semantic and name; with no name, the first."""
-        found = (each for each in self.streams if each.semantic == semantic)
-        return next((each for each in found if name in ("", each.name)), None)
+        return next((each for each in self.streams_of(semantic) if name in ("", each.name)), None)
+
+    def streams_of(self, semantic: Semantic) -> list[Stream]:
+        """All streams of a semantic, in order."""
+        if not isinstance(semantic, Semantic):
+            raise UsageError(f"A semantic is a member of paw.enums.Semantic, not {semantic!r}.")
+        return [each for each in self.streams if each.semantic == semantic]
 
     @property
     def positions(self) -> Floats:
@@ -116,12 +123,20 @@ class Mesh(Record, table="meshes"):
         """(vertices, 4 or 8), for `joints`."""
         return self._joined(Semantic.WEIGHTS)
 
+    def morphed(self, values: Floats, member: str, weights: Floats) -> Floats:
+        """Values (vertices, 3) plus the weighted "positions" or "normals" of the morphs."""
+        result = values.astype(float)
+        for morph, weight in zip(self.morphs if weights.any() else (), weights, strict=False):
+            if weight:
+                result[morph.vertices] += weight * getattr(morph, member)
+        return result
+
     def _values(self, semantic: Semantic, name: str = "") -> Array | None:
         stream = self.stream(semantic, name)
         return stream.values if stream else None
 
     def _joined(self, semantic: Semantic) -> Array | None:
-        parts = [each.values for each in self.streams if each.semantic == semantic]
+        parts = [each.values for each in self.streams_of(semantic)]
         return np.hstack(parts) if parts else None
 
 

@@ -9,7 +9,7 @@ from ..arrays import Array, Floats, Ints, Mask, Matrices
 from ..errors import Error, UsageError
 from ..space import targets
 from ..space.projection import view_matrix
-from ..space.transform import compose, decompose, determinants, inverses
+from ..space.transform import compose, decompose, determinants, inverses, is_flat
 from . import schema
 from .clips import Clip, sample
 from .enums import Motion, NodeFlag
@@ -20,6 +20,9 @@ from .views import Camera, Node
 
 _LOWER = ([1, 2, 2], [0, 0, 1])
 """The rows and columns of the shear, beside the scale on the diagonal."""
+
+_TO_ORIGIN = np.diag([0.0, 0, 0, 1])
+"""Stands for the inverse of a flat armature's matrix, as in Blender."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +81,11 @@ class Pose:
             raise UsageError(f"{node.name} has no skin.")
         joints = self.tables.span("joints", skin.raw["joints"])
         matrices = joints["inverse_bind"] @ self.world[joints["node"]]
-        if skin.floating:
-            armature = _finite(self.world[[skin.armature.index]], skin.armature)
-            return self.world[node.index] @ inverses(armature) @ matrices
-        return matrices
+        if not skin.floating:
+            return matrices
+        armature = _finite(self.world[[skin.armature.index]], skin.armature)
+        inverse = _TO_ORIGIN if is_flat(armature).any() else inverses(armature)
+        return self.world[node.index] @ inverse @ matrices
 
     def view(self, camera: Camera) -> Matrices:
         """The camera's view matrix."""
@@ -92,12 +96,15 @@ class Pose:
         camera: Camera,
         target: str | targets.Target,
         aspect: float | None = None,
+        *,
         reversed_z: bool = False,
         infinite_far: bool = False,
     ) -> Matrices:
         """The camera's projection, with its lens as in this pose."""
         lens = float(self.lens[camera.node.index])
-        return camera.projection(target, aspect, reversed_z, infinite_far, lens)
+        return camera.projection(
+            target, aspect, reversed_z=reversed_z, infinite_far=infinite_far, lens=lens
+        )
 
     def blend(self, other: "Pose", share: float) -> "Pose":
         """The pose that is `share` of the way to another. Rotations take the shorter way."""

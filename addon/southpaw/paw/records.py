@@ -76,10 +76,10 @@ def views(tables: Tables, table: str) -> list[Any]:
 
 def named(tables: Tables, table: str, name: str) -> Any:
     """The first record of this name, or an error that suggests the nearest name."""
-    names = tables.texts(tables[table]["name"])
+    names = tables.names(table)
     if name not in names:
-        raise Error(not_found(schema.TABLES[table].record, name, dict.fromkeys(names)))
-    return view(tables, table, names.index(name))
+        raise Error(not_found(schema.TABLES[table].record, name, names))
+    return view(tables, table, names[name])
 
 
 def _resolve(tables: Tables, kind: Kind, value: Any) -> Any:

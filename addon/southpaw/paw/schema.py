@@ -47,6 +47,26 @@ FORMATS = {
 }
 """The type and number of components."""
 
+COMPONENTS = {
+    e.Semantic.POSITION: 3,
+    e.Semantic.NORMAL: 3,
+    e.Semantic.TANGENT: 4,
+    e.Semantic.UV: 2,
+    e.Semantic.COLOR: 4,
+    e.Semantic.JOINTS: 4,
+    e.Semantic.WEIGHTS: 4,
+}
+"""Numbers in a decoded element. The format has at least as many, but for an octahedral normal."""
+
+BLOCK_BYTES = {
+    e.Compression.NONE: 0,
+    e.Compression.BC4: 8,
+    e.Compression.BC5: 16,
+    e.Compression.BC6H: 16,
+    e.Compression.BC7: 16,
+}
+"""In 4 by 4 texels."""
+
 WIDTHS = {
     e.Motion.TRANSLATION: 3,
     e.Motion.ROTATION: 4,
@@ -62,6 +82,9 @@ WIDTHS = {
 
 MAPS = ("base_color", "alpha", "metallic", "roughness", "normal", "emission", "occlusion")
 """The inputs of a material that take a texture."""
+
+SHARED = ("instances", "slots", "memberships", "projections", "times", "values", "codes")
+"""The tables in which several spans may hold the same records."""
 
 TABLES: dict[str, Table] = {}
 
@@ -88,7 +111,7 @@ _table(
     Field("forward", Choice(e.Forward), "The Blender axis that became +Z."),
     Field("unit", F32, "Metres for one Blender unit; already applied."),
     Field("camera", Ref("cameras", optional=True), "The active camera."),
-    Field("bounds", _BOX, "Least and greatest corner of all that is drawn."),
+    Field("bounds", _BOX, "Least and greatest corner of all that is drawn, or zeros."),
     Field("world_color", floats(3), "Linear radiance of the background; multiplies `environment`."),
     Field("environment", Ref("images", optional=True), "An equirectangular background."),
     Field("environment_matrix", floats(3, 3), "Takes a world direction into the image's space."),
@@ -126,7 +149,7 @@ _table(
     Field("translation", floats(3), "Of `rest`."),
     Field("rotation", floats(4), "Of `rest`, as x, y, z, w."),
     Field("scale", floats(3), "Of `rest`. The three parts make up `rest` unless it is SHEARED."),
-    Field("bounds", _BOX, "Holds its mesh and scatters in the world, in the stored pose."),
+    Field("bounds", _BOX, "Holds its mesh and scatters in the stored world; or is its origin."),
 )  # fmt: skip
 
 _table(
@@ -207,7 +230,7 @@ _array("weights", "weight", b"WGHT", "The stored weight of one morph on one node
 _table(
     "skins", "skin", b"SKIN", "Takes a mesh into the world, in place of its node's matrix.",
     Field("armature", Ref("nodes"), "The node that holds the bones."),
-    Field("flags", Bits(e.SkinFlag), "FLOATING: first apply node world / armature world."),
+    Field("flags", Bits(e.SkinFlag), "FLOATING: the mesh first goes into the armature's space."),
     Field("joints", Span("joints"), "What the JOINTS streams index. At least one."),
 )  # fmt: skip
 
@@ -224,9 +247,9 @@ _table(
     Field("fit", Choice(e.Fit), "The axis that `sensor`, or an orthographic `lens`, spans."),
     Field("lens", F32, "Focal length in millimetres; if orthographic, extent in metres."),
     Field("sensor", F32, "Millimetres."),
-    Field("shift", floats(2), "Of the picture's centre, in units of the fitted extent."),
+    Field("shift", floats(2), "Of the picture's centre, right and up, in fitted extents."),
     Field("aspect", F32, "Width over height of the scene's picture, with pixel aspect."),
-    Field("clip", floats(2), "Metres to the near and the far plane."),
+    Field("clip_range", floats(2), "Metres to the near and the far plane."),
     Field("view", _MATRIX, "From the world to the camera, in the stored pose."),
     Field("projections", Span("projections"), "One for each target, in their order."),
 )  # fmt: skip
@@ -321,10 +344,10 @@ _table(
     Field("morph", U32, "For a WEIGHT, which of the node's weights."),
     Field("interpolation", Choice(e.Interpolation), "A rotation is normalised afterwards."),
     Field("times", Span("times"), "At least one. Two equal times make a jump."),
-    Field("values", Span("values"), "Key after key; with `codes`, one offset and one step."),
-    Field("codes", Span("codes"), "Empty, or key after key: a value is offset + step * code."),
+    Field("values", Span("values"), "Row after row; with `codes`, a row of offsets and of steps."),
+    Field("codes", Span("codes"), "Empty, or row after row: a value is offset + step * code."),
 )  # fmt: skip
-_array("times", "time", b"TIME", "Seconds. A track's never fall.", F32)
+_array("times", "time", b"TIME", "Seconds. Within a track they never fall.", F32)
 _array("values", "value", b"VALU", "One number of a key.", F32)
 _array("codes", "code", b"CODE", "One quantised number of a key.", Number("<u2"))
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Ints, ranges
 from ..errors import Error
 from . import schema
+from .enums import Interpolation
 from .fields import ALIGNMENT, NONE, Table
 
 Buffer = bytes | bytearray | memoryview | mmap.mmap
@@ -26,6 +27,8 @@ class Tables:
         self._buffer: Buffer | None = buffer
         self._arrays: dict[str, Array] = {}
         self._texts: dict[int, str] = {}
+        self._names: dict[str, dict[str, int]] = {}
+        self._referrers: dict[tuple[str, str], dict[int, list[int]]] = {}
 
     def __getitem__(self, name: str) -> Array:
         if self._buffer is None:
@@ -61,6 +64,26 @@ class Tables:
     def texts(self, offsets: Ints) -> list[str]:
         """The strings at these offsets."""
         return [self.text(offset) for offset in offsets.tolist()]
+
+    def names(self, table: str) -> dict[str, int]:
+        """The first record of each name."""
+        offsets = self[table]["name"]
+        if table not in self._names:
+            firsts: dict[str, int] = {}
+            for index, name in enumerate(self.texts(offsets)):
+                firsts.setdefault(name, index)
+            self._names[table] = firsts
+        return self._names[table]
+
+    def referrers(self, table: str, field: str, index: int) -> list[int]:
+        """The records whose `field` refers to an index."""
+        references = self[table][field]
+        if (table, field) not in self._referrers:
+            groups: dict[int, list[int]] = {}
+            for record, reference in enumerate(references.tolist()):
+                groups.setdefault(reference, []).append(record)
+            self._referrers[table, field] = groups
+        return self._referrers[table, field].get(index, [])
 
     def block(self, block: Any) -> Array:
         """The bytes of a block, as uint8."""
@@ -107,7 +130,7 @@ class Tables:
             raise self.refusal(f"it lists the {table.name} table twice")
         _, size, count, offset = entries[0] if entries else (table.tag, known.itemsize, 0, 0)
         fits = size == known.itemsize or (size > known.itemsize and not table.packed)
-        if not fits or size % record_alignment(table):
+        if not fits or size % table.alignment:
             raise self.refusal(f"the records of its {table.name} table cannot have {size} bytes")
         self._refuse_past(schema.MAX_RECORDS, count, table.name)
         if offset % ALIGNMENT or offset + count * size > len(data):
@@ -119,15 +142,15 @@ class Tables:
             raise self.refusal(f"it has {count:,} {what}, past the limit of {limit:,}")
 
 
-def record_alignment(table: Table) -> int:
-    """The bytes in the widest number of a record."""
-    parts = (field.dtype[0] if field.dtype.names else field.dtype.base for field in table.fields)
-    return max(part.itemsize for part in parts)
-
-
 def indices(references: Ints) -> Ints:
     """References as int64, with -1 for NONE."""
     return np.where(references == NONE, -1, references.astype(np.int64))
+
+
+def row_counts(tracks: Array) -> Ints:
+    """How many rows of values each track has: its keys, and if CUBIC two between each pair."""
+    keys = tracks["times"]["count"].astype(np.int64)
+    return np.where(tracks["interpolation"] == Interpolation.CUBIC, 3 * keys - 2, keys)
 
 
 def members(spans: Array) -> tuple[Ints, Ints]:

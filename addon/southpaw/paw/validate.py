@@ -4,7 +4,8 @@ Time and memory are linear in the size of the file, whatever its records claim.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -12,30 +13,7 @@ from ..arrays import Array, Ints, Mask
 from . import enums as e
 from . import schema
 from .fields import ALIGNMENT, NONE, Block, Choice, Kind, Ref, Span, Text
-from .tables import Tables, indices, members
-
-SHARED = ("instances", "slots", "memberships", "projections", "times", "values", "codes")
-"""The tables in which several spans may hold the same records."""
-
-COMPONENTS = {
-    e.Semantic.POSITION: 3,
-    e.Semantic.NORMAL: 3,
-    e.Semantic.TANGENT: 4,
-    e.Semantic.UV: 2,
-    e.Semantic.COLOR: 4,
-    e.Semantic.JOINTS: 4,
-    e.Semantic.WEIGHTS: 4,
-}
-"""Numbers in a decoded element. The format has at least as many, but for an octahedral normal."""
-
-BLOCK_BYTES = {
-    e.Compression.NONE: 0,
-    e.Compression.BC4: 8,
-    e.Compression.BC5: 16,
-    e.Compression.BC6H: 16,
-    e.Compression.BC7: 16,
-}
-"""In 4 by 4 texels."""
+from .tables import Tables, indices, members, row_counts
 
 Rules = Iterator[tuple[Mask | np.bool_ | bool, str]]
 """Where each rule holds, and what is wrong if it does not. A rule may rely on the earlier ones."""
@@ -54,9 +32,13 @@ def _wide(numbers: Array) -> Ints:
     return numbers.astype(np.int64)
 
 
-def _look_up(values: Array | list[int], references: Ints) -> Ints:
+def _look_up(values: Array, references: Ints) -> Ints:
     """`values[references]`, with 0 for NONE."""
-    return np.append(np.asarray(values, np.int64), 0)[indices(references)]
+    return np.append(_wide(values), 0)[indices(references)]
+
+
+def _of_choices(values: Mapping[Any, int], choices: Ints) -> Ints:
+    return np.array([values[each] for each in sorted(values)], np.int64)[choices]
 
 
 def _fields(tables: Tables) -> Rules:
@@ -70,7 +52,7 @@ def _fields(tables: Tables) -> Rules:
             yield _in_range(tables, field.kind, column), f"{name}.{field.name} is out of range"
             if isinstance(field.kind, Block):
                 used["file"] += int(column["size"].sum(dtype=float))
-            elif isinstance(field.kind, Span) and field.kind.table not in SHARED:
+            elif isinstance(field.kind, Span) and field.kind.table not in schema.SHARED:
                 used[field.kind.table] += int(column["count"].sum(dtype=float))
     for name, count in used.items():
         yield count <= len(tables[name]), f"parts of its {name} are used twice"
@@ -157,47 +139,51 @@ def _streams(tables: Tables) -> Rules:
     owners, rows = members(meshes["streams"])
     streams = tables["streams"][rows]
     semantics, formats, strides = streams["semantic"], streams["format"], streams["stride"]
-    layouts = [schema.FORMATS[each] for each in e.Format]
-    components = _look_up([count for _, count in layouts], formats)
-    sizes = components * _look_up([np.dtype(code).itemsize for code, _ in layouts], formats)
+    layouts = schema.FORMATS.items()
+    components = _of_choices({each: count for each, (_, count) in layouts}, formats)
+    sizes = _of_choices({each: np.dtype(code).itemsize * n for each, (code, n) in layouts}, formats)
     yield (strides >= sizes) & (strides % 4 == 0), "a stream's stride does not fit its format"
     wanted = _wide(strides) * meshes["vertex_count"][owners]
     yield _wide(streams["data"]["size"]) == wanted, "a stream has the wrong size"
     folded = streams["mapping"] == e.Mapping.OCTAHEDRAL
     normals, joints = semantics == e.Semantic.NORMAL, semantics == e.Semantic.JOINTS
     yield ~folded | normals | (semantics == e.Semantic.TANGENT), "a stream cannot be octahedral"
-    wanted = _look_up([COMPONENTS[each] for each in e.Semantic], semantics) - (folded & normals)
+    wanted = _of_choices(schema.COMPONENTS, semantics) - (folded & normals)
     whole = (formats == e.Format.UINT8X4) | (formats == e.Format.UINT16X4)
     yield (components >= wanted) & (whole == joints), "a stream's format does not fit its semantic"
     sets = np.bincount(owners, joints, len(meshes))
     paired = sets == np.bincount(owners, semantics == e.Semantic.WEIGHTS, len(meshes))
     yield paired & (sets <= 2), "joints and weights must come in one or two pairs of streams"
+    yield (
+        (sets > 0) | (meshes["joint_count"] == 0),
+        "a mesh counts joints but has no stream of them",
+    )
 
 
 def _images(tables: Tables) -> Rules:
     images = tables["images"]
     embedded = tables["texts"][images["path"]] == 0
     yield images["data"]["size"] == images["file_size"] * embedded, "an image has the wrong size"
+    compressed = images["compression"] != e.Compression.NONE
+    yield compressed == (images["levels"]["count"] > 0), "an image's levels do not fit its kind"
     owners, rows = members(images["levels"])
     levels = tables["levels"][rows]
     yield _inside(levels, images["file_size"][owners]), "a level lies outside its image"
-    block = _look_up([BLOCK_BYTES[each] for each in e.Compression], images["compression"][owners])
+    block = _of_choices(schema.BLOCK_BYTES, images["compression"][owners])
     across, down = (_wide(levels["width"]) + 3) // 4, (_wide(levels["height"]) + 3) // 4
-    fits = (block > 0) & (levels["row_pitch"] == across * block) & (levels["rows"] == down)
+    fits = (levels["row_pitch"] == across * block) & (levels["rows"] == down)
     fits &= levels["size"] == levels["row_pitch"].astype(np.uint64) * levels["rows"]
     yield fits, "a level's size does not fit its texels"
-
-
-def row_counts(tracks: Array) -> Ints:
-    """How many rows of values each track has: its keys, and if CUBIC two between each pair."""
-    keys = _wide(tracks["times"]["count"])
-    return np.where(tracks["interpolation"] == e.Interpolation.CUBIC, 3 * keys - 2, keys)
+    halvings = np.minimum(rows - images["levels"]["first"][owners], 32)
+    for side in ("width", "height"):
+        wanted = np.maximum(_wide(images[side][owners]) >> halvings, 1)
+        yield levels[side] == wanted, f"a level's {side} does not follow its image's"
 
 
 def _tracks(tables: Tables) -> Rules:
     tracks = tables["tracks"]
     yield tracks["times"]["count"] > 0, "a track has no keys"
-    widths = _look_up([schema.WIDTHS[each] for each in e.Motion], tracks["motion"])
+    widths = _of_choices(schema.WIDTHS, tracks["motion"])
     numbers, codes = row_counts(tracks) * widths, tracks["codes"]["count"]
     wanted = np.where(codes > 0, 2 * widths, numbers)
     yield (codes == 0) | (codes == numbers), "a track's codes do not fit its keys"

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-import numpy as np
-
 from ..arrays import Matrices
 from ..errors import Error
 from ..space import targets
@@ -23,13 +21,13 @@ class Node(Record, table="nodes"):
 
     @property
     def children(self) -> list["Node"]:
-        found = np.flatnonzero(self.tables["nodes"]["parent"] == self.index)
-        return [Node(self.tables, index) for index in found.tolist()]
+        found = self.tables.referrers("nodes", "parent", self.index)
+        return [Node(self.tables, index) for index in found]
 
     @property
     def scatters(self) -> list["Scatter"]:
-        found = np.flatnonzero(self.tables["scatters"]["node"] == self.index)
-        return [Scatter(self.tables, index) for index in found.tolist()]
+        found = self.tables.referrers("scatters", "node", self.index)
+        return [Scatter(self.tables, index) for index in found]
 
     @property
     def path(self) -> str:
@@ -86,15 +84,20 @@ class Camera(Record, table="cameras"):
         return self.node.name
 
     @property
+    def clip(self) -> Matrices:
+        return self.clip_range
+
+    @property
     def optics(self) -> Optics:
         orthographic, fit = self.kind == CameraKind.ORTHOGRAPHIC, self.fit.name.lower()
-        shift, (near, far) = tuple(self.shift.tolist()), self.clip.tolist()
+        shift, (near, far) = tuple(self.shift.tolist()), self.clip_range.tolist()
         return Optics(orthographic, fit, self.lens, self.sensor, shift, self.aspect, near, far)
 
     def projection(
         self,
         target: str | targets.Target,
         aspect: float | None = None,
+        *,
         reversed_z: bool = False,
         infinite_far: bool = False,
         lens: float | None = None,
@@ -111,6 +114,12 @@ class Camera(Record, table="cameras"):
 
 class Material(Record, table="materials"):
     """A metallic-roughness surface."""
+
+    @property
+    def reflectance(self) -> float:
+        """Head-on, of the part that is not metal: F0."""
+        ior: float = max(self.ior, 0)
+        return float(min(self.specular * ((ior - 1) / (ior + 1)) ** 2, 1))
 
     @property
     def maps(self) -> dict[str, "Texture"]:

@@ -42,7 +42,8 @@ def through(camera: Camera, pose: Pose, target: str, aspect: float, reversed_z: 
     fits = math.isclose(aspect, camera.aspect, rel_tol=1e-6)
     if fits and not reversed_z and pose.lens[camera.node.index] == camera.lens:
         return Viewpoint(pose.view(camera), camera.projection(target))
-    return Viewpoint(pose.view(camera), pose.projection(camera, target, aspect, reversed_z))
+    projection = pose.projection(camera, target, aspect, reversed_z=reversed_z)
+    return Viewpoint(pose.view(camera), projection)
 
 
 def framing(scene: Scene, pose: Pose, target: str, aspect: float, reversed_z: bool) -> Viewpoint:

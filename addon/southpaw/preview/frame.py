@@ -39,6 +39,7 @@ CONSTANTS = np.dtype(
         ("channel", "f4", (len(MAPS), 4)),  # Weights of a texel's parts; zero for its colour.
         ("base_color", "f4", 4),
         ("surface", "f4", 4),  # Metallic, roughness, normal strength, occlusion strength.
+        ("reflectance", "f4", 4),  # Head-on, of the part that is not metal.
         ("emission", "f4", 4),  # Then the alpha cutoff.
         ("switches", "f4", 4),  # Folded normal, folded tangent, BC5 normal map, sRGB vertex colour.
         ("palette", "f4", 4),  # The first matrix, the number of lights, 1 to blend, 1 for the sky.

@@ -3,7 +3,7 @@
 layout(std140) uniform Constants {  // CONSTANTS in frame.py says what each holds.
     PAW_MATRIX view, projection, to_sky;
     vec4 scale[10], offset[10], to_u[7], to_v[7], channel[7];
-    vec4 base_color, surface, emission, switches, palette, eye, ambient, picture;
+    vec4 base_color, surface, reflectance, emission, switches, palette, eye, ambient, picture;
 } c;
 uniform highp sampler2D palette;
 
@@ -104,7 +104,7 @@ vec3 reflected(int light, vec3 color, vec3 normal, float metallic, float roughne
     vec3 halfway = normalize(normalize(c.eye.xyz - s.position) + to_light);
     float rough = pow(max(roughness, 0.1), 4.0), peak = dot(normal, halfway);
     float spread = peak * peak * (rough - 1.0) + 1.0, grazing = max(dot(halfway, to_light), 0.3);
-    vec3 gloss = mix(vec3(0.04), color, metallic) * rough / pow(2.0 * spread * grazing, 2.0);
+    vec3 gloss = mix(c.reflectance.rgb, color, metallic) * rough / pow(2.0 * spread * grazing, 2.0);
     vec3 surface = (color * (1.0 - metallic) + gloss) / 3.14159265;
     return surface * arriving * max(dot(normal, to_light), 0.0);
 }

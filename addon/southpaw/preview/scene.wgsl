@@ -4,7 +4,7 @@ struct Constants {  // CONSTANTS in frame.py says what each holds.
     view: PAW_MATRIX, projection: PAW_MATRIX, to_sky: PAW_MATRIX,
     scale: array<vec4f, 10>, offset: array<vec4f, 10>,
     to_u: array<vec4f, 7>, to_v: array<vec4f, 7>, channel: array<vec4f, 7>,
-    base_color: vec4f, surface: vec4f, emission: vec4f, switches: vec4f,
+    base_color: vec4f, surface: vec4f, reflectance: vec4f, emission: vec4f, switches: vec4f,
     palette: vec4f, eye: vec4f, ambient: vec4f, picture: vec4f,
 }
 @group(0) @binding(0) var<uniform> c: Constants;
@@ -121,7 +121,7 @@ fn reflected(light: u32, at: vec3f, color: vec3f, normal: vec3f, metallic: f32,
     let peak = dot(normal, halfway);
     let spread = peak * peak * (rough - 1) + 1;
     let grazing = max(dot(halfway, to_light), 0.3);
-    let gloss = mix(vec3f(0.04), color, metallic) * rough / pow(2 * spread * grazing, 2);
+    let gloss = mix(c.reflectance.rgb, color, metallic) * rough / pow(2 * spread * grazing, 2);
     let surface = (color * (1 - metallic) + gloss) / 3.14159265;
     return surface * arriving * max(dot(normal, to_light), 0);
 }

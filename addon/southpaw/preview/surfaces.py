@@ -63,7 +63,7 @@ class Surfaces:
 
     def sky(self, corners: Floats) -> Surface:
         """A triangle that shows the environment, as seen from the origin."""
-        positions = Attribute(corners.astype(np.float32).view(np.uint8), e.Format.FLOAT32X3, 12)
+        positions = _vectors(corners)
         constants = np.zeros((), CONSTANTS)
         constants["offset"][: len(_ABSENT)] = _ABSENT
         constants["scale"][0] = constants["palette"][3] = 1
@@ -74,15 +74,17 @@ class Surfaces:
         """The weighted sum of the morphs, for positions and for normals."""
         if not weights.any():
             return [self._no_values] * 2
-        sums = np.zeros((2, mesh.vertex_count, 3), np.float32)
-        for morph, weight in zip(mesh.morphs, weights, strict=True):
-            sums[:, morph.vertices] += weight * np.stack([morph.positions, morph.normals])
-        return [Attribute(each.view(np.uint8), e.Format.FLOAT32X3, 12) for each in sums]
+        zeros = np.zeros((mesh.vertex_count, 3))
+        return [_vectors(mesh.morphed(zeros, each, weights)) for each in ("positions", "normals")]
 
     def _map(self, texture: Texture | None) -> Map:
         if texture is None:
             return _WHITE
         return Map(self._texels(texture.image), texture.wrap, texture.filter == e.Filter.NEAREST)
+
+
+def _vectors(values: Floats) -> Attribute:
+    return Attribute(values.astype(np.float32).view(np.uint8), e.Format.FLOAT32X3, 12)
 
 
 def _streams(mesh: Mesh, material: Material) -> list[Stream | None]:
@@ -95,7 +97,7 @@ def _streams(mesh: Mesh, material: Material) -> list[Stream | None]:
 
 
 def _pair(mesh: Mesh, semantic: e.Semantic, wanted: bool) -> list[Stream | None]:
-    found = [each for each in mesh.streams if wanted and each.semantic == semantic]
+    found = mesh.streams_of(semantic) if wanted else []
     return [*found, None, None][:2]
 
 
@@ -110,6 +112,7 @@ def _material_constants(material: Material) -> Array:
         strength,
         material.occlusion_strength,
     )
+    constants["reflectance"] = material.reflectance
     constants["emission"] = (*material.emission, cutoff)
     constants["switches"][2] = bool(bumps) and bumps.image.compression == e.Compression.BC5
     return constants
