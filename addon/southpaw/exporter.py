@@ -7,7 +7,7 @@ from typing import Any
 
 from .cook.geometry import cook_geometry
 from .cook.meshes import cook_meshes
-from .cook.textures import cook_textures
+from .cook.textures import CookedTextures
 from .errors import Error, UsageError
 from .files import replacing
 from .options import Options
@@ -42,17 +42,18 @@ def export(
         document = cook_geometry(document, chosen, warnings, blender_folder(), farthest)
 
     progress(0.85, "Writing")
-    textures = cook_textures(
+    textures = CookedTextures(
         document.materials, document.world, found.images, chosen, path, warnings
     )
     document = replace(
         document, materials=textures.materials, world=textures.world, images=textures.images
     )
     _check_strict(chosen, warnings)
-    with replacing(path) as file:
+    with textures, replacing(path) as file:
         size = write(document, file)
         _check_strict(chosen, warnings)  # Images are read, and can fail, as they are written.
         progress(1.0, "Done")
+        textures.publish()
     return Report(path, size, list(warnings), tuple(textures.files))
 
 

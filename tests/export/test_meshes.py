@@ -238,3 +238,17 @@ def test_what_is_not_triangles_gets_one_warning_each(scene, export):
     export()
     names = ["Dust", "Fur", "Hairy", "Smoke", "Wire"]
     assert sorted(codes(export.report)) == [("unsupported_geometry", name) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("gap", "tangents", "vertices"), [(1e-7, "never", 4), (1e-7, "always", 6), (3e-6, "never", 5)]
+)
+def test_corners_that_differ_only_by_rounding_share_a_vertex(
+    scene, export, gap, tangents, vertices
+):
+    square = mesh([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], [(0, 1, 2), (0, 2, 3)])
+    for corner, loop in zip(square.uv_layers.new().data, square.loops, strict=True):
+        corner.uv = square.vertices[loop.vertex_index].co.xy
+    square.uv_layers[0].data[0].uv.x = gap
+    add("Square", square)
+    assert export(tangents=tangents).meshes[0].vertex_count == vertices

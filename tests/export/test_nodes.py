@@ -92,7 +92,7 @@ def test_units_go_into_lengths_and_never_into_scales(scene, export):
     file = export(scale=2)
     assert_as_rendered(file, unit=0.02)
     assert all(node.scale == pytest.approx([1, 1, 1]) for node in file.nodes)
-    assert file.camera("Camera").clip == pytest.approx([0.2, 20])
+    assert file.camera("Camera").clip_range == pytest.approx([0.2, 20])
 
 
 def test_unit_scale_counts_for_nothing_without_a_unit_system(scene, export):

@@ -121,7 +121,8 @@ def _indexed(mesh: CornerMesh) -> _Indexed:
     differing = [layer.data for layer in mesh.layers if layer.on_corners]
     if mesh.shape_keys and mesh.layers[1].on_corners:
         differing.append(_creases(mesh))
-    keys = fingerprints(differing) if differing else None
+    # MikkTSpace parts corners that differ in the last bit, and so must the tangents here.
+    keys = fingerprints(differing, exact=bool(mesh.tangent_sets)) if differing else None
     welded = weld(mesh.corner_vertices, len(mesh.layers[0].data), keys)
     if len(welded.sources) == len(mesh.corner_vertices):
         return _Indexed(mesh.triangles, welded.sources)

@@ -13,6 +13,9 @@ _ROUNDS = 6
 _FEW = 1000
 """Sorting this many corners is quicker than another round."""
 
+_BLUR = 24
+"""Adding this to a small float32 rounds it to a multiple of 0.000002."""
+
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
@@ -85,14 +88,18 @@ def all_differ(keys: Ints) -> bool:
     return bool((ordered[1:] != ordered[:-1]).all())
 
 
-def fingerprints(arrays: Iterable[Array]) -> Ints:
-    """A 64-bit hash of each row, across arrays of equal length. Zero equals negative zero."""
+def fingerprints(arrays: Iterable[Array], exact: bool = True) -> Ints:
+    """A 64-bit hash of each row, across arrays of equal length. Zero equals negative zero.
+
+    Unless `exact`, floats that differ only by rounding mostly count as equal.
+    """
+    offset = 0 if exact else _BLUR
     tables = [each.reshape(len(each), -1) for each in arrays]
     keys = np.empty(len(tables[0]), np.uint64)
 
     def mix(part: slice) -> None:
         key = keys[part]
-        key[:], *words = [word for table in tables for word in _words(table[part])]
+        key[:], *words = [word for table in tables for word in _words(table[part] + offset)]
         for word in words:
             key ^= key >> _HALF
             key *= _ODD
@@ -105,4 +112,4 @@ def fingerprints(arrays: Iterable[Array]) -> Ints:
 
 def _words(rows: Array) -> Array:
     """The columns, as few unsigned integers."""
-    return (rows + 0).view(np.uint32 if rows.itemsize * rows.shape[1] % 8 else np.uint64).T
+    return rows.view(np.uint32 if rows.itemsize * rows.shape[1] % 8 else np.uint64).T

@@ -117,7 +117,7 @@ def _box_of_copies(box: Floats, instances: Matrices, world: Matrices) -> Floats:
     """As `moved_boxes` and then `_union`, in a few large products instead of many small ones."""
     placed = world[:, :3].T.astype(np.float32) @ instances.transpose(1, 2, 0)
     placed = placed.reshape(4, -1)
-    centres = (np.append((box[1] + box[0]) / 2, 1) @ placed).reshape(3, -1)
+    centres = ([*(box[1] + box[0]) / 2, 1] @ placed).reshape(3, -1)
     halves = ((box[1] - box[0]) / 2 @ np.abs(placed[:3])).reshape(3, -1)
     return np.array([(centres - halves).min(axis=1), (centres + halves).max(axis=1)])
 
