@@ -17,8 +17,11 @@ from .recipes import Recipe
 _UNLIMITED = 1 << 30
 
 
-class Cooked:
-    """`materials` and `world` index `images`, which are made one at a time as they are taken."""
+class CookedTextures:
+    """`materials` and `world` index `images`, which are made one at a time as they are taken.
+
+    Take them inside a `with` block. If that fails, `texture_dir` is left as it was.
+    """
 
     def __init__(
         self,
@@ -51,6 +54,18 @@ class Cooked:
         self.world = world
         self.images = self._images(plan.recipes)
 
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        if failure and self._folder:
+            self._folder.undo(failure)
+
+    def publish(self) -> None:
+        """Puts the files of `texture_dir` in place, which must precede the .paw that names them."""
+        if self._folder:
+            self._folder.publish()
+
     @property
     def files(self) -> tuple[Path, ...]:
         """Those in `texture_dir`, once all of `images` are taken."""
@@ -76,9 +91,6 @@ class Cooked:
                 text = "the file is damaged, so a blank image takes its place."
                 self._warnings.add(Code.UNSUPPORTED_IMAGE, source.name, text, "image")
         return pixels
-
-
-cook_textures = Cooked
 
 
 def _shrunk(size: tuple[int, int], limit: int) -> tuple[int, int]:

@@ -3,12 +3,13 @@
 import hashlib
 import os
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ...errors import Error
 from ...files import replacing
 from ...model import Image
+from ...paths import expanded
 from ...paw import enums as e
 
 _SUFFIXES = {e.Container.JPEG: "jpg"}
@@ -16,9 +17,15 @@ _LONGEST_STEM = 40
 
 
 class Folder:
+    """New files keep temporary names until `publish`, so other exports never rely on them."""
+
     def __init__(self, texture_dir: str, paw: Path) -> None:
         self._base = paw.parent
         self._relative = _relative(texture_dir, paw.parent)
+        folder = Path(os.path.realpath(self._base / self._relative))
+        self._missing = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+        self._unfinished: dict[Path, ExitStack] = {}
+        self._earlier: dict[Path, bytes | None] = {}
         self.files: dict[Path, None] = {}
 
     def store(self, image: Image) -> str:
@@ -27,16 +34,44 @@ class Folder:
         path = self._base / relative
         if os.path.islink(path):  # noqa: PTH114, as Path.is_symlink can raise.
             raise Error(f"Cannot write {path}: it is a symbolic link.")
-        if not _holds(path, image.data):
-            with replacing(path) as file:
-                file.write(image.data)
-        self.files[path.resolve()] = None
+        if path not in self._unfinished and not _holds(path, image.data):
+            with ExitStack() as writing:
+                with writing.enter_context(replacing(path)) as file:
+                    file.write(image.data)
+                self._unfinished[path] = writing.pop_all()
+        self.files[Path(os.path.realpath(path))] = None
         return relative.as_posix()
+
+    def publish(self) -> None:
+        while self._unfinished:
+            path, writing = self._unfinished.popitem()
+            with writing, suppress(OSError):  # An earlier file that cannot be read is not put back.
+                self._earlier[path] = path.read_bytes() if path.exists() else None
+
+    def undo(self, failure: BaseException) -> None:
+        """Leaves the folder as it was found, whether or not `publish` has run."""
+        for writing in self._unfinished.values():
+            with suppress(Error):
+                writing.__exit__(type(failure), failure, None)
+        for path, data in self._earlier.items():
+            with suppress(Error, OSError):
+                _put_back(path, data)
+        for folder in self._missing:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _put_back(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink()
+    elif not _holds(path, data):
+        with replacing(path) as file:
+            file.write(data)
 
 
 def _relative(texture_dir: str, base: Path) -> Path:
     """Blender's leading // also means relative."""
-    folder = Path(os.path.expanduser(texture_dir.removeprefix("//").replace("\\", "/")))  # noqa: PTH111
+    folder = expanded(texture_dir.removeprefix("//").replace("\\", "/") or ".")
     try:
         return Path(os.path.relpath(folder.resolve(), base.resolve())) if folder.anchor else folder
     except ValueError as error:
