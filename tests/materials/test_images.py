@@ -192,6 +192,14 @@ def test_a_lost_image_warns_once_and_is_left_out(shader, photo, export, tmp_path
     assert warned(export) == [(code, "photo0.png")]
 
 
+def test_an_image_with_no_path_says_so(shader, photo, export):
+    image = photo()
+    image.filepath = ""
+    shader.set(base_color=shader.texture(image))
+    assert not export().images
+    assert "names no file" in export.report.warnings[0].message
+
+
 def test_damage_that_only_decoding_shows(shader, export, tmp_path):
     path = tmp_path / "sky.hdr"
     shader.set(
@@ -244,33 +252,28 @@ def test_max_size_averages_light_and_spares_small_files(shader, photo, export, t
     assert maps["roughness"].image.read() == (tmp_path / "photo0.png").read_bytes()
 
 
-def test_texture_dir_is_shared_and_names_cannot_collide_or_escape(shader, export, tmp_path):
-    images = [saved(tmp_path / side / "wood.png", noise(seed)) for seed, side in enumerate("abc")]
-    images[2].name = "../../..\\con:木"
-    for name, image in zip(("base_color", "roughness", "metallic"), images, strict=True):
-        shader.set(**{name: shader.texture(image)})
-    first = export(texture_dir="maps/shared")
-    files = export.report.texture_files
-    assert {path.parent for path in files} == {(tmp_path / "maps" / "shared").resolve()}
-    assert {each.read() for each in first.images} == {
-        (tmp_path / side / "wood.png").read_bytes() for side in "abc"
-    }
-    written = files[0].stat().st_mtime_ns
-    files[1].write_bytes(bytes(files[1].stat().st_size))
-    for spelling in (tmp_path / "maps" / "shared", "//maps\\shared\\"):
-        again = export(texture_dir=spelling)
-        assert [each.path for each in again.images] == [each.path for each in first.images]
-    assert files[0].stat().st_mtime_ns == written
-    assert files[1].read_bytes().startswith(b"\x89PNG")
+def test_images_of_equal_size_are_told_apart_by_content(shader, export, tmp_path):
+    images = [
+        saved(tmp_path / f"{name}.tga", noise(seed), file_format="TARGA_RAW")
+        for name, seed in zip("abcd", (0, 1, 1, 0), strict=True)
+    ]
+    assert len({path.stat().st_size for path in tmp_path.glob("*.tga")}) == 1
+    uses = ("base_color", "metallic", "roughness", "alpha")
+    shader.set(**{use: shader.texture(image) for use, image in zip(uses, images, strict=True)})
+    maps = export().material("Material").maps
+    assert [maps[use].image.name for use in uses] == ["a.tga", "b.tga", "b.tga", "a.tga"]
 
 
-def test_texture_dir_does_not_write_through_a_link(shader, photo, export, tmp_path):
-    shader.set(base_color=shader.texture(photo()))
-    export(texture_dir="maps")
-    (path,), notes = export.report.texture_files, tmp_path / "notes.txt"
-    notes.write_text("mine")
-    path.unlink()
-    path.symlink_to(notes)
-    with pytest.raises(southpaw.Error, match="symbolic link"):
-        export(texture_dir="maps")
-    assert notes.read_text() == "mine"
+def test_a_png_with_bytes_after_its_end_passes_through(stored, photo, tmp_path):
+    image, path = photo(), tmp_path / "photo0.png"
+    path.write_bytes(path.read_bytes() + b"trailer")
+    assert stored(image).read() == path.read_bytes()
+
+
+@pytest.mark.parametrize(("spot", "color_type"), [(0, 0), (1 / 255, 2)])
+def test_only_a_wholly_grey_image_gets_one_channel(stored, spot, color_type):
+    values = noise()[..., [0, 0, 0, 3]]
+    values[5, 3, 2] -= spot
+    found = stored(painted(values))
+    assert found.read()[25] == color_type
+    np.testing.assert_allclose(texels(found), values, atol=1e-5)

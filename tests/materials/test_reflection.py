@@ -115,3 +115,11 @@ def test_a_metals_colour_is_its_head_on_reflectance(shader, export, fresnel):
     found = head_on(export().material("Material"))
     np.testing.assert_allclose(found, shader.cycles("GLOSSY", pass_filter={"COLOR"})[0], atol=2e-3)
     assert warned(export) == [("unsupported_shader", "Material")]
+
+
+def test_a_mix_by_no_number_leaves_the_reflection_finite(shader, export):
+    infinite = shader.math("EXPONENT", 1000.0)
+    factor = shader.math("SUBTRACT", infinite, infinite)
+    shader.surface(mixed(shader, factor, shader.bsdf, shader.add("BsdfDiffuse")))
+    assert 0 <= export().material("Material").specular <= 1
+    assert ("invalid_number", "Material") in warned(export)

@@ -255,6 +255,29 @@ def test_what_the_file_cannot_hold_warns(shader, photo, export, code, build):
     assert warned(export) == [(code, "Material")]
 
 
+def test_an_add_ons_shader_with_sockets_that_hold_no_value(shader, export):
+    class BareSocket(bpy.types.NodeSocket):
+        bl_label = "Bare"
+
+        def draw(self, context, layout, node, text):
+            layout.label(text=text)
+
+    class ForeignShader(bpy.types.ShaderNode):
+        bl_label = "Foreign"
+
+    register, unregister = bpy.utils.register_classes_factory((BareSocket, ForeignShader))
+    register()
+    try:
+        node = shader.tree.nodes.new("ForeignShader")
+        node.inputs.new("BareSocket", "Roughness")
+        shader.surface(node.outputs.new("NodeSocketShader", "Shader"))
+        export()
+    finally:
+        shader.tree.nodes.clear()
+        unregister()
+    assert warned(export) == [("unsupported_shader", "Material")]
+
+
 def test_shared_parts_of_a_tree_are_read_once(shader, photo, export):
     value = shader.texture(photo())
     for _ in range(40):

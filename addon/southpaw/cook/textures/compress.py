@@ -45,7 +45,8 @@ class Compressor:
         """`load` is called only if the cache lacks the image."""
         form, size = formats.format_of(recipe), _whole_blocks(size, self._limit, recipe.nearest)
         levels = containers.mip_chain(*size, form)
-        key = digest(_REVISION, self._library.__version__, recipe.fingerprint, size)
+        content = recipe.key(lambda source: source.digest)
+        key = digest(_REVISION, self._library.__version__, content, size)
         if (blocks := self.cache.get(key)) is None:
             pixels = load()
             blocks = self._chain(recipe, Filter(recipe, bake(recipe, pixels)), levels)

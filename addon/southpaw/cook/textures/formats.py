@@ -3,25 +3,29 @@
 from dataclasses import dataclass
 
 from ...paw import enums as e
+from ...paw.schema import BLOCK_BYTES
 from .recipes import Recipe
 
 
 @dataclass(frozen=True, slots=True)
 class BlockFormat:
     compression: e.Compression
-    block_bytes: int
     dxgi: int
     vulkan: int
     opengl: int
     khronos_model: int
     srgb: bool = False
 
+    @property
+    def block_bytes(self) -> int:
+        return BLOCK_BYTES[self.compression]
 
-BC4 = BlockFormat(e.Compression.BC4, 8, 80, 139, 0x8DBB, 131)
-BC5 = BlockFormat(e.Compression.BC5, 16, 83, 141, 0x8DBD, 132)
-BC6H = BlockFormat(e.Compression.BC6H, 16, 95, 143, 0x8E8F, 133)
-BC7 = BlockFormat(e.Compression.BC7, 16, 98, 145, 0x8E8C, 134)
-BC7_SRGB = BlockFormat(e.Compression.BC7, 16, 99, 146, 0x8E8D, 134, srgb=True)
+
+BC4 = BlockFormat(e.Compression.BC4, 80, 139, 0x8DBB, 131)
+BC5 = BlockFormat(e.Compression.BC5, 83, 141, 0x8DBD, 132)
+BC6H = BlockFormat(e.Compression.BC6H, 95, 143, 0x8E8F, 133)
+BC7 = BlockFormat(e.Compression.BC7, 98, 145, 0x8E8C, 134)
+BC7_SRGB = BlockFormat(e.Compression.BC7, 99, 146, 0x8E8D, 134, srgb=True)
 
 
 def format_of(recipe: Recipe) -> BlockFormat:

@@ -1,5 +1,6 @@
 """What the first bytes of an image file say, so that most files are never decoded."""
 
+import os
 import re
 import struct
 from typing import BinaryIO
@@ -8,6 +9,7 @@ from ...paw import enums as e
 from .sources import Header
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
 EXR_MAGIC = b"\x76\x2f\x31\x01"
 _JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 """Baseline, extended and progressive: the kinds that every decoder reads."""
@@ -44,8 +46,16 @@ def _png(file: BinaryIO) -> Header | None:
     while kind != b"IEND":  # A file that was cut short has none, and so fails to unpack.
         length, kind = struct.unpack(">I4s", file.read(8))
         alpha |= kind == b"tRNS"
-        file.seek(length + 4, 1)
+        following = file.tell() + length + 4
+        if kind == b"IDAT" and _ends_with(file, _PNG_END):
+            break  # Thousands more can follow, and none of them matters.
+        file.seek(following)
     return Header(width, height, alpha, deep=bits > 8, container=e.Container.PNG)
+
+
+def _ends_with(file: BinaryIO, ending: bytes) -> bool:
+    file.seek(-len(ending), os.SEEK_END)
+    return file.read(len(ending)) == ending
 
 
 def _jpeg(file: BinaryIO) -> Header | None:

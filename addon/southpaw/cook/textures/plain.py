@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...arrays import Array
 from ...model import Image
 from ...paw import enums as e
 from . import encode
@@ -26,7 +27,7 @@ def encoded(recipe: Recipe, size: tuple[int, int], pixels: Pixels) -> Image:
     """A PNG as deep as the sources, or an EXR if the values need one."""
     texels = pixels[recipe.original] if recipe.original and size == recipe.size else None
     if texels is not None and texels.dtype == np.uint8:
-        data = encode.png(texels[..., : recipe.channels])
+        data = _png(texels[..., : recipe.channels])
         return Image(recipe.name, e.Container.PNG, *size, recipe.color_space, data)
     raster = bake(recipe, pixels)
     if size != recipe.size:
@@ -40,6 +41,16 @@ def encoded(recipe: Recipe, size: tuple[int, int], pixels: Pixels) -> Image:
             return Image(recipe.name, e.Container.EXR, *size, space, data)
         raster = Raster.of(texels)
     dtype = np.uint16 if any(each.header.deep for each in recipe.sources) else np.uint8
-    data = encode.png(raster.map(lambda rows: quantized(rows, color, dtype)).collect(dtype))
+    data = _png(raster.map(lambda rows: quantized(rows, color, dtype)).collect(dtype))
     space = e.ColorSpace.SRGB if color else e.ColorSpace.DATA
     return Image(recipe.name, e.Container.PNG, *size, space, data)
+
+
+def _png(texels: Array) -> bytes:
+    """With one channel if `texels` are grey and have no alpha."""
+    grey = texels.shape[2] == 3 and all(
+        np.array_equal(part[..., 0], part[..., channel])
+        for part in (texels[::16], texels)  # A few rows rule out most images.
+        for channel in (1, 2)
+    )
+    return encode.png(texels[..., :1] if grey else texels)

@@ -1,12 +1,13 @@
 """Decides which images the file holds, and which of their channels each texture reads."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from ...model import Material, Texture
 from ...paw import enums as e
 from .recipes import Recipe
-from .values import ONE, ZERO, Sample, Value, call, channel_of, join
+from .sources import Identities
+from .values import ONE, ZERO, Sample, Value, call, channel_of, join, reading
 
 _PACKED = {"occlusion": e.Channel.RED, "roughness": e.Channel.GREEN, "metallic": e.Channel.BLUE}
 _COLORS = ("base_color", "emission")
@@ -17,7 +18,8 @@ class SourcePlan:
 
     def __init__(self, given: Sequence[Recipe], limit: int) -> None:
         self._given, self._limit = given, limit
-        self._indices: dict[str, int] = {}
+        self._identify = Identities().of
+        self._indices: dict[Hashable, int] = {}
         self.recipes: list[Recipe] = []
 
     def environment(self, index: int) -> int:
@@ -31,18 +33,19 @@ class SourcePlan:
             if cutoff is not None and channel != e.Channel.ALPHA and max(recipe.size) > self._limit:
                 recipe, channel = self._scalar(texture), e.Channel.RED
             index = self._add(recipe)
-            known = self.recipes[index]
-            self.recipes[index] = replace(
-                known,
-                normal=known.normal or use == "normal",
-                opacity=known.opacity or (use, channel) == ("alpha", e.Channel.ALPHA),
-                cutoff=known.cutoff or cutoff,
-            )
-            maps[use] = replace(texture, image=index, channel=channel)
+            if use in ("normal", "alpha"):
+                known = self.recipes[index]
+                self.recipes[index] = replace(
+                    known,
+                    normal=known.normal or use == "normal",
+                    opacity=known.opacity or channel == e.Channel.ALPHA,
+                    cutoff=known.cutoff or cutoff,
+                )
+            maps[use] = reading(texture, index, channel)
         return maps
 
     def _add(self, recipe: Recipe) -> int:
-        index = self._indices.setdefault(recipe.fingerprint, len(self.recipes))
+        index = self._indices.setdefault(recipe.key(self._identify), len(self.recipes))
         if index == len(self.recipes):
             self.recipes.append(recipe)
         return index
@@ -91,7 +94,7 @@ class BlockPlan(SourcePlan):
 
     def _texture(self, texture: Texture, recipe: Recipe, channel: e.Channel) -> Texture:
         sharp = texture.filter == e.Filter.NEAREST and any(side % 4 for side in recipe.size)
-        return replace(texture, image=self._add(replace(recipe, nearest=sharp)), channel=channel)
+        return reading(texture, self._add(replace(recipe, nearest=sharp)), channel)
 
     def _color(self, texture: Texture) -> Recipe:
         hdr = self._given[texture.image].hdr
@@ -102,7 +105,7 @@ class BlockPlan(SourcePlan):
         maps, alone = material.maps, self._scalar(material.maps[use])
         shared = [each for each in _PACKED if self._together(maps[use], maps.get(each))]
         values = {each: self._value(maps[each]) for each in shared}
-        if len({replace(alone, color=each).fingerprint for each in values.values()}) == 1:
+        if len({replace(alone, color=each).key(self._identify) for each in values.values()}) == 1:
             return alone, e.Channel.RED
         unused = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
         color = call(join, *(unused | values).values(), scalar=False)
@@ -113,10 +116,7 @@ class BlockPlan(SourcePlan):
         if first is None or second is None:
             return False
         borders = {self._given[each.image].border for each in (first, second)}
-        return (
-            replace(first, image=second.image, channel=second.channel) == second
-            and len(borders) == 1
-        )
+        return reading(first, second.image, second.channel) == second and len(borders) == 1
 
 
 def _cutoff(material: Material) -> float | None:

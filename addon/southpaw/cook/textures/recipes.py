@@ -1,12 +1,15 @@
 """One image of the file, as a formula of Blender's images."""
 
 import hashlib
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields
 from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
 from ...paw import enums as e
 from .sources import Source
-from .values import Sample, Value, fold, is_scalar, leaves
+from .values import Formula, Sample, Value, fold, is_scalar, leaves
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Recipe:
     def name(self) -> str:
         return "+".join(source.name for source in self.sources)
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, int]:
         """Width and height: the greatest among its sources."""
         headers = [source.header for source in self.sources]
@@ -64,20 +67,20 @@ class Recipe:
                 return self.color.source
         return None
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Equal for equal texels, whatever the images are called and wherever they lie."""
-        rules = [getattr(self, each.name) for each in fields(self)[2:]]
-        return digest(_fingerprint(self.color), _fingerprint(self.alpha or ()), rules)
+    def key(self, identify: Callable[[Source], Hashable]) -> tuple[Hashable, ...]:
+        """Equal for equal texels, given an `identify` that is equal for equal sources."""
+
+        def end(value: Any) -> Hashable:
+            return (identify(value.source), value.alpha) if isinstance(value, Sample) else value
+
+        def formula(value: Formula, arguments: list[Hashable]) -> Hashable:
+            return digest(value.function.__name__, value.settings, arguments)
+
+        return fold(self.color, end, formula), fold(self.alpha or (), end, formula), *_RULES(self)
+
+
+_RULES = attrgetter(*(each.name for each in fields(Recipe)[2:]))
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-
-def _fingerprint(value: Value) -> str:
-    return fold(
-        value,
-        lambda end: repr((end.source.digest, end.alpha) if isinstance(end, Sample) else end),
-        lambda formula, parts: digest(formula.function.__name__, formula.settings, parts),
-    )

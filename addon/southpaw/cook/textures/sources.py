@@ -1,7 +1,7 @@
 """An image as Blender has it, read only when it is needed."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +30,8 @@ class Source:
     """That of its file, and of its pixels if they are bytes."""
     content: Callable[[], bytes]
     """Its file, or else any bytes that decide its pixels."""
+    size: int
+    """Bytes in its files, if it has any."""
     settings: str
     """All else that decides its pixels."""
     pixels: Callable[[], Array | None]
@@ -38,3 +40,14 @@ class Source:
     @cached_property
     def digest(self) -> str:
         return f"{hashlib.sha256(self.content()).hexdigest()} {self.settings}"
+
+
+class Identities:
+    """Tells sources apart by content. Only those of equal size have to be read for that."""
+
+    def __init__(self) -> None:
+        self._first: dict[int, Source] = {}
+
+    def of(self, source: Source) -> Hashable:
+        first = self._first.setdefault(source.size, source)
+        return source.size if source is first or source.digest == first.digest else source.digest

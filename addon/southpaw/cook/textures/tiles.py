@@ -44,8 +44,8 @@ def stitch(tiles: Mapping[tuple[int, int], Source]) -> tuple[Source, Floats]:
     def content() -> bytes:
         return repr([(place, source.digest) for place, source in tiles.items()]).encode()
 
-    read = partial(_pixels, header, places)
-    return Source(first.name, header, first.color_space, content, "tiles", read), matrix
+    size, read = sum(each.size for each in tiles.values()), partial(_pixels, header, places)
+    return Source(first.name, header, first.color_space, content, size, "tiles", read), matrix
 
 
 def _pixels(header: Header, places: Mapping[Source, tuple[slice, slice]]) -> Array | None:

@@ -66,6 +66,11 @@ Value = Constant | Leaf | Formula
 ZERO, ONE = (0.0,), (1.0,)
 
 
+def reading(sampler: Texture, image: int, channel: e.Channel) -> Texture:
+    """`sampler` on that channel of that image."""
+    return Texture(image, channel, sampler.uv_set, sampler.transform, sampler.wrap, sampler.filter)
+
+
 def leaves(value: Value) -> tuple[Leaf, ...]:
     """All that makes `value` vary, in the order of the arguments."""
     if isinstance(value, Formula):
@@ -98,7 +103,7 @@ def call(
 
 def fold(value: Value, end: Callable[[Any], T], join: Callable[[Formula, list[T]], T]) -> T:
     """Reduces `value` from its constants and leaves upward, visiting shared parts once."""
-    return _fold(value, end, join, {})
+    return _fold(value, end, join, {}) if isinstance(value, Formula) else end(value)
 
 
 def _fold(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import bpy
 
@@ -34,37 +34,29 @@ class Shading:
 
     def index(self, material: bpy.types.Material | None) -> int:
         """The place in `materials` of an original material, or of the default one for None."""
-        if material not in self._indices:
+        if (index := self._indices.get(material)) is None:
+            index = self._indices[material] = len(self.materials)
             self.materials.append(self._material(material) if material else Material())
-            self._indices[material] = len(self.materials) - 1
-        return self._indices[material]
+        return index
 
     def world(self) -> World:
         if (world := self._job.scene.world) is None:
             return World()
-        basis = self._job.basis
-        read = self._read(
-            world, "world", lambda r: read_world(world, self._target, basis, r, self._terms)
-        )
-        return read or World()
+        return self._read(read_world, world, "world", self._job.basis) or World()
 
     def _material(self, material: bpy.types.Material) -> Material:
-        read = self._read(
-            material, "material", lambda r: read_material(material, self._target, r, self._terms)
-        ) or Material(material.name)
+        read = self._read(read_material, material, "material") or Material(material.name)
         properties = read_properties(material, self._job.warnings, "material")
         return replace(read, properties=properties) if properties else read
 
-    def _read(
-        self, owner: bpy.types.ID, kind: SubjectKind, read: Callable[[Reader], T]
-    ) -> T | None:
+    def _read(self, read: Callable[..., T], owner: Any, kind: SubjectKind, *more: Any) -> T | None:
         warnings = self._job.warnings
-        reader = Reader(HANDLERS, self._sources, kind)
+        reader = Reader(HANDLERS, self._sources, kind, self._target)
         try:
-            result = read(reader)
+            result = read(owner, reader, self._terms, *more)
         except RecursionError:
             text = "its chain of nodes is too long to export. Bake it to an image."
             warnings.add(Code.UNSUPPORTED_SHADER, owner.name, text, kind)
             return None
-        reader.report(owner.name, warnings)
+        reader.report(owner, warnings)
         return result

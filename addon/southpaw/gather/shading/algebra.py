@@ -19,7 +19,7 @@ from . import functions as f
 
 
 def equals(value: Value, number: float) -> bool:
-    return isinstance(value, tuple) and all(each == number for each in value)
+    return isinstance(value, tuple) and value.count(number) == len(value)
 
 
 def product(a: Value, b: Value) -> Value:
@@ -27,6 +27,8 @@ def product(a: Value, b: Value) -> Value:
         return ZERO
     if equals(a, 1) or equals(b, 1):
         return b if equals(a, 1) else a
+    if isinstance(a, tuple) and isinstance(b, tuple) and len(b) == 1:
+        return tuple([each * b[0] for each in a])  # A colour and its strength, without numpy.
     return call(np.multiply, a, b)
 
 

@@ -222,7 +222,7 @@ def steps(stops: tuple[float, ...], table: tuple[tuple[float, ...], ...], value:
 
 
 def _rotated(vector: Array, angles: Array, inverse: bool) -> Array:
-    if not angles.any() and vector.shape[-1] == 3:
+    if not np.count_nonzero(angles) and vector.shape[-1] == 3:
         return vector
     parts, turns = _split(vector), _split(-angles if inverse else angles)
     for axis in (2, 1, 0) if inverse else (0, 1, 2):

@@ -1,5 +1,8 @@
 """Finds the file or the pixels behind each of Blender's images, without loading it."""
 
+# Path.is_file can raise, and pathlib takes as long as reading a header.
+# ruff: noqa: PTH113, PTH123
+
 import hashlib
 import io
 import math
@@ -8,7 +11,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -28,6 +30,10 @@ Found = tuple[Source, Floats | None]
 """An image and, if it is made of UDIM tiles, the matrix (3, 3) from Blender's UVs into it."""
 
 _FIRST_TILE = 1001
+_BLENDER = bpy.app.version_string
+_FRAME = re.compile(r"\d+(?=[^\d/\\]*(\.\w+)$)")
+_FOLDERS = re.compile(r"^(/|\\\\|\w:[/\\]).*[/\\](?=.)")
+"""Blender names an image after all of a path that it cannot split, such as another system's."""
 
 
 class Images:
@@ -60,9 +66,10 @@ class _Image:
             source = self._painted()
         elif image.source == "GENERATED":
             source = self._generated(image)
+        elif not image.filepath_raw and not image.packed_file:
+            self._warn("it names no file. Use Image > Replace.", Code.MISSING_IMAGE)
         elif image.source == "SEQUENCE":
-            number = re.compile(r"\d+(?=[^\d/\\]*(\.\w+)$)")
-            path = number.sub(lambda digits: f"{frame:0{len(digits[0])}}", self._path(), 1)
+            path = _FRAME.sub(lambda digits: f"{frame:0{len(digits[0])}}", self._path(), 1)
             if source := self._file(None, path):
                 self._warn("only the current frame of the image sequence is exported.")
         else:
@@ -78,13 +85,13 @@ class _Image:
         return os.path.normpath(bpy.path.abspath(path, library=self._image.library))
 
     def _tiled(self) -> Found | None:
-        image, tiles = self._image, {}
+        image, pattern, tiles = self._image, self._path(), {}
         packed = {each.tile_number: each.packed_file for each in image.packed_files}
         if image.is_dirty and len(image.tiles) > 1:
             self._warn("unsaved painting is exported for the first UDIM tile only. Save the image.")
         for index, tile in enumerate(image.tiles):
             v, u = divmod(tile.number - _FIRST_TILE, 10)
-            path = self._path().replace("<UDIM>", str(tile.number))
+            path = pattern.replace("<UDIM>", str(tile.number))
             path = path.replace("<UVTILE>", f"u{u + 1}_v{v + 1}")
             if index == 0 and image.is_dirty:
                 tiles[u, v] = self._painted()
@@ -99,22 +106,23 @@ class _Image:
         return stitch(tiles)
 
     def _file(self, packed: bpy.types.PackedFile | None, path: str) -> Source | None:
-        if not packed and not os.path.isfile(path):  # noqa: PTH113, as Path.is_file can raise.
+        if not packed and not os.path.isfile(path):
             text = f"the file {path} is missing. Use File > External Data > Find Missing Files."
             self._warn(text, Code.MISSING_IMAGE)
             return None
-        content = partial(getattr, packed, "data") if packed else partial(_read, Path(path))
+        content = partial(getattr, packed, "data") if packed else partial(_read, path)
         decoding = self._decoding
         try:
-            with io.BytesIO(content()) if packed else Path(path).open("rb") as file:
+            with io.BytesIO(content()) if packed else open(path, "rb", 1 << 12) as file:
                 header = read_header(file) or pixels.decoded_header(content(), decoding)
+                size = file.seek(0, os.SEEK_END)
         except OSError as error:
             self._warn(f"cannot read {path}: {error.strerror}.", Code.MISSING_IMAGE)
             return None
         if header is None:
             self._warn("the file is damaged, or is not an image that Blender reads.")
             return None
-        return self._source(header, content, lambda: pixels.decode(content(), decoding))
+        return self._source(header, content, lambda: pixels.decode(content(), decoding), size)
 
     def _painted(self) -> Source:
         texels = pixels.read(self._image)
@@ -135,23 +143,29 @@ class _Image:
         )
 
     def _source(
-        self, header: Header, content: Callable[[], bytes], read: Callable[[], Array | None]
+        self,
+        header: Header,
+        content: Callable[[], bytes],
+        read: Callable[[], Array | None],
+        size: int = 0,
     ) -> Source:
-        space, decoding = pixels.color_space(self._image), self._decoding
-        if not header.alpha or decoding.alpha_mode == "NONE":
-            header, decoding = replace(header, alpha=False), replace(decoding, alpha_mode="NONE")
-        if decoding.alpha_mode == "PREMUL" or (header.hdr and space == e.ColorSpace.SRGB):
+        space, decoding = self._decoding.file_space, self._decoding
+        alpha_mode = decoding.alpha_mode if header.alpha else "NONE"
+        if header.alpha and alpha_mode == "NONE":
+            header = replace(header, alpha=False)
+        if alpha_mode == "PREMUL" or (header.hdr and space == e.ColorSpace.SRGB):
             header = replace(header, container=None)
         if space is None:
             header, space = replace(header, hdr=True, container=None), e.ColorSpace.SRGB
-        # Blender names an image after all of a path that it cannot split, such as another system's.
-        name = re.sub(r"^(/|\\\\|\w:[/\\]).*[/\\](?=.)", "", self._image.name)
-        return Source(name, header, space, content, f"{decoding} {bpy.app.version}", read)
+        name = _FOLDERS.sub("", self._image.name)
+        settings = f"{decoding.color_space} {alpha_mode} {_BLENDER}"
+        return Source(name, header, space, content, size, settings, read)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: str) -> bytes:
     try:
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise Error(f"Cannot read {path}: {error.strerror}.") from error
 

@@ -1,45 +1,37 @@
 """One of Blender's materials as the file's."""
 
-from dataclasses import replace
-
 import bpy
 
 from ...cook.textures.values import ONE, ZERO, Constant, Value
 from ...model import Color, Material
 from ...paw import enums as e
 from ...report import Code
+from ..versions import uses_nodes
 from . import algebra as a
 from . import functions as f
 from .colors import rec709
 from .reader import Node, Reader
-from .surface import Surface, read_surface
+from .shaders import Surface
+from .surface import read_surface
 from .terms import Terms
 
 _OCCLUSION_GROUPS = ("gltf material output", "gltf settings")
+_TINT_FLAGS = {"base_color": e.MaterialFlag.VERTEX_COLOR, "alpha": e.MaterialFlag.VERTEX_ALPHA}
 _LEAST_CUTOFF = 1e-6
 """MASK keeps an alpha that equals the cutoff, but "greater than 0" must not."""
 
 
-def uses_nodes(owner: bpy.types.Material | bpy.types.World) -> bool:
-    """Since 5.0 everything does, and asking is deprecated."""
-    return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)
-
-
 def as_color(value: Constant) -> Color:
-    red, green, blue = (max(each, 0.0) for each in (value * 3)[:3])
-    return red, green, blue
+    red, green, blue = value * 3 if len(value) == 1 else value
+    return max(red, 0.0), max(green, 0.0), max(blue, 0.0)
 
 
-def read_material(
-    material: bpy.types.Material, target: str, reader: Reader, terms: Terms
-) -> Material:
-    """`target` names the renderer whose output node counts."""
+def read_material(material: bpy.types.Material, reader: Reader, terms: Terms) -> Material:
     if not uses_nodes(material):
-        return plain_material(material)
-    if (found := reader.trees.output(material.node_tree, target)) is None:
+        return _plain(material)
+    if (output := reader.output(material.node_tree)) is None:
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
-        return plain_material(material)
-    output = Node(reader, *found)
+        return _plain(material)
     surface = read_surface(output, "Surface")
     if output.origin("Displacement"):
         reader.lose(Code.UNSUPPORTED_SHADER, "its displacement")
@@ -50,16 +42,16 @@ def read_material(
     return _material(material, surface, _occlusion(output), reader, terms)
 
 
-def plain_material(material: bpy.types.Material) -> Material:
+def _plain(material: bpy.types.Material) -> Material:
     """From its viewport settings."""
     color = material.diffuse_color[:]
     return Material(
         material.name,
         e.MaterialFlag.CULL_BACK_FACES if material.use_backface_culling else e.MaterialFlag(0),
         as_color(rec709(color[:3])),
-        _unit(color[3:]),
-        _unit((material.metallic,)),
-        _unit((material.roughness,)),
+        _unit(color[3]),
+        _unit(material.metallic),
+        _unit(material.roughness),
         specular=2 * material.specular_intensity,
         alpha_mode=e.AlphaMode.BLEND if color[3] < 1 else e.AlphaMode.OPAQUE,
     )
@@ -80,44 +72,51 @@ def _material(
         "emission": surface.emission,
         "occlusion": occlusion,
     }
-    split = {use: terms.split(value, use, reader) for use, value in values.items()}
-    color, alpha = split["base_color"], split["alpha"]
-    if color.attribute is not None and alpha.attribute not in (None, color.attribute):
-        reader.lose(Code.PROCEDURAL_INPUT, "alpha from a second colour attribute")
-        alpha = replace(alpha, attribute=None)
-    flags = (
-        e.MaterialFlag.CULL_BACK_FACES * (material.use_backface_culling or surface.one_sided)
-        + e.MaterialFlag.VERTEX_COLOR * (color.attribute is not None)
-        + e.MaterialFlag.VERTEX_ALPHA * (alpha.attribute is not None)
-    )
-    opaque = alpha.texture is None and alpha.attribute is None and alpha.factor[0] >= 1
-    mode = e.AlphaMode.BLEND if cutoff is None else e.AlphaMode.MASK
+    split = terms.split(values, reader)
+    factors, maps = split.factors, split.textures
+    color_set, tints = _tints(split.attributes, reader) if split.attributes else ("", 0)
+    culled = surface.one_sided or material.use_backface_culling
+    alpha = _unit(factors["alpha"][0])
+    if alpha == 1 and "alpha" not in maps and "alpha" not in split.attributes:
+        mode = e.AlphaMode.OPAQUE
+    else:
+        mode = e.AlphaMode.BLEND if cutoff is None else e.AlphaMode.MASK
     return Material(
         name=material.name,
-        flags=e.MaterialFlag(flags),
-        base_color=as_color(color.factor),
-        alpha=_unit(alpha.factor),
-        metallic=_unit(split["metallic"].factor),
-        roughness=_unit(split["roughness"].factor),
+        flags=e.MaterialFlag(tints + e.MaterialFlag.CULL_BACK_FACES * culled),
+        base_color=as_color(factors["base_color"]),
+        alpha=alpha,
+        metallic=_unit(factors["metallic"][0]),
+        roughness=_unit(factors["roughness"][0]),
         ior=surface.ior,
         specular=surface.specular,
-        emission=as_color(split["emission"].factor),
+        emission=as_color(factors["emission"]),
         normal_strength=normal.strength if normal else 1.0,
         occlusion_strength=occlusion_strength,
-        alpha_mode=e.AlphaMode.OPAQUE if opaque else mode,
+        alpha_mode=mode,
         alpha_cutoff=0.5 if cutoff is None else cutoff,
-        color_set=color.attribute or alpha.attribute or "",
+        color_set=color_set,
         tangent_set=normal.uv_set if normal else "",
-        maps={use: term.texture for use, term in split.items() if term.texture},
+        maps=maps,
     )
 
 
-def _unit(value: Constant) -> float:
-    return min(max(value[0], 0.0), 1.0)
+def _tints(attributes: dict[str, str], reader: Reader) -> tuple[str, int]:
+    """The one colour attribute, and the flags for what it multiplies. Removes any other."""
+    if len(set(attributes.values())) > 1:
+        reader.lose(Code.PROCEDURAL_INPUT, "alpha from a second colour attribute")
+        del attributes["alpha"]
+    return next(iter(attributes.values())), sum(_TINT_FLAGS[use] for use in attributes)
+
+
+def _unit(number: float) -> float:
+    return 0.0 if number < 0 else 1.0 if number > 1 else number
 
 
 def _clipped(alpha: Value) -> tuple[Value, float | None]:
     """What an alpha-clip set-up compares, and with what; else `alpha` itself and None."""
+    if isinstance(alpha, tuple):
+        return alpha, None
     inverted = a.complemented(alpha)
     test = inverted or alpha
     if not a.is_call(test, f.math):
@@ -152,6 +151,6 @@ def _weakened(occlusion: Value) -> tuple[Value, float]:
     """The map and its strength, which glTF's importer expresses as a mix with white."""
     if a.is_call(occlusion, f.lerp):
         white, texels, strength = occlusion.arguments
-        if a.equals(white, 1) and isinstance(strength, tuple):
+        if a.equals(white, 1) and isinstance(strength, tuple) and a.bounded(strength):
             return texels, strength[0]
     return occlusion, 1.0

@@ -161,8 +161,7 @@ def _light_path(node: Node, output: Any) -> Value | None:
 
 
 HANDLERS: dict[str, Handler] = {
-    "VALUE": constant,
-    "RGB": constant,
+    **dict.fromkeys(("VALUE", "RGB"), lambda node, output: constant(output)),
     "MATH": _math,
     "VECT_MATH": _math,
     "MIX": _mix,

@@ -24,14 +24,21 @@ class Decoding:
 
     color_space: str
     alpha_mode: str
+    is_data: bool = False
 
     @classmethod
     def of(cls, image: bpy.types.Image, alpha: bool = True) -> "Decoding":
         settings, mode = image.colorspace_settings, image.alpha_mode if alpha else "NONE"
+        is_data = settings.is_data
         # Blender premultiplies a straight float image, which loses its transparent colours.
-        if mode == "STRAIGHT" or (mode == "PREMUL" and settings.is_data):
+        if mode == "STRAIGHT" or (mode == "PREMUL" and is_data):
             mode = "CHANNEL_PACKED"
-        return cls(settings.name or "sRGB", mode)
+        return cls(settings.name or "sRGB", mode, is_data)
+
+    @property
+    def file_space(self) -> e.ColorSpace | None:
+        """None if the file format has no name for the colour space."""
+        return e.ColorSpace.DATA if self.is_data else _SPACES.get(self.color_space)
 
 
 @dataclass(frozen=True)
@@ -48,12 +55,6 @@ class Pattern:
     def of(cls, made: Any) -> "Pattern":
         size = made.generated_width, made.generated_height
         return cls(*size, made.use_generated_float, made.generated_type, made.generated_color[:])
-
-
-def color_space(image: bpy.types.Image) -> e.ColorSpace | None:
-    """None if the file format has no name for it."""
-    settings = image.colorspace_settings
-    return e.ColorSpace.DATA if settings.is_data else _SPACES.get(settings.name or "sRGB")
 
 
 def decoded_header(file: bytes, decoding: Decoding) -> Header | None:
@@ -95,18 +96,18 @@ def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.ty
 
 def read(image: bpy.types.Image) -> Array:
     """As `Source.pixels`. It loads the image if it is not loaded."""
-    space, pixels = color_space(image), _rgba(image)[::-1]
+    decoding, pixels = Decoding.of(image), _rgba(image)[::-1]
     if image.is_float:
-        if space != e.ColorSpace.DATA:
+        if not decoding.is_data:
             _straighten(pixels, image.alpha_mode)
             convert_to_rec709(pixels)
         return pixels
     pixels *= 255.001  # Blender divides by 255, which can fall just short of the whole number.
     pixels = pixels.astype(np.uint8)
-    if space is not None:
+    if decoding.file_space is not None:
         return pixels
     # Blender converts only float images to linear, and a 16-bit file loads as one.
-    decoding = Decoding(image.colorspace_settings.name, "CHANNEL_PACKED")
+    decoding = Decoding(decoding.color_space, "CHANNEL_PACKED")
     with _temporary(decoding, encode.png(pixels * np.uint16(257))) as deep:
         return read(deep)
 

@@ -1,19 +1,18 @@
 """Reads the values that reach the inputs of one material's or world's nodes."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import bpy
 
-from ...cook.textures.values import ZERO, Value, call, channel_of, is_scalar
+from ...cook.textures.values import ZERO, Constant, Value, call, channel_of, is_scalar
 from ...paw import enums as e
 from ...report import Code, SubjectKind, Warnings
 from . import algebra, functions
 from .colors import rec709
 from .images import Images
-from .tree import Scope, Trees
+from .tree import Scope
 
-T = TypeVar("T")
 Handler = Callable[["Node", bpy.types.NodeSocket], Value | None]
 """Gives the value at one output of a node, or None if the file cannot hold it."""
 
@@ -21,76 +20,93 @@ Handler = Callable[["Node", bpy.types.NodeSocket], Value | None]
 class Reader:
     """Whatever the file cannot hold counts as unplugged, and is noted for one warning."""
 
-    def __init__(self, handlers: dict[str, Handler], images: Images, kind: SubjectKind) -> None:
-        self.trees, self.images, self.kind = Trees(), images, kind
-        self._handlers = handlers
-        self._values: dict[tuple[Scope, bpy.types.NodeSocket], Any] = {}
+    __slots__ = ("_handlers", "_losses", "_target", "images", "kind", "known")
+
+    def __init__(
+        self, handlers: dict[str, Handler], images: Images, kind: SubjectKind, target: str
+    ) -> None:
+        """`target` names the renderer whose output node counts."""
+        self._handlers, self.images, self.kind, self._target = handlers, images, kind, target
         self._losses: dict[Code, dict[str, None]] = {}
+        self.known: dict[tuple[Scope, bpy.types.NodeSocket], Any] = {}
+        """What each output gives, so that it is read once however many inputs it feeds."""
+
+    def output(self, tree: bpy.types.NodeTree) -> "Node | None":
+        found = Scope(tree).output(self._target)
+        return None if found is None else Node(self, *found)
 
     def lose(self, code: Code, what: str) -> None:
         self._losses.setdefault(code, {})[what] = None
 
-    def report(self, name: str, warnings: Warnings) -> None:
+    def report(self, owner: bpy.types.ID, warnings: Warnings) -> None:
         for code, lost in self._losses.items():
             text = f"cannot export {'; '.join(lost)}. {_ADVICE[code]}"
-            warnings.add(code, name, text, self.kind)
-
-    def once(self, scope: Scope, output: bpy.types.NodeSocket, read: Callable[[], T]) -> T:
-        """What `read` gives for an output, however many inputs that feeds."""
-        if (scope, output) not in self._values:
-            self._values[scope, output] = read()
-        return self._values[scope, output]
-
-    def value(self, socket: bpy.types.NodeSocket, scope: Scope) -> Value:
-        return self.linked(socket, scope) or _default(socket)
+            warnings.add(code, owner.name, text, self.kind)
 
     def linked(self, socket: bpy.types.NodeSocket, scope: Scope) -> Value | None:
         """What arrives at an input through its link, in the input's type."""
-        if (link := scope.links.get(socket)) is None or link.from_socket.type == "SHADER":
+        if (link := scope.links.get(socket)) is None:
             return None
         output = link.from_socket
-        value = self.once(scope, output, lambda: self._carried(link, scope))
-        return value and _converted(value, output.type, socket.type)
+        if (given := output.type) == "SHADER":
+            return None
+        if (key := (scope, output)) not in self.known:
+            self.known[key] = self._carried(link.from_node, output, scope)
+        return self.known[key] and _converted(self.known[key], given, socket.type)
 
-    def origin(self, socket: Any, scope: Scope) -> tuple["Node", bpy.types.NodeSocket] | None:
-        """The node and output that really feed an input."""
-        while link := scope.links.get(socket):
-            if (behind := self.trees.behind(link, scope)) is None:
-                return Node(self, link.from_node, scope), link.from_socket
-            socket, scope = behind
-        return None
-
-    def _carried(self, link: bpy.types.NodeLink, scope: Scope) -> Value | None:
-        if behind := self.trees.behind(link, scope):
+    def _carried(self, data: Any, output: bpy.types.NodeSocket, scope: Scope) -> Value | None:
+        if behind := scope.behind(data, output):
             socket, scope = behind
             if socket is None:
                 return None
-            return _converted(self.value(socket, scope), socket.type, link.from_socket.type)
-        node = Node(self, link.from_node, scope)
-        handler = self._handlers.get(node.data.type)
-        return handler(node, link.from_socket) if handler else node.unsupported()
+            value = self.linked(socket, scope) or constant(socket)
+            return _converted(value, socket.type, output.type)
+        node, handler = Node(self, data, scope), self._handlers.get(data.type)
+        return handler(node, output) if handler else node.unsupported()
 
 
 class Node:
     """One node in one scope. Inputs go by name or by position."""
 
-    __slots__ = ("data", "reader", "scope")
+    __slots__ = ("data", "inputs", "reader", "scope")
 
     def __init__(self, reader: Reader, data: bpy.types.Node, scope: Scope) -> None:
-        self.reader, self.data, self.scope = reader, data, scope
+        self.reader, self.data, self.scope, self.inputs = reader, data, scope, data.inputs
 
     def __getitem__(self, key: str | int) -> Value:
-        return self.reader.value(self.data.inputs[key], self.scope)
+        socket = self.inputs[key]
+        if socket in self.scope.links and (value := self.reader.linked(socket, self.scope)):
+            return value
+        number = getattr(socket, "default_value", 0.0)
+        return (number,) if type(number) is float else constant(socket)
+
+    def departures(self, neutral: Mapping[str, float]) -> list[str]:
+        """The inputs that the node has, among these, with any other value than the given one."""
+        find, links = self.inputs.get, self.scope.links
+        return [
+            name
+            for name, number in neutral.items()
+            if (socket := find(name)) is not None
+            and (socket in links or socket.default_value != number)
+            and not algebra.equals(self[name], number)
+        ]
 
     def linked(self, key: str | int) -> Value | None:
-        return self.reader.linked(self.data.inputs[key], self.scope)
+        return self.reader.linked(self.inputs[key], self.scope)
 
     def origin(self, key: str | int) -> tuple["Node", bpy.types.NodeSocket] | None:
-        return self.reader.origin(self.data.inputs[key], self.scope)
+        """The node and output that really feed an input."""
+        socket, scope = self.inputs[key], self.scope
+        while link := scope.links.get(socket):
+            node, output = link.from_node, link.from_socket
+            if (behind := scope.behind(node, output)) is None:
+                return Node(self.reader, node, scope), output
+            socket, scope = behind
+        return None
 
     def enabled(self) -> list[int]:
         """The positions of the inputs that the node uses in its present mode."""
-        return [index for index, each in enumerate(self.data.inputs) if each.enabled]
+        return [index for index, each in enumerate(self.inputs[:]) if each.enabled]
 
     def unsupported(self, part: str = "", code: Code = Code.PROCEDURAL_INPUT) -> Any:
         """Notes that the node, or a `part` of it, is lost, and returns None."""
@@ -106,18 +122,15 @@ _ADVICE = {
 }
 
 
-def _default(socket: bpy.types.NodeSocket) -> Value:
-    kind = socket.type
-    if kind in ("VALUE", "INT", "BOOLEAN"):
-        return (float(socket.default_value),)
+def constant(socket: bpy.types.NodeSocket) -> Constant:
+    """The value that is typed into a socket. Shaders, and some add-ons' sockets, have none."""
+    kind = socket.type if hasattr(socket, "default_value") else None
     if kind == "RGBA":
-        color = socket.default_value[:3]
-        return color[:1] if color[0] == color[1] == color[2] else rec709(color)
-    return (*socket.default_value, 0.0)[:3] if kind == "VECTOR" else ZERO
-
-
-def constant(node: Node, output: bpy.types.NodeSocket) -> Value:
-    return _default(output)
+        red, green, blue = color = socket.default_value[:3]
+        return (red,) if red == green == blue else rec709(color)
+    if kind == "VECTOR":
+        return (*socket.default_value[:], 0.0)[:3]
+    return (float(socket.default_value),) if kind in ("VALUE", "INT", "BOOLEAN") else ZERO
 
 
 def _converted(value: Value, given: str, wanted: str) -> Value:

@@ -1,7 +1,7 @@
 """Image nodes: which image they read, and where."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from .reader import Node
 _WRAPS = {"EXTEND": e.Wrap.CLAMP, "CLIP": e.Wrap.BORDER, "MIRROR": e.Wrap.MIRROR}
 _FILTERS = {"Linear": e.Filter.LINEAR, "Closest": e.Filter.NEAREST}
 _UNMAPPED = ((0, 0, 0), (0, 0, 0), (1, 1, 1))
-_PROBES = np.array(
+_POINTS = np.array(
     [
         (0, 0, 0),
         (1, 0, 0),
@@ -37,6 +37,7 @@ _PROBES = np.array(
     ]
 )
 """The origin and the axes, which fix an affine map, then points that show whether it is one."""
+_PROBES = {2: _POINTS * (1, 1, 0), 3: _POINTS}
 _FLIP_V = np.array([[1.0, 0, 0], [0, -1, 0], [0, 1, 1]])
 _PLAIN = Texture(0).transform
 
@@ -52,10 +53,8 @@ def image(node: Node, output: Any) -> Value | None:
         node.unsupported(f"{data.projection.title()} projection")
     uv_set, affine = _placement(node, 2)
     transform = _PLAIN
-    if affine is not None or tiles is not None:
-        matrix = np.identity(3) if affine is None else np.column_stack((affine, (0, 0, 1)))
-        matrix = _FLIP_V @ (matrix if tiles is None else matrix @ tiles) @ _FLIP_V
-        transform = as_tuples(matrix[:, :2])
+    if steps := [each for each in (affine, tiles) if each is not None]:
+        transform = as_tuples((_FLIP_V @ reduce(np.matmul, steps) @ _FLIP_V)[:, :2])
     wrap = _WRAPS.get(data.extension, e.Wrap.REPEAT)
     sampler = Texture(0, e.Channel.RGB, uv_set, transform, wrap, _filter(data))
     if output.name == "Alpha" and not source.header.alpha and wrap != e.Wrap.BORDER:
@@ -74,9 +73,9 @@ def environment(node: Node, output: Any) -> Value | None:
     if (found := _source(node)) is None:
         return None
     _, affine = _placement(node, 3)
-    if affine is not None and affine[3].any():
+    if affine is not None and affine[3, :3].any():
         node.unsupported("Mapping location")
-    turn = np.identity(3) if affine is None else affine[:3]
+    turn = np.identity(3) if affine is None else affine[:3, :3]
     return Sample(found[0], Texture(0, transform=as_tuples(turn), filter=_filter(node.data)))
 
 
@@ -121,10 +120,12 @@ def _placement(node: Node, width: int) -> tuple[str, Floats | None]:
 
 @lru_cache(4)  # The images of a material tend to share one Mapping node.
 def _affine(vector: Value, width: int) -> Floats | None:
-    """`vector` as a matrix (width + 1, width) of its one leaf, offset last, if it is one."""
-    probes = _PROBES * (np.arange(3) < width)
-    points = np.broadcast_to(evaluate(vector, lambda _: probes, np.float64), probes.shape)
-    origin, points = points[0, :width], points[:, :width] - points[0, :width]
-    linear = points[1 : 1 + width]
-    fits = abs(probes[:, :width] @ linear - points) <= 1e-6 * (1 + abs(points))
-    return np.vstack((linear, origin)) if fits.all() else None
+    """`vector` as a matrix (width + 1, width + 1) on its one leaf, offset last, if it is one."""
+    probes = _PROBES[width]
+    points = (np.zeros(probes.shape) + evaluate(vector, lambda _: probes, np.float64))[:, :width]
+    moves = points - points[0]
+    matrix = np.zeros((width + 1, width + 1))
+    matrix[:width, :width], matrix[width, :width] = moves[1 : 1 + width], points[0]
+    matrix[width, width] = 1
+    fits = abs(probes[:, :width] @ matrix[:width, :width] - moves) <= 1e-6 * (1 + abs(moves))
+    return matrix if fits.all() else None

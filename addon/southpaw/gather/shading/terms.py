@@ -1,7 +1,9 @@
 """Splits a value into what the file holds: a factor, a colour attribute and one texture."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import attrgetter
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from ...cook.textures.values import (
     join,
     leaves,
     pick,
+    reading,
 )
 from ...model import Texture
 from ...paw import enums as e
@@ -44,15 +47,18 @@ _NEUTRAL = {
 }
 """What replaces a value that is wholly lost, where that is not 1."""
 _LARGEST = float(np.finfo(np.float32).max)
+_PLACE = attrgetter("uv_set", "transform", "wrap")
 _BORDER = 2
 """Texels a side, which keeps a size a multiple of 4."""
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
-    factor: Constant
-    texture: Texture | None = None
-    attribute: str | None = None
+class Split:
+    """By use. Each has a factor, which its texture and its attribute multiply if it has them."""
+
+    factors: dict[str, Constant]
+    textures: dict[str, Texture]
+    attributes: dict[str, str]
 
 
 class Terms:
@@ -61,27 +67,37 @@ class Terms:
     def __init__(self) -> None:
         self.recipes: list[Recipe] = []
 
-    def split(self, value: Value, use: str, reader: Reader) -> Term:
-        """`use` is in `schema.MAPS`, or is "environment"."""
+    def split(self, values: dict[str, Value], reader: Reader) -> Split:
+        """`values` are by use: a name in `schema.MAPS`, or "environment"."""
+        split = Split({}, {}, {})
+        for use, value in values.items():
+            if isinstance(value, tuple) and math.hypot(*value) < _LARGEST:
+                split.factors[use] = value
+            else:
+                split.factors[use] = self._factor(value, use, reader, split)
+        return split
+
+    def _factor(self, value: Value, use: str, reader: Reader, split: Split) -> Constant:
+        """That of `value`. Its texture and its attribute go into `split`."""
         factor, attribute, rest = _separated(value, use)
-        name, lost = use.replace("_", " "), Term(_NEUTRAL.get(use, ONE))
-        if not all(abs(each) < _LARGEST for each in factor):
+        name = use.replace("_", " ")
+        if not math.hypot(*factor) < _LARGEST:
             reader.lose(Code.INVALID_NUMBER, f"its {name}, which is not a finite number")
-            return lost
-        kept = _one_layer(rest)
-        if kept != rest:
+            return _NEUTRAL.get(use, ONE)
+        if attribute is not None:
+            split.attributes[use] = attribute
+        if (kept := _one_layer(rest)) != rest:
             reader.lose(Code.PROCEDURAL_INPUT, f"all of the layers and attributes of its {name}")
-            if not kept and attribute is None:
-                return lost
         if not kept:
-            return Term(factor, None, attribute)
+            return _NEUTRAL.get(use, ONE) if attribute is None else factor
         texels = reduce(a.product, kept)
         # What Blender clamps to the range from 0 to 1 is clamped after the factor.
         if use not in _LIGHTS and not (
-            a.bounded(factor) and (a.bounded(texels) or _plain(texels) is not None)
+            a.bounded(factor) and (_plain(texels) is not None or a.bounded(texels))
         ):
             factor, texels = ONE, a.product(texels, factor)
-        return Term(factor, self._texture(texels, use), attribute)
+        split.textures[use] = self._texture(texels, use)
+        return factor
 
     def _texture(self, texels: Value, use: str) -> Texture:
         sample, channel = _samples(texels)[0], _plain(texels)
@@ -99,13 +115,15 @@ class Terms:
                 recipe = replace(recipe, border=_BORDER)
                 sampler = _inside_border(sampler, recipe)
         self.recipes.append(recipe)
-        return replace(sampler, image=len(self.recipes) - 1, channel=channel)
+        return reading(sampler, len(self.recipes) - 1, channel)
 
 
 def _separated(value: Value, use: str) -> tuple[Constant, str | None, list[Value]]:
     """The constant, the colour attribute and the other factors of `value`."""
     if isinstance(value, tuple):
         return value, None, []
+    if isinstance(value, Sample):
+        return ONE, None, [value]
     factor: Value = ONE
     attribute, rest = None, []
     for each in a.factors(value):
@@ -149,10 +167,10 @@ def _one_layer(factors: list[Value]) -> list[Value]:
     samples = [sample for each in factors for sample in _samples(each)]
     if not samples:
         return []
+    place = _PLACE(samples[0].sampler)
 
     def fits(leaf: object) -> bool:
-        first = samples[0].sampler
-        return isinstance(leaf, Sample) and replace(leaf.sampler, filter=first.filter) == first
+        return isinstance(leaf, Sample) and _PLACE(leaf.sampler) == place
 
     kept = [each for each in factors if all(map(fits, leaves(each)))]
     if kept:
