@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,26 +13,50 @@ UNFINISHED = ".southpaw-{}.tmp"
 """The name of a file while it is written, around the writer's process id and a random token."""
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` only if the block ends without an exception."""
-    final = Path(os.path.realpath(path)) if path.is_symlink() else path
-    folder = os.path.dirname(final) or os.curdir
-    unfinished = os.path.join(folder, UNFINISHED.format(f"{os.getpid()}-{os.urandom(4).hex()}"))
-    try:
-        if not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
+class Draft:
+    """A new file for `path`, under a temporary name until it is put in place."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._final = Path(os.path.realpath(path)) if os.path.islink(path) else path
+        self._folder = os.path.dirname(self._final) or os.curdir
+        token = f"{os.getpid()}-{os.urandom(4).hex()}"
+        self._unfinished = os.path.join(self._folder, UNFINISHED.format(token))
+
+    @contextmanager
+    def writing(self, then_place: bool = False) -> Iterator[BinaryIO]:
+        """The open file, which is discarded if the block fails."""
         try:
-            with open(unfinished, "xb", buffering=1 << 16) as file:
-                inherit_permissions(unfinished, final, path)
+            if not os.path.isdir(self._folder):
+                os.makedirs(self._folder, exist_ok=True)
+            with open(self._unfinished, "xb", buffering=1 << 16) as file:
+                inherit_permissions(self._unfinished, self._final, self._path)
                 yield file
-            os.replace(unfinished, final)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(unfinished)
+            if then_place:
+                self.put_in_place()
+        except BaseException as failure:
+            self.discard()
+            if isinstance(failure, OSError):
+                raise self._error(failure) from failure
             raise
-    except OSError as error:
-        raise Error(f"Cannot write {path}: {error.strerror or error}.") from error
+
+    def put_in_place(self) -> None:
+        try:
+            os.replace(self._unfinished, self._final)
+        except OSError as error:
+            raise self._error(error) from error
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            os.unlink(self._unfinished)
+
+    def _error(self, error: OSError) -> Error:
+        return Error(f"Cannot write {self._path}: {error.strerror or error}.")
+
+
+def replacing(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A new file that takes the place of `path` only if the block ends without an exception."""
+    return Draft(path).writing(then_place=True)
 
 
 def inherit_permissions(new: str | Path, old: Path, name: Path) -> None:

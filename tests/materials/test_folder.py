@@ -102,7 +102,7 @@ def test_another_export_keeps_a_file_that_a_failed_one_also_wrote(shader, photo,
     assert image.read() == (tmp_path / "photo0.png").read_bytes()
 
 
-@pytest.mark.parametrize("folder", ["a\0b", "photo0.png/maps"])
+@pytest.mark.parametrize("folder", ["a\0b", "photo0.png/maps", "x" * 300])
 def test_an_impossible_texture_dir_is_an_error(shader, photo, export, tmp_path, folder):
     shader.set(base_color=shader.texture(photo()))
     with pytest.raises(southpaw.Error, match=r"not a file name|Cannot write .*\.png"):

@@ -59,7 +59,7 @@ class CookedTextures:
 
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
         if failure and self._folder:
-            self._folder.undo(failure)
+            self._folder.undo()
 
     def publish(self) -> None:
         """Puts the files of `texture_dir` in place, which must precede the .paw that names them."""

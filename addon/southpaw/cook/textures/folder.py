@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ...errors import Error
-from ...files import replacing
+from ...files import Draft, replacing
 from ...model import Image
 from ...paths import expanded
 from ...paw import enums as e
@@ -24,7 +24,7 @@ class Folder:
         self._relative = _relative(texture_dir, paw.parent)
         folder = Path(os.path.realpath(self._base / self._relative))
         self._missing = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
-        self._unfinished: dict[Path, ExitStack] = {}
+        self._drafts: dict[Path, Draft] = {}
         self._earlier: dict[Path, bytes | None] = {}
         self.files: dict[Path, None] = {}
 
@@ -34,25 +34,23 @@ class Folder:
         path = self._base / relative
         if os.path.islink(path):  # noqa: PTH114, as Path.is_symlink can raise.
             raise Error(f"Cannot write {path}: it is a symbolic link.")
-        if path not in self._unfinished and not _holds(path, image.data):
-            with ExitStack() as writing:
-                with writing.enter_context(replacing(path)) as file:
-                    file.write(image.data)
-                self._unfinished[path] = writing.pop_all()
+        if path not in self._drafts and not _holds(path, image.data):
+            self._drafts[path] = Draft(path)
+            with self._drafts[path].writing() as file:
+                file.write(image.data)
         self.files[Path(os.path.realpath(path))] = None
         return relative.as_posix()
 
     def publish(self) -> None:
-        while self._unfinished:
-            path, writing = self._unfinished.popitem()
-            with writing, suppress(OSError):  # An earlier file that cannot be read is not put back.
+        for path, draft in self._drafts.items():
+            with suppress(OSError):  # An earlier file that cannot be read is not put back.
                 self._earlier[path] = path.read_bytes() if path.exists() else None
+            draft.put_in_place()
 
-    def undo(self, failure: BaseException) -> None:
+    def undo(self) -> None:
         """Leaves the folder as it was found, whether or not `publish` has run."""
-        for writing in self._unfinished.values():
-            with suppress(Error):
-                writing.__exit__(type(failure), failure, None)
+        for draft in self._drafts.values():
+            draft.discard()
         for path, data in self._earlier.items():
             with suppress(Error, OSError):
                 _put_back(path, data)
