@@ -1,6 +1,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Color
 
 import southpaw
 from southpaw.paw.enums import ColorSpace, Container
@@ -126,6 +127,15 @@ def test_images_look_as_in_cycles(shader, export, tmp_path, name):
     assert (bpy.data.images[:], image.has_data, warned(export)) == ([image], False, [])
     light = np.maximum(shader.shade(found, "emission") * shader.shade(found, "alpha"), 0)
     np.testing.assert_allclose(light, np.maximum(shader.cycles(), 0), atol=0.012, rtol=0.01)
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="Working spaces are from 5.0.")
+def test_decoding_ignores_the_working_space_and_keeps_it(stored, tmp_path):
+    bpy.ops.wm.set_working_color_space(working_space="ACEScg")
+    red = Color((1, 0, 0)).from_scene_linear_to_rec709_linear()
+    image = saved(tmp_path / "deep.tif", noise(), "Linear Rec.709", "TIFF", deep=True)
+    np.testing.assert_allclose(linear(texels(stored(image))), noise(), atol=2e-3)
+    assert Color((1, 0, 0)).from_scene_linear_to_rec709_linear() == red != Color((1, 0, 0))
 
 
 def test_a_premultiplied_png_is_straightened(stored, tmp_path):

@@ -11,34 +11,46 @@ from .bake import linear
 from .raster import quantized
 from .sources import Header, Source
 
+Tiles = Mapping[tuple[int, int], Source]
+"""By U and V."""
+
 _LARGEST = 16384
 """Pixels a side that desktop GPUs take. Tiles shrink to fit."""
 
 
-def tile_size(tiles: Mapping[tuple[int, int], Source], most: float = _LARGEST) -> tuple[int, int]:
+def tile_size(tiles: Tiles, most: float = _LARGEST) -> tuple[int, int]:
     """That of the largest tile, unless a side of the whole would then exceed `most`."""
-    size = np.max([(each.header.width, each.header.height) for each in tiles.values()], axis=0)
-    counts = np.ptp(list(tiles), axis=0) + 1
-    width, height = np.where(counts > 1, np.minimum(size, most / counts), size)
-    return int(width), int(height)
+
+    def side(largest: int, count: int) -> int:
+        return largest if count == 1 else int(min(largest, most / count))
+
+    headers, (columns, rows) = [each.header for each in tiles.values()], _grid(tiles)
+    width, height = max(each.width for each in headers), max(each.height for each in headers)
+    return side(width, len(columns)), side(height, len(rows))
 
 
-def stitch(tiles: Mapping[tuple[int, int], Source]) -> tuple[Source, Floats]:
+def _grid(tiles: Tiles) -> tuple[range, range]:
+    """The U and the V of every place that the whole covers."""
+    us, vs = zip(*tiles, strict=True)
+    return range(min(us), max(us) + 1), range(min(vs), max(vs) + 1)
+
+
+def stitch(tiles: Tiles) -> tuple[Source, Floats]:
     """The image, and the matrix (3, 3) that takes Blender's (u, v, 1) into it."""
-    low = np.min(list(tiles), axis=0)
-    columns, rows = (np.max(list(tiles), axis=0) - low + 1).tolist()
-    matrix = np.array([[1, 0, 0], [0, 1, 0], [*-low, 1]]) / (columns, rows, 1)
+    columns, rows = _grid(tiles)
+    shift = np.array([[1, 0, 0], [0, 1, 0], [-columns.start, -rows.start, 1]])
+    matrix = shift / (len(columns), len(rows), 1)
     first = next(iter(tiles.values()))
     if len(tiles) == 1:
         return first, matrix
     headers = [each.header for each in tiles.values()]
     width, height = tile_size(tiles)
-    alpha, deep, hdr = np.any([(each.alpha, each.deep, each.hdr) for each in headers], 0).tolist()
-    header = Header(width * columns, height * rows, alpha, deep, hdr)
+    alpha, deep, hdr = map(any, zip(*((h.alpha, h.deep, h.hdr) for h in headers), strict=True))
+    header = Header(width * len(columns), height * len(rows), alpha, deep, hdr)
     places = {
         source: np.s_[y : y + height, x : x + width]
         for (u, v), source in tiles.items()
-        for x, y in [((u - low[0]) * width, (rows - 1 - v + low[1]) * height)]
+        for x, y in [((u - columns.start) * width, (rows[-1] - v) * height)]
     }
 
     def content() -> bytes:

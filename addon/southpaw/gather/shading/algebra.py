@@ -79,6 +79,12 @@ def math(operation: str, *operands: Value) -> Value:
     return call(f.math, *operands, settings=(operation,))
 
 
+def mapping(kind: str, vector: Value, location: Value, rotation: Value, scale: Value) -> Value:
+    if equals(location, 0) and equals(rotation, 0) and equals(scale, 1) and kind != "NORMAL":
+        return vector
+    return call(f.mapping, vector, location, rotation, scale, settings=(kind,), scalar=False)
+
+
 def bounded(value: Value) -> bool:
     """Whether it surely stays from 0 to 1."""
     return fold(value, _bounded_end, _bounded_formula)

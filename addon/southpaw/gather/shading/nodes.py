@@ -130,8 +130,7 @@ def _curves(node: Node, output: Any) -> Value:
 def _mapping(node: Node, output: Any) -> Value:
     lost = node.origin(0) and node.linked(0) is None
     vector = Coordinate() if lost else node[0]
-    kind = node.data.vector_type
-    return call(f.mapping, vector, node[1], node[2], node[3], settings=(kind,), scalar=False)
+    return a.mapping(node.data.vector_type, vector, node[1], node[2], node[3])
 
 
 def _texture_coordinate(node: Node, output: Any) -> Value | None:

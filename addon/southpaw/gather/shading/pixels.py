@@ -82,16 +82,20 @@ def generate(pattern: Pattern, decoding: Decoding) -> Array:
 
 @contextmanager
 def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.types.Image]:
-    image = bpy.data.images.new(".Southpaw", 1, 1, alpha=True)
-    try:
-        if file is not None:
-            image.pack(data=file or b"\0", data_len=len(file) or 1)
-            image.source = "FILE"
-        image.colorspace_settings.name = decoding.color_space
-        image.alpha_mode = decoding.alpha_mode
-        yield image
-    finally:
-        bpy.data.images.remove(image)
+    """Outside the user's data, where removing it would rebuild the dependency graph."""
+    with bpy.data.temp_data() as data:
+        # So would setting `source`. Loading is lazy, so any file will do until `file` is packed.
+        image = (
+            data.images.new("", 1, 1, alpha=True) if file is None else data.images.load(__file__)
+        )
+        try:
+            if file is not None:
+                image.pack(data=file or b"\0", data_len=len(file) or 1)
+            image.colorspace_settings.name = decoding.color_space
+            image.alpha_mode = decoding.alpha_mode
+            yield image
+        finally:
+            data.images.remove(image)  # Unlike the end of `data`, this also tells the interface.
 
 
 def read(image: bpy.types.Image) -> Array:

@@ -12,14 +12,13 @@ from ...cook.textures.values import (
     Coordinate,
     Sample,
     Value,
-    call,
     evaluate,
     leaves,
 )
 from ...model import Texture
 from ...paw import enums as e
 from ...report import Code
-from . import algebra, functions
+from . import algebra
 from .reader import Node
 
 _WRAPS = {"EXTEND": e.Wrap.CLAMP, "CLIP": e.Wrap.BORDER, "MIRROR": e.Wrap.MIRROR}
@@ -101,9 +100,7 @@ def _vector(node: Node) -> Value:
         vector = Coordinate()
     own = node.data.texture_mapping
     parts = (own.translation[:], own.rotation[:], own.scale[:])
-    if parts == _UNMAPPED:
-        return vector
-    return call(functions.mapping, vector, *parts, settings=(own.vector_type,), scalar=False)
+    return vector if parts == _UNMAPPED else algebra.mapping(own.vector_type, vector, *parts)
 
 
 def _placement(node: Node, width: int) -> tuple[str, Floats | None]:
