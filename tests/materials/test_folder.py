@@ -102,6 +102,19 @@ def test_another_export_keeps_a_file_that_a_failed_one_also_wrote(shader, photo,
     assert image.read() == (tmp_path / "photo0.png").read_bytes()
 
 
+def test_a_file_that_another_export_wrote_meanwhile_is_not_replaced(
+    shader, photo, export, tmp_path
+):
+    def progress(share, step):
+        if share == 1:
+            export(texture_dir="maps")
+            os.utime(export.report.texture_files[0], (0, 0))
+
+    shader.set(base_color=shader.texture(photo()))
+    southpaw.export(tmp_path / "slow.paw", texture_dir="maps", progress=progress)
+    assert [path.stat().st_mtime for path in (tmp_path / "maps").iterdir()] == [0]
+
+
 @pytest.mark.parametrize("folder", ["a\0b", "photo0.png/maps", "x" * 300])
 def test_an_impossible_texture_dir_is_an_error(shader, photo, export, tmp_path, folder):
     shader.set(base_color=shader.texture(photo()))

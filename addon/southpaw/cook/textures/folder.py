@@ -6,10 +6,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ...errors import Error
+from ...errors import Error, UsageError
 from ...files import Draft, replacing
 from ...model import Image
-from ...paths import expanded
 from ...paw import enums as e
 
 _SUFFIXES = {e.Container.JPEG: "jpg"}
@@ -44,7 +43,11 @@ class Folder:
     def publish(self) -> None:
         for path, draft in self._drafts.items():
             with suppress(OSError):  # An earlier file that cannot be read is not put back.
-                self._earlier[path] = path.read_bytes() if path.exists() else None
+                earlier = path.read_bytes() if path.exists() else None
+                if earlier and path.stem.endswith(_hash(earlier)):
+                    draft.discard()  # Another export wrote it meanwhile, and may have it open.
+                    continue
+                self._earlier[path] = earlier
             draft.put_in_place()
 
     def undo(self) -> None:
@@ -69,7 +72,9 @@ def _put_back(path: Path, data: bytes | None) -> None:
 
 def _relative(texture_dir: str, base: Path) -> Path:
     """Blender's leading // also means relative."""
-    folder = expanded(texture_dir.removeprefix("//").replace("\\", "/") or ".")
+    if "\0" in texture_dir:
+        raise UsageError(f"{texture_dir!r} is not a file name.")
+    folder = Path(os.path.expanduser(texture_dir.removeprefix("//").replace("\\", "/")))  # noqa: PTH111
     try:
         return Path(os.path.relpath(folder.resolve(), base.resolve())) if folder.anchor else folder
     except ValueError as error:
@@ -80,7 +85,11 @@ def _file_name(image: Image) -> str:
     stem = re.sub(r"\.[A-Za-z]{3,4}\b", "", image.name)
     stem = re.sub(r"\W+", "_", stem).strip("_")[:_LONGEST_STEM] or "image"
     suffix = _SUFFIXES.get(image.container, image.container.name.lower())
-    return f"{stem}-{hashlib.sha256(image.data).hexdigest()[:16]}.{suffix}"
+    return f"{stem}-{_hash(image.data)}.{suffix}"
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _holds(path: Path, data: bytes) -> bool:

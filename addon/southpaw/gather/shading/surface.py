@@ -35,6 +35,11 @@ def _mixed(node: Node) -> Surface:
     alpha = a.mix(first.alpha, second.alpha, factor)
     if ZERO in (first.alpha, second.alpha):
         return replace(second if first.alpha == ZERO else first, alpha=alpha)
+    return _blended(node, first, second, factor, alpha)
+
+
+def _blended(node: Node, first: Surface, second: Surface, factor: Value, alpha: Value) -> Surface:
+    """Two surfaces that both show."""
     # A shader that only emits has no finish of its own to mix in.
     near = first if first.reflects else second
     far = second if second.reflects else near
