@@ -236,3 +236,55 @@ def test_a_file_of_other_options_fails(other, furnished, exported):
     assert export.failures() == ""
     export.options = type(export.options)()
     assert "Crate: " in export.failures()
+
+
+@pytest.mark.parametrize("nodes", [True, False])
+@pytest.mark.parametrize("name", ["ior", "specular"])
+def test_the_reflectance_of_a_material_is_compared(name, nodes, furnished, exported):
+    wood = bpy.data.materials["Wood"]
+    wood.specular_intensity = 0.25
+    if nodes:
+        if not wood.node_tree:
+            wood.use_nodes = True
+        inputs = wood.node_tree.nodes["Principled BSDF"].inputs
+        inputs["IOR"].default_value, inputs["Specular IOR Level"].default_value = 1.25, 0.25
+    export = exported()
+    assert export.failures() == ""
+    export.table("materials")[export.file.material("Wood").index][name] += 0.5
+    assert export.failures() == f"Wood: its {name} is off by 0.5."
+
+
+@pytest.fixture
+def hairy(scene):
+    """Leaves on a prism, whose sides are quads and whose caps are n-gons."""
+    prism = scenes.primitive("cylinder", vertices=5)
+    settings = prism.modifiers.new("Hair", "PARTICLE_SYSTEM").particle_system.settings
+    settings.type, settings.count, settings.render_type = "HAIR", 30, "OBJECT"
+    settings.instance_object = scenes.solid("Leaf", hide_render=True)
+
+
+def leaf(export, on_cap):
+    """The matrix of an instance, to be changed in place."""
+    instances = export.table("instances")
+    return instances[np.flatnonzero((np.abs(instances[:, 3, 1]) > 0.9999) == on_cap)[0]]
+
+
+@pytest.mark.parametrize("on_cap", [True, False])
+def test_the_turn_of_hair_is_open_only_on_an_ngon(on_cap, hairy, exported):
+    export = exported()
+    assert export.failures() == ""
+    matrix = leaf(export, on_cap)
+    matrix[:3, :3] = matrix[:3, [1, 2, 0]]
+    verdict = export.verdict()
+    if on_cap:
+        assert verdict.failures == []
+        assert "turns hair on n-gons by chance" in verdict.notes[0]
+    else:
+        assert "Leaf in Cylinder: it is out of place" in verdict.failures[0]
+
+
+@pytest.mark.parametrize("rows", [slice(0, 3), 3], ids=["size", "root"])
+def test_hair_on_an_ngon_still_has_its_size_and_root(rows, hairy, exported):
+    export = exported()
+    leaf(export, on_cap=True)[rows, :3] *= 1.01
+    assert "Leaf in Cylinder: it is out of place" in export.failures()

@@ -185,3 +185,54 @@ def test_what_viewports_leave_out_is_on_the_current_frame(scene, exported):
     scene.frame_set(6)
     assert exported().failures() == ""
     assert (cube.hide_viewport, cube.location.x) == (True, 11)
+
+
+@pytest.mark.parametrize(
+    ("member", "fault"),
+    [("positions", "is out of place by 250 mm"), ("normals", "differs in its normals")],
+)
+def test_a_morph_is_compared_even_if_no_pose_shows_it(member, fault, hero, exported):
+    key = hero.data.shape_keys.key_blocks["Smile"]
+    key.slider_max, key.driver_add("value").driver.expression = 0.5, "0"
+    export = exported()
+    assert export.failures() == ""
+    export.writable(getattr(export.file.mesh("Body").morphs[0], member))[:, 1] += 0.25
+    assert f"Body: its morph 'Smile' {fault}" in export.failures()
+    assert (key.value, key.slider_max, key.mute) == (0, 0.5, False)
+
+
+@pytest.mark.parametrize("modifier", ["SUBSURF", "MIRROR", "TRIANGULATE", "WEIGHTED_NORMAL"])
+def test_morphs_pass_through_modifiers_masks_and_collapses(modifier, scene, exported):
+    head = scenes.primitive("monkey")
+    head.data.shade_smooth()
+    head.modifiers.new("Modifier", modifier)
+    head.vertex_groups.new(name="Half").add(range(200), 0.7, "REPLACE")
+    basis, wide, masked, gone = (head.shape_key_add(from_mix=False) for _ in range(4))
+    for number, point in enumerate(basis.data):
+        wide.data[number].co.y *= 1.3
+        masked.data[number].co.z += 0.1 * point.co.y
+        gone.data[number].co *= number > 60
+    masked.vertex_group, masked.relative_key = "Half", wide
+    wide.value = masked.value = gone.value = 0
+    assert exported().failures() == ""
+
+
+@pytest.fixture
+def marked(acting, scene):
+    """A marker in a strip that is stretched, reversed and repeated, and one on the timeline."""
+    bpy.data.actions["Kick"].pose_markers.new("Hit").frame = 4
+    scene.timeline_markers.new("Cue", frame=2)
+    strip = acting.animation_data.nla_tracks["Kick"].strips[0]
+    strip.scale, strip.repeat, strip.use_reverse = 0.5, 2, True
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_an_event_that_is_late_or_lost_fails(mode, marked, exported):
+    export = exported(clips=mode)
+    assert export.failures() == ""
+    frame = 4 if mode == "actions" else 11.5
+    clip = export.file.clip("Scene" if mode == "scene" else "Kick")
+    export.table("events")[clip.events[-1].index]["time"] += 1 / 24
+    assert f"its event 'Hit' on frame {frame + 1} is no marker" in export.failures()
+    export.table("clips")[clip.index]["events"]["count"] -= 1
+    assert export.failures() == f"{clip.name}: the clip lacks its event 'Hit' on frame {frame}."

@@ -3,14 +3,15 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import bpy
 
 from .actions import Part, animated, assign, parts_of, played_by
 from .changes import Changes
+from .events import Marker, markers_of, strip_markers
 
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(location|rotation_\w+|scale)')
 _NAMED = {
@@ -35,6 +36,7 @@ class Plan:
     """The least range that it must span; None if it need not be a clip at all."""
     set_up: Callable[[Changes], None]
     """Starts it playing, once everything else has been stopped."""
+    markers: Sequence[Marker]
 
 
 def exported_blocks(names: Collection[str]) -> set[bpy.types.ID]:
@@ -62,25 +64,47 @@ def action_plans(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Iterato
         taken_name = action.library and bpy.data.actions[action.name] != action
         frames = _range(action, scene) if exported.intersection(cast) else None
         name = action.name_full if taken_name else action.name
-        yield Plan(name, frames, partial(_play_action, cast, parts))
+        markers = markers_of(action.pose_markers)
+        if users := [e for e in cast if e.animation_data and e.animation_data.action == action]:
+            markers += markers_of(scene.timeline_markers, not exported.isdisjoint(users))
+        yield Plan(name, frames, partial(_play_action, cast, parts), markers)
 
 
-def track_plans(exported: set[bpy.types.ID]) -> Iterator[Plan]:
+def track_plans(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Iterator[Plan]:
     """The tracks of each name together."""
     parts = [(block, part) for block in animated() for part in played_by(block)]
     ends = defaultdict[str, list[float]](list)
+    markers = defaultdict[str, list[Marker]](lambda: markers_of(scene.timeline_markers))
     for block in animated():
         for track in block.animation_data.nla_tracks:
             strips = [each for each in track.strips if not each.mute and block in exported]
             ends[track.name] += [
                 end for each in strips for end in (each.frame_start, each.frame_end)
             ]
+            markers[track.name] += strip_markers(track.strips, block in exported)
     for name, frames in ends.items():
         span = (min(frames), max(frames)) if frames else None
-        yield Plan(name, span, partial(_play_tracks, name, parts))
+        yield Plan(name, span, partial(_play_tracks, name, parts), markers[name])
 
 
-def simulate(scene: bpy.types.Scene, changes: Changes) -> None:
+def timeline_plan(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Plan:
+    """All that plays as the scene stands."""
+    markers: list[Marker] = []
+    for block in animated():
+        animation, required = block.animation_data, block in exported
+        tracks = animation.nla_tracks[:] if animation.use_nla else []
+        for track in [e for e in tracks if e.is_solo] or [e for e in tracks if not e.mute]:
+            markers += strip_markers(track.strips, required)
+        if animation.action and getattr(animation, "action_slot", True):
+            markers += markers_of(animation.action.pose_markers, required)
+    stretch = scene.render.frame_map_new / scene.render.frame_map_old
+    markers = [replace(each, frame=each.frame * stretch) for each in markers]
+    markers += markers_of(scene.timeline_markers)
+    frames = scene.frame_start, scene.frame_end
+    return Plan(scene.name, frames, partial(_simulate, scene), markers)
+
+
+def _simulate(scene: bpy.types.Scene, changes: Changes) -> None:
     """A render only reads the cache of rigid bodies, which playing the timeline fills."""
     if (world := scene.rigidbody_world) and world.enabled and not world.point_cache.is_baked:
         changes.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)

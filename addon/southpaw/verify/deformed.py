@@ -17,13 +17,15 @@ from ..paw.enums import Semantic
 from ..paw.views import Node
 from ..report import Code
 from .changes import Changes
+from .comparison import compare
 from .convention import ROUNDING, Space, moved
 from .drawn import Drawn
 from .findings import Fault
 from .moment import Moment
+from .morphs import Match, hold_keys
 from .nearest import distance, find
 from .rigid import check_facing
-from .shapes import blender_shape, compare, file_shape, read_positions
+from .shapes import blender_shape, corner_vertices, file_shape, read_positions
 
 _APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
 _BLEND_TOLERANCE = 5e-5
@@ -42,9 +44,7 @@ def unpose(changes: Changes, names: Collection[str]) -> None:
         for modifier in each.modifiers:
             if modifier.type == "ARMATURE":
                 changes.set(modifier, "show_render", False)
-        keys = each.data.shape_keys
-        for key in keys.key_blocks[1:] if keys and keys.use_relative else ():
-            changes.set(key, "mute", True)
+        hold_keys(changes, each)
 
 
 class DeformedMeshes:
@@ -53,7 +53,9 @@ class DeformedMeshes:
         self._sources: dict[tuple[bpy.types.Object, int], tuple[int, Ints]] = {}
         """For an object and a mesh of the file: Blender's vertex count, and its vertex for each."""
 
-    def check_unposed(self, moment: Moment, nodes: Iterable[Node]) -> None:
+    def check_unposed(self, moment: Moment, nodes: Iterable[Node]) -> list[Match]:
+        """Gives those that are equal."""
+        matches = []
         meshes = defaultdict[str, dict[int, Node]](dict)
         for node in nodes:
             meshes[node.name].setdefault(node.mesh.index, node)
@@ -64,10 +66,12 @@ class DeformedMeshes:
                 found = file_shape(node.mesh, node.materials)
                 expected = blender_shape(drawn, self._space, node.mesh)
                 result = compare(expected, found, self._spare_streams)
-                if result.vertices is not None:
+                if result.corners is not None:
                     sources = np.zeros(node.mesh.vertex_count, int)
-                    sources[found.triangles] = result.vertices
+                    sources[found.triangles] = corner_vertices(drawn.data)[result.corners]
                     self._sources[drawn.source, index] = len(drawn.data.vertices), sources
+                    count = len(drawn.data.loops)
+                    matches.append(Match(drawn.source, node.mesh, result.corners, count))
                     break
                 faults = result.faults
             else:
@@ -75,6 +79,7 @@ class DeformedMeshes:
                     # Only what moves vertices can be excused: a simulation, say.
                     shifted = fault.unit == "m" and fault.size
                     moment.report(drawn.name, fault, codes=_APPROXIMATE if shifted else ())
+        return matches
 
     def check(self, moment: Moment, drawn: Iterable[Drawn], draws: Iterable[Draw]) -> list[Drawn]:
         """Each of `draws` against the nearest copy of the object of its name.
@@ -119,9 +124,7 @@ class DeformedMeshes:
             ):
                 return 0.0
             return float(np.nan_to_num(gaps, nan=np.inf).max())
-        corners = np.empty(len(drawn.data.loops), np.int32)
-        drawn.data.loops.foreach_get("vertex_index", corners)
-        size = distance(expected[np.unique(corners)], found)
+        size = distance(expected[np.unique(corner_vertices(drawn.data))], found)
         return size if size > tolerance.max() else 0.0
 
 

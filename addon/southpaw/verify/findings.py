@@ -16,7 +16,7 @@ class Verdict:
 
     failures: list[str]
     notes: list[str]
-    """The measured size of each approximation that the export warned about."""
+    """The measured size of each approximation that the export warned about, and what is open."""
     summary: str
 
 
@@ -55,7 +55,14 @@ class Findings:
         self, subject: str, fault: Fault, excuses: Iterable[Excuse] = (), when: str = ""
     ) -> None:
         """A failure, or a note if the export gave one of the warnings in `excuses`."""
-        key = (self.is_excused(excuses), subject, fault.text)
+        self._keep(self.is_excused(excuses), subject, fault, when)
+
+    def note(self, subject: str, fault: Fault) -> None:
+        """A difference for which Blender has no one right answer."""
+        self._keep(True, subject, fault, "")
+
+    def _keep(self, excused: bool, subject: str, fault: Fault, when: str) -> None:
+        key = (excused, subject, fault.text)
         if key not in self._worst or fault.size > self._worst[key][0].size:
             self._worst[key] = fault, when
 
@@ -63,7 +70,13 @@ class Findings:
         failures, notes = list[str](), list[str]()
         for (excused, subject, _), (fault, when) in self._worst.items():
             (notes if excused else failures).append(f"{subject}: {fault}{when}.")
-        counts = [f"{n:,} {name}{'s' * (n != 1)}" for name, n in self.checked.items() if n]
+        counts = [
+            f"{n:,} {name if n == 1 else _plural(name)}" for name, n in self.checked.items() if n
+        ]
         return Verdict(
             failures, notes, f"Compared with Blender: {', '.join(counts) or 'no content'}."
         )
+
+
+def _plural(noun: str) -> str:
+    return noun[:-1] + "ies" if noun.endswith("y") else noun + "s"

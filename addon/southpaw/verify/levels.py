@@ -13,10 +13,11 @@ from ..arrays import Floats, Ints
 from ..paw.meshes import Mesh
 from ..paw.reader import Scene
 from ..paw.views import Node
+from .comparison import Comparison, compare
 from .convention import ROUNDING, Space
 from .findings import Fault
 from .moment import Moment
-from .shapes import Comparison, blender_shape, compare, file_shape
+from .shapes import blender_shape, file_shape
 
 _LEVEL = re.compile(r"(.*_LOD)([0-9]+)(\.[0-9]+)?", re.IGNORECASE | re.DOTALL)
 _SAMPLES = 500

@@ -34,6 +34,8 @@ _COLORS = ("base_color", "emission", "normal", "environment")
 _WRAPS = {"REPEAT": "REPEAT", "EXTEND": "CLAMP", "CLIP": "BORDER", "MIRROR": "MIRROR"}
 _UVS = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
 _TOLERANCE = 1e-4
+_IOR = 1.5
+"""Where Blender has none."""
 
 
 class Materials:
@@ -74,6 +76,7 @@ class Materials:
             color = material.diffuse_color
             values = {"base_color": color[:3], "alpha": color[3]}
             values |= {"metallic": material.metallic, "roughness": material.roughness}
+            values |= {"ior": _IOR, "specular": 2 * material.specular_intensity}
             for use, value in values.items():
                 yield from _constant(use, value, getattr(stored, use), stored.maps.get(use))
             return
@@ -84,6 +87,8 @@ class Materials:
             yield Fault("it culls back faces")
         for use, name in _INPUTS[shader.kind].items():
             yield from self._input(use, shader, shader[name], stored)
+        for use, value in _reflection(shader).items():
+            yield from _constant(use, value, getattr(stored, use), None)
 
     def _input(self, use: str, shader: Input, value: Input, stored: Material) -> Iterator[Fault]:
         texture, factor, gain = stored.maps.get(use), getattr(stored, use, 1.0), np.ones(1)
@@ -173,6 +178,18 @@ class Materials:
 
 def _has_nodes(owner: Any) -> bool:
     return bool(owner.node_tree) and (bpy.app.version >= (5, 0) or owner.use_nodes)
+
+
+def _reflection(shader: Input) -> dict[str, float]:
+    """The `ior` and `specular` of a shader, where they are constants."""
+    if shader.kind != "BSDF_PRINCIPLED":
+        return {"ior": _IOR, "specular": 0.0}
+    inputs = {"ior": (shader["IOR"], 1), "specular": (shader["Specular IOR Level"], 2)}
+    return {
+        use: factor * value.constant[0]
+        for use, (value, factor) in inputs.items()
+        if value.constant is not None and len(value.constant) == 1
+    }
 
 
 def _constant(use: str, value: Any, found: Any, texture: Any) -> Iterator[Fault]:

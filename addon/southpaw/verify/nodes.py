@@ -33,16 +33,22 @@ def check_hierarchy(file: Scene, findings: Findings) -> None:
     findings.checked["node"] += len(nodes)
 
 
+def object_names(file: Scene) -> list[str]:
+    """For each node its name, or for a bone that of its armature."""
+    names: list[str] = []
+    for node in file.nodes:
+        names.append(names[node.parent.index] if node.bone else node.name)
+    return names
+
+
 class Frames:
     """Compares the matrices of empties, armatures and bones."""
 
     def __init__(self, file: Scene, space: Space, all_bones: bool) -> None:
         self._space, self._all_bones = space, all_bones
         self._nodes = defaultdict(list)
-        objects: list[str] = []
-        for node in file.nodes:
-            objects.append(objects[node.parent.index] if node.bone else node.name)
-            self._nodes[objects[-1], node.name if node.bone else None].append(node.index)
+        for node, name in zip(file.nodes, object_names(file), strict=True):
+            self._nodes[name, node.name if node.bone else None].append(node.index)
 
     def check(self, moment: Moment) -> None:
         """Scatters repeat objects too, so Blender may have more copies than the file."""

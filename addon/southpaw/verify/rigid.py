@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,14 @@ import numpy as np
 from ..arrays import Floats, Mask, Matrices
 from ..paw.draws import Draw
 from ..report import Code
+from .comparison import compare
 from .convention import ROUNDING, Space, moved
 from .drawn import Drawn
 from .findings import Fault
+from .hair import turned_by_chance
 from .moment import Moment
 from .nearest import pair
-from .shapes import blender_shape, compare, file_shape, read_positions
+from .shapes import blender_shape, file_shape, read_positions
 
 _PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 """Four corners of a box, which settle where all of it is."""
@@ -31,10 +33,17 @@ class _Expected:
     triangles: int
     box: Floats
     left: Mask
+    turned: bool = False
+    """Any turn about its origin will do."""
 
     def probes(self, matrices: Matrices) -> Floats:
-        """(n, 12): where these matrices put the mesh."""
-        return moved(np.where(_PROBES, self.box[1], self.box[0]), matrices).reshape(-1, 12)
+        """(n, k) metres: where these matrices put the mesh."""
+        corners = moved(np.where(_PROBES, self.box[1], self.box[0]), matrices)
+        if not self.turned:
+            return corners.reshape(-1, 12)
+        origins = matrices[:, 3, :3]
+        sides = np.linalg.norm(corners[:, :, None] - corners[:, None], axis=3).reshape(-1, 16)
+        return np.hstack([origins, sides / 4])  # A side sums the rounding of six coordinates.
 
 
 @dataclass(eq=False)
@@ -79,6 +88,8 @@ class RigidMeshes:
                 gaps = np.abs(boxes[ours.triangles] - ours.box).max(axis=(1, 2))
                 self._match(moment, ours, (alike[index] for index in gaps.argsort(kind="stable")))
         found = [each for each in found if each.left.any()]
+        for ours in (each for each in expected if each.left.any()):
+            self._match_hair(moment, ours, found)
         for ours in expected:
             if ours.left.any():
                 self._explain(moment, ours, found)
@@ -126,6 +137,17 @@ class RigidMeshes:
                 check_facing(moment, ours.drawn.label, matrices[paired], theirs.mirrored[among])
             if not ours.left.any():
                 return
+
+    def _match_hair(self, moment: Moment, ours: _Expected, found: list[_Found]) -> None:
+        """Ticks off, by its root and size, the hair whose turn Blender leaves to chance."""
+        free = ours.left & turned_by_chance(ours.drawn, moment.depsgraph, self._space)
+        if count := np.count_nonzero(free):
+            hair = replace(ours, left=free.copy(), turned=True)
+            self._match(moment, hair, (each for each in found if each.draw.scatter))
+            ours.left[free] = hair.left[free]
+            if count := count - np.count_nonzero(hair.left):
+                text = "Blender turns hair on n-gons by chance, so only roots and sizes agree"
+                moment.findings.note(ours.drawn.label, Fault(text, detail=_copies(count, ours)))
 
     def _explain(self, moment: Moment, ours: _Expected, found: list[_Found]) -> None:
         """Says how the most likely counterpart differs, or that there is none."""

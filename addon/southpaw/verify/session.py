@@ -18,11 +18,14 @@ from .cameras import check_cameras
 from .changes import Changes
 from .deformed import DeformedMeshes, is_deformed, is_own_mesh, unpose
 from .drawn import Drawn, read_drawn
+from .events import event_faults
 from .findings import Fault, Findings
 from .levels import check_folded, folded_levels
 from .lights import check_lights
 from .moment import Moment
+from .morphs import check_morphs
 from .nodes import Frames
+from .properties import check_properties
 from .render import Seek, render, use_object_mode, use_viewport_settings, without_handlers
 from .rigid import RigidMeshes
 from .scope import Scope
@@ -53,6 +56,7 @@ class Session:
             layer.update()
             use_object_mode(changes, scene, layer)
             catch_up(changes, self._scope)
+            check_properties(self._file, scene, self._findings)
             use_viewport_settings(changes, scene)
             for camera in (each for each in bpy.data.objects if each.type == "CAMERA"):
                 changes.set(camera, "hide_render", False)
@@ -78,6 +82,7 @@ class Session:
     def _check_unposed(self) -> None:
         """All at once; then alone if that fails, since a modifier may aim at another one, posed."""
         names = {node.name for node in self._deformed_nodes}.union(self._folded)
+        self._findings.checked["morph"] += sum(len(mesh.morphs) for mesh in self._file.meshes)
         trial = Findings(())
         if names:
             self._look_unposed(names, trial)
@@ -89,10 +94,12 @@ class Session:
             moment = self._stored(seek)
             drawn = [each for each in moment.drawn if each.name in names and is_own_mesh(each)]
             moment = replace(moment, drawn=drawn, findings=findings)
-            self._deformed.check_unposed(moment, self._deformed_nodes)
+            matches = self._deformed.check_unposed(moment, self._deformed_nodes)
             check_folded(moment, self._folded, self._scope.space)
+            for match in {each.mesh: each for each in matches}.values():
+                check_morphs(match, partial(seek, frame), self._scope.space, findings)
 
-        tracks = self._file.tables["tracks"]
+        frame, tracks = self._scope.scene.frame_float, self._file.tables["tracks"]
         blinking = tracks["node"][tracks["motion"] == Motion.VISIBLE]
         shown = {self._file.nodes[index].name for index in blinking}
         with Changes() as changes:
@@ -128,10 +135,9 @@ class Session:
         if mode == "actions":
             yield from clips.action_plans(scene, exported)
         elif mode == "nla":
-            yield from clips.track_plans(exported)
+            yield from clips.track_plans(scene, exported)
         elif mode == "scene":
-            frames = scene.frame_start, scene.frame_end
-            yield clips.Plan(scene.name, frames, partial(clips.simulate, scene))
+            yield clips.timeline_plan(scene, exported)
 
     def _check_clips(self, plans: list[clips.Plan]) -> None:
         stored, scene = {clip.name: clip for clip in self._file.clips}, self._scope.scene
@@ -146,6 +152,9 @@ class Session:
             first, last = clip.first_frame, round(clip.first_frame + clip.duration * rate, 3)
             if plan.frames and (gap := max(first - plan.frames[0], plan.frames[1] - last)) > 0.01:
                 self._findings.add(plan.name, Fault("the clip is too short", gap, "frames"))
+            self._findings.checked["event"] += len(clip.events)
+            for fault in event_faults(clip, plan.markers, (first, last), rate):
+                self._findings.add(plan.name, fault)
             with Changes() as changes:
                 if self._options.clips != "scene":
                     changes.set(scene.render, "frame_map_new", scene.render.frame_map_old)
