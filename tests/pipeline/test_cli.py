@@ -49,6 +49,7 @@ def test_the_command_writes_the_bytes_of_the_python_call(command, warm):
         ("export a.blend --blender nowhere", 2, "no Blender program at nowhere"),
         ("export a.blend -o a.blend", 2, "name of a Blender file"),
         ("export a.blend --report a.blend a.blend", 2, "no name for a report"),
+        ("export a.blend level.paw", 2, "put -o before it"),
         ("export . -o all.paw", 2, "is a folder"),
         ("export b.blend", 1, "b.blend: there is no such file"),
         ("export b*.blend", 1, "Nothing matches b*.blend"),
@@ -186,3 +187,12 @@ def test_a_real_blender_and_a_console_without_korean():
     result = subprocess.run(words, env=environment(PYTHONIOENCODING="cp1252"), capture_output=True)
     assert (result.returncode, result.stderr, result.stdout.count(b"\n")) == (0, b"", 1)
     assert position("상자.paw", "Cube") == [0, 0, 0]
+
+
+def test_a_tilde_that_no_shell_expanded_is_the_home_folder(command, warm, monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    blend("home/a.blend")
+    command("export", "~/a.blend", "--output=~/b.paw", "--report=~/r.json", "--depfile=~/b.d")
+    assert command("inspect", "~/b.paw").status == 0
+    assert files(".") == ["home/a.blend", "home/b.d", "home/b.paw", "home/r.json"]

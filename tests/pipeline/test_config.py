@@ -45,6 +45,8 @@ def test_a_config_as_notepad_saves_it():
         ("[[overrides]]\nlods = 1", "An override is a table"),
         ("[overrides]\nlods = 1", "An override is a table"),
         ('strict = "yes"', "strict must be true or false"),
+        (r'texture_dir = "..\textures"', "a backslash began an escape"),
+        (r'[overrides."art\new"]', "a backslash began an escape"),
         ("\nforward = -y", "line 2"),
         ("scale = 2".encode("utf-16"), "UTF-8"),
     ],

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import Error, UsageError
+from ..paths import expanded
 from .arguments import parse
 from .console import Console, printable
 
@@ -72,7 +73,7 @@ def _inspect(arguments: Namespace, console: Console) -> bool:
     from .contents import contents
     from .listing import listing
 
-    found = contents(Path(arguments.file))
+    found = contents(expanded(arguments.file))
     if arguments.json:
         print(json.dumps(found, indent=2))
     else:
@@ -85,9 +86,10 @@ def _render(arguments: Namespace, console: Console) -> bool:
 
     if arguments.time is not None and arguments.clip is None:
         raise UsageError("--time needs --clip.")
-    output = Path(arguments.output or Path(arguments.file).absolute().with_suffix(".png"))
+    file = expanded(arguments.file)
+    output = expanded(arguments.output or file.absolute().with_suffix(".png"))
     chosen = {name: getattr(arguments, name) for name in ("target", "camera", "size", "clip")}
-    target = render(Path(arguments.file), output, **chosen, time=arguments.time or 0.0)
+    target = render(file, output, **chosen, time=arguments.time or 0.0)
     console.say(f"{arguments.file} -> {output} ({target})")
     return True
 
@@ -98,7 +100,7 @@ def _runtime(arguments: Namespace, console: Console) -> bool:
 
     home = runtime_folder()
     for path in sorted(filter(Path.is_file, home.rglob("*"))):
-        copy = arguments.folder / path.relative_to(home)
+        copy = expanded(arguments.folder) / path.relative_to(home)
         with replacing(copy) as file:
             file.write(path.read_bytes())
         console.say(str(copy))

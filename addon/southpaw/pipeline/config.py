@@ -1,6 +1,7 @@
 """southpaw.toml: a project's options, with overrides by glob."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,6 +61,10 @@ def read_config(path: Path) -> Config:
             raise UsageError(not_found("key", key, [*SPECS, _OVERRIDES]))
         if type(overrides) is not dict or any(type(e) is not dict for e in overrides.values()):
             raise UsageError(f'An override is a table of options: [{_OVERRIDES}."props/*"].')
+        tables = (options, *overrides.values())
+        for text in (*overrides, *(str(value) for table in tables for value in table.values())):
+            if re.search(r"[\x00-\x1f]", text):  # As from the "..\textures" of a Windows user.
+                raise UsageError(f"In {text!r}, a backslash began an escape. Write / instead.")
         return Config(path, checked(options), {key: checked(e) for key, e in overrides.items()})
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

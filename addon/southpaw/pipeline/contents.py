@@ -24,9 +24,11 @@ _FIELDS = {
     "morphs": "name count range",
     "lods": "error",
     "skins": "armature",
-    "cameras": "name node kind fit lens sensor shift aspect clip view",
+    "cameras": "name node kind fit lens sensor shift aspect clip_range view",
     "lights": "name kind color power radius size angle blend",
-    "materials": "name base_color alpha metallic roughness emission alpha_mode maps properties",
+    "materials": (
+        "name base_color alpha metallic roughness ior specular emission alpha_mode maps properties"
+    ),
     "images": "name path container compression color_space width height file_size",
     "clips": "name duration frame_rate events",
     "events": "name time",

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import UsageError
 from ..files import replacing
 from ..options import SPECS
+from ..paths import expanded
 from .batch import find_workers, required, run_batch
 from .config import checked
 from .console import Console
@@ -58,9 +59,9 @@ def _watch(watch: Watch, arguments: Namespace, console: Console) -> None:
 
 def _write_files(report: BatchReport, arguments: Namespace) -> None:
     if arguments.depfile:
-        write_depfile(Path(arguments.depfile), report.files)
+        write_depfile(expanded(arguments.depfile), report.files)
     if arguments.report:
-        with replacing(Path(arguments.report)) as file:
+        with replacing(expanded(arguments.report)) as file:
             file.write(
                 json.dumps(report.to_json(), indent=2, default=Path.as_posix).encode() + b"\n"
             )

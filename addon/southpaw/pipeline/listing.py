@@ -89,7 +89,8 @@ def _image(image: Values) -> list[str]:
 
 def _camera(camera: Values) -> list[str]:
     lens = f"{camera['lens']:.4g} {'mm' if camera['kind'] == 'perspective' else 'm'}"
-    return [camera["name"], camera["kind"], lens, "{:.4g} to {:.4g} m".format(*camera["clip"])]
+    near, far = camera["clip_range"]
+    return [camera["name"], camera["kind"], lens, f"{near:.4g} to {far:.4g} m"]
 
 
 def _light(light: Values) -> list[str]:

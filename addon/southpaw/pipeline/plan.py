@@ -84,6 +84,8 @@ def _placed(request: Request) -> Iterator[tuple[Path, Path, Path | None]]:
         raise UsageError("An empty path names no file or folder.")
     sources = [expanded(each) for each in request.sources]
     output = expanded(request.output) if request.output else None
+    if not output and len(sources) == 2 and _looks_like_an_output(*sources):
+        raise UsageError(f"{sources[1]} is no .blend file. To write it, put -o before it.")
     lone = len(sources) == 1 and sources[0].is_file() and not request.collections
     if lone and not (request.output and _names_a_folder(request.output)):
         yield sources[0], _checked(output or sources[0].with_suffix(".paw"), sources[0]), None
@@ -94,6 +96,11 @@ def _placed(request: Request) -> Iterator[tuple[Path, Path, Path | None]]:
     for base, source in found:
         root = output or base
         yield source, root.joinpath(*source.parts[len(base.parts) :]).with_suffix(".paw"), root
+
+
+def _looks_like_an_output(first: Path, second: Path) -> bool:
+    """A shell that expands `*` can also give a .blend and then its own .paw."""
+    return second.suffix.lower() == ".paw" and second != first.with_suffix(".paw")
 
 
 def _names_a_folder(output: PathLike) -> bool:

@@ -66,7 +66,10 @@ class Pool:
         with self._lock:
             self._closed = True
             self._idle.clear()
-        for process in list(self._running):
+        running = list(self._running)
+        for process in running:  # So that they end side by side.
+            process.hang_up()
+        for process in running:
             self._retire(process)
         self._threads.shutdown()
 

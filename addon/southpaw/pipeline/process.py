@@ -21,6 +21,8 @@ if sys.platform == "win32":
 else:
     _DETACHED = {"start_new_session": True}
 
+_SECONDS_TO_END = 0.5
+
 
 class Ended(Exception):
     """The process ended instead of answering. The message says how."""
@@ -71,16 +73,21 @@ class Process:
             raise Ended(_ending(self._popen.returncode))
         return answer
 
-    def stop(self) -> None:
-        """Ends the process: by closing its input, and if it does not notice, by force."""
+    def hang_up(self) -> None:
+        """Closes its input, upon which it ends by itself."""
         self._requests.close()
         self._far_end.close()
+
+    def stop(self) -> None:
+        """Hangs up and waits for the end, which comes by force if the process does not notice."""
+        self.hang_up()
+        self._readers[0].join(_SECONDS_TO_END)  # Wakes at once, where `wait` would poll.
         try:
-            self._popen.wait(1)
+            self._popen.wait(_SECONDS_TO_END)
         except subprocess.TimeoutExpired:
             self._kill()
             self._popen.wait()
-        self._readers[-1].join(1)  # For its last words.
+        self._readers[-1].join(_SECONDS_TO_END)  # For its last words.
 
     def _kill(self) -> None:
         if sys.platform == "win32":

@@ -1,5 +1,6 @@
 """The life of a worker process: read a task, answer it, and end when the batch does."""
 
+import gc
 import os
 import shutil
 import sys
@@ -21,12 +22,15 @@ def serve() -> None:
     greeting = messages.get()
     if tuple(greeting["python"]) == sys.version_info[:2]:
         sys.path += [each for each in greeting["packages"] if each not in sys.path]
+    gc.disable()  # Starting makes many objects and next to no garbage.
     import bpy
 
     if bpy.app.version < OLDEST_BLENDER:
         sys.exit(f"It is Blender {bpy.app.version_string}, and Southpaw needs 4.2 or later")
     from .exporting import run
 
+    gc.freeze()
+    gc.enable()
     reply: Any = {"program": bpy.app.binary_path}
     while True:
         replies.write(encode(reply))
