@@ -84,7 +84,7 @@ static void set_material(draw *d, const paw_scene *scene, const paw_material *ma
 }
 
 /* An attribute that the mesh lacks reads zeros, and its offset gives it a harmless value. */
-static void set_streams(draw *d, const paw_scene *scene, const paw_mesh *mesh, uint32_t zeros) {
+static void set_streams(draw *d, const paw_scene *scene, const paw_draw *from, uint32_t zeros) {
     const uint32_t semantics[] = {PAW_SEMANTIC_POSITION, PAW_SEMANTIC_NORMAL,  PAW_SEMANTIC_TANGENT,
                                   PAW_SEMANTIC_UV,       PAW_SEMANTIC_WEIGHTS, PAW_SEMANTIC_WEIGHTS,
                                   PAW_SEMANTIC_JOINTS,   PAW_SEMANTIC_JOINTS};
@@ -93,8 +93,8 @@ static void set_streams(draw *d, const paw_scene *scene, const paw_mesh *mesh, u
     for (int i = 0; i < ATTRIBUTES; i++) {
         const int joints = i == JOINTS || i == MORE_JOINTS;
         const int second = i == MORE_WEIGHTS || i == MORE_JOINTS;
-        const paw_stream *s =
-            i < POSITION_DELTA ? paw_nth_stream(scene, mesh, semantics[i], second) : NULL;
+        const int used = i < (from->skin ? POSITION_DELTA : WEIGHTS);
+        const paw_stream *s = used ? paw_nth_stream(scene, from->mesh, semantics[i], second) : NULL;
         d->attributes[i] = (attribute){zeros, 4, joints ? PAW_FORMAT_UINT8X4 : PAW_FORMAT_UNORM8X4};
         if (!s) continue;
         d->attributes[i] = (attribute){(uint32_t)s->data.offset, s->stride, s->format};
@@ -133,7 +133,7 @@ static void add_draws(frame *f, const paw_scene *scene, const paw_pose *pose,
         d.index_count = from.index_count;
         d.clockwise ^= from.mirrored;
         set_material(&d, scene, from.material);
-        set_streams(&d, scene, from.mesh, zeros);
+        set_streams(&d, scene, &from, zeros);
         if (from.weights) set_morphs(f, &d, scene, &from);
         if (from.skin) {
             d.constants.first_joint = (float)f->textures[PALETTE].levels[0].rows;

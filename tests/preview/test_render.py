@@ -11,6 +11,7 @@ import pytest
 import southpaw
 from proof.apis import Machine, need_preview
 from southpaw import preview
+from support import damage
 from support.project import ROOT, need_module
 
 pytestmark = pytest.mark.host
@@ -127,6 +128,14 @@ def test_a_damaged_image_is_named(scene, tmp_path, floats, kept):
     path.write_bytes(data.replace(image, image[: int(kept * len(image))].ljust(len(image))))
     with pytest.raises(southpaw.Error, match="Cannot decode the image Sky"):
         preview.render(path, tmp_path / "sky.png")
+
+
+def test_a_camera_that_is_not_finite_is_an_error(tmp_path):
+    need_preview()
+    data = damage.changed(damage.FIXTURE.read_bytes(), "cameras", 0, "shift", np.nan)
+    (tmp_path / "a.paw").write_bytes(data)
+    with pytest.raises(southpaw.Error, match="projection is not finite"):
+        preview.render(tmp_path / "a.paw", tmp_path / "a.png", size=(8, 8))
 
 
 def test_without_the_extra_it_says_what_to_install(cube, tmp_path, monkeypatch):

@@ -9,6 +9,9 @@ import pytest
 import southpaw
 from proof import scenes
 from proof.apis import RUNTIME, need_preview
+from southpaw import model
+from southpaw.paw import enums as e
+from support.format import document, encoded, quad, stream
 from support.project import ROOT, examples, need_module, need_program
 
 pytestmark = [pytest.mark.host, pytest.mark.slow]
@@ -47,6 +50,16 @@ def test_an_example_frames_a_scene_without_a_camera(machine, scene, tmp_path):
     lit, *_ = machine.views("opengl in C", path, (64, 48))
     assert lit[24, 32].min() > 100
     assert lit[1:-1, 1:-1].sum() == lit.sum()
+
+
+def test_an_example_leaves_joints_alone_where_there_is_no_skin(machine, tmp_path):
+    joints = stream(e.Semantic.JOINTS, e.Format.UINT8X4, [[3, 0, 0, 0]] * 4)
+    weights = stream(e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[1, 0, 0, 0]] * 4)
+    node, pictures = model.Node("A", mesh=0, materials=(0,)), []
+    for streams in [], [joints, weights]:
+        (tmp_path / "a.paw").write_bytes(encoded(document([node], meshes=[quad(streams=streams)])))
+        pictures.append(machine.views("opengl in C", tmp_path / "a.paw", (64, 48)))
+    assert pictures[0].any() and (pictures[0] == pictures[1]).all()
 
 
 def test_an_example_names_what_is_wrong_with_a_file(machine, scene, tmp_path):

@@ -84,10 +84,6 @@ class Camera(Record, table="cameras"):
         return self.node.name
 
     @property
-    def clip(self) -> Matrices:
-        return self.clip_range
-
-    @property
     def optics(self) -> Optics:
         orthographic, fit = self.kind == CameraKind.ORTHOGRAPHIC, self.fit.name.lower()
         shift, (near, far) = tuple(self.shift.tolist()), self.clip_range.tolist()

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Floats, Matrices
+from ..errors import Error
 from ..paw import enums as e
 from ..paw.pose import Pose
 from ..paw.reader import Scene
@@ -24,6 +25,11 @@ _MARGIN = 1.1
 class Viewpoint:
     view: Matrices
     projection: Matrices
+
+    def __post_init__(self) -> None:
+        with np.errstate(all="ignore"):
+            if not np.isfinite(self.view @ self.projection).all():
+                raise Error("The camera's view or projection is not finite.")
 
     @property
     def world(self) -> Matrices:
