@@ -20,7 +20,10 @@ _MOST_THREADS = 4
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], fewest: int = 2
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    fewest: int = 2,
+    most_threads: int = _MOST_THREADS,
 ) -> list[Result]:
     """`work` on each item, under the caller's `np.errstate`, with the results in order.
 
@@ -28,7 +31,7 @@ def in_parallel(
     """
     if len(items) < fewest:
         return list(map(work, items))
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(os.cpu_count() or 1, most_threads)
     with ThreadPoolExecutor(threads, initializer=partial(np.seterr, **np.geterr())) as pool:
         return list(pool.map(work, items))
 

@@ -1,11 +1,9 @@
 """Work on bands of an image, on every core. numpy, zlib and the encoder release Python's lock."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from ..threads import chunks
+from ..threads import chunks, in_parallel
 
 T = TypeVar("T")
 
@@ -19,7 +17,4 @@ def map_bands(work: Callable[[slice], T], height: int, width: int, multiple: int
     """`work` on runs of rows, a `multiple` long. The runs do not depend on the number of cores."""
     step = max(1, _BAND_TEXELS // (width * multiple)) * multiple
     bands = chunks(height, step)
-    if len(bands) < _FEWEST_BANDS:
-        return list(map(work, bands))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, bands))
+    return in_parallel(work, bands, _FEWEST_BANDS, most_threads=len(bands))
