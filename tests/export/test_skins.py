@@ -199,3 +199,24 @@ def test_what_a_linear_skin_cannot_hold_is_named(scene, export, cause):
     (warning,) = export.report.warnings
     assert (warning.code, warning.subject) == ("approximate_skin", "Body")
     assert cause in warning.message
+
+
+def test_copies_of_a_character_keep_their_own_settings_and_warnings(scene, export):
+    first = skinned(posed(rig(CHAIN)))
+    first.vertex_groups.new(name="Mask").add([0, 1], 0.5, "REPLACE")
+    copies = {name: add(name, first.data) for name in ("Twin", "Masked", "Inverted", "Renamed")}
+    for index, each in enumerate(copies.values(), 1):
+        each.location.x = index
+        each.modifiers.new("Armature", "ARMATURE").object = first.modifiers[0].object
+    for name in ("Masked", "Inverted"):
+        copies[name].modifiers[0].vertex_group = "Mask"
+    copies["Inverted"].modifiers[0].invert_vertex_group = True
+    copies["Renamed"].modifiers[0].object = posed(rig({"Other": CHAIN["Upper"]}, "Other rig"))
+    file = export()
+    assert_as_rendered(file)
+    assert file.node("Twin").mesh == file.node("Body").mesh
+    assert len(file.meshes) == 4
+
+    copies["Twin"].modifiers[0].use_deform_preserve_volume = True
+    export()
+    assert [each.subject for each in export.report.warnings] == ["Twin"]

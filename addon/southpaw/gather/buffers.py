@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, Matrices
 
-_FEW = 200
+_FEW = 32
 
 
 def read(items: Any, name: str, dtype: type[np.generic], *shape: int) -> Array:
@@ -49,5 +49,5 @@ def _copy_memory(items: Any, array: Array) -> bool:
     first, last = items[0].as_pointer(), items[len(array) - 1].as_pointer()
     if last - first != array.nbytes - array.strides[0]:
         return False
-    ctypes.memmove(array.ctypes.data, first, array.nbytes)
+    ctypes.memmove(ctypes.byref(ctypes.c_char.from_buffer(array)), first, array.nbytes)
     return True

@@ -13,17 +13,16 @@ import numpy as np
 
 from ..arrays import Floats, zeroed
 from ..cook.corners import CornerMesh
-from ..report import Code
+from .approximations import SIMULATIONS, moves_vertices, warn_of_simulations, warn_of_skin
 from .changes import Changes, detached_copy
 from .job import Job
 from .library import MeshLibrary, Use
 from .meshes import move_vertices, read_mesh
 from .morphs import MorphReader, key_positions, morph_keys, morph_weights
 from .skins import Binding, deforming_rig
-from .weights import moves_vertices, read_skin
+from .weights import Skin, read_skin, skin_settings
 
-_SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "EXPLODE"}
-_LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *_SIMULATIONS}
+_LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *SIMULATIONS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,12 @@ class Deformed:
     weights: tuple[float, ...]
     bounds: Floats
     """(2, 3) in file space, as posed."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Unposed:
+    use: Use
+    skin: Skin | None
 
 
 def read_deformed(
@@ -50,16 +55,25 @@ def read_deformed(
         stand_ins = {owner: _stand_in(job, owner, temporary) for owner in modified}
         changes.link(job, stand_ins.values())
         depsgraph = job.evaluate()
+        known: dict[object, _Unposed | None] = {}
         for number, owner in enumerate(owners):
             job.progress(0.1 * number / len(owners), f"Reading {owner.name}")
             stand_in = stand_ins.get(owner)
-            unposed = stand_in.evaluated_get(depsgraph) if stand_in else owner
-            try:
-                if deformed := _read(job, owner, unposed, stand_in, library):
-                    found[owner] = deformed
-            finally:
-                unposed.to_mesh_clear()
+            if (kind := stand_in or _kind(owner)) not in known:
+                source = stand_in.evaluated_get(depsgraph) if stand_in else owner
+                try:
+                    known[kind] = _read(job, owner, source, stand_in, library)
+                finally:
+                    source.to_mesh_clear()
+            if unposed := known[kind]:
+                found[owner] = _posed(job, owner, unposed)
     return found
+
+
+def _kind(owner: bpy.types.Object) -> tuple[object, ...]:
+    """Equal for copies of one character, whose mesh is then read once."""
+    rig, materials = deforming_rig(owner), [slot.material for slot in owner.material_slots]
+    return owner.data, rig and skin_settings(owner, rig), *materials
 
 
 def _needs_evaluating(owner: bpy.types.Object) -> bool:
@@ -99,29 +113,34 @@ def _read(
     unposed: bpy.types.Object,
     stand_in: bpy.types.Object | None,
     library: MeshLibrary,
-) -> Deformed | None:
+) -> _Unposed | None:
     source = unposed.data if stand_in else _at_basis(owner.to_mesh(), owner)
     if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
         return None
-    materials, binding = source.materials[:], None
+    materials, skin = source.materials[:], None
+    if rig := deforming_rig(owner):
+        skin = read_skin(job, owner, rig, source, unposed.vertex_groups, mesh.layers[0].data)
+    if not skin and not morph_keys(owner):
+        return None
     library.complete(owner.evaluated_get(job.view_layer.depsgraph), mesh, source)
-    if (rig := deforming_rig(owner)) and (
-        skin := read_skin(job, owner, rig, source, unposed.vertex_groups, mesh.layers[0].data)
-    ):
-        binding, layers = skin
-        mesh = replace(mesh, layers=[*mesh.layers, *layers])
+    if skin:
+        mesh.layers.extend(skin.layers)
     if morph_keys(owner):
         reader = MorphReader(job, owner, mesh, partial(move_vertices, source))
         mesh = _through_modifiers(reader, stand_in) if stand_in else reader.read()
-    elif binding is None:
-        return None
-    if binding is None:
-        _warn_of_simulations(job, owner)
-
     posed = owner.evaluated_get(job.view_layer.depsgraph)
-    corners = job.basis.points(zeroed(np.array(posed.bound_box)))
-    bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
-    return Deformed(library.use_read(posed, materials, mesh), binding, morph_weights(owner), bounds)
+    return _Unposed(library.use_read(posed, materials, mesh), skin)
+
+
+def _posed(job: Job, owner: bpy.types.Object, unposed: _Unposed) -> Deformed:
+    if skin := unposed.skin:
+        warn_of_skin(job, owner, skin)
+    else:
+        warn_of_simulations(job, owner)
+    box = owner.evaluated_get(job.view_layer.depsgraph).bound_box
+    ends = job.basis.points(zeroed(np.array([box[0][:], box[6][:]])))  # Opposite corners.
+    ends.sort(axis=0)
+    return Deformed(unposed.use, skin.binding if skin else None, morph_weights(owner), ends)
 
 
 def _through_modifiers(reader: MorphReader, stand_in: bpy.types.Object) -> CornerMesh:
@@ -138,10 +157,3 @@ def _through_modifiers(reader: MorphReader, stand_in: bpy.types.Object) -> Corne
             changes.callback(bpy.data.meshes.remove, frozen)
             refit = partial(move_vertices, frozen)
         return replace(reader, reshape=reshape, modified=True, refit=refit).read()
-
-
-def _warn_of_simulations(job: Job, owner: bpy.types.Object) -> None:
-    for modifier in owner.modifiers:
-        if modifier.type in _SIMULATIONS and modifier.show_viewport:
-            text = f"{modifier.name} is left out, as shape keys cannot pass through a simulation."
-            job.warnings.add(Code.APPROXIMATE_MORPH, owner.name, text)

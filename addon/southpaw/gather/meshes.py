@@ -132,5 +132,6 @@ def _slots(mesh: bpy.types.Mesh) -> Ints | None:
     count = len(mesh.materials)
     if count < 2 or (attribute := mesh.attributes.get("material_index")) is None:
         return None
-    slots = read(attribute.data, "value", np.int32).clip(0, count - 1).astype(np.uint16)
+    slots = read(attribute.data, "value", np.int32)
+    slots = np.minimum(np.maximum(slots, 0), count - 1).astype(np.uint16)  # Quicker than `clip`.
     return taken(slots, read_cache(mesh.loop_triangle_polygons, "value", np.int32))

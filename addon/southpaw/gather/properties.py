@@ -11,6 +11,8 @@ from ..report import Code, SubjectKind, Warnings
 _BOOKKEEPING = frozenset({"_RNA_UI", "cycles", "cycles_visibility", "cycles_curves", "southpaw"})
 """Left in old files, or by add-ons that may not be enabled now. Never the user's own."""
 
+_SCALARS = bool | int | float | str
+
 
 def read_properties(owner: Any, warnings: Warnings, kind: SubjectKind = "object") -> Properties:
     """Those of a data-block or bone that Blender's Custom Properties panel shows."""
@@ -27,15 +29,15 @@ def read_properties(owner: Any, warnings: Warnings, kind: SubjectKind = "object"
 
 
 def _is_registered(owner: Any, key: str) -> bool:
-    """Whether an add-on has declared it."""
-    declared = owner.bl_rna.properties.get(key)
+    """Whether an add-on has declared it. Looking for a name that is not declared is slow."""
+    declared = owner.bl_rna.properties.get(key) if hasattr(owner, key) else None
     return declared is not None and declared.is_runtime
 
 
 def _plain(value: Any, depth: int) -> Any:
     if depth >= MAX_PROPERTY_DEPTH:
         raise ValueError(f"it is nested more than {MAX_PROPERTY_DEPTH} deep")
-    if isinstance(value, bool | int | float | str):
+    if isinstance(value, _SCALARS):
         return value
     if value is None or isinstance(value, bpy.types.ID):
         return Reference(value.name if value else "")

@@ -29,10 +29,15 @@ class Binding:
 
 def armature_modifier(owner: bpy.types.Object) -> bpy.types.ArmatureModifier | None:
     """The first one that does anything."""
-    for modifier in owner.modifiers:
+    for modifier in owner.modifiers[:]:
         if modifier.type == "ARMATURE" and modifier.show_viewport and _is_rig(modifier.object):
             return modifier
     return None
+
+
+def binding_modifier(owner: bpy.types.Object) -> bpy.types.ArmatureModifier | None:
+    """The one whose settings bind a skinned mesh. None where its parent deforms it."""
+    return None if owner.parent_type == "ARMATURE" else armature_modifier(owner)
 
 
 def deforming_rig(owner: bpy.types.Object) -> bpy.types.Object | None:

@@ -1,5 +1,6 @@
 """Vertex weights, worked out as Blender's Armature modifier does."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -10,18 +11,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..cook.corners import Layer
 from ..paw.enums import Format, Semantic
-from ..report import Code
 from .job import Job
-from .skins import Binding, armature_modifier
+from .skins import Binding, binding_modifier
 
 _LEAST_TOTAL = 1e-4
 """Blender leaves a vertex in place if its weights add up to no more than this."""
-
-_KEEP_POSITIONS = {
-    *("COLLISION", "DATA_TRANSFER", "EDGE_SPLIT", "MASK", "NORMAL_EDIT", "PARTICLE_SYSTEM"),
-    *("TRIANGULATE", "UV_PROJECT", "UV_WARP", "WEIGHTED_NORMAL"),
-}
-_SHADING_GROUPS = ("Smooth by Angle", "Auto Smooth")
 
 
 @dataclass(frozen=True)
@@ -52,6 +46,16 @@ class Weights:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Skin:
+    binding: Binding
+    layers: list[Layer]
+    influences: int
+    """The most that any vertex has in Blender."""
+    bendy_bone: str | None
+    """One of those that move it."""
+
+
 def read_groups(mesh: bpy.types.Mesh) -> Weights:
     """Blender offers no array of vertex groups, so this is the one loop over vertices."""
     groups = [vertex.groups[:] for vertex in mesh.vertices]
@@ -70,9 +74,9 @@ def read_skin(
     mesh: bpy.types.Mesh,
     vertex_groups: Any,
     positions: Floats,
-) -> tuple[Binding, list[Layer]] | None:
+) -> Skin | None:
     """The joints and weights of the unposed `mesh` of `owner`. None if no bone moves it."""
-    modifier = None if owner.parent_type == "ARMATURE" else armature_modifier(owner)
+    modifier = binding_modifier(owner)
     bones = [bone for bone in rig.data.bones if bone.use_deform]
     count, groups = len(positions), read_groups(mesh)
     names = [group.name for group in vertex_groups]
@@ -88,20 +92,28 @@ def read_skin(
     weights = weights.where(weights.values > 0)
     if not len(weights.values):
         return None
-    causes = _approximations(owner, modifier, list(compress(bones, np.bincount(weights.keys))))
+    moving = compress(bones, np.bincount(weights.keys))
+    bendy = next((bone.name for bone in moving if bone.bbone_segments > 1), None)
     joints = [bone.name for bone in bones]
     if shares.min() < 1:
         weights = weights.plus(len(joints), np.arange(count), 1 - shares)
         joints.append("")
     layers, most = _layers(weights, count, job.options.influences)
-    if most > job.options.influences:
-        causes.append(
-            f"a vertex has {most} influences and only the largest {job.options.influences} are kept"
-            ", so the skin is approximate. Use Limit Total on its weights."
-        )
-    for cause in causes:
-        job.warnings.add(Code.APPROXIMATE_SKIN, owner.name, cause)
-    return Binding(tuple(joints)), layers
+    return Skin(Binding(tuple(joints)), layers, most, bendy)
+
+
+def skin_settings(owner: bpy.types.Object, rig: bpy.types.Object) -> tuple[object, ...]:
+    """Equal for objects that `read_skin` gives the same weights on the same mesh."""
+    modifier = binding_modifier(owner)
+    if _uses_envelopes(modifier, rig.data.bones):  # Those depend on where the object stands.
+        return (owner,)
+    names = ("use_vertex_groups", "vertex_group", "invert_vertex_group") if modifier else ()
+    return rig.data, *(getattr(modifier, name) for name in names)
+
+
+def _uses_envelopes(modifier: Any, bones: Iterable[bpy.types.Bone]) -> bool:
+    multiplied = any(bone.use_envelope_multiply for bone in bones)
+    return multiplied or bool(modifier and modifier.use_bone_envelopes)
 
 
 def _bone_weights(
@@ -119,8 +131,7 @@ def _bone_weights(
     keys = bone_of_group[groups.keys.clip(max=len(names))]
     weights = Weights(groups.vertices, keys, groups.values.astype(float)).where(keys >= 0)
 
-    envelopes = bool(modifier and modifier.use_bone_envelopes)
-    if not envelopes and not any(bone.use_envelope_multiply for bone in bones):
+    if not _uses_envelopes(modifier, bones):
         return weights
     to_rig = np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world)
     points = positions @ to_rig[:3, :3].T + to_rig[:3, 3]
@@ -129,7 +140,7 @@ def _bone_weights(
         if bone.use_envelope_multiply:
             chosen = weights.keys == number
             weights.values[chosen] *= _envelope(bone, points[weights.vertices[chosen]])
-        if envelopes and len(ungrouped):
+        if modifier and modifier.use_bone_envelopes and len(ungrouped):
             reach = _envelope(bone, points[ungrouped]) * bone.envelope_weight
             weights = weights.plus(number, ungrouped, reach)
     return weights
@@ -164,31 +175,3 @@ def _layers(weights: Weights, count: int, limit: int) -> tuple[list[Layer], int]
         layers.append(Layer(Semantic.JOINTS, form, joints[:, part]))
         layers.append(Layer(Semantic.WEIGHTS, Format.FLOAT32X4, values[:, part].astype(np.float32)))
     return layers, int(counts.max())
-
-
-def _approximations(
-    owner: bpy.types.Object, modifier: Any, bones: list[bpy.types.Bone]
-) -> list[str]:
-    """What deforms the mesh in ways that a linear skin cannot, each with its remedy."""
-    causes = []
-    if modifier and modifier.use_deform_preserve_volume:
-        causes.append(("Preserve Volume is on", "Turn it off to see what an engine draws"))
-    if modifier and modifier.use_bone_envelopes:
-        causes.append(("bone envelopes became fixed weights", "Bind it to vertex groups"))
-    if bendy := [bone.name for bone in bones if bone.bbone_segments > 1]:
-        causes.append((f"bendy bones such as {bendy[0]!r} stay straight", "Use plain bones"))
-    stack = list(owner.modifiers)
-    for later in stack[stack.index(modifier) + 1 :] if modifier else stack:
-        if later.type == "ARMATURE" and later.show_viewport and later.object:
-            causes.append((f"{later.name} is a second armature", "Join the rigs"))
-        elif later.type != "ARMATURE" and moves_vertices(later):
-            causes.append((f"{later.name} comes after the armature", "Move it above the armature"))
-    return [f"{cause}, so the skin is approximate. {remedy}." for cause, remedy in causes]
-
-
-def moves_vertices(modifier: bpy.types.Modifier) -> bool:
-    """False for a modifier that is off, or only changes shading or drops and splits faces."""
-    if modifier.type == "NODES":
-        group = modifier.node_group
-        return bool(modifier.show_viewport and group and not group.name.startswith(_SHADING_GROUPS))
-    return modifier.show_viewport and modifier.type not in _KEEP_POSITIONS

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import model
 from ..arrays import Floats, Matrices
-from ..space.projection import Optics, view_matrix
+from ..space.projection import view_matrix
 from ..space.targets import TARGETS
 from ..space.transform import decompose, determinants, moved_boxes
 from . import enums as e
@@ -32,6 +32,7 @@ def write_nodes(out: FileBuilder, document: model.Document) -> Floats:
     mirrored = (determinants(transforms.world.astype(np.float32)) < 0).tolist()
     sheared = parts.sheared.tolist()
 
+    cameras = _write_cameras(out, document)
     skins: dict[tuple[object, ...], int] = {}
     links = [
         (
@@ -43,9 +44,7 @@ def write_nodes(out: FileBuilder, document: model.Document) -> Floats:
             *(optional(node.mesh), out.share_indices("slots", node.materials)),
             _write_skin(out, node.skin, skins) if node.skin else NONE,
             out.add_array("weights", np.array(node.weights, "<f4")) if node.weights else NOTHING,
-            _write_camera(out, index, node.camera, transforms.world[index])
-            if node.camera
-            else NONE,
+            cameras.get(index, NONE),
             *(optional(node.light), out.share_indices("memberships", node.collections)),
             write_properties(out, node.properties),
         )
@@ -122,15 +121,27 @@ def _box_of_copies(box: Floats, instances: Matrices, world: Matrices) -> Floats:
     return np.array([(centres - halves).min(axis=1), (centres + halves).max(axis=1)])
 
 
-def _write_camera(out: FileBuilder, node: int, optics: Optics, world: Matrices) -> int:
-    projections = optics.frustum().projections(TARGETS.values())
-    record = (
-        node,
-        e.CameraKind.ORTHOGRAPHIC if optics.orthographic else e.CameraKind.PERSPECTIVE,
-        *(e.Fit[optics.fit.upper()], optics.lens, optics.sensor, optics.shift, optics.aspect),
-        *((optics.near, optics.far), view_matrix(world), out.share("projections", projections)),
-    )
-    return out.add("cameras", [record])[0]
+def _write_cameras(out: FileBuilder, document: model.Document) -> dict[int, int]:
+    """Returns the number of each node's camera."""
+    cameras = {index: node.camera for index, node in enumerate(document.nodes) if node.camera}
+    if not cameras:
+        return {}
+    views = view_matrix(document.transforms.world.take(list(cameras), axis=0))
+    projections = {
+        optics: out.share("projections", optics.frustum().projections(TARGETS.values()))
+        for optics in dict.fromkeys(cameras.values())
+    }
+    rows = [
+        (
+            node,
+            e.CameraKind.ORTHOGRAPHIC if optics.orthographic else e.CameraKind.PERSPECTIVE,
+            *(e.Fit[optics.fit.upper()], optics.lens, optics.sensor, optics.shift, optics.aspect),
+            *((optics.near, optics.far), view, projections[optics]),
+        )
+        for (node, optics), view in zip(cameras.items(), views, strict=True)
+    ]
+    out.add("cameras", rows)
+    return {node: number for number, node in enumerate(cameras)}
 
 
 def _write_skin(out: FileBuilder, skin: model.Skin, written: dict[tuple[object, ...], int]) -> int:

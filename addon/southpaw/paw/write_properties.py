@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from ..model import Properties, Reference
 from .container import NOTHING, Extent, FileBuilder
 from .enums import PropertyType
@@ -38,7 +36,6 @@ def _rows(out: FileBuilder, name: str, value: Any, depth: int) -> Iterator[tuple
         kind, numbers = _ARRAYS[type(value[0])], value
     else:
         kind, members = PropertyType.LIST, [("", member) for member in value]
-    span = out.add_array("numbers", np.array(numbers, "<f8"))
-    yield out.text(name), kind, depth, out.text(text), span
+    yield out.text(name), kind, depth, out.text(text), out.add("numbers", numbers)
     for key, member in members:
         yield from _rows(out, key, member, depth + 1)

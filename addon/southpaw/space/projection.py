@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from ..arrays import Matrices
 from ..errors import UsageError
 from .targets import Target, find_target
-from .transform import inverses
+from .transform import inverses, row_lengths
+
+_TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ def look_at(eye: ArrayLike, point: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Matr
 
 
 def view_matrix(world: Matrices) -> Matrices:
-    """The view matrix of a camera node: its inverse, without the size of its scale."""
-    *axes, origin = world.tolist()
-    placed = [[each / (math.hypot(*axis) or 1) for each in axis] for axis in axes]
-    return (inverses(np.array([[*placed, origin]]))[0] + 0.0).astype(np.float32)
+    """The view matrix of one camera node or of several: its inverse, without its size."""
+    placed = world.reshape(-1, 4, 4).astype(float)
+    placed[:, :3, :3] /= np.maximum(row_lengths(placed), _TINY)[..., None]
+    return (inverses(placed) + 0.0).astype(np.float32).reshape(world.shape)

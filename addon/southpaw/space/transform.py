@@ -50,7 +50,7 @@ def determinants(matrices: Matrices) -> Floats:
 
 def is_flat(matrices: Matrices) -> Mask:
     """Where matrices (..., 4, 4) collapse an axis, so that they have no useful inverse."""
-    lengths = _row_lengths(matrices)
+    lengths = row_lengths(matrices)
     flat: Mask = np.abs(determinants(matrices)) <= 1e-6 * lengths.prod(axis=-1)
     return flat | (lengths.min(axis=-1) <= 1e-7 * lengths.max(axis=-1))
 
@@ -85,7 +85,7 @@ def decompose(matrices: Matrices, signs: Floats | None = None) -> Parts:
     determinant, X changes sign.
     """
     linear = matrices[:, :3, :3].astype(float)
-    lengths = _row_lengths(linear)
+    lengths = row_lengths(linear)
     scale = lengths.copy() if signs is None else lengths * signs
     whole = lengths.all()
     axes = linear / (scale if whole else np.where(scale == 0, 1, scale))[..., None]
@@ -117,7 +117,8 @@ def _quaternions(rotations: Floats) -> Floats:
     return result / np.copysign(lengths, result[:, 3])[:, None] + 0.0
 
 
-def _row_lengths(matrices: Matrices) -> Floats:
+def row_lengths(matrices: Matrices) -> Floats:
+    """(..., 3): how far matrices stretch each axis, in float64."""
     linear = matrices[..., :3, :3]
     return np.sqrt(np.einsum("...ij,...ij->...i", linear, linear, dtype=float))
 
