@@ -97,6 +97,12 @@ def test_corrupt_files_fail_alone_by_name_and_cause(command):
     assert "Git LFS" in by_source["assets/text.blend"]["error"]
 
 
+@pytest.mark.skipif(bpy.app.version >= (4, 5), reason="reads the files of Blender 5")
+def test_a_file_from_a_newer_blender_is_named_as_such():
+    Path("a.blend").write_bytes(b"BLENDER17-01v0500" + bytes(64))
+    assert "from Blender 5 or later" in southpaw.export_files("a.blend").failed[0].error
+
+
 def test_a_file_that_turns_corrupt_is_not_mistaken_for_the_one_still_open():
     source = blend("a.blend")
     assert southpaw.export_files(source).ok

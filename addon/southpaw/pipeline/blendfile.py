@@ -10,6 +10,8 @@ import bpy
 from ..errors import Error
 from ..report import Code, ExportWarning, SubjectKind, Warnings
 
+_SINCE_5 = (b"BLENDER17", b"\x28\xb5\x2f\xfd")
+"""How such a file starts, plain and compressed. Before 4.5, Blender takes it for no .blend."""
 _ALLOW = "Allow scripts if you trust the file."
 
 
@@ -33,8 +35,11 @@ def open_file(path: str, allow_scripts: bool) -> None:
 def _cause(message: str, path: str) -> str:
     """Blender's message without its repeats of the path, unless there is a better one."""
     with suppress(OSError), Path(path).open("rb") as file:
-        if file.read(64).startswith(b"version https://git-lfs"):
+        start = file.read(64)
+        if start.startswith(b"version https://git-lfs"):
             return "it is a Git LFS pointer. Run git lfs pull"
+        if bpy.app.version < (4, 5) and "not a blend" in message and start.startswith(_SINCE_5):
+            return f"it seems to come from Blender 5 or later, and this is {bpy.app.version_string}"
     repeats = rf"""Error: |(Loading| in file)? ?["']{re.escape(path)}["']( failed: )?"""
     return " ".join(re.sub(repeats, "", message).split()).rstrip(".")
 
