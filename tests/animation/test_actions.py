@@ -31,7 +31,8 @@ def test_active_and_pushed_down_actions_are_three_clips(scene, export):
 def test_a_bone_that_only_another_action_keys_is_at_rest(scene, export, order, constrained):
     rig = c.arm(2)
     if constrained:
-        c.constrain(rig.pose.bones[0], "LIMIT_SCALE")
+        for bone in rig.pose.bones:
+            c.constrain(bone, "LIMIT_SCALE")
     for name, bone in zip(order, rig.pose.bones, strict=True):
         c.new_action(rig, name)
         c.swing(bone)
@@ -168,6 +169,24 @@ def test_rigid_bodies_fall_in_the_scene_clip(scene, export):
     assert not export.report.warnings
     assert ("Rock", "ROTATION") in c.tracks(file, scene.name)
     c.assert_plays(file, scene.name, 1, 20, step=1)
+
+
+def test_a_muted_meta_strip_has_no_events(scene, export):
+    cube = scenes.solid()
+    c.new_action(cube, "Walk").pose_markers.new("Step").frame = 3
+    c.key(cube, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    strips = c.push_down(cube).strips
+    bpy.context.view_layer.objects.active = cube
+    cube.select_set(True)
+    window = scenes.window()
+    area = window.screen.areas[0]
+    area.type = "NLA_EDITOR"
+    with bpy.context.temp_override(window=window, area=area):
+        bpy.ops.nla.select_all(action="SELECT")
+        bpy.ops.nla.meta_add()
+    assert [each.name for each in export(clips="scene").clips[0].events] == ["Step"]
+    strips[0].mute = True
+    assert not export(clips="scene").clips[0].events
 
 
 def test_no_clips_are_asked_for(scene, export):

@@ -54,6 +54,16 @@ def particles(owner):
     return "Solid", "Sparks"
 
 
+def hair(owner):
+    owner.modifiers.new("Armature", "ARMATURE").object = rig = c.arm(1)
+    owner.vertex_groups.new(name="b0").add(range(4), 1, "REPLACE")
+    c.swing(rig.pose.bones[0])
+    settings = owner.modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings
+    settings.type, settings.render_type, settings.count = "HAIR", "OBJECT", 3
+    settings.instance_object = scenes.solid("Tuft")
+    return "Solid", "instances"
+
+
 def scene_time(owner):
     seconds = ("GeometryNodeInputSceneTime", {}, "Seconds")
     scenes.geometry_nodes(owner, ("GeometryNodeSetPosition", {"Offset": seconds}))
@@ -135,6 +145,7 @@ def rigid_body(owner):
     "build",
     [
         *(material, modifier_input, driven_modifier, hook, lattice, cloth, particles, scene_time),
+        hair,
         *(scattered_source, scattered_rig, absolute_keys, camera_shift, spot_size, custom_property),
         *(metaballs, homeless_action, half_of_the_bones, driver_of_time, rigid_body),
     ],

@@ -110,8 +110,8 @@ def test_rotation_modes(scene, export, mode):
 
 def test_errors_do_not_add_up_along_a_chain(scene, export, route):
     rig = c.arm(24, length=1.8)
-    route(rig)
     for bone in rig.pose.bones:
+        route(bone)
         bone.rotation_mode = "XYZ"
         c.key(bone, "rotation_euler", {1: (-0.05, 0, 0), 9: (0.1, 0, 0.05), 14: (0, 0.2, 0)})
         c.key(bone, "location", {1: (0, 0, 0), 14: (0.01, 0, 0)}, "SINE")

@@ -1,7 +1,7 @@
 """Lights."""
 
-import math
 from dataclasses import replace
+from operator import mul
 
 import bpy
 
@@ -34,19 +34,17 @@ class Lights:
 def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
     """Of an evaluated light object."""
     data, unit = owner.data, job.basis.unit
-    color, strength = _emission(job, owner)
-    factors = zip(data.color, light_tint(data), color, strict=True)
-    red, green, blue = rec709(tuple(map(math.prod, factors)))
+    red, green, blue, power = glow(job, owner)
     light = model.Light(
         name=data.name,
         kind=LightKind.POINT,
         color=(red, green, blue),
-        power=data.energy * strength * light_gain(data, owner) * unit**2,
+        power=power,
         shadows=data.use_shadow,
         properties=read_properties(data.original, job.warnings),
     )
     if data.type == "SUN":
-        return replace(light, kind=LightKind.SUN, power=light.power / unit**2, angle=data.angle)
+        return replace(light, kind=LightKind.SUN, angle=data.angle)
     if data.type == "AREA":
         kind = LightKind.ELLIPSE if data.shape in {"DISK", "ELLIPSE"} else LightKind.RECTANGLE
         height = data.size if data.shape in {"DISK", "SQUARE"} else data.size_y
@@ -55,6 +53,19 @@ def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
     if data.type == "SPOT":
         return replace(light, kind=LightKind.SPOT, angle=data.spot_size, blend=data.spot_blend)
     return light
+
+
+def glow(job: Job, owner: bpy.types.Object) -> tuple[float, ...]:
+    """A light's red, green, blue and power."""
+    tint, gain = light_factors(job, owner)
+    return *rec709(tuple(map(mul, owner.data.color, tint))), owner.data.energy * gain
+
+
+def light_factors(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:
+    """What multiplies a light's own colour, and its own energy."""
+    data, (color, strength) = owner.data, _emission(job, owner)
+    spread = 1 if data.type == "SUN" else job.basis.unit**2
+    return tuple(map(mul, light_tint(data), color)), strength * light_gain(data, owner) * spread
 
 
 def _emission(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:

@@ -1,117 +1,107 @@
-"""From samples of a clip to its tracks: as few keys as keep the skin where Blender puts it."""
+"""From samples of clips to their tracks: as few keys as keep the skin where Blender puts it."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from ... import model
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...paw.enums import Interpolation, Motion
-from ...space.transform import decompose
-from .fitting import Fitter
+from ...paw.schema import WIDTHS
+from ...space.transform import Parts, decompose
+from .fitting import Fitter, align
+from .joining import fewest
 from .packing import pack
 from .shapes import Shapes
-from .signals import Sampler, Signal, sample
-from .tolerances import Allowance, Tolerances
+from .signals import Signal, Subject, opens
+from .tolerances import Allowance, Extent, Tolerances, extents
 
-_MOST_SAMPLES_A_FRAME = 16
-_SPARE_SAMPLES = 512
-
-Subject = tuple[int, Motion]
-"""A node with one of its values. MATRIX stands for its whole transform."""
+_AT_ONCE = np.zeros(1)
 
 
 @dataclass(frozen=True)
 class Cooked:
-    tracks: list[model.Track]
-    subjects: set[Subject]
-    """All that was sampled, with or without a track."""
-    exact: bool = True
-    """False if something changes so wildly between frames that sampling was cut short."""
+    """Of one clip."""
 
-
-def subject_of(node: int, motion: Motion) -> Subject:
-    return node, max(motion, Motion.MATRIX)
+    tracks: list[model.Track] = field(default_factory=list)
+    unproven: list[Subject] = field(default_factory=list)
+    """What changes so wildly between frames that sampling was cut short."""
 
 
 class TrackCook:
     """Knows the rest values, which need no track."""
 
-    def __init__(self, shapes: Shapes) -> None:
-        self._still, self._tolerances = shapes.still, Tolerances(shapes)
-        self.parts = decompose(self._still.transforms.rest, self._still.transforms.signs)
+    def __init__(self, shapes: Shapes, frame_rate: float) -> None:
+        self._still, self._frame_rate = shapes.still, frame_rate
+        self._tolerances = Tolerances(shapes)
 
-    def cook(
-        self, samplers: Sequence[Sampler], frames: Floats, frame_rate: float, jittery: bool
-    ) -> Cooked:
-        """`frames` are sampled first, and more between them as needed. The first is time 0.
+    @cached_property
+    def parts(self) -> Parts:
+        """Of all nodes at rest."""
+        return decompose(self._still.transforms.rest, self._still.transforms.signs)
 
-        `jittery` says that an iterative solver takes part. Its result hops a little whenever it
-        needs one more step, and between frames those hops are not followed.
-        """
-        signals = sample(samplers, frames)
-        allowances = self._tolerances.allow(signals)
-        tracks: list[model.Track] = []
-        fitters = {}
-        for index, (signal, allowed) in enumerate(zip(signals, allowances, strict=True)):
-            if not allowed.moves.all():
-                tracks += self._held(signal, allowed)
-            if allowed.moves.any():
-                gains = allowed.gains[:, allowed.moves]
-                fitters[index] = Fitter(signal.where(allowed.moves), frames, gains, jittery)
+    def cook(self, signals: Sequence[Signal]) -> dict[int, Cooked]:
+        """By clip. The signals must hold all that is sampled of each clip in them."""
+        turns = [np.array([e.motion is Motion.ROTATION for e in s.subjects]) for s in signals]
+        for signal, rows in zip(signals, turns, strict=True):
+            align(signal.rows, signal.values, rows)
+        measured, clips = [extents(each) for each in signals], defaultdict[int, list[Extent]](list)
+        for each in (extent for group in measured for extent in group):
+            clips[each.subject.clip].append(each)
+        allowed = dict(pair for each in clips.values() for pair in self._tolerances.allow(each))
+        cooked = {clip: Cooked() for clip in clips}
+        for signal, rows, group in zip(signals, turns, measured, strict=True):
+            self._cook(signal, rows, Allowance.of(signal, [allowed[e] for e in group]), cooked)
+        return cooked
 
-        budget = _MOST_SAMPLES_A_FRAME * (frames[-1] - frames[0]) + len(frames) + _SPARE_SAMPLES
-        while len(wanted := _wanted(fitters, demanding=True)) and len(wanted) <= budget:
-            budget -= len(wanted)
-            more = sample(samplers, wanted)
-            for index, fitter in fitters.items():
-                fitter.add(wanted, more[index].values[:, allowances[index].moves])
-        _wanted(fitters, demanding=False)
+    def _cook(
+        self, signal: Signal, turns: Mask, allowed: Allowance, cooked: dict[int, Cooked]
+    ) -> None:
+        if not allowed.moves.all():
+            for subject, track in self._held(signal, allowed):
+                cooked[subject.clip].tracks.append(track)
+        if not (moving := list(compress(signal.subjects, allowed.moves))):
+            return
+        fitter = Fitter(signal, allowed.moves, allowed.gains, turns)
+        segments, gains = fewest(fitter), allowed.code_gains[:, allowed.moves]
+        tracks = pack(moving, fitter.samples, segments, gains, self._frame_rate)
+        for subject, track in zip(moving, tracks, strict=True):
+            cooked[subject.clip].tracks.append(track)
+        for subject in compress(signal.subjects, fitter.unproven):
+            cooked[subject.clip].unproven.append(subject)
 
-        for index, fitter in fitters.items():
-            samples, allowed = fitter.samples, allowances[index]
-            times = ((samples.frames - frames[0]) / frame_rate).astype(np.float32)
-            gains = allowed.code_gains[:, allowed.moves]
-            tracks += pack(fitter.signal, samples, fitter.finish(), times, gains)
-        subjects = {subject_of(n, each.motion) for each in signals for n in each.nodes.tolist()}
-        return Cooked(tracks, subjects, not len(wanted))
-
-    def _held(self, signal: Signal, allowed: Allowance) -> Iterator[model.Track]:
+    def _held(self, signal: Signal, allowed: Allowance) -> Iterator[tuple[Subject, model.Track]]:
         """One key for each row that stands still, but not at rest."""
-        values, rest = signal.values[..., 0].T, self._at_rest(signal)
-        if signal.motion is Motion.ROTATION:
-            signs = np.copysign(1, (values * rest).sum(axis=1, keepdims=True))
-            values = values * signs / np.linalg.norm(values, axis=1, keepdims=True)
-        away = (np.abs(values - rest) * allowed.gains.T).max(axis=1) > 2
-        for row in np.flatnonzero(away & ~allowed.moves).tolist():
-            node, morph = signal.nodes[row], signal.morphs[row]
-            key, step = values[row, None], Interpolation.STEP
-            yield model.Track(int(node), signal.motion, np.zeros(1), key, None, step, int(morph))
+        firsts = signal.values[:, opens(signal.rows)].T.tolist()
+        rows = zip(signal.subjects, firsts, allowed.gains.max(axis=0).tolist(), strict=True)
+        for subject, first, gain in compress(rows, ~allowed.moves):
+            motion, rest = subject.motion, self._at_rest(subject)
+            value = first[: WIDTHS[motion]]
+            if motion is Motion.ROTATION:
+                sign = sum(a * b for a, b in zip(value, rest, strict=True))
+                length = math.copysign(math.hypot(*value), sign)
+                value = [each / length for each in value]
+            if max(abs(a - b) for a, b in zip(value, rest, strict=True)) * gain > 2:
+                key = np.array([value]), None, Interpolation.STEP
+                yield subject, model.Track(subject.node, motion, _AT_ONCE, *key, subject.morph)
 
-    def _at_rest(self, signal: Signal) -> Floats:
-        """(rows, width)."""
-        if signal.motion is Motion.MATRIX:
-            return self._still.transforms.rest[signal.nodes, :, :3].reshape(-1, 12)
-        if signal.motion < Motion.MATRIX:
-            return getattr(self.parts, signal.motion.name.lower())[signal.nodes]
-        pairs = zip(signal.nodes.tolist(), signal.morphs.tolist(), strict=True)
-        values = [
-            self._stored(self._still.nodes[node], signal.motion, morph) for node, morph in pairs
-        ]
-        return np.array(values, float).reshape(len(values), -1)
-
-    def _stored(self, node: model.Node, motion: Motion, morph: int) -> float | model.Color:
+    def _at_rest(self, subject: Subject) -> Sequence[float]:
+        motion, node = subject.motion, self._still.nodes[subject.node]
+        if motion is Motion.MATRIX:
+            return self._still.transforms.rest[subject.node, :, :3].ravel().tolist()
+        if motion < Motion.MATRIX:
+            parts: Floats = (self.parts.translation, self.parts.rotation, self.parts.scale)[motion]
+            return parts[subject.node].tolist()
         if motion is Motion.WEIGHT:
-            return node.weights[morph]
+            return [node.weights[subject.morph]]
         if motion is Motion.LENS and node.camera:
-            return node.camera.lens
+            return [node.camera.lens]
         if motion is Motion.VISIBLE or node.light is None:
-            return not node.hidden
+            return [not node.hidden]
         light = self._still.lights[node.light]
-        return light.color if motion is Motion.COLOR else light.power
-
-
-def _wanted(fitters: dict[int, Fitter], demanding: bool) -> Floats:
-    wanted = [fitter.advance(demanding) for fitter in fitters.values()]
-    return np.unique(np.concatenate([np.zeros(0), *wanted]))
+        return light.color if motion is Motion.COLOR else [light.power]

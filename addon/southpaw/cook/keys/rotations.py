@@ -6,7 +6,7 @@ from ...arrays import Floats
 
 
 def from_channels(mode: str, channels: Floats) -> Floats:
-    """From Blender's channels (width, ...) in one of its rotation modes.
+    """From Blender's channels (4, ...) in one of its rotation modes.
 
     A keyed quaternion keeps its length, unless that is far from 1: as it stands it is a cubic
     between keys, and normalised it is not.

@@ -5,8 +5,9 @@ ancestors. So each chain of moving nodes shares one allowance, and each node div
 its reach.
 """
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,7 +16,7 @@ import numpy as np
 from ...arrays import Floats, Mask
 from ...paw.enums import Motion
 from .shapes import Shapes
-from .signals import Signal
+from .signals import Signal, Subject, opens
 
 TOLERANCE = 1e-4
 """Metres, for things of `_SIZES`; in proportion for smaller and larger ones."""
@@ -30,6 +31,21 @@ _ROUNDING = 3e-7
 """What float32 arithmetic leaves in Blender's results, as a share of their size."""
 _OTHER_VALUES = 1e-4
 """The tolerance of a lens, colour or power as a share of its largest value, and of a weight."""
+_MATRIX_PARTS = (9, 3)
+"""Its axes count as a scale, and its last row as a translation."""
+
+Gains = tuple[bool, float, float]
+"""The fields of an `Allowance` for one extent."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Extent:
+    """How large a row gets and how much it changes, or one of the parts of a matrix."""
+
+    subject: Subject
+    motion: Motion
+    size: float
+    change: float
 
 
 @dataclass(frozen=True)
@@ -38,9 +54,43 @@ class Allowance:
 
     moves: Mask
     gains: Floats
-    """(width, rows) for the fit; see `Samples.gains`."""
+    """(1 or width, rows) for the fit; see `Samples.gains`."""
     code_gains: Floats
     """The same for rounding to 16 bits."""
+
+    @classmethod
+    def of(cls, signal: Signal, found: Sequence[Gains]) -> "Allowance":
+        """From those of its `extents`."""
+        table = np.array(found, np.float32).reshape(len(signal.subjects), -1, 3).T
+        if table.shape[1] > 1:
+            table = table.repeat(_MATRIX_PARTS, axis=1)
+        return cls(table[0, 0] > 0, table[1], table[2])
+
+
+def extents(signal: Signal) -> list[Extent]:
+    """In the order of the rows. Quaternions must be aligned."""
+    values, firsts = signal.values, opens(signal.rows).nonzero()[0]
+    highs, lows = (each.reduceat(values, firsts, axis=1) for each in (np.maximum, np.minimum))
+    columns = signal.subjects, np.maximum(highs, -lows).T.tolist(), (highs - lows).T.tolist()
+    rows = zip(*columns, strict=True)
+    if signal.subjects[0].motion is not Motion.MATRIX:
+        return [
+            Extent(each, each.motion, _size(each.motion, sizes), max(changes))
+            for each, sizes, changes in rows
+        ]
+    stretches = np.maximum.reduceat(_stretches(values[:9].reshape(3, 3, -1)), firsts).tolist()
+    return [
+        part
+        for (each, sizes, changes), stretch in zip(rows, stretches, strict=True)
+        for part in (
+            Extent(each, Motion.SCALE, stretch, max(changes[:9])),
+            Extent(each, Motion.TRANSLATION, math.hypot(*sizes[9:]), max(changes[9:])),
+        )
+    ]
+
+
+def _size(motion: Motion, sizes: list[float]) -> float:
+    return math.hypot(*sizes) if motion is Motion.TRANSLATION else max(sizes)
 
 
 @dataclass(slots=True)
@@ -56,6 +106,8 @@ class _Link:
     """The parent's scale in the world."""
     distance: float = 0.0
     """From the world's origin."""
+    limit: float = 0.0
+    """The tolerance in metres."""
 
 
 class Tolerances:
@@ -63,96 +115,79 @@ class Tolerances:
         rest = shapes.still.transforms.rest
         parents = [-1 if each.parent is None else each.parent for each in shapes.still.nodes]
         self._shapes, self._morph_size = shapes, cache(shapes.morph_size)
-        offsets, stretches = np.linalg.norm(rest[:, 3, :3], axis=1), _stretches(rest[:, :3, :3].T)
+        rows = rest[..., :3].transpose(1, 2, 0)
+        offsets, stretches = _stretches(rows[3:]), _stretches(rows[:3])
         columns = (each.tolist() for each in (offsets, stretches, shapes.radii()))
         self._rest = dict(enumerate(map(_Link, parents, *columns)))
         _propagate(self._rest)
         self._skin_sizes = shapes.skin_sizes()
 
-    def allow(self, signals: Sequence[Signal]) -> list[Allowance]:
-        """For each of the signals of one clip."""
-        links = self._links(signals)
-        limits = {node: self._limit(node, links) for node in links}
-        wholes = [self._whole_gains(signal, links, limits) for signal in signals]
-        floors = [_noise_gains(signal, links) for signal in signals]
-        stills = [np.minimum(w / _STILL, f) for w, f in zip(wholes, floors, strict=True)]
-        moves = [_moves(each, gains) for each, gains in zip(signals, stills, strict=True)]
-        moving = [
-            (s.motion, s.nodes[rows].tolist()) for s, rows in zip(signals, moves, strict=True)
-        ]
-        morphs = Counter(n for motion, nodes in moving if motion is Motion.WEIGHT for n in nodes)
-        parts = Counter(n for motion, nodes in moving if motion <= Motion.MATRIX for n in nodes)
-        chains, result = _longest_chains(links, parts), []
-        for signal, whole, floor, rows in zip(signals, wholes, floors, moves, strict=True):
-            counts, share = Counter[int](), 1.0
-            if signal.motion <= Motion.MATRIX:
-                counts, share = chains, 1 - _MORPH_SHARE * bool(morphs)
-            elif signal.motion is Motion.WEIGHT:
-                counts, share = morphs, _MORPH_SHARE if parts else 1
-            sharers = np.array([max(counts[node], 1) for node in signal.nodes.tolist()])
-            gains = whole * np.where(rows, sharers / share / (1 - _CODE_SHARE), 1 / _STILL)
+    def allow(self, found: Sequence[Extent]) -> Iterator[tuple[Extent, Gains]]:
+        """For all the extents of one clip."""
+        links = self._links(found)
+        rows = [(e, self._whole_gain(e, links), _noise_gain(e, links)) for e in found]
+        stills = {e: min(max(whole, _own_gain(e)) / _STILL, top) for e, whole, top in rows}
+        moving = {each.subject for each, gain in stills.items() if each.change * gain > 2}
+        morphs = Counter(each.node for each in moving if each.motion is Motion.WEIGHT)
+        parts = Counter(each.node for each in moving if each.motion <= Motion.MATRIX)
+        chains = _longest_chains(links, parts)
+        for each, whole, top in rows:
+            if each.subject not in moving:
+                yield each, (False, stills[each], 0)
+                continue
+            sharers, share = 1, 1.0
+            if each.motion <= Motion.MATRIX:
+                sharers, share = chains[each.subject.node], 1 - _MORPH_SHARE * bool(morphs)
+            elif each.motion is Motion.WEIGHT:
+                sharers, share = morphs[each.subject.node], _MORPH_SHARE if parts else 1
+            own = _own_gain(each)
+            gain = min(max(whole * sharers / share, own) / (1 - _CODE_SHARE), top)
             # Errors of rounding are independent, so they grow with the root of their number.
-            code_gains = whole * np.sqrt(sharers) / share / _CODE_SHARE
-            result.append(Allowance(rows, np.minimum(gains, floor).astype(np.float32), code_gains))
-        return result
+            yield each, (True, gain, max(whole * sharers**0.5 / share, own) / _CODE_SHARE)
 
-    def _links(self, signals: Iterable[Signal]) -> dict[int, _Link]:
+    def _links(self, found: Iterable[Extent]) -> dict[int, _Link]:
         """The sampled nodes and their ancestors, parents first."""
         links: dict[int, _Link] = {}
-        for signal in signals:
-            nodes, values = signal.nodes.tolist(), signal.values
-            for node in nodes:
-                while node >= 0 and node not in links:
-                    rest = self._rest[node]
-                    links[node] = _Link(rest.parent, rest.offset, rest.stretch, rest.reach)
-                    node = rest.parent
-            if signal.motion in {Motion.TRANSLATION, Motion.MATRIX}:
-                offsets = np.linalg.norm(np.abs(values[-3:]).max(axis=2), axis=0)
-                for node, offset in zip(nodes, offsets.tolist(), strict=True):
-                    links[node].offset = offset
-            if signal.motion in {Motion.SCALE, Motion.MATRIX}:
-                axes = values[:9].reshape(3, -1, *values.shape[1:]).swapaxes(0, 1)
-                for node, stretch in zip(nodes, _stretches(axes).max(axis=1).tolist(), strict=True):
-                    links[node].stretch = stretch
+        for each in found:
+            node = each.subject.node
+            while node >= 0 and node not in links:
+                rest = self._rest[node]
+                links[node] = _Link(rest.parent, rest.offset, rest.stretch, rest.reach)
+                node = rest.parent
+            if each.motion is Motion.TRANSLATION:
+                links[each.subject.node].offset = each.size
+            elif each.motion is Motion.SCALE:
+                links[each.subject.node].stretch = each.size
         links = dict(sorted(links.items()))
         _propagate(links)
+        for node, link in links.items():
+            bone = self._shapes.still.nodes[node].bone
+            link.limit = links[link.parent].limit if bone else self._limit(node, link)
         return links
 
-    def _limit(self, node: int, links: Mapping[int, _Link]) -> float:
-        """The tolerance in metres, which goes by the size of the object, or of a bone's rig."""
-        while self._shapes.still.nodes[node].bone:
-            node = links[node].parent
-        link = links[node]
+    def _limit(self, node: int, link: _Link) -> float:
+        """It goes by the size of the object, and for a bone by that of its rig."""
         size = self._skin_sizes.get(node) or self._rest[node].reach * link.stretch * link.above
         return TOLERANCE * max(min(size / _SIZES[0], 1), size / _SIZES[1], 1e-9)
 
-    def _whole_gains(
-        self, signal: Signal, links: Mapping[int, _Link], limits: Mapping[int, float]
-    ) -> Floats:
-        """The gains (width, rows) of a track that had the whole tolerance to itself."""
-        nodes, motion = signal.nodes.tolist(), signal.motion
-        above, stretch, reach = np.array(
-            [(links[n].above / limits[n], links[n].stretch, links[n].reach) for n in nodes]
-        ).T
+    def _whole_gain(self, extent: Extent, links: Mapping[int, _Link]) -> float:
+        """The gain of a track that had the skin's whole tolerance to itself."""
+        subject, motion, link = extent.subject, extent.motion, links[extent.subject.node]
+        gain = link.above / link.limit * (math.sqrt(2) if subject.motion is Motion.MATRIX else 1)
         if motion is Motion.TRANSLATION:
-            return np.array([above] * 3)
+            return gain
         if motion is Motion.ROTATION:  # A quaternion holds half of the angle.
-            return np.array([2 * above * stretch * reach] * 4)
+            return 2 * gain * link.stretch * link.reach
         if motion is Motion.SCALE:
-            return np.array([above * reach] * 3)
-        if motion is Motion.MATRIX:
-            return np.array([above * reach] * 9 + [above] * 3) * 2**0.5
+            return gain * link.reach
         if motion is Motion.WEIGHT:
-            pairs = zip(nodes, signal.morphs.tolist(), strict=True)
-            sizes = np.array([self._morph_size(node, morph) for node, morph in pairs])
-            return np.maximum(above * stretch * sizes, 1 / _OTHER_VALUES)[None]
-        largest = np.abs(signal.values).max(axis=(0, 2)).clip(min=1e-6)
-        return np.array([1 / (_OTHER_VALUES * largest)] * len(signal.values))
+            return gain * link.stretch * self._morph_size(subject.node, subject.morph)
+        return 0
 
 
 def _stretches(axes: Floats) -> Floats:
-    """The length of the longest axis, of (components, axes, ...)."""
-    return np.sqrt((axes * axes).sum(axis=0).max(axis=0))
+    """The length of the longest axis, of (axes, components, ...)."""
+    return np.sqrt((axes * axes).sum(axis=1).max(axis=0))
 
 
 def _propagate(links: Mapping[int, _Link]) -> None:
@@ -166,28 +201,26 @@ def _propagate(links: Mapping[int, _Link]) -> None:
         link.distance += link.offset * link.above
 
 
-def _longest_chains(links: Mapping[int, _Link], parts: Counter[int]) -> Counter[int]:
+def _longest_chains(links: Mapping[int, _Link], parts: Mapping[int, int]) -> dict[int, int]:
     """For each node, the most moving parts on a way through it from a root to a leaf."""
-    chains = Counter[int]()
+    chains = {-1: 0}
     for node, link in links.items():
-        chains[node] = chains[link.parent] + parts[node]
+        chains[node] = chains[link.parent] + parts.get(node, 0)
     for node, link in reversed(list(links.items())):
         chains[link.parent] = max(chains[link.parent], chains[node])
     return chains
 
 
-def _noise_gains(signal: Signal, links: Mapping[int, _Link]) -> Floats:
-    """The greatest gains (width, rows) at which rounding does not pass for motion."""
-    sizes = np.abs(signal.values).max(axis=2)
-    if signal.motion not in {Motion.TRANSLATION, Motion.MATRIX}:
-        return np.array([1 / (_ROUNDING * sizes.max(axis=0).clip(min=1e-6))] * len(sizes))
-    sizes[:] = sizes[:9].max(axis=0)
-    sizes[-3:] = [links[n].distance / max(links[n].above, 1e-9) for n in signal.nodes.tolist()]
-    return 1 / (_ROUNDING * sizes.clip(min=1e-6))
+def _own_gain(extent: Extent) -> float:
+    """What a value needs for its own sake, whatever it does to the skin."""
+    if extent.motion <= Motion.MATRIX:
+        return 0
+    return 1 / _OTHER_VALUES / (1 if extent.motion is Motion.WEIGHT else max(extent.size, 1e-6))
 
 
-def _moves(signal: Signal, gains: Floats) -> Mask:
-    values = signal.values
-    if signal.motion is Motion.ROTATION:
-        values = values * np.sign(np.einsum("ijk,ij->jk", values, values[..., 0]))
-    return (np.ptp(values, axis=2) * gains).max(axis=0) > 2
+def _noise_gain(extent: Extent, links: Mapping[int, _Link]) -> float:
+    """The greatest gain at which rounding does not pass for motion."""
+    size, link = extent.size, links[extent.subject.node]
+    if extent.motion is Motion.TRANSLATION:
+        size = link.distance / max(link.above, 1e-9)
+    return 1 / (_ROUNDING * max(size, 1e-6))

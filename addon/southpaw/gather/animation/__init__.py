@@ -1,12 +1,13 @@
 """Animation: actions, NLA tracks or the timeline as clips."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 
 import bpy
 
 from ... import model
 from ...cook.corners import CornerMesh
-from ...cook.keys import TrackCook
 from ...cook.keys.shapes import Shapes
 from ..hierarchy import Placement
 from ..job import Job
@@ -43,11 +44,13 @@ def read_clips(
         timed.append(job.scene)
     planner, clips = Planner(job.scene, owners), []
     if plans := _plans(cast, planner):
-        cook = TrackCook(Shapes(still, meshes, job.basis, _bone_lengths(job, placements)))
-        clips = ClipReader(cast, graph, cook, plans, timed).read()
+        shapes = partial(_shapes, cast, still, meshes)
+        clips = ClipReader(cast, graph, shapes, plans, timed).read()
 
     effects = Effects(users, graph, plans, timed)
-    warn(job, [*effects.lost_values(), *effects.lost_shapes(sources), *lost])
+    scattering = dict.fromkeys(placements[each.node].object for each in still.scatters)
+    found = effects.lost_values(), effects.lost_shapes(sources), effects.lost_instances(scattering)
+    warn(job, chain(*found, lost))
     if not on_timeline:
         warn_of_actions(job, graph, planner, plans, users.animated)
         warn_of_timeline(cast, [] if clips else graph.downstream(timed), physics)
@@ -79,9 +82,10 @@ def _plans(cast: Cast, planner: Planner) -> list[Plan]:
     return plans
 
 
-def _bone_lengths(job: Job, placements: Sequence[Placement]) -> dict[int, float]:
-    bones = ((node, each) for node, each in enumerate(placements) if each.bone)
-    return {node: e.object.data.bones[e.bone].length * job.basis.unit for node, e in bones}
+def _shapes(cast: Cast, still: model.Document, meshes: Sequence[CornerMesh]) -> Shapes:
+    basis, bones = cast.job.basis, ((n, e) for n, e in enumerate(cast.placements) if e.bone)
+    lengths = {node: e.object.data.bones[e.bone].length * basis.unit for node, e in bones}
+    return Shapes(still, meshes, basis, lengths)
 
 
 def _physics(scene: bpy.types.Scene) -> list[Part]:

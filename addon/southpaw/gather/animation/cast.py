@@ -22,8 +22,8 @@ REST = {
 }
 """The channels of a bone or an object, with their values for a bone at rest."""
 
-Channel = tuple[str, int]
-"""The path and index of a curve."""
+Indices = dict[str, set[int]]
+"""Channels, as the indices of each path."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Cast:
     placements: Sequence[Placement]
     nodes: Sequence[model.Node]
     transforms: model.Transforms
-    rested: dict[bpy.types.ID, set[Channel]] = field(default_factory=dict)
+    rested: dict[bpy.types.ID, Indices] = field(default_factory=dict)
     """For each rig that has actions, the channels that are at rest unless a clip keys them."""
 
     @cached_property
@@ -72,7 +72,9 @@ class Cast:
         """Notes the bone channels that these key."""
         for cue in cues:
             if getattr(cue.owner, "pose", None):
-                self.rested.setdefault(cue.owner, set()).update(cue.curves.channels)
+                rested = self.rested.setdefault(cue.owner, {})
+                for path, curves in cue.curves.paths.items():
+                    rested.setdefault(path, set()).update(curves)
 
     @cached_property
     def _hidden_by(self) -> dict[bpy.types.Object | int | None, list[int]]:

@@ -1,19 +1,51 @@
-"""The F-curves of one slot of an action, read once and evaluated together."""
+"""The F-curves of one slot of an action, and the keys of any number of curves as arrays."""
 
+import ctypes
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, Floats, Ints, Mask
+from ...arrays import Array, Floats, Ints, Mask, zeroed
+from ...cook.keys.signals import FARTHEST
 
 CONSTANT, LINEAR, BEZIER = range(3)
 """Blender's numbers for a key's interpolation. The easings follow."""
 
-_CHUNK = 1 << 16
-_TAME_HANDLES = (0.1, 0.7)
-"""Of the time between two keys. With such handles Newton's method finds a frame's place."""
+Paths = dict[str, dict[int, bpy.types.FCurve]]
+"""Curves by their path and index."""
+
+_POINTS = ("co", "handle_left", "handle_right")
+_IN_MEMORY = np.dtype(
+    {
+        "names": ["handle_left", "co", "handle_right", "interpolation"],
+        "formats": ["2f4", "2f4", "2f4", "i1"],
+        "offsets": [0, 12, 24, 48],
+        "itemsize": 72,
+    }
+)
+"""Blender's BezTriple."""
+_FEW_CURVES = 16
+
+
+class Curves:
+    """Those that Blender evaluates."""
+
+    def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
+        self.paths: Paths = {}
+        for each in curves:
+            if _counts(each):
+                self.paths.setdefault(each.data_path, {})[each.array_index] = each
+
+    @cached_property
+    def curves(self) -> list[bpy.types.FCurve]:
+        return [each for group in self.paths.values() for each in group.values()]
+
+    @cached_property
+    def keys(self) -> "Keys":
+        return Keys(self.curves)
 
 
 class Keys:
@@ -21,80 +53,26 @@ class Keys:
 
     def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
         points = [curve.keyframe_points for curve in curves]
-        self.counts: Ints = np.array([len(each) for each in points], np.intp)
-        self.curves: Ints = np.arange(len(curves)).repeat(self.counts)
-        """Whose key each one is."""
-        ends = self.counts.cumsum().tolist()
-
-        def read(name: str, dtype: type[np.generic], width: int) -> Array:
-            array = np.empty(len(self.curves) * width, dtype)
-            for each, start, end in zip(points, [0, *ends], ends, strict=False):
-                each.foreach_get(name, array[start * width : end * width])
-            return _finite(array).reshape(-1, width).T.astype(float)
-
-        self.frames, self.values = read("co", np.float32, 2)
-        self.kinds = read("interpolation", np.int32, 1)[0]
-        self.leads_on: Mask = np.append(np.diff(self.curves) == 0, False)[: len(self.curves)]
-        """False for each curve's last key."""
-        nexts = np.arange(len(self.curves)) + self.leads_on
-        self.lengths = self.frames[nexts] - self.frames
-        self.rises = self.values[nexts] - self.values
-        self.bezier = self.leads_on & (self.kinds == BEZIER)
-        self.handles = np.zeros((2, 2, len(self.curves)))
-        """The two inner control points of each Bézier span, as frame and value from its start."""
-        if self.bezier.any():
-            right, left = read("handle_right", np.float32, 2), read("handle_left", np.float32, 2)
-            handles = np.array([right, left[:, nexts]]) - [self.frames, self.values]
-            self.handles = handles * self.bezier
-
-
-class Curves:
-    """Those that Blender evaluates."""
-
-    def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
-        self.curves = [each for each in curves if _counts(each)]
-        self.channels = [(each.data_path, each.array_index) for each in self.curves]
-        self.paths = list(dict.fromkeys(path for path, _ in self.channels))
-
-    @cached_property
-    def keys(self) -> Keys:
-        return Keys(self.curves)
-
-    @cached_property
-    def modified(self) -> Mask:
+        counts = [len(each) for each in points]
+        pairs = zip(curves, counts, strict=True)
+        self.modified: Mask = np.array([bool(e.modifiers) or not n for e, n in pairs], bool)
         """Which curves do more than their keys say."""
-        return np.array([bool(e.modifiers) for e in self.curves], bool) | (self.keys.counts == 0)
-
-    def evaluate(self, frames: Floats) -> Floats:
-        """(curves, frames) float32, at rising frames."""
-        values = np.empty((len(self.curves), len(frames)), np.float32)
-        step = max(_CHUNK // max(len(values), 1), 64)
-        for start in range(0, len(frames), step):
-            values[:, start : start + step] = self._polynomials.at(frames[start : start + step])
-        for index in self._intricate:
-            values[index] = list(map(self.curves[index].evaluate, frames.tolist()))
-        return _finite(values)
-
-    @cached_property
-    def _intricate(self) -> Ints:
-        """The curves that are left to Blender, one value at a time."""
-        keys, (low, high) = self.keys, _TAME_HANDLES
-        reaches = np.array([keys.handles[0, 0], keys.lengths - keys.handles[1, 0]])
-        wild = ((reaches < low * keys.lengths) | (reaches > high * keys.lengths)).any(axis=0)
-        odd = (keys.bezier & wild) | keys.leads_on & ((keys.kinds > BEZIER) | (keys.lengths <= 0))
-        intricate = np.array([each.extrapolation != "CONSTANT" for each in self.curves], bool)
-        intricate |= self.modified
-        intricate[keys.curves[odd]] = True
-        return np.flatnonzero(intricate)
-
-    @cached_property
-    def _polynomials(self) -> "_Polynomials":
-        return _Polynomials(self.keys, self._intricate)
-
-
-def _finite(values: Array) -> Array:
-    values[~np.isfinite(values)] = 0
-    return values
+        self.curves: Ints = np.arange(len(curves)).repeat(counts)
+        """Whose key each one is."""
+        found = _read(points, counts)
+        places, left, right = zeroed(np.array([found[name].T for name in _POINTS], float))
+        self.frames: Floats = places[0].clip(-FARTHEST, FARTHEST)
+        self.values: Floats = places[1]
+        self.kinds: Ints = found["interpolation"].copy()
+        self.leads_on: Mask = np.zeros(len(self.curves), bool)
+        """False for each curve's last key."""
+        self.leads_on[:-1] = self.curves[1:] == self.curves[:-1]
+        nexts = np.arange(len(self.curves)) + self.leads_on
+        self.lengths, self.rises = places.take(nexts, axis=1) - places
+        self.bezier = self.leads_on & (self.kinds == BEZIER)
+        self.handles = (np.array([right, left.take(nexts, axis=1)]) - places) * self.bezier
+        """The two inner control points of each Bézier span, as frame and value from its start."""
+        self.changing: Mask = (self.rises != 0) | self.handles[:, 1].any(axis=0)
 
 
 def _counts(curve: bpy.types.FCurve) -> bool:
@@ -103,46 +81,28 @@ def _counts(curve: bpy.types.FCurve) -> bool:
     return not ((group := curve.group) and group.mute)
 
 
-class _Polynomials:
-    """Each curve as a level piece before its first key, and then one cubic for each key."""
-
-    def __init__(self, keys: Keys, left_out: Ints) -> None:
-        (early_frame, early), (late_frame, late) = keys.handles
-        rises, lengths = keys.rises * (keys.kinds != CONSTANT), np.maximum(keys.lengths, 1e-9)
-        early, late = np.where(keys.bezier, [early, late], [rises / 3, rises * 2 / 3])
-        shares = np.where(keys.bezier, [early_frame, late_frame] / lengths, [[1 / 3], [2 / 3]])
-        pieces = [keys.frames, keys.leads_on / lengths, keys.values]
-        pieces += [*_powers(early, late, rises), *_powers(shares[0], shares[1], 1)]
-        used = np.ones(len(keys.counts), bool)
-        used[left_out] = False
-        counts = keys.counts * used
-        table, firsts = np.array(pieces)[:, used[keys.curves]], counts.cumsum() - counts
-        levels = np.zeros((len(table), len(counts)))
-        levels[2, used], levels[6] = table[2, firsts[used]], 1
-        self._table = np.insert(table, firsts, levels, axis=1)
-        self._leading = firsts + np.arange(len(counts))
-        # Automatic handles lie at the thirds, where a span's parameter is its share of the time.
-        skew = np.abs(self._table[7:]).max(initial=0)
-        self._newton_steps = 0 if skew < 1e-5 else 1 if skew < 1e-3 else 5
-
-    def at(self, frames: Floats) -> Floats:
-        starts = frames.searchsorted(self._table[0])
-        starts[self._leading] = 0
-        ends = np.append(starts[1:], 0)
-        ends[self._leading - 1] = len(frames)
-
-        def spread(row: int) -> Floats:
-            return self._table[row].repeat(ends - starts).reshape(-1, len(frames))
-
-        share = place = (frames - spread(0)) * spread(1)
-        if self._newton_steps:
-            a, b, c = spread(6), spread(7), spread(8)
-            for _ in range(self._newton_steps):
-                error = ((c * place + b) * place + a) * place - share
-                place = (place - error / ((3 * c * place + 2 * b) * place + a)).clip(0, 1)
-        return ((spread(5) * place + spread(4)) * place + spread(3)) * place + spread(2)
+def _read(points: Sequence[Any], counts: list[int]) -> Array:
+    """Copying memory is ten times faster than asking, once one curve shows that it is the same."""
+    if len(points) > _FEW_CURVES and (most := max(counts)) > 1:
+        trial = points[counts.index(most)]
+        packed = trial[1].as_pointer() - trial[0].as_pointer() == _IN_MEMORY.itemsize
+        if packed and (_copied([trial], [most]) == _asked([trial], [most])).all():
+            return _copied(points, counts)
+    return _asked(points, counts)
 
 
-def _powers(early: Floats, late: Floats, end: Floats | float) -> list[Floats]:
-    """The factors of t, t² and t³ in the Bézier curve 0, `early`, `late`, `end`."""
-    return [3 * early, 3 * (late - 2 * early), end + 3 * (early - late)]
+def _copied(points: Sequence[Any], counts: list[int]) -> Array:
+    pairs, size = zip(points, counts, strict=True), _IN_MEMORY.itemsize
+    parts = [ctypes.string_at(each[0].as_pointer(), count * size) for each, count in pairs if count]
+    return np.frombuffer(b"".join(parts), _IN_MEMORY)
+
+
+def _asked(points: Sequence[Any], counts: list[int]) -> Array:
+    found = np.empty(sum(counts), _IN_MEMORY)
+    for name in (*_POINTS, "interpolation"):
+        column, start = np.empty(found[name].shape, np.float32 if name in _POINTS else np.int32), 0
+        for each, count in zip(points, counts, strict=True):
+            each.foreach_get(name, column[start : start + count].ravel())
+            start += count
+        found[name] = column
+    return found

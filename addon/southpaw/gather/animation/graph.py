@@ -80,6 +80,11 @@ def driver_links(driver: bpy.types.Driver) -> Iterator[Link]:
                 yield Link(target, "id", target.data_path.startswith(_GEOMETRY_PATHS))
 
 
+def acts(constraint: bpy.types.Constraint) -> bool:
+    """IK without a target only helps to pose by hand."""
+    return constraint.type != "IK" or constraint.target is not None
+
+
 def constraints(owner: bpy.types.Object) -> list[bpy.types.Constraint]:
     """Of the object and of its bones."""
     bones = owner.pose.bones if owner.pose else ()

@@ -11,7 +11,7 @@ from ..job import Job
 from ..skins import armature_modifier, deforming_rig
 from . import graph as g
 from .plans import Plan
-from .users import Users
+from .users import SCATTERING, Users
 
 _HELD = {
     "OBJECT": r"(delta_)?(location|scale|rotation_\w+)|(pose|constraints|rigid_body\w*|field)\b.*"
@@ -115,6 +115,16 @@ class Effects:
                 moving = any(self._disturbs(None, member) for member in _members(child))
                 if moving or self._disturbs(owner, child):
                     yield owner, f"its instances of {child.name!r}"
+
+    def lost_instances(self, scattering: Iterable[bpy.types.Object]) -> Iterator[Loss]:
+        """Those that sit on a surface which a clip deforms."""
+        for owner in scattering:
+            stack, skin = [e for e in owner.modifiers if e.show_viewport], armature_modifier(owner)
+            later = stack[stack.index(skin) + 1 :] if skin in stack else stack
+            carried = repeats_children(owner) or any(each.type in SCATTERING for each in later)
+            morphed = getattr(owner.data, "shape_keys", None) in self._live
+            if morphed or (carried and deforming_rig(owner) in self._movers):
+                yield owner, "how its instances follow its surface"
 
     def _changes(self, driver: bpy.types.Driver) -> bool:
         """A custom property, the usual switch on a rig, changes only if it is animated itself."""

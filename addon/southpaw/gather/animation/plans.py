@@ -40,6 +40,10 @@ class Plan:
     on_timeline: bool = True
     """Its frames are the timeline's, so the timeline's markers belong to it."""
 
+    @property
+    def frame_count(self) -> float:
+        return self.end - self.start + 1
+
 
 class Planner:
     """Plans the clips of `owners`, the data-blocks with animation data that matter to the file."""
@@ -105,14 +109,14 @@ class Planner:
     def _range(self, action: bpy.types.Action, cues: Sequence[Cue]) -> tuple[float, float]:
         start, end = action.frame_range
         keyless = start == end and not action.use_frame_range
-        if keyless and any(cue.curves.modified.any() for cue in cues):  # Such a curve has no end.
-            return self._scene.frame_start, self._scene.frame_end
+        if keyless and any(each.modifiers for cue in cues for each in cue.curves.curves):
+            return self._scene.frame_start, self._scene.frame_end  # Such a curve has no end.
         return start, max(start, end)
 
     def _strip_cues(self, owner: bpy.types.ID, strips: Iterable[bpy.types.NlaStrip]) -> list[Cue]:
         """One for each time that a strip repeats its action."""
         cues = []
-        for strip in (each for each in _flattened(strips) if not each.mute):
+        for strip in _flattened(strips, False):
             length = (strip.action_frame_end - strip.action_frame_start) * strip.scale
             scale = -strip.scale if strip.use_reverse else strip.scale
             origin = strip.action_frame_end if strip.use_reverse else strip.action_frame_start
@@ -131,13 +135,16 @@ def uses(owner: bpy.types.ID) -> Iterator[tuple[bpy.types.Action, Slot]]:
     animation = owner.animation_data
     yield from assigned(animation)
     for track in animation.nla_tracks:
-        for strip in _flattened(track.strips):
+        for strip in _flattened(track.strips, True):
             yield from assigned(strip)
 
 
-def _flattened(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.NlaStrip]:
+def _flattened(
+    strips: Iterable[bpy.types.NlaStrip], muted_too: bool
+) -> Iterator[bpy.types.NlaStrip]:
     for strip in strips:
-        yield from _flattened(strip.strips) if strip.type == "META" else [strip]
+        if muted_too or not strip.mute:
+            yield from _flattened(strip.strips, muted_too) if strip.type == "META" else [strip]
 
 
 def _stretched(cue: Cue, by: float) -> Cue:

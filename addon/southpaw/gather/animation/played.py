@@ -1,6 +1,6 @@
 """Samples what Blender makes of a clip, frame by frame, in the studio."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,20 +9,18 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ...cook.keys.signals import MatrixSplitter, Signal, by_width
+from ...cook.keys.recording import MatrixSplitter, Take
 from ...paw.enums import Motion
 from ...paw.schema import WIDTHS
 from ...report import Warnings
 from ..cameras import lens
-from ..job import Job
-from ..lights import read_light
+from ..lights import glow
 from ..morphs import morph_weights
 from ..transforms import Tree, excerpt
 from .cast import Cast
 from .graph import drivers
 from .plans import Plan
 from .studio import Studio
-from .timing import main_keys
 
 _CHUNK = 1 << 13
 """Matrices that are worked on together."""
@@ -37,41 +35,40 @@ class _Reading:
     owner: bpy.types.Object
     read: Callable[[bpy.types.Object], Any]
 
-    def signals(self, values: Floats) -> Iterator[Signal]:
+    def takes(self, values: Floats) -> Iterator[Take]:
         """From (frames, ...). The last motion takes what is left, each weight as a row."""
-        ends = np.cumsum([WIDTHS[motion] for motion in self.motions[:-1]], dtype=int)
-        parts = np.split(values.reshape(len(values), -1), ends, axis=1)
-        for motion, part in zip(self.motions, parts, strict=True):
-            rows = part.reshape(len(part), -1, WIDTHS[motion])
-            yield Signal.of(motion, np.full(rows.shape[1], self.node), by_width(rows))
+        left = values.reshape(len(values), -1)
+        for motion in self.motions:
+            part = left if motion is self.motions[-1] else left[:, : WIDTHS[motion]]
+            rows, left = part.reshape(len(part), -1, WIDTHS[motion]), left[:, WIDTHS[motion] :]
+            yield Take(motion, [self.node] * rows.shape[1], rows)
 
 
 class Played:
-    """A `Sampler` for the nodes that show `blocks`."""
+    """A `Play` for some of the nodes that show each of `blocks`."""
 
     def __init__(
         self,
         cast: Cast,
         studio: Studio,
         plan: Plan,
-        blocks: Sequence[bpy.types.ID],
+        blocks: Mapping[bpy.types.ID, set[int]],
         sheared: Mask,
         report: Callable[[], None],
     ) -> None:
-        self._cast, self._studio, self._report = cast, studio, report
+        self._cast, self._studio, self._plan, self._report = cast, studio, plan, report
         objects = [each for each in blocks if isinstance(each, bpy.types.Object)]
-        nodes = np.array(sorted(node for each in objects for node in cast.shown_by[each]), np.intp)
+        nodes = np.array(sorted(node for each in objects for node in blocks[each]), np.intp)
         placements, self._rows = excerpt(cast.placements, nodes.tolist())
         self._tree = Tree(cast.job, placements)
         self._split = MatrixSplitter(nodes, cast.transforms.signs[nodes], sheared[nodes])
-        self._bends = main_keys(plan)
         self._readings = [each for block in blocks for each in _readings(cast, block)]
         self._blinking = [each for each in objects if _blinks(each, plan)]
         self._objects = [*self._tree.objects, *(each.owner for each in self._readings)]
-        studio.set_up(plan, self._objects)
 
-    def __call__(self, frames: Floats) -> list[Signal]:
+    def __call__(self, frames: Floats) -> list[Take]:
         studio, tree = self._studio, self._tree
+        studio.set_up(self._plan, self._objects)
         movers = [studio.evaluated(each) for each in tree.objects]
         readers = [(each.read, studio.evaluated(each.owner)) for each in self._readings]
         readers += [(_is_hidden, studio.evaluated(each)) for each in self._blinking]
@@ -87,10 +84,10 @@ class Played:
             if movers:
                 local[start : start + step] = self._local(np.array(found), chunk)
         columns = [np.array(column, float) for column in zip(*values, strict=True)]
-        signals = [each.bent_at(self._bends) for each in self._split(local)] if movers else []
+        takes = self._split(local) if movers else []
         for reading, column in zip(self._readings, columns, strict=False):
-            signals += reading.signals(column)
-        return signals + self._visibility(columns[len(self._readings) :])
+            takes += reading.takes(column)
+        return takes + self._visibility(columns[len(self._readings) :])
 
     def _local(self, found: Floats, frames: list[float]) -> Floats:
         visited = -1
@@ -106,19 +103,20 @@ class Played:
             :, self._rows
         ]
 
-    def _visibility(self, hidden: list[Floats]) -> list[Signal]:
+    def _visibility(self, hidden: list[Floats]) -> list[Take]:
         """Of the objects whose switch is animated, and of the nodes in their frames."""
         if not hidden:
             return []
         switches = dict(zip(self._blinking, np.array(hidden, bool), strict=True))
-        flags: dict[int | None, Mask] = {}
+        nodes = self._cast.nodes
+        flags: dict[int, Mask] = {}
         for node in self._cast.hidden_with(self._blinking):
             each = self._cast.placements[node]
-            stored = each.frame is not None and self._cast.nodes[each.frame].hidden
-            own = switches.get(each.object, each.object.hide_render)
-            flags[node] = flags.get(each.frame, stored) | each.concealed | own
-        visible = ~np.array([list(flags.values())])
-        return [Signal.of(Motion.VISIBLE, np.array(list(flags)), visible.astype(np.float32))]
+            above = each.frame is not None and flags.get(each.frame, nodes[each.frame].hidden)
+            flags[node] = (
+                above | each.concealed | switches.get(each.object, each.object.hide_render)
+            )
+        return [Take(Motion.VISIBLE, list(flags), ~np.array([list(flags.values())]).T)]
 
 
 def _readings(cast: Cast, block: bpy.types.ID) -> Iterator[_Reading]:
@@ -132,12 +130,7 @@ def _readings(cast: Cast, block: bpy.types.ID) -> Iterator[_Reading]:
         elif owner.type == "CAMERA":
             yield _Reading((Motion.LENS,), node, owner, lambda e: lens(e.data, job.basis.unit))
         else:
-            yield _Reading((Motion.COLOR, Motion.POWER), node, owner, partial(_glow, job))
-
-
-def _glow(job: Job, owner: bpy.types.Object) -> tuple[float, ...]:
-    light = read_light(job, owner)
-    return *light.color, light.power
+            yield _Reading((Motion.COLOR, Motion.POWER), node, owner, partial(glow, job))
 
 
 def _blinks(owner: bpy.types.Object, plan: Plan) -> bool:

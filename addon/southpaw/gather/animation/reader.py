@@ -1,144 +1,143 @@
 """Samples each plan in the cheapest way that is exact, and has its keys cooked."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import chain
+from typing import TypeVar
 
 import bpy
 import numpy as np
 
 from ... import model
-from ...cook.keys import Cooked, TrackCook, subject_of
-from ...cook.keys.signals import MatrixSplitter, Sampler
+from ...cook.keys import Cooked, TrackCook
+from ...cook.keys.recording import MatrixSplitter, Recording
+from ...cook.keys.shapes import Shapes
+from ...cook.keys.signals import Signal, Source
+from ...paw.enums import Motion
 from ...report import Code
 from ..changes import Changes
 from .cast import Cast
-from .curves import Curves
-from .direct import plain
-from .graph import Graph, Part, constraints
-from .plans import Cue, Plan
+from .direct import Direct
+from .feeds import read_feeds
+from .graph import Graph, Part, acts, constraints
+from .plans import Plan
 from .played import Played
+from .routes import Route, Router
 from .studio import Studio
-from .timing import events, first_frames
+from .timing import check_length, events, first_frames, main_keys
 
 _PROPS = {"MATERIAL", "NODETREE", "PARTICLE", "SCENE", "TEXTURE", "WORLD"}
 """An action that only these kinds of data-block play is a clip only if it moves something."""
 
-_FEW_SAMPLES = 1000
-"""Up to this many frames times nodes, reading curves closely at once beats coming back for more."""
+_BATCH = 1 << 14
+"""Frames times rows that are worked on together. More would only take memory."""
 
+_PLAYED_ROWS = 30
+"""What a played node counts for in a batch, since going back to its clip takes time too."""
 
-@dataclass(frozen=True)
-class _Route:
-    """How the data-blocks that a plan changes are sampled."""
-
-    plan: Plan
-    direct: dict[bpy.types.ID, Sampler]
-    played: list[bpy.types.ID]
+Item = TypeVar("Item")
 
 
 class ClipReader:
     def __init__(
-        self, cast: Cast, graph: Graph, cook: TrackCook, plans: Sequence[Plan], timed: list[Part]
+        self,
+        cast: Cast,
+        graph: Graph,
+        shapes: Callable[[], Shapes],
+        plans: Sequence[Plan],
+        timed: list[Part],
     ) -> None:
         """`timed` is what follows the time in every clip, without an action."""
-        self._cast, self._graph, self._cook, self._timed = cast, graph, cook, timed
-        self._changes = Changes()
-        self._plain, self._solves = cache(partial(plain, cast)), cache(_solves)
-        self._routes = [self._route(plan) for plan in plans]
+        self._cast, self._graph, self._shapes, self._timed = cast, graph, shapes, timed
+        self._changes, self._solves = Changes(), cache(_solves)
+        self._rate = cast.job.scene.render.fps / cast.job.scene.render.fps_base
+        changed = [self._shown([*(cue.owner for cue in e.cues), *timed]) for e in plans]
+        rested = self._shown(cast.rested)
+        feeds = read_feeds(cast, dict.fromkeys(chain(rested, *changed)))
+        self._routes = [Router(cast, feeds, n, e).route(changed[n]) for n, e in enumerate(plans)]
+        for each in self._routes:
+            if each.blocks:
+                check_length(each.plan)
+        # Nothing plays in this one. It samples what some clip leaves alone, whose rest may differ.
+        frame = cast.job.scene.frame_current
+        left = [e for e in rested if not all(e in route.blocks for route in self._routes)]
+        self._idle = Router(cast, feeds, len(plans), Plan("", frame, frame)).route(left)
 
     def read(self) -> list[model.Clip]:
-        clips = []
+        cooked: dict[int, Cooked] = {}
         with self._changes:
-            for number, route in enumerate(self._routes):
-                share = 0.4 + 0.3 * number / len(self._routes)
-                report = partial(self._cast.job.progress, share, f"Sampling {route.plan.name}")
-                report()
-                clips.append(self._clip(route, report))
+            for batch in _batches([*self._routes, self._idle], _size):
+                if signals := self._signals(batch):
+                    cooked |= self._cook.cook(signals)
+        held = cooked.get(self._idle.clip, Cooked()).tracks
+        clips = (self._clip(e, cooked.get(e.clip, Cooked()), held) for e in self._routes)
         return [clip for clip in clips if clip]
 
-    def _route(self, plan: Plan) -> _Route:
-        cues: dict[bpy.types.ID, list[Cue]] = {}
-        for cue in plan.cues:
-            cues.setdefault(cue.owner, []).append(cue)
-        route = _Route(plan, {}, [])
-        for block in self._shown(self._graph.downstream([*cues, *self._timed])):
-            found, own = self._plain(block), cues.get(block, [])
-            if found and not own:
-                continue
-            if found and len(own) == 1 and own[0].alone and found.can_play(own[0].curves):
-                route.direct[block] = partial(found.sample, own[0].curves)
-            else:
-                route.played.append(block)
-        return route
+    def _shown(self, changed: Iterable[Part]) -> list[bpy.types.ID]:
+        return [each for each in self._graph.downstream(changed) if each in self._cast.shown_by]
 
-    def _clip(self, route: _Route, report: Callable[[], None]) -> model.Clip | None:
+    def _signals(self, routes: Sequence[Route]) -> list[Signal]:
+        signals = []
+        for route in routes:
+            self._report(route)
+            signals += self._recorded(route) if route.played else []
+            signals += self._posed() if route is self._idle else []
+        rows = [row for route in routes for row in route.direct]
+        parts = _batches(rows, lambda each: each.plan.frame_count)
+        return signals + [Direct(each).signal() for each in parts]
+
+    def _report(self, route: Route) -> None:
+        if route is not self._idle:
+            share = 0.4 + 0.3 * route.clip / len(self._routes)
+            self._cast.job.progress(share, f"Sampling {route.plan.name}")
+
+    def _recorded(self, route: Route) -> list[Signal]:
+        plan, sheared, report = route.plan, self._cook.parts.sheared, partial(self._report, route)
+        played = Played(self._cast, self._studio, plan, route.played, sheared, report)
+        solved = any(map(self._solves, self._graph.upstream(route.played)))
+        recording = Recording(played, first_frames(plan, bool(self._timed)))
+        source = Source.SOLVED if solved else Source.PLAYED
+        return recording.signals(route.clip, main_keys(plan), source)
+
+    def _posed(self) -> list[Signal]:
+        """The bones that are away from rest on rigs that no clip changes."""
+        cast, transforms = self._cast, self._cast.transforms
+        known = {*self._idle.blocks, *cast.rested}
+        posed = (transforms.local != transforms.rest).any(axis=(1, 2)).nonzero()[0].tolist()
+        if not (posed := [node for node in posed if cast.placements[node].object not in known]):
+            return []
+        nodes = np.array(posed)
+        split = MatrixSplitter(nodes, transforms.signs[nodes], self._cook.parts.sheared[nodes])
+        recording = Recording(lambda _: split(transforms.local[None, nodes]), np.zeros(1))
+        return recording.signals(self._idle.clip, np.zeros(0), Source.PLAYED)
+
+    def _clip(self, route: Route, cooked: Cooked, held: list[model.Track]) -> model.Clip | None:
+        """`held` has the keys of all that is away from rest when nothing plays."""
         job, plan = self._cast.job, route.plan
-        rate, cooked = job.scene.render.fps / job.scene.render.fps_base, Cooked([], set())
-        if route.direct or route.played:
-            frames = first_frames(plan, self._first_step(route))
-            jittery = any(map(self._solves, self._graph.upstream(route.played)))
-            cooked = self._cook.cook(self._samplers(route, report), frames, rate, jittery)
         acted = any(cue.owner.id_type not in _PROPS for cue in plan.cues)
         if not (acted or cooked.tracks or job.options.clips == "scene"):
             return None
-        if not cooked.exact:
+        if cooked.unproven:
             text = (
                 "something in it shakes between frames, so the clip is exact only on them. "
                 "Smooth the noise or the constraint that causes it, or bake the action."
             )
             job.warnings.add(Code.APPROXIMATE_CLIP, plan.name, text, "action")
-        held = [e for e in self._held if subject_of(e.node, e.motion) not in cooked.subjects]
-        tracks = sorted(cooked.tracks + held, key=lambda each: (each.node, each.motion, each.morph))
-        duration, marks = (plan.end - plan.start) / rate, events(job.scene, plan, rate)
-        return model.Clip(plan.name, duration, rate, plan.start, tracks, marks)
+        left = [each for each in held if self._block_of(each) not in route.blocks]
+        tracks = {(each.node, each.motion, each.morph): each for each in left + cooked.tracks}
+        duration, marks = (plan.end - plan.start) / self._rate, events(job.scene, plan, self._rate)
+        ordered = [tracks[key] for key in sorted(tracks)]
+        return model.Clip(plan.name, duration, self._rate, plan.start, ordered, marks)
 
-    def _first_step(self, route: _Route) -> float:
-        plan, nodes = route.plan, sum(len(self._cast.shown_by[each]) for each in route.direct)
-        if not route.played and nodes * (plan.end - plan.start) <= _FEW_SAMPLES:
-            return 1 / 8
-        keyless = self._timed or any(cue.curves.modified.any() for cue in plan.cues)
-        return 1 / 2 if keyless else 1
-
-    def _samplers(self, route: _Route, report: Callable[[], None]) -> list[Sampler]:
-        samplers = list(route.direct.values())
-        if route.played:
-            parts = self._cast, self._studio, route.plan, route.played
-            samplers.append(Played(*parts, self._cook.parts.sheared, report))
-        return samplers
-
-    def _shown(self, parts: Sequence[Part]) -> list[bpy.types.ID]:
-        return [each for each in parts if each in self._cast.shown_by]
+    def _block_of(self, track: model.Track) -> bpy.types.ID:
+        owner = self._cast.placements[track.node].object
+        if track.motion is Motion.WEIGHT:
+            return owner.data.shape_keys
+        return owner.data if track.motion >= Motion.LENS else owner
 
     @cached_property
-    def _idle(self) -> _Route:
-        """Nothing plays. This samples what some clip leaves alone, and rest may have changed."""
-        frame = self._cast.job.scene.frame_current
-        route = _Route(Plan("", frame, frame), {}, [])
-        for block in self._shown(self._graph.downstream(self._cast.rested)):
-            if all(block in each.direct or block in each.played for each in self._routes):
-                continue
-            if not (found := self._plain(block)):
-                route.played.append(block)
-            elif block in self._cast.rested:
-                route.direct[block] = partial(found.sample, Curves([]))
-        return route
-
-    @cached_property
-    def _held(self) -> list[model.Track]:
-        """The keys of all that is away from rest when nothing plays, such as a hand-posed bone."""
-        cast, idle, transforms = self._cast, self._idle, self._cast.transforms
-        known = {*idle.direct, *idle.played, *cast.rested}
-        posed = np.flatnonzero((transforms.local != transforms.rest).any(axis=(1, 2)))
-        posed = posed[[cast.placements[node].object not in known for node in posed.tolist()]]
-        samplers = self._samplers(idle, lambda: None)
-        if len(posed):
-            split = MatrixSplitter(posed, transforms.signs[posed], self._cook.parts.sheared[posed])
-            samplers.append(lambda _: split(transforms.local[None, posed]))
-        if not samplers:
-            return []
-        frames = np.array([idle.plan.start], float)
-        return self._cook.cook(samplers, frames, 1, False).tracks
+    def _cook(self) -> TrackCook:
+        return TrackCook(self._shapes(), self._rate)
 
     @cached_property
     def _studio(self) -> Studio:
@@ -148,6 +147,23 @@ class ClipReader:
         return Studio(cast, self._graph, self._graph.upstream([*blocks, *owners]), self._changes)
 
 
+def _batches(items: Iterable[Item], size: Callable[[Item], float]) -> Iterator[list[Item]]:
+    batch, total = list[Item](), 0.0
+    for item in items:
+        if batch and total + size(item) > _BATCH:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size(item)
+    if batch:
+        yield batch
+
+
+def _size(route: Route) -> float:
+    rows = len(route.direct) + _PLAYED_ROWS * sum(map(len, route.played.values()))
+    return rows * route.plan.frame_count
+
+
 def _solves(part: Part) -> bool:
     found = constraints(part) if isinstance(part, bpy.types.Object) else ()
-    return any(each.type in {"IK", "SPLINE_IK"} and not each.mute for each in found)
+    return any(each.type in {"IK", "SPLINE_IK"} and not each.mute for each in filter(acts, found))

@@ -13,7 +13,7 @@ import bpy
 
 from ..changes import Changes, detached_copy
 from ..versions import assign
-from .cast import REST, Cast, Channel
+from .cast import REST, Cast, Indices
 from .graph import Geometry, Graph, Link, Part, inner_blocks, links, modifier_links
 from .plans import Plan
 
@@ -30,6 +30,7 @@ class Studio:
         self._made: list[bpy.types.ID] = []
         self._copies: dict[bpy.types.ID, Any] = {}
         self._playing: list[bpy.types.ID] = []
+        self._plan: Plan | None = None
         changes.callback(self._clear)
         for handlers in (bpy.app.handlers.frame_change_pre, bpy.app.handlers.frame_change_post):
             changes.callback(handlers.extend, handlers[:])
@@ -48,7 +49,10 @@ class Studio:
         self._bodies = self._simulate() if graph.physics and cast.job.scene in blocks else []
 
     def set_up(self, plan: Plan, objects: Iterable[bpy.types.Object]) -> None:
-        """Has the scene hold these objects, and play this clip alone."""
+        """Has the scene hold these objects and play this clip alone, unless it does already."""
+        if plan is self._plan:
+            return
+        self._plan = plan
         linked = self._scene.collection.objects
         wanted = dict.fromkeys([*(self._copies[each] for each in objects), *self._bodies])
         for each in [each for each in linked if each not in wanted]:
@@ -139,7 +143,7 @@ class Studio:
         if inverse is not None:
             setattr(link.holder, name, inverse)
 
-    def _silence(self, copy: Any, rested: set[Channel] | None) -> None:
+    def _silence(self, copy: Any, rested: Indices | None) -> None:
         """Takes off its action and strips, and puts the bone channels that they key at rest."""
         if animation := getattr(copy, "animation_data", None):
             animation.use_tweak_mode = animation.use_nla = False
@@ -147,11 +151,13 @@ class Studio:
         if rested is None:
             return
         copy.data.pose_position = "POSE"
-        for path, index in rested:
+        for path, indices in rested.items():
             holder, _, name = path.rpartition(".")
             if name in REST and holder.startswith("pose."):
                 with suppress(ValueError, IndexError):  # The action may name bones that are gone.
-                    getattr(copy.path_resolve(holder), name)[index] = REST[name][index]
+                    values = getattr(copy.path_resolve(holder), name)
+                    for index in sorted(indices):
+                        values[index] = REST[name][index]
 
     def _cue(self, plan: Plan) -> None:
         for copy in self._playing:
@@ -163,9 +169,8 @@ class Studio:
             animation = copy.animation_data_create()
             if self._mode == "actions":
                 assign(animation, cue.action, cue.slot)
-                for curve, (path, _) in zip(cue.curves.curves, cue.curves.channels, strict=True):
-                    if path == "hide_viewport":
-                        self._changes.set(curve, "mute", True)
+                for curve in cue.curves.paths.get("hide_viewport", {}).values():
+                    self._changes.set(curve, "mute", True)
             else:
                 # Setting the action has Blender notice the tracks, which unmuting them does not.
                 animation.use_nla, animation.action = True, None

@@ -7,6 +7,9 @@ import bpy
 
 from .graph import closure
 
+SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
+"""The modifiers that can make instances."""
+
 _HOLD_OBJECTS = {"COLLECTION", "NODETREE", "PARTICLE"}
 
 
@@ -29,9 +32,7 @@ class Users:
 
     def sources(self, owner: bpy.types.Object) -> list[bpy.types.Object]:
         """The objects that its Geometry Nodes or particles may read. It may refer to more."""
-        if not any(
-            e.show_viewport and e.type in {"NODES", "PARTICLE_SYSTEM"} for e in owner.modifiers
-        ):
+        if not any(each.show_viewport and each.type in SCATTERING for each in owner.modifiers):
             return []
 
         def used(block: bpy.types.ID) -> Iterator[bpy.types.ID]:
