@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -37,26 +38,30 @@ class Draft:
         except BaseException as failure:
             self.discard()
             if isinstance(failure, OSError):
-                raise self._error(failure) from failure
+                raise cannot_write(self._path, failure) from failure
             raise
 
     def put_in_place(self) -> None:
         try:
             os.replace(self._unfinished, self._final)
         except OSError as error:
-            raise self._error(error) from error
+            raise cannot_write(self._path, error) from error
 
     def discard(self) -> None:
         with suppress(OSError):
             os.unlink(self._unfinished)
 
-    def _error(self, error: OSError) -> Error:
-        return Error(f"Cannot write {self._path}: {error.strerror or error}.")
-
 
 def replacing(path: Path) -> AbstractContextManager[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends without an exception."""
     return Draft(path).writing(then_place=True)
+
+
+def cannot_write(path: Path, error: OSError) -> Error:
+    """Windows says only that access is denied when a running engine holds the earlier file."""
+    held = sys.platform == "win32" and isinstance(error, PermissionError)
+    hint = " Close any program that has it open." if held else ""
+    return Error(f"Cannot write {path}: {error.strerror or error}.{hint}")
 
 
 def inherit_permissions(new: str | Path, old: Path, name: Path) -> None:

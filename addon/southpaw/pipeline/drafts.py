@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import Error
-from ..files import UNFINISHED, inherit_permissions
+from ..files import UNFINISHED, cannot_write, inherit_permissions
 
 _OWNER = re.compile(re.escape(UNFINISHED).replace(r"\{\}", r"(\d{1,9})-[0-9a-f]+"))
 
@@ -34,7 +34,7 @@ def put_in_place(draft: str, output: Path) -> None:
         inherit_permissions(Path(draft), final, output)
         Path(draft).replace(final)
     except OSError as error:
-        raise Error(f"Cannot write {output}: {error.strerror}.") from error
+        raise cannot_write(output, error) from error
 
 
 def sweep(folders: Iterable[Path], token: str) -> None:
