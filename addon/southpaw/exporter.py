@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .cook.geometry import cook_geometry
 from .cook.meshes import cook_meshes
 from .cook.textures import CookedTextures
 from .errors import Error, UsageError
@@ -26,7 +25,6 @@ def export(
     chosen, warnings = Options.parse(options), Warnings()
     progress = progress or (lambda share, step: None)
     try:
-        from .gather.distance import farthest
         from .gather.job import Job, blender_folder
         from .gather.scene import gather
     except ModuleNotFoundError as error:
@@ -39,6 +37,9 @@ def export(
     progress(0.7, "Building meshes")
     document = replace(found.document, meshes=cook_meshes(found.meshes, job.basis, warnings))
     if chosen.optimize or chosen.compact or chosen.lods:
+        from .cook.geometry import cook_geometry  # Importing takes longer than a small export.
+        from .gather.distance import farthest
+
         document = cook_geometry(document, chosen, warnings, blender_folder(), farthest)
 
     progress(0.85, "Writing")

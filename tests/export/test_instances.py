@@ -217,3 +217,25 @@ def test_instances_that_multiply_past_the_limit_are_refused(scene, export):
     instance("Top", level)
     with pytest.raises(southpaw.Error, match="expand to more than"):
         export()
+
+
+@pytest.mark.parametrize("kind", ["faces", "nodes", "collection"])
+@pytest.mark.parametrize("in_prefab", [False, True])
+def test_a_repeated_child_has_instances_of_its_own_only_in_a_prefab(scene, export, kind, in_prefab):
+    home = collection("Prefab") if in_prefab else None
+    repeater = solid("Repeater", home, instance_type="VERTS")
+    leaves = collection("Leaves")
+    leaf = solid("Leaf", leaves, location=(0, 0, 7))
+    if kind == "collection":
+        child = instance("Child", leaves, home)
+    else:
+        child = solid("Child", home)
+    child.parent, child.location = repeater, (0, 5, 0)
+    if kind == "nodes":
+        scatter(child, leaf)
+    if kind == "faces":
+        child.instance_type = "FACES"
+        solid("Twig", home, parent=child, location=(3, 0, 0))
+    if in_prefab:
+        instance("Copy", home, location=(20, 0, 0))
+    assert_as_rendered(export())

@@ -132,3 +132,29 @@ def test_objects_that_share_keys_share_a_mesh(scene, export):
     assert_as_rendered(file)
     posed = file.world_triangles()[:4].reshape(-1, 3)
     np.testing.assert_allclose(file.node("Solid").bounds, [posed.min(axis=0), posed.max(axis=0)])
+
+
+@pytest.mark.parametrize("modifier", [None, "ARRAY"])
+@pytest.mark.parametrize("overridden", [False, True])
+def test_the_keys_of_a_linked_mesh_move_it(scene, export, tmp_path, modifier, overridden):
+    owner = solid()
+    shape_key(owner, "Pull", {0: (1, 2, 3)}, 0.5)
+    if modifier:
+        owner.modifiers.new("Modifier", modifier)
+    bpy.data.libraries.write(str(tmp_path / "hero.blend"), {owner})
+    bpy.data.batch_remove([owner, owner.data])
+    with bpy.data.libraries.load(str(tmp_path / "hero.blend"), link=True) as (_, linked):
+        linked.objects = ["Solid"]
+    scene.collection.objects.link(owner := linked.objects[0])
+    if overridden:
+        owner.override_create(remap_local_usages=True).data.override_create(remap_local_usages=True)
+    before = bpy.data.meshes[:], bpy.data.shape_keys[:]
+    assert_as_rendered(export())
+    assert (bpy.data.meshes[:], bpy.data.shape_keys[:]) == before
+
+
+def test_corrective_smooth_works_against_the_basis(scene, export):
+    owner = primitive("grid")
+    shape_key(owner, "Spike", {60: (0, 0, 1)}, 1.0)
+    owner.modifiers.new("Smooth", "CORRECTIVE_SMOOTH")
+    assert_as_rendered(export())

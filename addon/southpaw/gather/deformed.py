@@ -50,21 +50,19 @@ def read_deformed(
     found = {}
     with Changes() as changes:
         temporary: list[bpy.types.ID] = []
-        if modified := [each for each in owners if _needs_evaluating(each)]:
-            changes.callback(bpy.data.batch_remove, temporary)
-        stand_ins = {owner: _stand_in(job, owner, temporary) for owner in modified}
+        changes.callback(lambda: temporary and bpy.data.batch_remove(temporary))
+        stand_ins = {e: _stand_in(job, e, temporary) for e in owners if _needs_evaluating(e)}
         changes.link(job, stand_ins.values())
-        depsgraph = job.evaluate()
+        job.evaluate()
         known: dict[object, _Unposed | None] = {}
         for number, owner in enumerate(owners):
             job.progress(0.1 * number / len(owners), f"Reading {owner.name}")
             stand_in = stand_ins.get(owner)
             if (kind := stand_in or _kind(owner)) not in known:
-                source = stand_in.evaluated_get(depsgraph) if stand_in else owner
                 try:
-                    known[kind] = _read(job, owner, source, stand_in, library)
+                    known[kind] = _read(job, owner, stand_in, temporary, library)
                 finally:
-                    source.to_mesh_clear()
+                    owner.to_mesh_clear()
             if unposed := known[kind]:
                 found[owner] = _posed(job, owner, unposed)
     return found
@@ -90,9 +88,11 @@ def _stand_in(job: Job, owner: bpy.types.Object, temporary: list[bpy.types.ID]) 
     stand_in = detached_copy(job, owner)
     temporary.append(stand_in)
     if morph_keys(owner):
-        mesh = bpy.data.meshes.new_from_object(owner)  # Unlike a copy, this has no shape keys.
-        temporary.append(mesh)
-        stand_in.data = _at_basis(mesh, owner)
+        stand_in.data = _at_basis(_local_mesh(owner, temporary), owner)
+        # Modifiers such as Corrective Smooth tell a shape key from the mesh's own positions.
+        stand_in.shape_key_add(from_mix=False)
+        stand_in.shape_key_add(from_mix=False).value = 1
+        stand_in.show_only_shape_key = False
     stand_in.animation_data_clear()
     if stand_in.parent_type == "ARMATURE":
         stand_in.parent_type = "OBJECT"
@@ -100,6 +100,19 @@ def _stand_in(job: Job, owner: bpy.types.Object, temporary: list[bpy.types.ID]) 
         if modifier.type in _LEFT_OUT:
             stand_in.modifiers.remove(modifier)
     return stand_in
+
+
+def _local_mesh(owner: bpy.types.Object, temporary: list[bpy.types.ID]) -> bpy.types.Mesh:
+    """Unlike a copy, this has no shape keys."""
+    temporary.append(bpy.data.meshes.new_from_object(owner))
+    return temporary[-1]
+
+
+def _plain_mesh(owner: bpy.types.Object, temporary: list[bpy.types.ID]) -> bpy.types.Mesh:
+    """One whose vertices can move. `to_mesh` is quicker, but keeps linked data read-only."""
+    linked = owner.data.library or owner.data.override_library
+    mesh = _local_mesh(owner, temporary) if linked and morph_keys(owner) else owner.to_mesh()
+    return _at_basis(mesh, owner)
 
 
 def _at_basis(mesh: bpy.types.Mesh, owner: bpy.types.Object) -> bpy.types.Mesh:
@@ -110,11 +123,12 @@ def _at_basis(mesh: bpy.types.Mesh, owner: bpy.types.Object) -> bpy.types.Mesh:
 def _read(
     job: Job,
     owner: bpy.types.Object,
-    unposed: bpy.types.Object,
     stand_in: bpy.types.Object | None,
+    temporary: list[bpy.types.ID],
     library: MeshLibrary,
 ) -> _Unposed | None:
-    source = unposed.data if stand_in else _at_basis(owner.to_mesh(), owner)
+    unposed = stand_in.evaluated_get(job.view_layer.depsgraph) if stand_in else owner
+    source = unposed.data if stand_in else _plain_mesh(owner, temporary)
     if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
         return None
     materials, skin = source.materials[:], None
@@ -145,7 +159,9 @@ def _posed(job: Job, owner: bpy.types.Object, unposed: _Unposed) -> Deformed:
 
 def _through_modifiers(reader: MorphReader, stand_in: bpy.types.Object) -> CornerMesh:
     def reshape(positions: Floats) -> bpy.types.Mesh:
-        move_vertices(stand_in.data, positions)
+        keys = stand_in.data.shape_keys
+        keys.key_blocks[1].points.foreach_set("co", positions.ravel())
+        keys.update_tag()
         return stand_in.evaluated_get(reader.job.evaluate()).data
 
     kept = _kept_modifiers(stand_in)

@@ -80,6 +80,11 @@ def repeats_children(owner: bpy.types.Object) -> bool:
     return owner.instance_type in {"VERTS", "FACES"}
 
 
+def is_repeated(owner: bpy.types.Object) -> bool:
+    """Whether the object is such a child, which is not drawn where it stands."""
+    return owner.parent is not None and repeats_children(owner.parent)
+
+
 class _Layout:
     """Arranges the scene, and each instanced collection once."""
 
@@ -120,7 +125,7 @@ class _Layout:
         for each, parent in _parents_first(rendered):
             socket = each.parent_bone if each.parent_type == "BONE" else ""
             above = numbers.get((each.parent, socket), numbers.get((parent, "")))
-            repeated = each.parent is not None and repeats_children(each.parent)
+            repeated = members is self._scope.top and is_repeated(each)
             concealed = not rendered[each] or repeated or each in self._widgets
             frame = numbers[each, ""] = len(placements)
             placements.append(

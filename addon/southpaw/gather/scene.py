@@ -12,7 +12,7 @@ from ..cook.corners import CornerMesh
 from ..space.transform import is_flat
 from .animation import read_clips
 from .contents import Content, read_contents
-from .hierarchy import Placement, Role, hidden_flags, lay_out
+from .hierarchy import Placement, Role, hidden_flags, is_repeated, lay_out
 from .job import Job
 from .library import MeshLibrary, Use
 from .lights import Lights
@@ -94,6 +94,8 @@ def _hold_scatters(
         unseen = not owner.show_instancer_for_render and bool(
             found or owner.is_instancer or owner.particle_systems
         )
+        # Within a collection instance, Blender still draws what a repeated child scatters.
+        unseen = unseen or (each.frame is not None and is_repeated(owner))
         if unseen:
             placements[index] = replace(each, concealed=True)
         if found and found.in_world:
