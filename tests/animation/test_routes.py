@@ -13,11 +13,9 @@ from support import scenes
 def plays(tmp_path):
     """Whether an export makes the scene of copies."""
 
-    def run():
-        counts = set()
-        southpaw.export(
-            tmp_path / "probe.paw", progress=lambda *_: counts.add(len(bpy.data.scenes))
-        )
+    def run(**options):
+        path, counts = tmp_path / "probe.paw", set()
+        southpaw.export(path, progress=lambda *_: counts.add(len(bpy.data.scenes)), **options)
         return len(counts) > 1
 
     return run
@@ -134,6 +132,39 @@ def test_colours_and_lenses_stop_at_their_limits(scene, export, plays, kind, dri
         assert pose.lens[eye] == pytest.approx(expected, abs=2e-3)
         assert pose.power[lamp] == pytest.approx(light.energy * (kind == "SUN" or 4), abs=4e-3)
         assert pose.color[lamp] == pytest.approx(light.color[:], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"blend_type": "ADD"},
+        {"blend_out": 4},
+        {"use_reverse": True},
+        {"use_animated_influence": True, "influence": 0.5},
+    ],
+)
+def test_only_a_strip_that_changes_nothing_is_read_from_its_curves(scene, export, plays, settings):
+    rig = c.arm(2)
+    c.swing(rig.pose.bones[0])
+    c.key(rig.pose.bones[1], "scale", {1: (1, 1, 1), 7: (1.2, 1, 0.8)})
+    strip = c.push_down(rig).strips[0]
+    for name, value in settings.items():
+        setattr(strip, name, value)
+    assert plays(clips="nla") == bool(settings)
+    c.assert_plays(export(clips="nla"), "RigAction", 1, 11)
+
+
+def test_a_strip_that_ends_early_or_keys_part_of_a_quaternion(scene, export):
+    short, turned = scenes.solid("Short"), scenes.solid("Turned", rotation_mode="QUATERNION")
+    c.key(short, "location", {1: (0, 0, 0), 11: (1, 2, 0)})
+    c.key(turned, "rotation_quaternion", {1: (1, 0, 0, 0), 11: (0.5, 0.5, 0.5, 0.5)})
+    c.curves(turned).remove(c.curves(turned)[2])
+    for each in (turned, short):
+        track = c.push_down(each)
+        track.name = "Both"
+    track.strips[0].action_frame_end = 6
+    c.assert_plays(export(clips="nla"), "Both", 1, 11)
 
 
 def test_many_clips_of_every_size_keep_apart(scene, export):

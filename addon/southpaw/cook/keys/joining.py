@@ -3,7 +3,7 @@
 import numpy as np
 
 from .fitting import Fitter
-from .segments import Runs, Samples, Segments, fit
+from .segments import Runs, Samples, Segments, fit, may_join
 
 _LINES_A_CURVE = 2.5
 """A cubic takes as many numbers as this many lines."""
@@ -36,9 +36,14 @@ def _joined(samples: Samples, segments: Segments, curved: bool) -> Segments:
     changed = np.ones(len(segments), bool)
     while True:
         touching = segments.ends[:-1] == segments.starts[1:]
-        if not len(seams := (touching & (changed[:-1] | changed[1:])).nonzero()[0]):
+        seams = (touching & (changed[:-1] | changed[1:])).nonzero()[0]
+        runs = Runs(segments.starts[seams], segments.ends[seams + 1])
+        if curved and len(runs):
+            likely = may_join(samples, runs, segments.ends[seams])
+            seams, runs = seams[likely], runs[likely]
+        if not len(runs):
             return segments
-        pairs = fit(samples, Runs(segments.starts[seams], segments.ends[seams + 1]), curved)
+        pairs = fit(samples, runs, curved)
         if not len(fitting := (pairs.errors <= 1).nonzero()[0]):
             return segments
         # Neighbouring pairs share a segment, so of each stretch every other one is taken.

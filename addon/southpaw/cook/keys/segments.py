@@ -104,10 +104,7 @@ def _fit(samples: Samples, runs: Runs, longest: int, curved: bool) -> Segments:
     gaps -= gaps[:, -1:] * share
 
     def largest_errors() -> Floats:
-        left = gaps
-        if turning:  # Normalising removes an error along a quaternion, unless it is large.
-            left = gaps - values * (_dot(gaps, values) * turns).clip(-0.1, 0.1)
-        left = left * gains
+        left = (_across(gaps, values, turns) if turning else gaps) * gains
         return np.sqrt(_dot(left, left).max(axis=0).clip(max=_HOPELESS))
 
     errors = sags = largest_errors()
@@ -124,6 +121,31 @@ def _fit(samples: Samples, runs: Runs, longest: int, curved: bool) -> Segments:
         opposed = _dot(values[:, 0], values[:, -1]) * turns[0] < 0
         errors[opposed] = sags[opposed] = _HOPELESS
     return Segments(runs.starts, runs.ends, bulges, errors, sags)
+
+
+def may_join(samples: Samples, runs: Runs, seams: Ints) -> Mask:
+    """Rules out most runs that no cubic fits, from five samples with `seams` in the middle.
+
+    Their fourth divided difference is 0 for any cubic, so the errors at the inner three make it up.
+    """
+    starts, ends = runs.starts, runs.ends
+    columns = np.array([starts, (starts + seams) // 2, seams, (seams + ends) // 2, ends])
+    frames = samples.frames.take(columns)
+    shares = ((frames - frames[0]) / (frames[4] - frames[0])).astype(np.float32)
+    products = (shares[1:, None] - shares + np.eye(4, 5, 1, np.float32)[..., None]).prod(axis=1)
+    distinct = products.all(axis=0)
+    weights = 1 / np.where(distinct, products, 1)
+    values = samples.values.take(columns, axis=1)
+    least = np.einsum("ijk,jk->ik", values[:, 1:] - values[:, :1], weights)
+    least = _across(least / np.abs(weights[:3]).sum(axis=0), values[:, 2], samples.turns[seams])
+    least *= samples.gains.take(columns[1:4], axis=1).min(axis=1)
+    result: Mask = ~distinct | (_dot(least, least) <= 1)
+    return result
+
+
+def _across(errors: Floats, values: Floats, turns: Floats) -> Floats:
+    """Normalising removes an error along a quaternion, unless it is large."""
+    return errors - values * (_dot(errors, values) * turns).clip(-0.1, 0.1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:

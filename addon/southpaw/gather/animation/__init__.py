@@ -11,6 +11,7 @@ from ...cook.corners import CornerMesh
 from ...cook.keys.shapes import Shapes
 from ..hierarchy import Placement
 from ..job import Job
+from ..versions import action_slots
 from .cast import Cast
 from .graph import Geometry, Graph, Part, animated_blocks, plays_by_itself
 from .losses import Effects, lost_to_time, warn
@@ -31,7 +32,8 @@ def read_clips(
     users, physics = Users(job.scene, objects, animated_blocks()), _physics(job.scene)
     lost, on_timeline = list(lost_to_time(job.scene, modified)), job.options.clips == "scene"
     recordings = bpy.data.cache_files or bpy.data.movieclips
-    if not (users.animated or bpy.data.actions or recordings or physics or on_timeline):
+    playing = any(map(action_slots, bpy.data.actions)) or any(map(plays_by_itself, users.animated))
+    if not (playing or recordings or physics or on_timeline):
         warn(job, lost)
         return []
 

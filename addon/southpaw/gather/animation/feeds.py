@@ -23,13 +23,13 @@ from .plans import member_path
 _BONE = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\.?(.*)')
 _UNDERSTOOD = {
     "OBJECT": r"location|rotation_(quaternion|euler|axis_angle)|scale|color|modifiers.*"
-    r"|hide_viewport|(bbone|custom_shape|empty|lock|show)_.*",
+    r"|(bbone|custom_shape|empty|hide|lock|show)_.*",
     "KEY": r"key_blocks.*\.value",
     "CAMERA": r"lens|ortho_scale|dof\..*|(clip|sensor|shift|show)_\w+",
     "LIGHT": r"color|energy|(cutoff|shadow|size|spot|spread)\w*|\w+_factor",
 }
-"""By kind of data-block, also on a bone, the paths that change a track through a feed or not at
-all. The same goes for custom properties."""
+"""By kind of data-block, also on a bone, the paths that change a feed's value through its
+channels or not at all. The same goes for custom properties."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,7 @@ class Feeds:
     paths: dict[str, list[Feed]] = field(default_factory=lambda: defaultdict(list))
     posed: list[str] = field(default_factory=list)
     """The paths that may be away from rest even without keys."""
+    driven: set[str] = field(default_factory=set)
     relays: list[Relay] = field(default_factory=list)
     played: set[int] = field(default_factory=set)
     """The nodes that only Blender can work out."""
@@ -139,6 +140,7 @@ def _add_data(cast: Cast, feeds: Feeds, block: bpy.types.ID) -> None:
 
 
 def _add_driver(feeds: Feeds, curve: bpy.types.FCurve) -> None:
+    feeds.driven.add(curve.data_path)
     driven = feeds.paths.pop(curve.data_path, [])
     if feeds.kind == "KEY" and driven and (source := _slider(curve)):
         through = curve if curve.keyframe_points else None

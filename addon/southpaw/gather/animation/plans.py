@@ -81,8 +81,9 @@ class Planner:
             for track in owner.animation_data.nla_tracks:
                 for strip in (each for each in track.strips if not each.mute):
                     spans[track.name] += strip.frame_start, strip.frame_end
-                    cues[track.name] += self._strip_cues(owner, [strip])
-        return [Plan(name, min(ends), max(ends), cues[name]) for name, ends in spans.items()]
+                    found, lone = self._strip_cues(owner, [strip]), len(track.strips) == 1
+                    cues[track.name] += [replace(e, alone=lone and _as_is(e, strip)) for e in found]
+        return [_track_plan(name, (min(e), max(e)), cues[name]) for name, e in spans.items()]
 
     def timeline(self) -> Plan:
         scene, cues = self._scene, []
@@ -145,6 +146,20 @@ def _flattened(
     for strip in strips:
         if muted_too or not strip.mute:
             yield from _flattened(strip.strips, muted_too) if strip.type == "META" else [strip]
+
+
+def _as_is(cue: Cue, strip: bpy.types.NlaStrip) -> bool:
+    """Whether a strip with nothing below it gives its curves' own values, while it lasts."""
+    faded = strip.blend_in or strip.blend_out or strip.use_animated_influence
+    retimed = (cue.scale, cue.shift, strip.repeat) != (1, 0, 1) or strip.use_animated_time
+    # A strip resets the parts of a quaternion that it does not key.
+    whole = all(len(e) == 4 for path, e in cue.curves.paths.items() if path.endswith("quaternion"))
+    replacing = strip.type == "CLIP" and strip.blend_type == "REPLACE"
+    return replacing and whole and not (faded or retimed or strip.modifiers)
+
+
+def _track_plan(name: str, span: tuple[float, float], cues: Iterable[Cue]) -> Plan:
+    return Plan(name, *span, [replace(e, alone=e.alone and e.span == span) for e in cues])
 
 
 def _stretched(cue: Cue, by: float) -> Cue:

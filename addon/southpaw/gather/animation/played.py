@@ -1,6 +1,6 @@
 """Samples what Blender makes of a clip, frame by frame, in the studio."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,8 +18,7 @@ from ..lights import glow
 from ..morphs import morph_weights
 from ..transforms import Tree, excerpt
 from .cast import Cast
-from .graph import drivers
-from .plans import Plan
+from .routes import Route
 from .studio import Studio
 
 _CHUNK = 1 << 13
@@ -45,26 +44,25 @@ class _Reading:
 
 
 class Played:
-    """A `Play` for some of the nodes that show each of `blocks`."""
+    """A `Play` for the part of a route that is played."""
 
     def __init__(
         self,
         cast: Cast,
         studio: Studio,
-        plan: Plan,
-        blocks: Mapping[bpy.types.ID, set[int]],
+        route: Route,
         sheared: Mask,
         report: Callable[[], None],
     ) -> None:
-        self._cast, self._studio, self._plan, self._report = cast, studio, plan, report
+        self._cast, self._studio, self._plan, self._report = cast, studio, route.plan, report
+        blocks, self._blinking = route.played, route.blinking
         objects = [each for each in blocks if isinstance(each, bpy.types.Object)]
         nodes = np.array(sorted(node for each in objects for node in blocks[each]), np.intp)
         placements, self._rows = excerpt(cast.placements, nodes.tolist())
         self._tree = Tree(cast.job, placements)
         self._split = MatrixSplitter(nodes, cast.transforms.signs[nodes], sheared[nodes])
         self._readings = [each for block in blocks for each in _readings(cast, block)]
-        self._blinking = [each for each in objects if _blinks(each, plan)]
-        self._objects = [*self._tree.objects, *(each.owner for each in self._readings)]
+        self._objects = [*self._tree.objects, *objects, *(each.owner for each in self._readings)]
 
     def __call__(self, frames: Floats) -> list[Take]:
         studio, tree = self._studio, self._tree
@@ -131,11 +129,6 @@ def _readings(cast: Cast, block: bpy.types.ID) -> Iterator[_Reading]:
             yield _Reading((Motion.LENS,), node, owner, lambda e: lens(e.data, job.basis.unit))
         else:
             yield _Reading((Motion.COLOR, Motion.POWER), node, owner, partial(glow, job))
-
-
-def _blinks(owner: bpy.types.Object, plan: Plan) -> bool:
-    keyed = (path for cue in plan.cues if cue.owner == owner for path in cue.curves.paths)
-    return "hide_render" in keyed or any(e.data_path == "hide_render" for e in drivers(owner))
 
 
 def _is_hidden(owner: bpy.types.Object) -> bool:

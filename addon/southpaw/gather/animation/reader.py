@@ -1,6 +1,7 @@
 """Samples each plan in the cheapest way that is exact, and has its keys cooked."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain
 from typing import TypeVar
@@ -92,12 +93,20 @@ class ClipReader:
             self._cast.job.progress(share, f"Sampling {route.plan.name}")
 
     def _recorded(self, route: Route) -> list[Signal]:
-        plan, sheared, report = route.plan, self._cook.parts.sheared, partial(self._report, route)
-        played = Played(self._cast, self._studio, plan, route.played, sheared, report)
+        sheared, report = self._cook.parts.sheared, partial(self._report, route)
+        played = Played(self._cast, self._studio, route, sheared, report)
+        causes = set(self._causes(route.played))
+        plan = replace(route.plan, cues=[each for each in route.plan.cues if each.owner in causes])
+        recording = Recording(played, first_frames(plan, not causes.isdisjoint(self._timed)))
         solved = any(map(self._solves, self._graph.upstream(route.played)))
-        recording = Recording(played, first_frames(plan, bool(self._timed)))
         source = Source.SOLVED if solved else Source.PLAYED
         return recording.signals(route.clip, main_keys(plan), source)
+
+    def _causes(self, blocks: Iterable[bpy.types.ID]) -> list[Part]:
+        """All that Blender needs to play these."""
+        cast, blocks = self._cast, list(blocks)
+        owners = [cast.placements[node].object for each in blocks for node in cast.shown_by[each]]
+        return self._graph.upstream([*blocks, *owners])
 
     def _posed(self) -> list[Signal]:
         """The bones that are away from rest on rigs that no clip changes."""
@@ -141,10 +150,8 @@ class ClipReader:
 
     @cached_property
     def _studio(self) -> Studio:
-        cast = self._cast
         blocks = dict.fromkeys(e for route in (*self._routes, self._idle) for e in route.played)
-        owners = [cast.placements[node].object for each in blocks for node in cast.shown_by[each]]
-        return Studio(cast, self._graph, self._graph.upstream([*blocks, *owners]), self._changes)
+        return Studio(self._cast, self._graph, self._causes(blocks), self._changes)
 
 
 def _batches(items: Iterable[Item], size: Callable[[Item], float]) -> Iterator[list[Item]]:

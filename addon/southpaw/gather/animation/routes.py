@@ -23,6 +23,8 @@ class Route:
     direct: list[Row] = field(default_factory=list)
     played: dict[bpy.types.ID, set[int]] = field(default_factory=dict)
     """The nodes of each."""
+    blinking: list[bpy.types.Object] = field(default_factory=list)
+    """The played objects whose visibility changes."""
 
 
 class Router:
@@ -42,10 +44,13 @@ class Router:
         route = Route(self._clip, self._plan)
         for block in blocks:
             feeds = self._feeds[block]
-            if block in self._cues or block in self._cast.rested or feeds.played or feeds.relays:
+            if block in self._cues or block in self._cast.rested or feeds.played or feeds.driven:
                 route.blocks.add(block)
                 route.direct.extend(self._rows(block))
-                if played := self._played_nodes(block):
+                keyed = (cue.curves.paths for cue in self._cues.get(block, ()))
+                if blinks := any("hide_render" in paths for paths in (feeds.driven, *keyed)):
+                    route.blinking.append(block)
+                if (played := self._played_nodes(block)) or blinks:
                     route.played[block] = played
         return route
 
