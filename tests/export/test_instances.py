@@ -226,10 +226,7 @@ def test_a_repeated_child_has_instances_of_its_own_only_in_a_prefab(scene, expor
     repeater = solid("Repeater", home, instance_type="VERTS")
     leaves = collection("Leaves")
     leaf = solid("Leaf", leaves, location=(0, 0, 7))
-    if kind == "collection":
-        child = instance("Child", leaves, home)
-    else:
-        child = solid("Child", home)
+    child = instance("Child", leaves, home) if kind == "collection" else solid("Child", home)
     child.parent, child.location = repeater, (0, 5, 0)
     if kind == "nodes":
         scatter(child, leaf)

@@ -158,3 +158,19 @@ def test_corrective_smooth_works_against_the_basis(scene, export):
     shape_key(owner, "Spike", {60: (0, 0, 1)}, 1.0)
     owner.modifiers.new("Smooth", "CORRECTIVE_SMOOTH")
     assert_as_rendered(export())
+
+
+def test_one_evaluation_serves_a_key_of_every_mesh(scene, export):
+    for count in range(1, 9):
+        half = half_cube()
+        half.location.y = 3 * count
+        for number in range(count):
+            shape_key(half, f"Key {number}", {4 + number % 4: (count, number, 0)}, 0.25)
+    updates = []
+    bpy.app.handlers.depsgraph_update_post.append(handler := lambda *_: updates.append(1))
+    try:
+        file = export()
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(handler)
+    assert 8 <= len(updates) < sum(range(1, 9))
+    assert_as_rendered(file)

@@ -125,3 +125,21 @@ def test_an_unknown_name_is_an_error_that_offers_the_nearest(scene, export, opti
     scene.name = collection("Level").name
     with pytest.raises(southpaw.UsageError, match=r"'levl'\. Did you mean 'Level'"):
         export(**{option: "levl"})
+
+
+def test_many_objects_that_the_viewport_disables_are_drawn_and_stay_disabled(
+    scene, export, tmp_path
+):
+    prop = solid("Linked", location=(0, 9, 0), hide_viewport=True)
+    prop.modifiers.new("Array", "ARRAY")
+    bpy.data.libraries.write(str(tmp_path / "props.blend"), {prop})
+    bpy.data.objects.remove(prop)
+    for number in range(3):
+        local = solid(location=(9 * number, 0, 0), hide_viewport=True)
+        local.modifiers.new("Array", "ARRAY")
+    solid("Follower").constraints.new("COPY_SCALE").target = local
+    with bpy.data.libraries.load(str(tmp_path / "props.blend"), link=True) as (_, linked):
+        linked.objects = ["Linked"]
+    scene.collection.objects.link(linked.objects[0])
+    assert_as_rendered(export())
+    assert [each.name for each in bpy.context.evaluated_depsgraph_get().objects] == ["Follower"]

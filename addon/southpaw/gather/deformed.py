@@ -1,28 +1,24 @@
-"""Meshes with a skin or shape keys, read before either applies.
-
-One with other modifiers is evaluated on a stand-in: a copy without the armature and the keys. The
-user's object, and whatever depends on it, is never touched.
-"""
+"""Meshes with a skin or shape keys, read before either applies."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import bpy
 import numpy as np
 
 from ..arrays import Floats, zeroed
-from ..cook.corners import CornerMesh
-from .approximations import SIMULATIONS, moves_vertices, warn_of_simulations, warn_of_skin
-from .changes import Changes, detached_copy
+from .approximations import moves_vertices, warn_of_simulations, warn_of_skin
+from .changes import Changes
 from .job import Job
 from .library import MeshLibrary, Use
 from .meshes import move_vertices, read_mesh
-from .morphs import MorphReader, key_positions, morph_keys, morph_weights
+from .morphs import MorphReader, Steps, morph_keys, morph_weights
 from .skins import Binding, deforming_rig
+from .stand_ins import Copies, kept_modifiers, needs_stand_in, shape_stand_in
 from .weights import Skin, read_skin, skin_settings
 
-_LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *SIMULATIONS}
+_DONE = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,25 +43,29 @@ def read_deformed(
     owners = [each for each in objects if deforming_rig(each) or morph_keys(each)]
     if not owners:
         return {}
-    found = {}
     with Changes() as changes:
-        temporary: list[bpy.types.ID] = []
-        changes.callback(lambda: temporary and bpy.data.batch_remove(temporary))
-        stand_ins = {e: _stand_in(job, e, temporary) for e in owners if _needs_evaluating(e)}
+        reader = _Reader(job, library, Copies(job, changes))
+        stand_ins = {each: reader.copies.stand_in(each) for each in owners if needs_stand_in(each)}
         changes.link(job, stand_ins.values())
+        kinds = {each: stand_ins.get(each) or _kind(each) for each in owners}
+        firsts = {kind: owner for owner, kind in reversed(kinds.items())}
+        work = [reader.read(e, stand_ins.get(e)) for e in owners if firsts[kinds[e]] == e]
+        _in_step(job, work)
+        unposed = {each: reader.found.get(firsts[kinds[each]]) for each in owners}
+        return {owner: _posed(job, owner, each) for owner, each in unposed.items() if each}
+
+
+def _in_step(job: Job, work: list[Steps[None]]) -> None:
+    """An evaluation costs as much as the scene is large, so each serves all that wait for one."""
+    count = len(work)
+    while work:
         job.evaluate()
-        known: dict[object, _Unposed | None] = {}
-        for number, owner in enumerate(owners):
-            job.progress(0.1 * number / len(owners), f"Reading {owner.name}")
-            stand_in = stand_ins.get(owner)
-            if (kind := stand_in or _kind(owner)) not in known:
-                try:
-                    known[kind] = _read(job, owner, stand_in, temporary, library)
-                finally:
-                    owner.to_mesh_clear()
-            if unposed := known[kind]:
-                found[owner] = _posed(job, owner, unposed)
-    return found
+        waiting: list[Steps[None]] = []
+        for number, steps in enumerate(work, count - len(work)):
+            job.progress(0.1 * (number - len(waiting)) / count, "Reading skins and shape keys")
+            if next(steps, _DONE) is not _DONE:
+                waiting.append(steps)
+        work = waiting
 
 
 def _kind(owner: bpy.types.Object) -> tuple[object, ...]:
@@ -74,76 +74,63 @@ def _kind(owner: bpy.types.Object) -> tuple[object, ...]:
     return owner.data, rig and skin_settings(owner, rig), *materials
 
 
-def _needs_evaluating(owner: bpy.types.Object) -> bool:
-    """Absolute shape keys are not morphs, so they apply like a modifier."""
-    absolute = owner.data.shape_keys and not owner.data.shape_keys.use_relative
-    return bool(absolute or _kept_modifiers(owner))
+@dataclass(frozen=True)
+class _Reader:
+    job: Job
+    library: MeshLibrary
+    copies: Copies
+    found: dict[bpy.types.Object, _Unposed] = field(default_factory=dict)
+
+    def read(self, owner: bpy.types.Object, stand_in: bpy.types.Object | None) -> Steps[None]:
+        """Adds to `found`, if anything moves the mesh."""
+        if stand_in:
+            yield from self._read(owner, stand_in, self._evaluated(stand_in).data)
+        else:
+            with self.copies.at_basis(owner) as source:
+                yield from self._read(owner, None, source)
+
+    def _read(
+        self, owner: bpy.types.Object, stand_in: bpy.types.Object | None, source: bpy.types.Mesh
+    ) -> Steps[None]:
+        if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
+            return
+        materials, skin = source.materials[:], None
+        if rig := deforming_rig(owner):
+            groups = (self._evaluated(stand_in) if stand_in else owner).vertex_groups
+            skin = read_skin(self.job, owner, rig, source, groups, mesh.layers[0].data)
+        if not skin and not morph_keys(owner):
+            return
+        self.library.complete(self._evaluated(owner), mesh, source)
+        if skin:
+            mesh.layers.extend(skin.layers)
+        if morph_keys(owner):
+            morphs = MorphReader(self.job, owner, mesh, partial(_moved, source))
+            mesh = yield from (self._modified(morphs, stand_in) if stand_in else morphs).read()
+        use = self.library.use_read(self._evaluated(owner), materials, mesh)
+        self.found[owner] = _Unposed(use, skin)
+
+    def _modified(self, morphs: MorphReader, stand_in: bpy.types.Object) -> MorphReader:
+        def reshape(positions: Floats) -> Steps[bpy.types.Mesh]:
+            shape_stand_in(stand_in, positions)
+            yield
+            return self._evaluated(stand_in).data
+
+        shaping = [
+            e for e in kept_modifiers(stand_in) if moves_vertices(e) or e.type == "TRIANGULATE"
+        ]
+        refit = None
+        if shaping and shaping[-1].type == "TRIANGULATE":
+            refit = partial(move_vertices, self.copies.mesh_of(self._evaluated(stand_in)))
+        return replace(morphs, reshape=reshape, modified=True, refit=refit)
+
+    def _evaluated(self, owner: bpy.types.Object) -> bpy.types.Object:
+        return owner.evaluated_get(self.job.view_layer.depsgraph)
 
 
-def _kept_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
-    return [each for each in owner.modifiers if each.show_viewport and each.type not in _LEFT_OUT]
-
-
-def _stand_in(job: Job, owner: bpy.types.Object, temporary: list[bpy.types.ID]) -> bpy.types.Object:
-    stand_in = detached_copy(job, owner)
-    temporary.append(stand_in)
-    if morph_keys(owner):
-        stand_in.data = _at_basis(_local_mesh(owner, temporary), owner)
-        # Modifiers such as Corrective Smooth tell a shape key from the mesh's own positions.
-        stand_in.shape_key_add(from_mix=False)
-        stand_in.shape_key_add(from_mix=False).value = 1
-        stand_in.show_only_shape_key = False
-    stand_in.animation_data_clear()
-    if stand_in.parent_type == "ARMATURE":
-        stand_in.parent_type = "OBJECT"
-    for modifier in stand_in.modifiers[:]:
-        if modifier.type in _LEFT_OUT:
-            stand_in.modifiers.remove(modifier)
-    return stand_in
-
-
-def _local_mesh(owner: bpy.types.Object, temporary: list[bpy.types.ID]) -> bpy.types.Mesh:
-    """Unlike a copy, this has no shape keys."""
-    temporary.append(bpy.data.meshes.new_from_object(owner))
-    return temporary[-1]
-
-
-def _plain_mesh(owner: bpy.types.Object, temporary: list[bpy.types.ID]) -> bpy.types.Mesh:
-    """One whose vertices can move. `to_mesh` is quicker, but keeps linked data read-only."""
-    linked = owner.data.library or owner.data.override_library
-    mesh = _local_mesh(owner, temporary) if linked and morph_keys(owner) else owner.to_mesh()
-    return _at_basis(mesh, owner)
-
-
-def _at_basis(mesh: bpy.types.Mesh, owner: bpy.types.Object) -> bpy.types.Mesh:
-    keys = owner.data.shape_keys
-    return move_vertices(mesh, key_positions(keys.reference_key)) if keys else mesh
-
-
-def _read(
-    job: Job,
-    owner: bpy.types.Object,
-    stand_in: bpy.types.Object | None,
-    temporary: list[bpy.types.ID],
-    library: MeshLibrary,
-) -> _Unposed | None:
-    unposed = stand_in.evaluated_get(job.view_layer.depsgraph) if stand_in else owner
-    source = unposed.data if stand_in else _plain_mesh(owner, temporary)
-    if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
-        return None
-    materials, skin = source.materials[:], None
-    if rig := deforming_rig(owner):
-        skin = read_skin(job, owner, rig, source, unposed.vertex_groups, mesh.layers[0].data)
-    if not skin and not morph_keys(owner):
-        return None
-    library.complete(owner.evaluated_get(job.view_layer.depsgraph), mesh, source)
-    if skin:
-        mesh.layers.extend(skin.layers)
-    if morph_keys(owner):
-        reader = MorphReader(job, owner, mesh, partial(move_vertices, source))
-        mesh = _through_modifiers(reader, stand_in) if stand_in else reader.read()
-    posed = owner.evaluated_get(job.view_layer.depsgraph)
-    return _Unposed(library.use_read(posed, materials, mesh), skin)
+def _moved(mesh: bpy.types.Mesh, positions: Floats) -> Steps[bpy.types.Mesh]:
+    """Without modifiers there is nothing to wait for."""
+    yield from ()
+    return move_vertices(mesh, positions)
 
 
 def _posed(job: Job, owner: bpy.types.Object, unposed: _Unposed) -> Deformed:
@@ -155,21 +142,3 @@ def _posed(job: Job, owner: bpy.types.Object, unposed: _Unposed) -> Deformed:
     ends = job.basis.points(zeroed(np.array([box[0][:], box[6][:]])))  # Opposite corners.
     ends.sort(axis=0)
     return Deformed(unposed.use, skin.binding if skin else None, morph_weights(owner), ends)
-
-
-def _through_modifiers(reader: MorphReader, stand_in: bpy.types.Object) -> CornerMesh:
-    def reshape(positions: Floats) -> bpy.types.Mesh:
-        keys = stand_in.data.shape_keys
-        keys.key_blocks[1].points.foreach_set("co", positions.ravel())
-        keys.update_tag()
-        return stand_in.evaluated_get(reader.job.evaluate()).data
-
-    kept = _kept_modifiers(stand_in)
-    shaping = [each for each in kept if moves_vertices(each) or each.type == "TRIANGULATE"]
-    with Changes() as changes:
-        refit = None
-        if shaping and shaping[-1].type == "TRIANGULATE":
-            frozen = bpy.data.meshes.new_from_object(stand_in.evaluated_get(reader.job.evaluate()))
-            changes.callback(bpy.data.meshes.remove, frozen)
-            refit = partial(move_vertices, frozen)
-        return replace(reader, reshape=reshape, modified=True, refit=refit).read()

@@ -1,8 +1,9 @@
 """Shape keys as morph targets, taken through the mesh's modifiers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 import bpy
 import numpy as np
@@ -20,8 +21,12 @@ _BLEND_TOLERANCE = 5e-5
 
 _STILL_NORMAL = 1e-5
 
-Reshape = Callable[[Floats], bpy.types.Mesh]
-"""Gives the mesh that the modifiers make of these positions, valid until the next call."""
+Result = TypeVar("Result")
+Steps = Generator[None, None, Result]
+"""Work that yields whenever it waits for the dependency graph to be evaluated."""
+
+Reshape = Callable[[Floats], Steps[bpy.types.Mesh]]
+"""Gives the mesh that the modifiers make of these positions, valid until the next step."""
 
 
 def morph_keys(owner: bpy.types.Object) -> list[bpy.types.ShapeKey]:
@@ -52,21 +57,22 @@ class MorphReader:
     reshape: Reshape
     modified: bool = False
     """Whether any modifier applies."""
-    refit: Reshape | None = None
+    refit: Callable[[Floats], bpy.types.Mesh] | None = None
     """Moves the vertices of `mesh` itself; given where keys might only turn its diagonals."""
 
-    def read(self) -> CornerMesh:
+    def read(self) -> Steps[CornerMesh]:
         """The mesh with its shape keys."""
         basis = key_positions(self.owner.data.shape_keys.reference_key)
         weights = morph_weights(self.owner)
         keys, now, halfway = [], basis.copy(), basis.copy()
         for (key, offsets), weight in zip(self._offsets(basis), weights, strict=True):
-            keys.append(self._shape_key(key, basis + offsets if offsets.any() else None))
-            if self.modified and len(keys[-1].positions.rows):
+            shape_key = yield from self._shape_key(key, basis + offsets if offsets.any() else None)
+            keys.append(shape_key)
+            if self.modified and len(shape_key.positions.rows):
                 now += offsets * weight
                 halfway += offsets / 2
         if self.modified:
-            self._check_blends(keys, [(now, weights), (halfway, (0.5,) * len(keys))])
+            yield from self._check_blends(keys, [(now, weights), (halfway, (0.5,) * len(keys))])
         return replace(self.mesh, shape_keys=keys)
 
     def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
@@ -84,12 +90,13 @@ class MorphReader:
                 zeroed(offsets)
             yield key, offsets
 
-    def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> ShapeKey:
+    def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> Steps[ShapeKey]:
         still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
         empty = ShapeKey(key.name, still, still, (key.slider_min, key.slider_max))
         if positions is None:
             return empty
-        if (shaped := self._shaped(positions, f"shape key {key.name!r}")) is None:
+        shaped = yield from self._shaped(positions, f"shape key {key.name!r}")
+        if shaped is None:
             names = ", ".join(each.name for each in self.owner.modifiers if each.show_viewport)
             self._warn(
                 f"shape key {key.name!r} changes which faces the modifiers ({names}) make, so it "
@@ -103,9 +110,9 @@ class MorphReader:
             normals=_deltas(read_normals(shaped, normals.on_corners), normals, _STILL_NORMAL),
         )
 
-    def _shaped(self, positions: Floats, cause: str) -> bpy.types.Mesh | None:
+    def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
         """What the modifiers make of these positions, unless that has other faces than `mesh`."""
-        shaped = self.reshape(positions)
+        shaped = yield from self.reshape(positions)
         if len(shaped.vertices) != len(self.mesh.layers[0].data):
             return None
         corners = self.mesh.corner_vertices
@@ -121,14 +128,15 @@ class MorphReader:
 
     def _check_blends(
         self, keys: list[ShapeKey], blends: list[tuple[Floats, tuple[float, ...]]]
-    ) -> None:
+    ) -> Steps[None]:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
         base, error = self.mesh.layers[0].data, 0.0
         for positions, weights in blends:
             blended = base.copy()
             for key, weight in zip(keys, weights, strict=True):
                 blended[key.positions.rows] += key.positions.values * weight
-            if (shaped := self._shaped(positions, "a blend of its shape keys")) is None:
+            shaped = yield from self._shaped(positions, "a blend of its shape keys")
+            if shaped is None:
                 self._warn("a blend of its shape keys changes which faces the modifiers make.")
                 return
             error = max(error, np.abs(read_positions(shaped) - blended).max())

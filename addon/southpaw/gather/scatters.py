@@ -60,7 +60,7 @@ class ScatterReader:
 
     def read(self, objects: Collection[bpy.types.Object]) -> dict[bpy.types.Object, Scattered]:
         """For those of the export's `objects` that have instances."""
-        owners = [each for each in objects if may_scatter(each)]
+        owners = [each for each in objects if may_scatter(each) and not self._is_bare(each)]
         found = self._read([each for each in owners if each.hide_render], objects)
         if rendered := [each for each in owners if not each.hide_render]:
             with as_rendered():
@@ -69,6 +69,14 @@ class ScatterReader:
                     alike = [each for each in rendered if repeats_children(each) == repeats]
                     found |= self._read(alike, objects)
         return found
+
+    def _is_bare(self, owner: bpy.types.Object) -> bool:
+        """Whether its nodes make only a mesh, as Smooth by Angle does. That spares all staging."""
+        owner = owner.evaluated_get(self._job.view_layer.depsgraph)
+        if not HAS_GEOMETRY_SETS or owner.type != "MESH" or owner.is_instancer:
+            return False
+        geometry = owner.evaluated_geometry()
+        return not _holds_more_than_meshes(geometry) and not geometry.instance_references()
 
     def _read(
         self, owners: list[bpy.types.Object], objects: Collection[bpy.types.Object]
@@ -104,7 +112,7 @@ class ScatterReader:
         self, owner: bpy.types.Object, geometry: Any, matrices: Matrices | None, mesh: bool = True
     ) -> Iterator[tuple[Shown, Matrices | None]]:
         """What a geometry set draws at each of `matrices`; None stands for the identity."""
-        if geometry.pointcloud or geometry.volume or geometry.grease_pencil or geometry.curves:
+        if _holds_more_than_meshes(geometry):
             raise _TooIntricate
         if mesh and geometry.mesh and (use := self._meshes.use_copy(owner, geometry.mesh)):
             yield use, matrices
@@ -204,6 +212,10 @@ class ScatterReader:
             if len(matrices):
                 converted[shown] = self._job.basis.matrices(matrices, isinstance(shown, int))
         return converted
+
+
+def _holds_more_than_meshes(geometry: Any) -> bool:
+    return any((geometry.pointcloud, geometry.volume, geometry.grease_pencil, geometry.curves))
 
 
 def _is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:

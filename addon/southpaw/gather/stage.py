@@ -1,6 +1,6 @@
 """Makes the viewport's dependency graph hold what a render would, for as long as it is read."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import bpy
@@ -24,8 +24,7 @@ def staged(job: Job, scope: Scope, objects: Collection[bpy.types.Object]) -> Ite
         for collection in scope.collections:
             changes.set(collection, "hide_viewport", False)
         changes.link(job, scope.outside_view_layer(objects))
-        for each in objects:
-            _set_hidden(changes, each, False)
+        _set_hidden(changes, dict.fromkeys(objects, False))
         _leave_mode(changes, job, objects)
         _hide_unrendered_metaballs(changes, scope, objects)
         playback.catch_up(objects)
@@ -39,8 +38,7 @@ def as_rendered() -> Iterator[None]:
         changes.keep_selection()
         for collection in bpy.data.collections:
             changes.set(collection, "hide_viewport", collection.hide_render)
-        for each in bpy.data.objects:
-            _set_hidden(changes, each, each.hide_render)
+        _set_hidden(changes, {each: each.hide_render for each in bpy.data.objects})
         yield
 
 
@@ -55,17 +53,24 @@ def reveal(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) -> N
             each.hide_set(False, view_layer=layer)
 
 
-def _set_hidden(changes: Changes, owner: bpy.types.Object, hidden: bool) -> None:
-    if owner.type == "META" and owner.hide_viewport != hidden:
-        changes.callback(_melt_metaballs)
-        _melt_metaballs()
-    changes.set(owner, "hide_viewport", hidden)
+def _set_hidden(changes: Changes, wanted: Mapping[bpy.types.Object, bool]) -> None:
+    if changed := {each: flag for each, flag in wanted.items() if each.hide_viewport != flag}:
+        changes.callback(_assign_hidden, {each: not flag for each, flag in changed.items()})
+        _assign_hidden(changed)
 
 
-def _melt_metaballs() -> None:
-    """Blender does not notice by itself that a ball has left its family."""
-    for ball in bpy.data.metaballs:
-        ball.update_tag()
+def _assign_hidden(wanted: Mapping[bpy.types.Object, bool]) -> None:
+    """Each plain assignment has Blender go over the whole scene, so most are made as one array."""
+    objects = bpy.data.objects
+    objects.foreach_set("hide_viewport", [wanted.get(e, e.hide_viewport) for e in objects])
+    for number, (each, flag) in enumerate(wanted.items()):
+        if number == 0 or each.hide_viewport != flag:  # The array passes over linked objects.
+            each.hide_viewport = flag
+        else:
+            each.show_name = each.show_name  # Has the dependency graph copy the object anew.
+    if any(each.type == "META" for each in wanted):
+        for ball in bpy.data.metaballs:  # Blender does not notice that one has left its family.
+            ball.update_tag()
 
 
 def _show_all_particles(changes: Changes) -> None:
@@ -88,9 +93,7 @@ def _hide_unrendered_metaballs(
     balls = [each for each in objects if each.type == "META"]
     unrendered = {ball for ball in balls if ball.hide_render or scope.conceals(ball)}
     families = {ball.name.partition(".")[0] for ball in balls if ball not in unrendered}
-    for ball in unrendered:
-        if ball.name.partition(".")[0] in families:
-            _set_hidden(changes, ball, True)
+    _set_hidden(changes, {e: True for e in unrendered if e.name.partition(".")[0] in families})
 
 
 def _leave_mode(changes: Changes, job: Job, objects: Collection[bpy.types.Object]) -> None:
@@ -102,8 +105,7 @@ def _leave_mode(changes: Changes, job: Job, objects: Collection[bpy.types.Object
     edited_data = {each.data for each in editing}
     if all(_is_plain_mesh(each) for each in objects if each.data in edited_data):
         return
-    for each in editing:
-        _set_hidden(changes, each, False)
+    _set_hidden(changes, dict.fromkeys(editing, False))
     reveal(changes, job, editing)
     changes.callback(_enter_mode, job, editing, active.mode)
     _set_mode(job, "OBJECT")
