@@ -174,3 +174,20 @@ def test_one_evaluation_serves_a_key_of_every_mesh(scene, export):
         bpy.app.handlers.depsgraph_update_post.remove(handler)
     assert 8 <= len(updates) < sum(range(1, 9))
     assert_as_rendered(file)
+
+
+def test_a_lattice_parent_deforms_the_mesh_and_its_keys(scene, export):
+    cage = add("Cage", bpy.data.lattices.new("Cage"), scale=(9, 9, 9))
+    cage.data.points[0].co_deform.x -= 0.5
+    shape_key(solid(parent=cage, parent_type="LATTICE"), "Pull", {0: (0.1, 0.2, 0.3)}, 1.0)
+    assert_as_rendered(export())
+
+
+def test_a_rigid_body_keeps_its_keys_and_its_single_user(scene, export):
+    owner = primitive("cube")
+    bpy.ops.rigidbody.object_add()
+    owner.modifiers.new("Array", "ARRAY")
+    owner.modifiers.new("Collision", "COLLISION")
+    shape_key(owner, "Pull", {0: (0, 1, 2)}, 1.0)
+    assert_as_rendered(export())
+    assert owner.data.users == 1

@@ -1,6 +1,6 @@
 """Temporary changes to Blender's data, undone in reverse order however the export ends."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -35,15 +35,20 @@ class Changes(ExitStack[None]):
                 self.callback(_select, layer, list(layer.objects.selected))
 
 
-def detached_copy(job: Job, owner: bpy.types.Object) -> bpy.types.Object:
-    """A plain copy of a rigid body would join the user's simulation, and clear its cache.
+def detached_copy(
+    job: Job, owner: bpy.types.Object, modifiers: Container[bpy.types.Modifier] | None = None
+) -> bpy.types.Object:
+    """A copy with only these of the owner's modifiers. Remove no others from it.
 
-    The owner must not be in Edit Mode, where copying its evaluated object crashes Blender.
+    A plain copy of a rigid body would join the user's simulation and clear its cache, so its
+    evaluated object is copied. That crashes Blender if the owner is in Edit Mode.
     """
-    if not (owner.rigid_body or owner.rigid_body_constraint):
-        return owner.copy()
-    copy = owner.evaluated_get(job.evaluate()).copy()
-    if owner.data:
+    simulated = owner.rigid_body or owner.rigid_body_constraint
+    copy = (owner.evaluated_get(job.evaluate()) if simulated else owner).copy()
+    for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
+        if modifiers is not None and original not in modifiers:
+            copy.modifiers.remove(copied)
+    if simulated and owner.data:  # Last, as removing a modifier brings back the evaluated data.
         copy.data = owner.data
     return copy
 

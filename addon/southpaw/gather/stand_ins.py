@@ -20,9 +20,9 @@ _LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *SIMULATIONS}
 
 
 def needs_stand_in(owner: bpy.types.Object) -> bool:
-    """Absolute shape keys are not morphs, so they apply like a modifier."""
+    """Absolute shape keys, which are not morphs, and a lattice parent apply like modifiers."""
     absolute = owner.data.shape_keys and not owner.data.shape_keys.use_relative
-    return bool(absolute or kept_modifiers(owner))
+    return bool(absolute or owner.parent_type == "LATTICE" or kept_modifiers(owner))
 
 
 def kept_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
@@ -47,7 +47,8 @@ class Copies:
 
     def stand_in(self, owner: bpy.types.Object) -> bpy.types.Object:
         """It is in no collection yet."""
-        stand_in = detached_copy(self._job, owner)
+        modifiers = [each for each in owner.modifiers if each.type not in _LEFT_OUT]
+        stand_in = detached_copy(self._job, owner, modifiers)
         self._made.append(stand_in)
         if morph_keys(owner):
             stand_in.data = _at_basis(self.mesh_of(owner), owner)
@@ -57,9 +58,6 @@ class Copies:
         stand_in.animation_data_clear()
         if stand_in.parent_type == "ARMATURE":
             stand_in.parent_type = "OBJECT"
-        for modifier in stand_in.modifiers[:]:
-            if modifier.type in _LEFT_OUT:
-                stand_in.modifiers.remove(modifier)
         return stand_in
 
     def mesh_of(self, owner: bpy.types.Object) -> bpy.types.Mesh:
