@@ -31,7 +31,7 @@ _SPARE_SAMPLES = 512
 @dataclass(frozen=True)
 class _Rules:
     curved: bool
-    demanding: bool
+    demanding: bool = True
     """A segment counts only once it has enough samples."""
 
 
@@ -52,7 +52,7 @@ class Fitter:
         runs, done = self._first_runs(), list[Segments]()
         budgets = self._budgets(runs)
         while True:
-            found, runs, most_gaps = self._cut_to_fit(runs, _Rules(True, True))
+            found, runs, most_gaps = self._cut_to_fit(runs, _Rules(curved=True))
             done += found
             if not len(runs):
                 return Segments.merge(done)
@@ -60,7 +60,7 @@ class Fitter:
             budgets -= self._costs(rows, frames)
             self.unproven[rows] |= budgets[rows] < 0
             if (stopped := self.unproven[self.samples.rows[runs.starts]]).any():
-                done += self._cut_to_fit(runs[stopped], _Rules(True, False))[0]
+                done += self._cut_to_fit(runs[stopped], _Rules(curved=True, demanding=False))[0]
                 runs, paid = runs[~stopped], ~self.unproven[rows]
                 rows, frames = rows[paid], frames[paid]
             if len(rows):
@@ -68,7 +68,7 @@ class Fitter:
 
     def lines(self, runs: Runs) -> tuple[list[Segments], Runs]:
         """Those that cover the runs, and the runs where the samples are too few to tell."""
-        return self._cut_to_fit(runs, _Rules(False, True))[:2]
+        return self._cut_to_fit(runs, _Rules(curved=False))[:2]
 
     def _weighed(self, rows: Ints, frames: Floats, values: Floats) -> Samples:
         gains, turns = self._gains.take(rows, axis=1), self._turns[rows]

@@ -17,7 +17,7 @@ def fewest(fitter: Fitter) -> Segments:
     bent = np.bincount(owners, pieces.bent, count) > 0
     curves = _joined(samples, pieces[bent[owners]], True)
     most = _LINES_A_CURVE * np.bincount(rows[curves.starts], minlength=count)
-    # Halving a line quarters its error.
+    # Halving a line quarters its error, so the root of that is how many lines a piece takes.
     needed = np.bincount(owners, np.sqrt(pieces.sags) * pieces.bent, count)
     if not len(tried := pieces[(needed <= most)[owners]]):
         return curves

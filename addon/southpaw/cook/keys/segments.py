@@ -132,14 +132,15 @@ def may_join(samples: Samples, runs: Runs, seams: Ints) -> Mask:
     columns = np.array([starts, (starts + seams) // 2, seams, (seams + ends) // 2, ends])
     frames = samples.frames.take(columns)
     shares = ((frames - frames[0]) / (frames[4] - frames[0])).astype(np.float32)
+    # For each sample but the first, the product of its distances to the others.
     products = (shares[1:, None] - shares + np.eye(4, 5, 1, np.float32)[..., None]).prod(axis=1)
-    distinct = products.all(axis=0)
-    weights = 1 / np.where(distinct, products, 1)
+    apart = products.all(axis=0)
+    weights = 1 / np.where(apart, products, 1)
     values = samples.values.take(columns, axis=1)
     least = np.einsum("ijk,jk->ik", values[:, 1:] - values[:, :1], weights)
     least = _across(least / np.abs(weights[:3]).sum(axis=0), values[:, 2], samples.turns[seams])
     least *= samples.gains.take(columns[1:4], axis=1).min(axis=1)
-    result: Mask = ~distinct | (_dot(least, least) <= 1)
+    result: Mask = ~apart | (_dot(least, least) <= 1)
     return result
 
 

@@ -17,7 +17,7 @@ _CHUNK = 1 << 12
 class Channels:
     """A table (width, rows) of values, some of them keyed.
 
-    Each is a level piece from the dawn of time, and then one cubic for each of its keys. Pieces
+    Each is a level piece before its first key, and then one cubic for each of its keys. Pieces
     that are no cubic are left to Blender, one value at a time.
     """
 
@@ -26,6 +26,7 @@ class Channels:
         self.keys = keys = Keys(curves)
         self._curves, self._width = curves, len(kept)
         owners, firsts = slots[keys.curves], opens(keys.curves)
+        # The columns of the table that hold the keys' pieces, and the level ones.
         own = np.arange(len(owners)) + owners + 1
         levels = np.arange(kept.size) + owners.searchsorted(np.arange(kept.size))
         self._table = table = np.zeros((9, kept.size + len(owners)))
@@ -42,14 +43,15 @@ class Channels:
         skew = np.abs(table[7:]).max()
         self._newton_steps = 0 if skew < 1e-5 else 1 if skew < 1e-3 else 5
 
-        whole = keys.modified.copy()
-        whole[keys.curves[keys.leads_on & (keys.lengths <= 0)]] = True
-        self.endless: Mask = whole | np.array([e.extrapolation != "CONSTANT" for e in curves], bool)
+        opaque = keys.modified.copy()
+        opaque[keys.curves[keys.leads_on & (keys.lengths <= 0)]] = True
+        extended = np.array([each.extrapolation != "CONSTANT" for each in curves], bool)
+        self.endless: Mask = opaque | extended
         """Which curves may change where their keys do not."""
-        odd = ((wild & keys.changing) | (keys.kinds > BEZIER)) & keys.leads_on
+        inner = opaque[keys.curves] | (wild & keys.changing) | (keys.kinds > BEZIER)
+        odd = np.where(keys.leads_on, inner, self.endless[keys.curves])
         self._askers = np.zeros(len(rows), np.int32)
         """For each piece, 1 more than the number of the curve to ask, or 0."""
-        odd |= whole[keys.curves] | (self.endless[keys.curves] & ~keys.leads_on)
         self._askers[own] = (keys.curves + 1) * odd
         self._askers[levels[slots]] = (np.arange(len(curves)) + 1) * self.endless
         self._asks = self._askers.any()

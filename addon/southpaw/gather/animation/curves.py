@@ -52,25 +52,25 @@ class Keys:
     """The keys of several curves, end to end. Span `i` leads from key `i` to the next."""
 
     def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
-        points = [curve.keyframe_points for curve in curves]
-        counts = [len(each) for each in points]
+        lists = [curve.keyframe_points for curve in curves]
+        counts = [len(each) for each in lists]
         pairs = zip(curves, counts, strict=True)
         self.modified: Mask = np.array([bool(e.modifiers) or not n for e, n in pairs], bool)
         """Which curves do more than their keys say."""
         self.curves: Ints = np.arange(len(curves)).repeat(counts)
         """Whose key each one is."""
-        found = _read(points, counts)
-        places, left, right = zeroed(np.array([found[name].T for name in _POINTS], float))
-        self.frames: Floats = places[0].clip(-FARTHEST, FARTHEST)
-        self.values: Floats = places[1]
+        found = _read(lists, counts)
+        points, left, right = zeroed(np.array([found[name].T for name in _POINTS], float))
+        self.frames: Floats = points[0].clip(-FARTHEST, FARTHEST)
+        self.values: Floats = points[1]
         self.kinds: Ints = found["interpolation"].copy()
         self.leads_on: Mask = np.zeros(len(self.curves), bool)
         """False for each curve's last key."""
         self.leads_on[:-1] = self.curves[1:] == self.curves[:-1]
         nexts = np.arange(len(self.curves)) + self.leads_on
-        self.lengths, self.rises = places.take(nexts, axis=1) - places
+        self.lengths, self.rises = points.take(nexts, axis=1) - points
         self.bezier = self.leads_on & (self.kinds == BEZIER)
-        self.handles = (np.array([right, left.take(nexts, axis=1)]) - places) * self.bezier
+        self.handles = (np.array([right, left.take(nexts, axis=1)]) - points) * self.bezier
         """The two inner control points of each Bézier span, as frame and value from its start."""
         self.changing: Mask = (self.rises != 0) | self.handles[:, 1].any(axis=0)
 

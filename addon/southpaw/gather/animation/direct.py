@@ -3,9 +3,9 @@
 That is many times faster than asking Blender for every frame, and the keys come out smaller.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import bpy
 import numpy as np
@@ -32,6 +32,8 @@ class Row:
 
 
 class Direct:
+    """The rows of one signal. Those of one rotation mode lie together."""
+
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows = sorted(rows, key=lambda each: each.feed.mode)
         feeds = [each.feed for each in rows]
@@ -50,7 +52,7 @@ class Direct:
         self._matrices, self._origins = maps[:, :width, :width], maps[:, 4, :width].T
         self._limits = np.array([each.limits for each in feeds], np.float32).T
         self._drivers = [(n, each.driver) for n, each in enumerate(feeds) if each.driver]
-        self._modes = {mode: len(list(group)) for mode, group in groupby(e.mode for e in feeds)}
+        self._modes = Counter(each.mode for each in feeds)
 
     def signal(self) -> Signal:
         subjects = [Subject(e.clip, e.feed.node, e.feed.motion, e.feed.morph) for e in self._rows]
@@ -61,12 +63,13 @@ class Direct:
         return Signal(subjects, rows, frames, values, bends, self._sample, Source.CURVES)
 
     def _sample(self, rows: Ints, frames: Floats) -> Floats:
-        channels, start, row = self._channels.at(rows, frames), 0, 0
+        channels, first = self._channels.at(rows, frames), 0
         for number, curve in self._drivers:
             part = slice(*rows.searchsorted([number, number + 1]))
             channels[0, part] = list(map(curve.evaluate, channels[0, part].tolist()))
         for mode, count in self._modes.items():
-            part = slice(start, start := int(rows.searchsorted(row := row + count)))
+            part = slice(*rows.searchsorted([first, first + count]))
+            first += count
             if mode:
                 channels[:, part] = rotations.from_channels(mode, channels[:, part])
             else:

@@ -97,9 +97,8 @@ class Played:
             return self._studio.evaluated(owner)
 
         tree = self._tree
-        return tree.converted(tree.local_matrices(tree.own_matrices(found), evaluate))[
-            :, self._rows
-        ]
+        local = tree.local_matrices(tree.own_matrices(found), evaluate)
+        return tree.converted(local)[:, self._rows]
 
     def _visibility(self, hidden: list[Floats]) -> list[Take]:
         """Of the objects whose switch is animated, and of the nodes in their frames."""

@@ -133,6 +133,7 @@ class ClipReader:
             )
             job.warnings.add(Code.APPROXIMATE_CLIP, plan.name, text, "action")
         left = [each for each in held if self._block_of(each) not in route.blocks]
+        # An instancer's visibility reaches the nodes of other blocks, so both may have a track.
         tracks = {(each.node, each.motion, each.morph): each for each in left + cooked.tracks}
         duration, marks = (plan.end - plan.start) / self._rate, events(job.scene, plan, self._rate)
         ordered = [tracks[key] for key in sorted(tracks)]

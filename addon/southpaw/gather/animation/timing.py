@@ -18,8 +18,10 @@ MAX_FRAMES = 100_000
 _MOST_A_FRAME = 64
 _ANGLES = ("rotation_euler", "rotation_axis_angle")
 
-_FEW_SAMPLES = 4000
-"""Up to this many, reading curves closely at once beats coming back for more."""
+_GAPS = 5
+"""Between two keys: enough to prove any segment."""
+_FEW_SAMPLES, _CLOSELY = 4000, 8
+"""Up to so many in all and to a frame, reading curves at once beats coming back for more."""
 
 
 def check_length(plan: Plan) -> None:
@@ -50,9 +52,9 @@ def first_places(
     bends = distinct(within(key_rows, keys.frames), places(rows, low), places(rows, high))
     owners, frames = rows_and_frames(bends)
     starts, stops = frames[:-1], np.where(owners[1:] == owners[:-1], frames[1:], frames[:-1])
-    least = min(max(_FEW_SAMPLES // ((high - low).sum() + 1), 1 + keys.modified.any()), 8)
-    rates = np.maximum(np.ceil(5 / np.maximum(stops - starts, 5 / _MOST_A_FRAME)), least)
-    spans, frames = _grid(starts, stops, rates)
+    spare = min(_FEW_SAMPLES // ((high - low).sum() + 1), _CLOSELY)
+    rates = np.ceil(_GAPS / np.maximum(stops - starts, _GAPS / _MOST_A_FRAME))
+    spans, frames = _grid(starts, stops, rates.clip(min=max(spare, 1 + keys.modified.any())))
     parts = [bends, within(owners[spans], as_frames(frames))]
     limits = low[key_rows], high[key_rows]
     near = _near_keys(keys, keys.frames, keys.frames + keys.lengths, limits, angles[key_rows], 0)
