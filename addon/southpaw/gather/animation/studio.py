@@ -123,9 +123,8 @@ class Studio:
             self._copies[owner] = self._copy_object(owner, data, owner in shaped)
 
     def _copy_object(self, owner: bpy.types.Object, data: Any, shaped: bool) -> bpy.types.Object:
-        copy = self._keep(detached_copy(self._cast.job, owner))
-        if not shaped:
-            copy.modifiers.clear()
+        modifiers = owner.modifiers[:] if shaped else ()
+        copy = self._keep(detached_copy(self._cast.job, owner, modifiers))
         if data:
             copy.data = data
         copy.instance_type, copy.hide_viewport = "NONE", False
