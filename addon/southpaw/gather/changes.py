@@ -36,7 +36,7 @@ class Changes(ExitStack[None]):
 
 
 def detached_copy(
-    job: Job, owner: bpy.types.Object, modifiers: Container[bpy.types.Modifier] | None = None
+    job: Job, owner: bpy.types.Object, modifiers: Container[bpy.types.Modifier]
 ) -> bpy.types.Object:
     """A copy with only these of the owner's modifiers. Remove no others from it.
 
@@ -46,7 +46,7 @@ def detached_copy(
     simulated = owner.rigid_body or owner.rigid_body_constraint
     copy = (owner.evaluated_get(job.evaluate()) if simulated else owner).copy()
     for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
-        if modifiers is not None and original not in modifiers:
+        if original not in modifiers:
             copy.modifiers.remove(copied)
     if simulated and owner.data:  # Last, as removing a modifier brings back the evaluated data.
         copy.data = owner.data
