@@ -18,6 +18,7 @@ class Code(StrEnum):
     MISSING_IMAGE = auto()
     MISSING_LIBRARY = auto()
     MISSING_UV = auto()
+    MISSING_COLOR = auto()
     BLOCKED_SCRIPT = auto()
     INVALID_NUMBER = auto()
     PROCEDURAL_INPUT = auto()

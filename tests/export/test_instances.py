@@ -6,9 +6,11 @@ import southpaw
 from support.scenes import (
     add,
     assert_as_rendered,
+    codes,
     collection,
     geometry_nodes,
     instance,
+    join,
     layer,
     left_handed,
     primitive,
@@ -236,3 +238,23 @@ def test_a_repeated_child_has_instances_of_its_own_only_in_a_prefab(scene, expor
     if in_prefab:
         instance("Copy", home, location=(20, 0, 0))
     assert_as_rendered(export())
+
+
+@pytest.mark.parametrize("shown_in", ["viewport", "render"])
+def test_show_instancer_follows_the_render_on_a_scattered_scatterer(scene, export, shown_in):
+    inner = join(scatter(solid("Inner"), solid("Leaf")), "GeometryNodeMeshCube")
+    inner.show_instancer_for_viewport = shown_in == "viewport"
+    inner.show_instancer_for_render = shown_in == "render"
+    scatter(solid("Outer", location=(9, 0, 0)), inner)
+    assert_as_rendered(export())
+
+
+@pytest.mark.parametrize("amount", [50, 100])
+def test_unbaked_particles_that_the_viewport_thins_give_a_warning(scene, export, amount):
+    settings = solid("Emitter").modifiers.new("Sparks", "PARTICLE_SYSTEM").particle_system.settings
+    settings.render_type, settings.instance_object = "OBJECT", solid("Spark")
+    settings.display_percentage = amount
+    for frame in range(1, 4):
+        scene.frame_set(frame)
+    export(clips="none")
+    assert codes(export.report) == [("unsupported_animation", "Emitter")] * (amount < 100)

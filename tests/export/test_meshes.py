@@ -10,6 +10,7 @@ from support.scenes import (
     assert_as_rendered,
     codes,
     geometry_nodes,
+    join,
     left_handed,
     mesh,
     primitive,
@@ -252,3 +253,32 @@ def test_corners_that_differ_only_by_rounding_share_a_vertex(
     square.uv_layers[0].data[0].uv.x = gap
     add("Square", square)
     assert export(tangents=tangents).meshes[0].vertex_count == vertices
+
+
+@pytest.mark.parametrize(("kind", "grey"), [("INT", 1), ("BOOLEAN", 1), (None, 0)])
+def test_a_colour_that_a_material_reads_is_always_there(scene, export, kind, grey):
+    owner = with_materials(solid(), "Painted")
+    if kind:
+        owner.data.attributes.new("paint", kind, "POINT").data.foreach_set("value", [1] * 4)
+    owner.data.materials[0].use_nodes = True
+    tree = owner.data.materials[0].node_tree
+    paint = tree.nodes.new("ShaderNodeAttribute")
+    paint.attribute_name = "paint"
+    tree.links.new(paint.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    assert export().meshes[0].colors("paint").tolist() == [[grey, grey, grey, 1]] * 12
+    assert codes(export.report) == ([] if kind else [("missing_color", "Solid")])
+
+
+def test_points_beside_the_mesh_of_a_text_give_a_warning(scene, export):
+    text = add("Text", bpy.data.curves.new("Text", "FONT"))
+    join(text, "GeometryNodePoints", "GeometryNodeMeshCube")
+    assert export().meshes
+    assert codes(export.report) == [("unsupported_geometry", "Text")]
+
+
+def test_hair_beside_a_mesh_gives_a_warning(scene, export):
+    hair = add("Hair", bpy.data.hair_curves.new("Hair"))
+    hair.data.add_curves([3])
+    join(hair, "GeometryNodeMeshCube")
+    assert len(export().world_triangles()) == 12
+    assert codes(export.report) == [("unsupported_geometry", "Hair")]

@@ -5,7 +5,18 @@ import bpy
 import pytest
 
 import southpaw
-from support.scenes import add, codes, collection, layer, mesh, primitive, rig, scatter, solid
+from support.scenes import (
+    add,
+    assert_same_triangles,
+    codes,
+    collection,
+    layer,
+    mesh,
+    primitive,
+    rig,
+    scatter,
+    solid,
+)
 
 
 class Cancelled(Exception):
@@ -182,3 +193,47 @@ def test_a_missing_library_is_named(scene, export, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
     export()
     assert codes(export.report) == [("missing_library", "props.blend")]
+
+
+def test_a_rig_stays_in_pose_mode_while_its_mesh_is_weight_painted(scene, export):
+    armature, body = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}), solid()
+    body.modifiers.new("Armature", "ARMATURE").object = armature
+    for owner, mode in ((armature, "POSE"), (body, "WEIGHT_PAINT")):
+        owner.select_set(True)
+        bpy.context.view_layer.objects.active = owner
+        bpy.ops.object.mode_set(mode=mode)
+    export()
+    assert (armature.mode, body.mode) == ("POSE", "WEIGHT_PAINT")
+
+
+def test_dyntopo_stays_on(scene, export):
+    owner = primitive("uv_sphere")
+    bpy.ops.object.mode_set(mode="SCULPT")
+    bpy.ops.sculpt.dynamic_topology_toggle()
+    export()
+    assert owner.use_dynamic_topology_sculpting
+
+
+def test_an_edited_armature_need_not_be_selected(scene, export):
+    armature = rig(dict.fromkeys(("Kept", "Deleted"), ((0, 0, 0), (0, 0, 1), "")))
+    bpy.ops.object.mode_set(mode="EDIT")
+    armature.data.edit_bones.remove(armature.data.edit_bones["Deleted"])
+    armature.select_set(False)
+    assert [node.name for node in export().nodes] == ["Rig", "Kept"]
+
+
+@pytest.mark.parametrize("edited", ["target", "lattice child"])
+def test_edit_mode_changes_nothing_through_another_object(scene, export, edited):
+    part = collection("Part")
+    active = owner = solid("Owner", part)
+    if edited == "target":
+        active = owner.modifiers.new("Wrap", "SHRINKWRAP").target = primitive("cube")
+        active.modifiers.new("Smooth", "SUBSURF").show_in_editmode = False
+    else:
+        cage = add("Cage", bpy.data.lattices.new("Cage"))
+        cage.data.points[0].co_deform.x -= 1
+        owner.parent, owner.parent_type = cage, "LATTICE"
+    expected = export(collection="Part").world_triangles()
+    bpy.context.view_layer.objects.active = active
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert_same_triangles(export(collection="Part").world_triangles(), expected)

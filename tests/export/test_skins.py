@@ -220,3 +220,12 @@ def test_copies_of_a_character_keep_their_own_settings_and_warnings(scene, expor
     copies["Twin"].modifiers[0].use_deform_preserve_volume = True
     export()
     assert [each.subject for each in export.report.warnings] == ["Twin"]
+
+
+def test_a_simulation_above_the_armature_gives_a_warning(scene, export):
+    body = skinned(rig(CHAIN))
+    body.modifiers.new("Cape", "CLOTH")
+    body.modifiers.move(1, 0)
+    export(clips="none")
+    assert codes(export.report) == [("approximate_skin", "Body")]
+    assert "Cape is a simulation" in export.report.warnings[0].message

@@ -91,6 +91,15 @@ def scatter(owner, source, as_instance=True, **inputs):
     return owner
 
 
+def join(owner, *kinds):
+    """Adds what each of these nodes makes to the geometry of `owner`."""
+    geometry_nodes(owner, ("GeometryNodeJoinGeometry", {}))
+    tree = owner.modifiers[-1].node_group
+    for kind in kinds:
+        tree.links.new(tree.nodes.new(kind).outputs[0], tree.nodes["Join Geometry"].inputs[0])
+    return owner
+
+
 def rig(bones, name="Rig", into=None, **settings):
     """`bones` maps each name to (head, tail, parent's name)."""
     armature = add(name, bpy.data.armatures.new(name), into, **settings)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import bpy
 
 from ..report import Code
+from .animation.graph import modifier_nodes
 from .job import Job
 from .skins import binding_modifier
 from .weights import Skin
@@ -33,7 +34,10 @@ def _causes(owner: bpy.types.Object, skin: Skin, limit: int) -> Iterator[tuple[s
     if skin.bendy_bone:
         yield f"bendy bones such as {skin.bendy_bone!r} stay straight", "Use plain bones"
     stack = owner.modifiers[:]
-    for later in stack[stack.index(modifier) + 1 :] if modifier else stack:
+    place = stack.index(modifier) if modifier else -1
+    for earlier in filter(_simulates, stack[: place + 1]):
+        yield f"{earlier.name} is a simulation", "Simulate that in the engine"
+    for later in stack[place + 1 :]:
         if later.type == "ARMATURE" and later.show_viewport and later.object:
             yield f"{later.name} is a second armature", "Join the rigs"
         elif later.type != "ARMATURE" and moves_vertices(later):
@@ -46,9 +50,14 @@ def _causes(owner: bpy.types.Object, skin: Skin, limit: int) -> Iterator[tuple[s
 def warn_of_simulations(job: Job, owner: bpy.types.Object) -> None:
     """For a mesh that has shape keys and no skin."""
     for modifier in owner.modifiers:
-        if modifier.type in SIMULATIONS and modifier.show_viewport:
+        if _simulates(modifier):
             text = f"{modifier.name} is left out, as shape keys cannot pass through a simulation."
             job.warnings.add(Code.APPROXIMATE_MORPH, owner.name, text)
+
+
+def _simulates(modifier: bpy.types.Modifier) -> bool:
+    zoned = any(node.type == "SIMULATION_OUTPUT" for node in modifier_nodes(modifier))
+    return modifier.show_viewport and (zoned or modifier.type in SIMULATIONS)
 
 
 def moves_vertices(modifier: bpy.types.Modifier) -> bool:

@@ -13,7 +13,7 @@ from .deformed import Deformed, read_deformed
 from .job import Job
 from .library import MeshLibrary, Use
 from .lights import Lights
-from .losses import KINDS, warn_of_geometry, warn_of_particles
+from .losses import KINDS, keeps_its_kind, warn_of_geometry, warn_of_particles
 from .properties import read_properties
 from .scatters import MESHED_TYPES, may_scatter
 from .skins import Binding
@@ -73,11 +73,11 @@ def read_contents(
 def _warn_of_losses(job: Job, owner: bpy.types.Object, has_triangles: bool) -> None:
     if owner.particle_systems:
         warn_of_particles(job.warnings, owner)
+    if owner.type in KINDS and (not has_triangles or keeps_its_kind(owner)):
+        warn_of_geometry(job.warnings, owner.name, KINDS[owner.type])
     if has_triangles:
         return
-    if owner.type in KINDS:
-        warn_of_geometry(job.warnings, owner.name, KINDS[owner.type])
-    elif owner.type == "CURVE" and owner.data.splines and not may_scatter(owner):
+    if owner.type == "CURVE" and owner.data.splines and not may_scatter(owner):
         warn_of_geometry(job.warnings, owner.name, "a curve without a surface")
     elif owner.type == "MESH" and owner.data.vertices and not owner.is_instancer:
         warn_of_geometry(job.warnings, owner.name, "loose edges and points")

@@ -81,8 +81,8 @@ def repeats_children(owner: bpy.types.Object) -> bool:
 
 
 def is_repeated(owner: bpy.types.Object) -> bool:
-    """Whether the object is such a child, which is not drawn where it stands."""
-    return owner.parent is not None and repeats_children(owner.parent)
+    """Whether the object is such a child, which unless a metaball is not drawn where it stands."""
+    return owner.parent is not None and repeats_children(owner.parent) and owner.type != "META"
 
 
 class _Layout:

@@ -13,7 +13,7 @@ from ..cook.corners import CornerMesh
 from ..cook.threads import taken
 from .job import Job
 from .meshes import disposable_mesh, read_mesh
-from .needs import add_named_attributes, tangent_sets_for, warn_of_missing_uvs
+from .needs import add_named_attributes, fill_missing_colors, tangent_sets_for, warn_of_missing_uvs
 from .properties import read_properties
 from .shading import Shading
 
@@ -94,6 +94,7 @@ class MeshLibrary:
             shown = {each: owner for use, owner in entry.uses.items() for each in use}
             needs = [(self._shading.materials[each], owner) for each, owner in shown.items()]
             warn_of_missing_uvs(self._job.warnings, mesh, needs)
+            fill_missing_colors(self._job.warnings, mesh, needs)
             if tangent_sets := tangent_sets_for(self._job.options.tangents, mesh, needs):
                 mesh = replace(mesh, tangent_sets=tangent_sets)
             meshes.append(mesh)

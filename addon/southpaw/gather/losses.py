@@ -1,8 +1,11 @@
 """Warnings for what is in the scene but has no place in the file."""
 
+from collections.abc import Iterable
+
 import bpy
 
 from ..report import Code, Warnings
+from .job import Job
 
 KINDS = {
     "CURVES": "hair curves",
@@ -12,6 +15,11 @@ KINDS = {
     "VOLUME": "a volume",
 }
 """Object types that render, but not as triangles."""
+
+
+def keeps_its_kind(owner: bpy.types.Object) -> bool:
+    """Whether an evaluated object of those types has any such data left after its nodes."""
+    return any(getattr(owner.data, name, None) for name in ("points", "grids", "layers"))
 
 
 def warn_of_geometry(warnings: Warnings, name: str, what: str) -> None:
@@ -40,6 +48,22 @@ def warn_of_particles(warnings: Warnings, owner: bpy.types.Object) -> None:
                 if alive and not any(each.is_visible for each in alive):
                     text = f"the bake of {system.name!r} is missing, so it is left out. Bake again."
                     warnings.add(Code.UNSUPPORTED_GEOMETRY, owner.name, text)
+
+
+def warn_of_thinned_particles(job: Job, objects: Iterable[bpy.types.Object]) -> None:
+    """The viewport simulates only the particles that it shows, and starts over to show them all."""
+    if not bpy.data.particles:
+        return
+    for owner, system in ((each, system) for each in objects for system in each.particle_systems):
+        settings, cache = system.settings, system.point_cache
+        moving = is_emitted(settings) and settings.physics_type not in {"NO", "KEYED"}
+        played = not cache.is_baked and job.scene.frame_current > settings.frame_start
+        if moving and played and settings.display_percentage < 100:
+            text = (
+                f"{system.name!r} has a Viewport Display amount below 100% and no bake, so its "
+                "particles are not where they were simulated. Bake it."
+            )
+            job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
 
 
 def warn_of_missing_links(warnings: Warnings) -> None:

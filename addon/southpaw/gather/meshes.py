@@ -16,7 +16,7 @@ _MANY_FACES = 4096
 """Below this, the number of calls decides the cost of a mesh; above it, the size of its arrays."""
 
 _READABLE = {
-    "FLOAT": ("value", 1),
+    **dict.fromkeys(("FLOAT", "INT", "INT8", "BOOLEAN"), ("value", 1)),
     "FLOAT2": ("vector", 2),
     "FLOAT_VECTOR": ("vector", 3),
     "FLOAT_COLOR": ("color", 4),

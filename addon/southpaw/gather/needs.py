@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 import bpy
+import numpy as np
 
-from ..cook.corners import CornerMesh
+from ..cook.corners import CornerMesh, Layer
 from ..model import Material
-from ..paw.enums import Semantic
+from ..paw.enums import ColorSpace, Format, MaterialFlag, Semantic
 from ..report import Code, Warnings
 from .meshes import read_attribute
 
 Needs = Sequence[tuple[Material, str]]
 """A mesh's materials, each with the name of an object that shows it there."""
+
+_READS_COLORS = MaterialFlag.VERTEX_COLOR | MaterialFlag.VERTEX_ALPHA
 
 
 def add_named_attributes(mesh: CornerMesh, source: bpy.types.Mesh, material: Material) -> None:
@@ -44,6 +47,21 @@ def warn_of_missing_uvs(warnings: Warnings, mesh: CornerMesh, needs: Needs) -> N
                 lacks = f"the UV map {name!r}" if name else "a UV map"
                 text = f"it lacks {lacks}, which material {material.name!r} reads."
                 warnings.add(Code.MISSING_UV, owner, text)
+
+
+def fill_missing_colors(warnings: Warnings, mesh: CornerMesh, needs: Needs) -> None:
+    """Blender reads a colour attribute that is not there as black."""
+    for material, owner in needs:
+        if not material.flags & _READS_COLORS:
+            continue
+        present, name = _names(mesh, Semantic.COLOR), material.color_set
+        if not present or (name and name not in present):
+            black = np.tile(np.array([0, 0, 0, 255], np.uint8), (len(mesh.layers[0].data), 1))
+            layer = Layer(Semantic.COLOR, Format.UNORM8X4, black, False, name, ColorSpace.SRGB)
+            mesh.layers.append(layer)
+            lacks = f"the colour attribute {name!r}" if name else "a colour attribute"
+            text = f"it lacks {lacks}, which material {material.name!r} reads, so that is black."
+            warnings.add(Code.MISSING_COLOR, owner, text)
 
 
 def _names(mesh: CornerMesh, semantic: Semantic) -> list[str]:

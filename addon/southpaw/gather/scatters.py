@@ -18,8 +18,8 @@ from .job import Job
 from .library import MeshLibrary, Use
 from .lights import Lights
 from .losses import KINDS, warn_of_geometry
-from .stage import as_rendered, reveal
 from .versions import HAS_GEOMETRY_SETS
+from .visibility import as_rendered, reveal
 
 MESHED_TYPES = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 """Object types whose own node gets a mesh."""
@@ -223,6 +223,7 @@ def _is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
     owner = instance.parent
     return (
         owner.type in MESHED_TYPES
+        and instance.object.type == "MESH"
         and instance.persistent_id[1] == _NO_LEVEL
         and instance.object.original == owner.original
     )

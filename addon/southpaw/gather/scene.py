@@ -17,6 +17,7 @@ from .job import Job
 from .library import MeshLibrary, Use
 from .lights import Lights
 from .losses import warn_of_missing_links
+from .modes import flush_edited_bones
 from .properties import read_properties
 from .scatters import Scattered, ScatterReader
 from .scope import Scope
@@ -38,9 +39,7 @@ def gather(job: Job) -> Gathered:
     """Leaves Blender's data as it was, however it ends."""
     job.progress(0.0, "Evaluating")
     warn_of_missing_links(job.warnings)
-    for each in job.view_layer.objects.selected:
-        if each.type == "ARMATURE" and each.mode == "EDIT":
-            each.update_from_editmode()
+    flush_edited_bones()
     scope, shading, lights = Scope(job), Shading(job), Lights(job)
     library = MeshLibrary(job, shading)
     placements = lay_out(job, scope)

@@ -68,7 +68,7 @@ class Copies:
     @contextmanager
     def at_basis(self, owner: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
         """A mesh whose vertices can move. `to_mesh` is quicker, but keeps linked data read-only."""
-        locked = morph_keys(owner) and (owner.data.library or owner.data.override_library)
+        locked = owner.data.shape_keys and (owner.data.library or owner.data.override_library)
         try:
             yield _at_basis(self.mesh_of(owner) if locked else owner.to_mesh(), owner)
         finally:

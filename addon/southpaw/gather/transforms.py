@@ -15,6 +15,7 @@ from ..space.transform import determinants, inverses, is_flat
 from .buffers import read, stack_matrices
 from .hierarchy import Placement, Role
 from .job import Job
+from .versions import share_of_parent_bone
 
 Evaluate = Callable[[int, bpy.types.Object], bpy.types.Object]
 """Gives what stands for an object, evaluated at the frame of this index."""
@@ -27,6 +28,15 @@ _SHRUNK = 0.02**2
 def looks_along_z(owner: bpy.types.Object) -> bool:
     """Whether the object's node has the basis of cameras and lights."""
     return owner.type in {"CAMERA", "LIGHT"}
+
+
+def parent_pivot(owner: bpy.types.Object) -> Matrix:
+    """What lies between an object's own channels and its parent, or that parent's bone."""
+    on_bone = owner.parent_type == "BONE" and owner.parent and owner.parent.type == "ARMATURE"
+    if on_bone and (bone := owner.parent.data.bones.get(owner.parent_bone)):
+        along = bone.length * share_of_parent_bone(owner)
+        return Matrix.Translation((0, along, 0)) @ owner.matrix_parent_inverse
+    return owner.matrix_parent_inverse
 
 
 def read_transforms(job: Job, placements: Sequence[Placement]) -> model.Transforms:
@@ -168,10 +178,7 @@ def _authored_local(placement: Placement, owner: bpy.types.Object) -> Matrices:
     elif placement.role is Role.CARRIER:
         local = Matrix()
     else:
-        local = owner.matrix_parent_inverse @ owner.matrix_basis
-        on_bone = owner.parent_type == "BONE" and owner.parent and owner.parent.type == "ARMATURE"
-        if on_bone and (bone := owner.parent.data.bones.get(owner.parent_bone)):
-            local = Matrix.Translation((0, bone.length, 0)) @ local
+        local = parent_pivot(owner) @ owner.matrix_basis
     return np.array(local).T
 
 

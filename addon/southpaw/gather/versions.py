@@ -10,6 +10,9 @@ HAS_GEOMETRY_SETS = hasattr(bpy.types, "GeometrySet")
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 
+FOLDS_CONSTANTS = bpy.app.version >= (5, 0)
+"""Whether Blender works out constant shader nodes itself, converting at every socket on the way."""
+
 Slot = Any
 """One user's share of an action. Before 4.4 an action has a single one, here called None."""
 
@@ -61,6 +64,23 @@ def suits(action: bpy.types.Action, slot: Slot, owner: bpy.types.ID) -> bool:
 def uses_nodes(owner: Any) -> bool:
     """Whether a material or world does. From 5.0 all do, and asking is deprecated."""
     return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)
+
+
+def share_of_parent_bone(owner: bpy.types.Object) -> float:
+    """How far along its parent bone an object hangs. Before 5.2 it is always the tail."""
+    return getattr(owner, "parent_bone_head_tail_factor", 1.0)
+
+
+def converts_in_passing(target: str, node: bpy.types.Node, output: bpy.types.NodeSocket) -> bool:
+    """Whether a value takes the type of `output` of a reroute, muted node or group's border."""
+    if FOLDS_CONSTANTS:
+        return False
+    return target == "CYCLES" or (node.type, node.mute, output.type) == ("GROUP", False, "VALUE")
+
+
+def loose_ends_give_zero(target: str) -> bool:
+    """Whether a reroute or muted node that nothing feeds gives 0, or else counts as no link."""
+    return target == "CYCLES" and bpy.app.version < (5, 0)
 
 
 def light_tint(light: Any) -> tuple[float, ...]:

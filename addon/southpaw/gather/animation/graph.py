@@ -143,6 +143,17 @@ def closure(start: Iterable[Item], neighbours: Callable[[Item], Iterable[Item]])
     return found
 
 
+def modifier_nodes(modifier: bpy.types.Modifier) -> Iterator[bpy.types.Node]:
+    """Those of a Geometry Nodes modifier, within groups too."""
+    if modifier.type == "NODES" and modifier.node_group:
+        for tree in closure([modifier.node_group], _inner_trees):
+            yield from tree.nodes
+
+
+def _inner_trees(tree: bpy.types.NodeTree) -> Iterator[bpy.types.NodeTree]:
+    return (node.node_tree for node in tree.nodes if node.type == "GROUP" and node.node_tree)
+
+
 class Graph:
     """`roots` and all that they depend on."""
 

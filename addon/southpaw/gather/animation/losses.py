@@ -192,11 +192,5 @@ def _follows_time(modifier: bpy.types.Modifier) -> bool:
         settings = modifier.particle_system.settings
         changing = settings.physics_type != "NO" or settings.frame_end > settings.frame_start
         return settings.type == "EMITTER" and changing
-    if modifier.type == "NODES" and modifier.node_group:
-        trees = g.closure([modifier.node_group], _inner_trees)
-        return any(node.bl_idname in _TIMED_NODES for tree in trees for node in tree.nodes)
-    return modifier.type in _TIMED_MODIFIERS
-
-
-def _inner_trees(tree: bpy.types.NodeTree) -> Iterator[bpy.types.NodeTree]:
-    return (node.node_tree for node in tree.nodes if node.type == "GROUP" and node.node_tree)
+    timed = any(node.bl_idname in _TIMED_NODES for node in g.modifier_nodes(modifier))
+    return timed or modifier.type in _TIMED_MODIFIERS

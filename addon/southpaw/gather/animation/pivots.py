@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...arrays import Floats, Matrices
 from ...cook.keys import rotations
 from ...space.transform import decompose
-from ..transforms import looks_along_z
+from ..transforms import looks_along_z, parent_pivot
 from .cast import Cast
 from .graph import acts
 
@@ -67,13 +67,7 @@ def _pivots(cast: Cast, nodes: Sequence[int]) -> Matrices:
 
 
 def _pivot(owner: bpy.types.Object, offset: tuple[float, ...]) -> Matrix:
-    if not (parent := owner.parent):
-        return Matrix.Translation([-each for each in offset])
-    if owner.parent_type != "BONE":
-        return owner.matrix_parent_inverse
-    along = parent.data.bones[owner.parent_bone].length
-    along *= getattr(owner, "parent_bone_head_tail_factor", 1)  # From 5.2.
-    return Matrix.Translation((0, along, 0)) @ owner.matrix_parent_inverse
+    return parent_pivot(owner) if owner.parent else Matrix.Translation([-each for each in offset])
 
 
 def _is_plain(cast: Cast, owner: bpy.types.Object) -> bool:
