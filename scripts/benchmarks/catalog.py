@@ -52,6 +52,11 @@ CHAIN = Case("chain", "One chain of {:,} parents", "chain", 900, lacks=_FLAT)
 MORPHS = Case("morphs", "{:,} shape keys", "morphs", 300, lacks={"obj": "no morphs"}, skimps=_BARE)
 LONG_CLIP = Case("long_clip", "One clip, {:,} frames", "long_clip", 5_000, lacks={"obj": "no skin"})
 BONES = Case("bones", "One clip, {:,} bones", "bones", 1_000, lacks={"obj": "no skin"})
+HIDDEN = Case("hidden", "{:,} objects, half disabled in the viewport", "hidden", 10_000)
+MIRRORED = Case("mirrored", "{:,} meshes with shape keys under Mirror", "mirrored_morphs", 500)
+MOVERS = Case(
+    "movers", "{:,} objects, each with an action", "movers", 300, lacks={"obj": "no clips"}
+)
 
 STATIC = (
     SMOOTH,
@@ -97,8 +102,10 @@ FURTHER = (
     MILLION,
     MORPHS,
     LONG_CLIP,
+    MOVERS,
+    Case("crowd", "{:,} copies of a skinned character", "crowd", 100, lacks={"obj": "no skin"}),
     Case("textures", "8 PNG textures, {:,} pixels each", "textures", 4096**2),
 )
 COOKED = (SMOOTH, FACETED, MESHES)
-SCALED = (SMOOTH, MESHES, OBJECTS, MILLION, BONES, LONG_CLIP, MORPHS)
+SCALED = (SMOOTH, MESHES, OBJECTS, HIDDEN, MILLION, BONES, LONG_CLIP, MOVERS, MORPHS, MIRRORED)
 INTERFACES = (PROP, SMOOTH, OBJECTS)

@@ -116,8 +116,9 @@ def corpus(runner: Runner) -> Iterator[str]:
     yield (
         f"Of {len(paths)} files, Southpaw failed on {failures[0]} and glTF on {failures[1]}. "
         f"The median speed against glTF is {speedup(Result(1), Result(median(ratios.values())), 5)}"
-        f", and the median size {figure(median(sizes.values()))} times glTF's. These are the five "
-        "slowest and the five largest against it.\n"
+        f", and the median size {figure(median(sizes.values()))} times glTF's. "
+        f"{sum(ratio < 1 for ratio in ratios.values())} files are slower than with glTF. These are "
+        "the five slowest and the five largest against it.\n"
     )
     yield heading("File", "Southpaw", "glTF", "Faster", ".paw", ".glb", "Clips in each")
     worst = sorted(ratios, key=ratios.__getitem__)[:5] + sorted(sizes, key=sizes.__getitem__)[-5:]

@@ -40,6 +40,24 @@ def objects(count: int) -> None:
         node.location = (3 * (index % 150), 3 * (index // 150), 0)
 
 
+def hidden(count: int) -> None:
+    """Every other one is disabled in the viewport."""
+    objects(count)
+    bpy.data.objects.foreach_set("hide_viewport", [index % 2 == 0 for index in range(count)])
+
+
+def movers(count: int) -> None:
+    """Each has an action of its own."""
+    objects(count)
+    random = np.random.default_rng(0)
+    for node in bpy.data.objects:
+        for frame in (1, 20, 60):
+            node.location, node.rotation_euler = random.uniform(-3, 3, (2, 3))
+            node.keyframe_insert("location", frame=frame)
+            node.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_end = 60
+
+
 def chain(depth: int) -> None:
     mesh, node = shapes.torus(200), None
     for index in range(depth):
@@ -117,6 +135,23 @@ def textures(pixels: int) -> None:
 
 def morphs(count: int) -> None:
     shapes.add_shape_keys(shapes.place("Face", shapes.torus(20_000)), count)
+
+
+def mirrored_morphs(count: int) -> None:
+    for index in range(count):
+        node = shapes.place(f"Half{index}", shapes.torus(200, 0.2 + 0.2 * index / count))
+        shapes.add_shape_keys(node, 3)
+        node.modifiers.new("Mirror", "MIRROR").use_mirror_merge = False
+
+
+def crowd(count: int) -> None:
+    """They share one mesh and one armature."""
+    rig = shapes.add_rig(body := shapes.place("Body", shapes.torus(5_000)), 20)
+    for index in range(1, count):
+        copy = shapes.place(f"Rig{index}", rig.data)
+        copy.location.x = 3 * index
+        skinned = shapes.place(f"Body{index}", body.data, copy)
+        skinned.modifiers.new("Armature", "ARMATURE").object = copy
 
 
 def character(triangles: int) -> None:

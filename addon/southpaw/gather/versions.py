@@ -74,7 +74,7 @@ def share_of_parent_bone(owner: bpy.types.Object) -> float:
 def converts_in_passing(target: str, node: bpy.types.Node, output: bpy.types.NodeSocket) -> bool:
     """Whether a value takes the type of `output` of a reroute, muted node or group's border."""
     if FOLDS_CONSTANTS:
-        return False
+        return bpy.app.version >= (5, 3) and output.type == "BOOLEAN"
     return target == "CYCLES" or (node.type, node.mute, output.type) == ("GROUP", False, "VALUE")
 
 
