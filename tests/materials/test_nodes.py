@@ -117,6 +117,12 @@ def test_adjusted_image(shader, photo, matches_cycles, name):
     matches_cycles(ADJUSTMENTS[name](shader, shader.texture(photo())))
 
 
+@pytest.mark.parametrize("constant", [False, True])
+def test_an_empty_range(shader, photo, matches_cycles, constant):
+    value = 0.2 if constant else shader.texture(photo())
+    matches_cycles(shader.add("MapRange", {0: value, 1: 0.5, 2: 0.5, 3: 0.3}, clamp=False))
+
+
 def test_constants_fold(shader, matches_cycles):
     color = shader.add("RGB")
     color.outputs[0].default_value = (0.2, 0.7, 0.4, 1)
@@ -206,6 +212,68 @@ def test_muted_nodes_and_links(shader, photo, matches_cycles):
     shader.feed(product, {0: shader.texture(photo(2))})
     product.inputs[0].links[0].is_muted = True
     assert matches_cycles(product).emission_map.image.name == "photo0.png"
+
+
+def through(shader, source, entry, exit_):
+    inner, given, out = group("Through", {"A": entry}, {"B": exit_})
+    inner.feed(out, {0: given["A"]})
+    return shader.add("Group", {0: source}, node_tree=inner.tree)
+
+
+def swatch(shader):
+    node = shader.add("RGB")
+    node.outputs[0].default_value = TINT
+    return node
+
+
+SOURCES = {
+    "image": lambda s, x: x,
+    "vector": lambda s, x: s.add("VectorMath", {0: x, 1: (1, -2.5, 0.5)}),
+    "RGB node": lambda s, x: swatch(s),
+    "folded colour": lambda s, x: s.mix("MIX", 0.5, TINT, (0, 1, 0, 1)),
+    "folded vector": lambda s, x: s.add("CombineXYZ", {0: 2.5, 1: -3, 2: 0.2}),
+    "mixed RGB node": lambda s, x: s.mix("MIX", 0.5, swatch(s), (0, 1, 0, 1)),
+}
+PASSAGES = {
+    "muted ramp": lambda s, x: s.add("ValToRGB", {0: x}, mute=True),
+    "muted grey": lambda s, x: s.add("RGBToBW", {0: x}, mute=True),
+    "float entry": lambda s, x: through(s, x, "Float", "Color"),
+    "float exit": lambda s, x: through(s, x, "Color", "Float"),
+    "switch": lambda s, x: through(s, x, "Bool", "Color"),
+    "vector to number": lambda s, x: s.math("ABSOLUTE", through(s, x, "Vector", "Vector")),
+}
+
+
+@pytest.mark.parametrize("passage", PASSAGES)
+@pytest.mark.parametrize("source", SOURCES)
+def test_types_convert_where_cycles_converts_them(shader, photo, matches_cycles, source, passage):
+    value = SOURCES[source](shader, shader.texture(photo(space="Non-Color")))
+    matches_cycles(PASSAGES[passage](shader, value))
+
+
+def test_for_eevee_too_a_muted_ramp_keeps_the_colour(shader, export):
+    shader.set(base_color=PASSAGES["muted ramp"](shader, swatch(shader)))
+    assert export().material("Material").base_color == pytest.approx(TINT[:3])
+
+
+@pytest.mark.parametrize("fed", [False, True])
+def test_a_muted_node_with_a_loose_end(shader, matches_cycles, fed):
+    shader.set(emission_color=TINT)
+    matches_cycles(shader.add("Invert", {1: shader.add("NodeReroute")} if fed else {}, mute=True))
+
+
+def test_a_lost_node_behind_a_reroute_counts_as_unplugged(shader, export):
+    shader.set(base_color=TINT)
+    shader.set(base_color=shader.add("NodeReroute", {0: shader.add("TexNoise").outputs["Color"]}))
+    assert export().material("Material").base_color == pytest.approx(TINT[:3])
+    assert warned(export) == [("procedural_input", "Material")]
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_colour_that_leaves_a_group_as_a_shader(shader, photo, export, typed):
+    shader.surface(through(shader, TINT if typed else shader.texture(photo()), "Color", "Shader"))
+    expected, material = shader.cycles(), export().material("Material")
+    np.testing.assert_allclose(shader.shade(material, "emission"), expected, atol=0.01)
 
 
 def test_separate_color_in_a_group_keeps_both_channels(shader, photo, export):

@@ -188,7 +188,8 @@ def clamp(ordered: bool, value: Array, low: Array, high: Array) -> Array:
     return np.minimum(np.maximum(value, low), high)
 
 
-def map_range(kind: str, value: Array, *bounds: Array) -> Array:
+def map_range(kind: str, collapses: bool, value: Array, *bounds: Array) -> Array:
+    """If it `collapses`, an empty range gives 0 rather than `low`."""
     start, end, low, high, steps = bounds
     factor = divide(value - start, end - start)
     if kind == "STEPPED":
@@ -196,7 +197,8 @@ def map_range(kind: str, value: Array, *bounds: Array) -> Array:
     elif kind != "LINEAR":
         t = saturate(factor)
         factor = t * t * (3 - 2 * t) if kind == "SMOOTHSTEP" else t**3 * (t * (6 * t - 15) + 10)
-    return lerp(low, high, factor)
+    result = lerp(low, high, factor)
+    return result * (start != end) if collapses else result
 
 
 def look_up(table: tuple[tuple[float, ...], ...], value: Array) -> Array:

@@ -10,7 +10,8 @@ from . import algebra as a
 from . import functions as f
 from . import sampling
 from .colors import rec709
-from .reader import Handler, Node, constant
+from .reader import Handler, Node
+from .sockets import constant
 
 _TABLE = np.linspace(0, 1, 256).tolist()
 """Where ramps and curves are sampled, as finely as Cycles does."""
@@ -95,7 +96,8 @@ def _clamp(node: Node, output: Any) -> Value:
 def _map_range(node: Node, output: Any) -> Value:
     kind = node.data.interpolation_type
     value, start, end, low, high, steps = [*(node[each] for each in node.enabled()), ONE][:6]
-    result = call(f.map_range, value, start, end, low, high, steps, settings=(kind,))
+    collapses = node.data.data_type == "FLOAT" and not node.is_folded()
+    result = call(f.map_range, value, start, end, low, high, steps, settings=(kind, collapses))
     return call(f.clamp, result, low, high, settings=(False,)) if node.data.clamp else result
 
 

@@ -5,16 +5,21 @@ from typing import Any
 
 import bpy
 
-from ...cook.textures.values import ZERO, Constant, Value, call, channel_of, is_scalar
-from ...paw import enums as e
+from ...cook.textures.values import ZERO, Value
 from ...report import Code, SubjectKind, Warnings
-from . import algebra, functions
-from .colors import rec709
+from ..versions import FOLDS_CONSTANTS, converts_in_passing, loose_ends_give_zero
+from . import algebra
 from .images import Images
+from .sockets import Signal, constant, converted
 from .tree import Scope
 
 Handler = Callable[["Node", bpy.types.NodeSocket], Value | None]
 """Gives the value at one output of a node, or None if the file cannot hold it."""
+
+_FOLDED = {
+    *("VALUE", "MATH", "VECT_MATH", "CLAMP", "MAP_RANGE", "COMBXYZ", "SEPXYZ"),
+    *("MIX", "MIX_RGB", "GAMMA", "VALTORGB", "CURVE_RGB", "CURVE_FLOAT"),
+}
 
 
 class Reader:
@@ -45,24 +50,39 @@ class Reader:
 
     def linked(self, socket: bpy.types.NodeSocket, scope: Scope) -> Value | None:
         """What arrives at an input through its link, in the input's type."""
+        signal = self._arriving(socket, scope)
+        return signal and converted(signal, socket.type).value
+
+    def _arriving(self, socket: bpy.types.NodeSocket, scope: Scope) -> Signal | None:
         if (link := scope.links.get(socket)) is None:
             return None
         output = link.from_socket
-        if (given := output.type) == "SHADER":
+        if output.type == "SHADER" != socket.type:
             return None
         if (key := (scope, output)) not in self.known:
             self.known[key] = self._carried(link.from_node, output, scope)
-        return self.known[key] and _converted(self.known[key], given, socket.type)
+        return self.known[key]
 
-    def _carried(self, data: Any, output: bpy.types.NodeSocket, scope: Scope) -> Value | None:
+    def _carried(self, data: Any, output: bpy.types.NodeSocket, scope: Scope) -> Signal | None:
         if behind := scope.behind(data, output):
-            socket, scope = behind
-            if socket is None:
-                return None
-            value = self.linked(socket, scope) or constant(socket)
-            return _converted(value, socket.type, output.type)
+            return None if behind[0] is None else self._passed(data, output, *behind)
         node, handler = Node(self, data, scope), self._handlers.get(data.type)
-        return handler(node, output) if handler else node.unsupported()
+        value = handler(node, output) if handler else node.unsupported()
+        return Signal(value, output.type, node) if value else None
+
+    def _passed(self, data: Any, output: Any, socket: Any, scope: Scope) -> Signal | None:
+        """What a reroute, muted node or group's border hands from `socket` to `output`."""
+        if (signal := self._arriving(socket, scope)) is None:
+            if data.mute or data.type == "REROUTE":
+                is_zero = loose_ends_give_zero(self._target) and scope.origin(socket) is None
+                return Signal(ZERO, "VALUE") if is_zero else None
+            signal = Signal(constant(socket), socket.type)
+        if signal.kind == socket.type == output.type:
+            return signal
+        if FOLDS_CONSTANTS and (signal.source is None or signal.source.is_folded()):
+            return converted(converted(signal, socket.type), output.type)
+        converts = converts_in_passing(self._target, data, output)
+        return converted(signal, output.type) if converts else signal
 
 
 class Node:
@@ -96,13 +116,22 @@ class Node:
 
     def origin(self, key: str | int) -> tuple["Node", bpy.types.NodeSocket] | None:
         """The node and output that really feed an input."""
-        socket, scope = self.inputs[key], self.scope
-        while link := scope.links.get(socket):
-            node, output = link.from_node, link.from_socket
-            if (behind := scope.behind(node, output)) is None:
-                return Node(self.reader, node, scope), output
-            socket, scope = behind
-        return None
+        if (found := self.scope.origin(self.inputs[key])) is None:
+            return None
+        node, output, scope = found
+        return Node(self.reader, node, scope), output
+
+    def is_folded(self) -> bool:
+        """Whether Blender has its result before it hands the tree to a renderer."""
+        pending, seen = [self], set()
+        while pending:
+            node = pending.pop()
+            if node.data.type not in _FOLDED:
+                return False
+            if (place := (node.scope, node.data)) not in seen:
+                seen.add(place)
+                pending += [found[0] for index in node.enabled() if (found := node.origin(index))]
+        return FOLDS_CONSTANTS
 
     def enabled(self) -> list[int]:
         """The positions of the inputs that the node uses in its present mode."""
@@ -120,27 +149,3 @@ _ADVICE = {
     Code.INVALID_NUMBER: "Correct the value.",
     Code.MISSING_IMAGE: "Choose an image.",
 }
-
-
-def constant(socket: bpy.types.NodeSocket) -> Constant:
-    """The value that is typed into a socket. Shaders, and some add-ons' sockets, have none."""
-    kind = socket.type if hasattr(socket, "default_value") else None
-    if kind == "RGBA":
-        red, green, blue = color = socket.default_value[:3]
-        return (red,) if red == green == blue else rec709(color)
-    if kind == "VECTOR":
-        return (*socket.default_value[:], 0.0)[:3]
-    return (float(socket.default_value),) if kind in ("VALUE", "INT", "BOOLEAN") else ZERO
-
-
-def _converted(value: Value, given: str, wanted: str) -> Value:
-    """Blender's implicit conversion between types of socket."""
-    if given == wanted or wanted in ("RGBA", "VECTOR", "SHADER"):
-        return value
-    if given == "RGBA":
-        value = channel_of(value, e.Channel.LUMINANCE)
-    elif not is_scalar(value):
-        value = call(functions.average, value, scalar=True)
-    if wanted == "BOOLEAN":
-        return algebra.math("GREATER_THAN", value, ZERO)
-    return algebra.math("TRUNC", value) if wanted == "INT" else value

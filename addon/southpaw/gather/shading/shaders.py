@@ -8,7 +8,8 @@ from ...paw import enums as e
 from ...report import Code
 from . import algebra as a
 from . import functions as f
-from .reader import Node, constant
+from .reader import Node
+from .sockets import constant
 
 _LAYERS = ("Subsurface Weight", "Transmission Weight", "Coat Weight", "Sheen Weight")
 _LACKING = {

@@ -12,11 +12,9 @@ from .shaders import Surface, read_shader
 
 def read_surface(node: Node, key: str | int) -> Surface:
     """What arrives at one shader input of `node`."""
-    if (origin := node.origin(key)) is None:
-        return Surface()
-    shader, output = origin
-    if output.type != "SHADER":
+    if (origin := node.origin(key)) is None or origin[1].type != "SHADER":
         return Surface(emission=node.linked(key) or ZERO)
+    shader, output = origin
     known, place = node.reader.known, (shader.scope, output)
     if place not in known:
         kind = shader.data.type

@@ -40,16 +40,25 @@ class Scope:
         """
         if node.mute:
             passed = (each.from_socket for each in node.internal_links if each.to_socket == output)
-            inner = next(passed, None)
-            return (inner if inner in self.links else None), self
+            return next(passed, None), self
         kind = node.type
         if kind == "REROUTE":
-            return (node.inputs[0] if node.inputs[0] in self.links else None), self
+            return node.inputs[0], self
         if kind == "GROUP_INPUT":
             return (_same(output, self.node), self.parent) if self.parent else (None, self)
         if _is_group(node):
             end, scope = self._enter(node)
             return end and _same(output, end), scope
+        return None
+
+    def origin(self, socket: Any) -> "tuple[Any, Any, Scope] | None":
+        """The node and output that really feed an input, and their scope."""
+        scope = self
+        while link := scope.links.get(socket):
+            node, output = link.from_node, link.from_socket
+            if (behind := scope.behind(node, output)) is None:
+                return node, output, scope
+            socket, scope = behind
         return None
 
     def _enter(self, group: bpy.types.Node) -> "tuple[Any, Scope]":
