@@ -7,6 +7,7 @@ import pytest
 from southpaw.paw.enums import NodeFlag, Semantic
 from southpaw.report import Code, ExportWarning
 from support import scenes
+from support.materials import Shader
 
 
 @pytest.fixture
@@ -227,6 +228,29 @@ def test_what_is_not_triangles_must_be_warned_about(scene, exported):
     export = exported()
     assert export.failures() == ""
     assert "Suzanne: its G" in export.failures(warnings=[])
+
+
+@pytest.mark.parametrize(("node", "kind"), [("Points", "POINTCLOUD"), ("VolumeCube", "VOLUME")])
+def test_so_must_what_lies_beside_the_mesh_of_a_text(scene, exported, node, kind):
+    text = scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"))
+    scenes.join(text, f"GeometryNode{node}", "GeometryNodeMeshCube")
+    export = exported()
+    assert export.failures() == ""
+    assert f"Sign: its {kind} geometry is lost" in export.failures(warnings=[])
+
+
+@pytest.mark.parametrize("kind", ["INT", "BOOLEAN", None])
+def test_a_colour_from_an_odd_or_missing_attribute(scene, exported, kind):
+    shader = Shader()
+    mesh = shader.object.data
+    mesh.color_attributes.remove(mesh.color_attributes["Paint"])
+    if kind:
+        mesh.attributes.new("Mask", kind, "FACE").data[0].value = 1
+    shader.set(base_color=shader.add("Attribute", attribute_name="Mask"))
+    export = exported()
+    assert export.failures() == ""
+    export.stream("Material", Semantic.COLOR)[:, 0] = 100
+    assert "it differs in its colour attribute 'Mask'" in export.failures()
 
 
 @pytest.mark.parametrize("other", [{"forward": "-y"}, {"scale": 1.001}, {"collection": "Part"}])

@@ -65,6 +65,49 @@ def test_edit_mode_is_left_and_entered_again(scene, exported):
     assert cube.mode == "EDIT"
 
 
+def test_a_rig_stays_in_pose_mode_while_its_mesh_is_painted(scene, exported):
+    rig = scenes.rig({"Bone": ((0, 0, 0), (0, 0, 1), "")})
+    rig.select_set(True)
+    bpy.ops.object.mode_set(mode="POSE")
+    body = scenes.solid()
+    body.modifiers.new("Armature", "ARMATURE").object = rig
+    body.select_set(True)
+    bpy.context.view_layer.objects.active = body
+    bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
+    assert triangles(exported()) == "4"
+    assert (rig.mode, body.mode) == ("POSE", "WEIGHT_PAINT")
+
+
+def test_dyntopo_stays_on(scene, exported):
+    cube = scenes.primitive("cube")
+    bpy.ops.object.mode_set(mode="SCULPT")
+    bpy.ops.sculpt.dynamic_topology_toggle()
+    assert triangles(exported()) == "12"
+    assert cube.use_dynamic_topology_sculpting
+
+
+def test_the_normals_of_sculpt_mode_do_not_count(scene, exported):
+    scenes.primitive("monkey").data.shade_smooth()
+    bpy.ops.object.mode_set(mode="SCULPT")
+    bpy.context.view_layer.update()
+    assert triangles(exported()) == "968"
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_the_active_view_layer_counts_even_if_renders_skip_it(scene, exported, used):
+    scenes.solid("Inside", scenes.collection("Part"))
+    scene.view_layers.new("Other").layer_collection.children["Part"].exclude = True
+    scene.view_layers[0].use = used
+    assert triangles(exported()) == "4"
+    assert [each.use for each in scene.view_layers] == [used, True]
+
+
+def test_a_volume_that_nodes_replace_with_a_mesh(scene, exported):
+    scenes.join(scenes.add("Fog", bpy.data.volumes.new("Fog")), "GeometryNodeMeshCube")
+    export = exported()
+    assert (triangles(export), export.failures(warnings=[])) == ("12", "")
+
+
 def test_a_custom_shape_is_not_drawn(scene, exported):
     rig = scenes.rig({"Bone": ((0, 0, 0), (0, 0, 1), "")})
     rig.pose.bones[0].custom_shape = scenes.primitive("cube")

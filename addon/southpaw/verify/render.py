@@ -53,7 +53,7 @@ def render(
                 strokes.set(each, "hide_render", True)
         bpy.utils.register_class(Engine)
         changes.callback(bpy.utils.unregister_class, Engine)
-        _render_nothing_else(changes, scene)
+        _render_nothing_else(changes, scene, layer)
         bpy.ops.render.render(scene=scene.name, layer=layer.name)
     if not outcome:
         raise Error(f"Cannot verify: Blender does not render scene {scene.name!r}.")
@@ -61,7 +61,11 @@ def render(
         raise outcome[0]
 
 
-def _render_nothing_else(changes: Changes, scene: bpy.types.Scene) -> None:
+def _render_nothing_else(
+    changes: Changes, scene: bpy.types.Scene, layer: bpy.types.ViewLayer
+) -> None:
+    for each in scene.view_layers:
+        changes.set(each, "use", each == layer)
     for name in ("compositing", "sequencer", "freestyle", "multiview", "border", "persistent_data"):
         changes.set(scene.render, f"use_{name}", False)
     changes.set(scene.render, "engine", _ENGINE)
@@ -125,15 +129,19 @@ def use_object_mode(changes: Changes, scene: bpy.types.Scene, layer: bpy.types.V
     if active is None or active.mode in ("OBJECT", "POSE"):
         return
 
-    def enter(mode: str) -> None:
+    def enter(mode: str, dyntopo: bool = False) -> None:
         with bpy.context.temp_override(scene=scene, view_layer=layer, active_object=active):
             bpy.ops.object.mode_set(mode=mode)
+            if dyntopo and not active.use_dynamic_topology_sculpting:
+                bpy.ops.sculpt.dynamic_topology_toggle()
 
     def select(objects: list[bpy.types.Object]) -> None:
         for each in layer.objects:
             each.select_set(each in objects, view_layer=layer)
 
     changes.callback(select, layer.objects.selected[:])
-    changes.callback(enter, active.mode)
-    changes.callback(select, [each for each in layer.objects if each.mode == active.mode])
+    changes.callback(enter, active.mode, active.use_dynamic_topology_sculpting)
+    # A mode comes back only on what is selected, and so does the Pose Mode of a painted rig.
+    modes = (active.mode, "POSE") if "WEIGHT" in active.mode else (active.mode,)
+    changes.callback(select, [each for each in layer.objects if each.mode in modes])
     enter("OBJECT")

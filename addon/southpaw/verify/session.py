@@ -113,7 +113,7 @@ class Session:
         names = {node.name for node in self._deformed_nodes}
         rigid, deformed = list[Drawn](), list[Drawn]()
         for drawn in moment.drawn:
-            if drawn.kind in _NOT_TRIANGLES and drawn.source.type not in ("CURVE", "FONT"):
+            if drawn.kind in _NOT_TRIANGLES:
                 _report_loss(moment, drawn)
             elif drawn.kind == "MESH" and drawn.data.polygons:
                 self.materials |= dict.fromkeys(filter(None, drawn.materials))
@@ -186,6 +186,14 @@ def _solves_ik(clip: Clip) -> bool:
 def _report_loss(moment: Moment, drawn: Drawn) -> None:
     """Nothing vanishes silently. With its warning it is no approximation, so it gets no note."""
     excuses = [(Code.UNSUPPORTED_GEOMETRY, name) for name in (drawn.name, drawn.owner)]
-    empty = not len(getattr(drawn.data, "points", [None]))
-    if moment.clip is None and not empty and not moment.findings.is_excused(excuses):
+    if moment.clip is None and not moment.findings.is_excused(excuses) and _shows_anything(drawn):
         moment.report(drawn.label, Fault(f"its {drawn.kind} geometry is lost without a warning"))
+
+
+def _shows_anything(drawn: Drawn) -> bool:
+    if drawn.kind == "CURVES" and drawn.source.type in ("CURVE", "FONT"):
+        return False  # These are the splines, listed beside their mesh.
+    if drawn.kind == "VOLUME":
+        drawn.data.grids.load()
+        return len(drawn.data.grids) > 0
+    return len(getattr(drawn.data, "points", [None])) > 0

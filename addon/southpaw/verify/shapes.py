@@ -10,14 +10,16 @@ import numpy as np
 from ..arrays import Floats, Ints, Matrices
 from ..paw.enums import ColorSpace, Semantic
 from ..paw.meshes import Mesh
+from ..paw.views import Material
 from .convention import Space, array_of, from_srgb, moved, rec709
 from .drawn import Drawn
 
 POSITIONS, NORMALS, MATERIALS = "positions", "normals", "materials"
 NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}
 _KINDS = {Semantic.POSITION: POSITIONS, Semantic.NORMAL: NORMALS, **NAMED}
+_BLACK = np.array([0, 0, 0, 1], np.float32)
 _MEMBERS = {
-    "FLOAT": ("value", 1),
+    **dict.fromkeys(("FLOAT", "INT", "INT8", "BOOLEAN"), ("value", 1)),
     "FLOAT2": ("vector", 2),
     "FLOAT_VECTOR": ("vector", 3),
     "FLOAT_COLOR": ("color", 4),
@@ -54,6 +56,8 @@ def read_positions(mesh: Any, space: Space) -> Floats:
 
 def read_normals(mesh: Any, space: Space) -> Floats:
     """(corners, 3) of an evaluated mesh, in file space. Zero where Blender has none."""
+    for vertex in mesh.vertices[:1]:
+        vertex.co = vertex.co  # Drops the rougher normals that Sculpt Mode leaves in the cache.
     normals = array_of(mesh.corner_normals, "vector", 3)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
     return np.where(lengths >= 0.5, normals / lengths, np.float32(0)) @ space.axes
@@ -86,13 +90,22 @@ def blender_shape(drawn: Drawn, space: Space, stored: Mesh) -> Shape:
             layer = mesh.attributes.get(name)
             if layer and layer.domain in rows and layer.data_type in _MEMBERS:
                 corners[_label(semantic, name)] = _values(layer, semantic)[rows[layer.domain]]
+            elif semantic == Semantic.COLOR and _is_shown(name, stored):
+                corners[_label(semantic, name)] = np.broadcast_to(_BLACK, (*loops.shape, 4))
     return Shape(loops, corners)
+
+
+def _is_shown(color_set: str, stored: Mesh) -> bool:
+    """Whether a material of the file reads it, as black where a mesh has no such attribute."""
+    tables = stored.tables
+    materials = (Material(tables, index) for index in range(len(tables["materials"])))
+    return any(e.color_set == color_set and (e.vertex_color or e.vertex_alpha) for e in materials)
 
 
 def _values(layer: Any, semantic: Semantic) -> Floats:
     """An attribute as UVs (n, 2) from the top left, or as linear colours (n, 4)."""
     member, width = _MEMBERS[layer.data_type]
-    values = np.tile(np.float32([0, 0, 0, 1]), (len(layer.data), 1))
+    values = np.tile(_BLACK, (len(layer.data), 1))
     values[:, : width if width > 1 else 3] = _finite(array_of(layer.data, member, width))
     if semantic == Semantic.UV:
         return np.stack([values[:, 0], 1 - values[:, 1]], axis=1)
