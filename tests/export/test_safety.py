@@ -237,3 +237,14 @@ def test_edit_mode_changes_nothing_through_another_object(scene, export, edited)
     bpy.context.view_layer.objects.active = active
     bpy.ops.object.mode_set(mode="EDIT")
     assert_same_triangles(export(collection="Part").world_triangles(), expected)
+
+
+def test_a_large_mesh_does_not_get_the_rough_normals_of_sculpt_mode(scene, export):
+    data = primitive("uv_sphere", segments=120, ring_count=60).data
+    data.shade_smooth()
+    for index, vertex in enumerate(data.vertices):
+        vertex.co *= 1 + index % 7 / 500
+    expected = export().meshes[0].normals
+    data.corner_normals[0]  # As drawing it does, this fills the caches.
+    bpy.ops.object.mode_set(mode="SCULPT")
+    assert (export().meshes[0].normals == expected).all()

@@ -25,10 +25,15 @@ _READABLE = {
 
 
 def disposable_mesh(owner: bpy.types.Object) -> bpy.types.Mesh | None:
-    """An evaluated object's mesh, until `to_mesh_clear` frees all that reading it has allocated."""
+    """An evaluated object's mesh, until `to_mesh_clear` frees all that reading it has allocated.
+
+    It shares its caches with the scene. That would keep them once they are filled, and Sculpt Mode
+    leaves rough vertex normals in them.
+    """
     mesh = owner.to_mesh()
-    if mesh and 0 < len(mesh.polygons) <= _MANY_FACES:
-        _drop_caches(mesh)  # It shares them with the scene, which would keep them once filled.
+    faces = len(mesh.polygons) if mesh else 0
+    if faces and (faces <= _MANY_FACES or mesh.normals_domain == "POINT"):
+        _drop_caches(mesh)
     return mesh
 
 
