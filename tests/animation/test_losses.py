@@ -44,6 +44,13 @@ def lattice(owner):
     return "Solid", "Squash"
 
 
+def lattice_parent(owner):
+    owner.parent = cage = scenes.add("Cage", bpy.data.lattices.new("Cage"))
+    owner.parent_type = "LATTICE"
+    c.key(c.with_shape_key(cage), "value", {1: 0, 9: 1})
+    return "Solid", "lattice"
+
+
 def cloth(owner):
     owner.modifiers.new("Cape", "CLOTH")
     return "Solid", "Cape"
@@ -145,7 +152,7 @@ def rigid_body(owner):
     "build",
     [
         *(material, modifier_input, driven_modifier, hook, lattice, cloth, particles, scene_time),
-        hair,
+        *(hair, lattice_parent),
         *(scattered_source, scattered_rig, absolute_keys, camera_shift, spot_size, custom_property),
         *(metaballs, homeless_action, half_of_the_bones, driver_of_time, rigid_body),
     ],
@@ -160,6 +167,14 @@ def test_one_warning_names_it(scene, export, build):
     assert warning.subject == subject
     assert cause in warning.message
     assert not lost(clips="none")
+
+
+def test_what_rides_on_a_simulated_surface_is_named_too(scene, export):
+    cloth(cape := scenes.solid("Cape"))
+    scenes.solid("Button", parent=cape, parent_type="VERTEX")
+    scenes.solid("Hanger", parent=cape)
+    export()
+    assert scenes.codes(export.report) == [("unsupported_animation", e) for e in ("Cape", "Button")]
 
 
 def test_an_active_action_is_in_no_nla_clip(scene, export):

@@ -7,6 +7,8 @@ from .segments import Runs, Samples, Segments, fit, may_join
 
 _LINES_A_CURVE = 2.5
 """A cubic takes as many numbers as this many lines."""
+_FREE_GAPS = 3
+"""A cubic passes through the samples of so few, even where they are jumps."""
 
 
 def fewest(fitter: Fitter) -> Segments:
@@ -40,6 +42,7 @@ def _joined(samples: Samples, segments: Segments, curved: bool) -> Segments:
         runs = Runs(segments.starts[seams], segments.ends[seams + 1])
         if curved and len(runs):
             likely = may_join(samples, runs, segments.ends[seams])
+            likely &= runs.ends - runs.starts > _FREE_GAPS
             seams, runs = seams[likely], runs[likely]
         if not len(runs):
             return segments

@@ -1,8 +1,8 @@
 """How far geometry reaches from each node."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -25,9 +25,12 @@ class Shapes:
     """By node, in file units. A rig without a skin may meet one in another file."""
 
     def radii(self) -> Floats:
-        """(nodes,). A node without geometry counts as a metre, since an engine may add some."""
-        radius = cache(self._radius)
-        radii = np.array([1.0 if e.mesh is None else radius(e.mesh) for e in self.still.nodes])
+        """(nodes,). A node with nothing on it counts as a metre, since an engine may add some."""
+        radius, parents = self._radius, {each.parent for each in self.still.nodes}
+        nodes = enumerate(self.still.nodes)
+        radii = np.array(
+            [float(n not in parents) if e.mesh is None else radius(e.mesh) for n, e in nodes]
+        )
         radii[list(self.bone_lengths)] = list(self.bone_lengths.values())
         measured = {}
         for index, node in enumerate(self.still.nodes):
@@ -45,11 +48,12 @@ class Shapes:
         return radii
 
     def skin_sizes(self) -> dict[int, float]:
-        """By armature, how large its largest skin is in the world."""
+        """By armature, how large its largest skin is in the world. A pose cannot make it larger."""
         sizes: dict[int, float] = {}
         for node, world in zip(self.still.nodes, self.still.transforms.world, strict=True):
-            if node.skin and node.posed_bounds is not None:
-                size = np.ptp(node.posed_bounds, axis=0).max() * _longest(world[:3, :3])
+            if node.skin and node.mesh is not None and node.posed_bounds is not None:
+                sides = np.ptp(node.posed_bounds, axis=0).clip(max=2 * self._radius(node.mesh))
+                size = (sides @ np.abs(world[:3, :3])).max()
                 sizes[node.skin.armature] = max(sizes.get(node.skin.armature, 0), float(size))
         return sizes
 
@@ -59,8 +63,11 @@ class Shapes:
         assert mesh is not None
         return _longest(self.meshes[mesh].shape_keys[morph].positions.values) * self.basis.unit
 
-    def _radius(self, mesh: int) -> float:
-        return _longest(self.meshes[mesh].layers[0].data) * self.basis.unit
+    @cached_property
+    def _radius(self) -> Callable[[int], float]:
+        """Of a mesh."""
+        meshes, unit = self.meshes, self.basis.unit
+        return cache(lambda mesh: _longest(meshes[mesh].layers[0].data) * unit)
 
     def _joint_radii(self, mesh: int, skin: model.Skin) -> Floats:
         """How far from each joint its farthest vertex lies."""

@@ -28,13 +28,12 @@ def read_clips(
     if job.options.clips == "none":
         return []
     objects = dict.fromkeys(each.object for each in placements)
-    modified = [each for each in objects if each.modifiers]
+    modified = [each for each in objects if each.modifiers or each.parent_type == "LATTICE"]
     users, physics = Users(job.scene, objects, animated_blocks()), _physics(job.scene)
     lost, on_timeline = list(lost_to_time(job.scene, modified)), job.options.clips == "scene"
     recordings = bpy.data.cache_files or bpy.data.movieclips
     playing = any(map(action_slots, bpy.data.actions)) or any(map(plays_by_itself, users.animated))
-    if not (playing or recordings or physics or on_timeline):
-        warn(job, lost)
+    if not (playing or recordings or physics or on_timeline or lost):
         return []
 
     cast = Cast(job, placements, still.nodes, still.transforms)
@@ -52,7 +51,7 @@ def read_clips(
     effects = Effects(users, graph, plans, timed)
     scattering = dict.fromkeys(placements[each.node].object for each in still.scatters)
     found = effects.lost_values(), effects.lost_shapes(sources), effects.lost_instances(scattering)
-    warn(job, chain(*found, lost))
+    warn(job, chain(*found, lost, effects.followers(owner for owner, _ in lost)))
     if not on_timeline:
         warn_of_actions(job, graph, planner, plans, users.animated)
         warn_of_timeline(cast, [] if clips else graph.downstream(timed), physics)

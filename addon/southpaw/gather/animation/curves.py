@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Array, Floats, Ints, Mask, zeroed
 from ...cook.keys.signals import FARTHEST
+from ..versions import HAS_SLOTS
 
 CONSTANT, LINEAR, BEZIER = range(3)
 """Blender's numbers for a key's interpolation. The easings follow."""
@@ -31,12 +32,12 @@ _FEW_CURVES = 16
 
 
 class Curves:
-    """Those that Blender evaluates."""
+    """Those that Blender evaluates in an active action."""
 
     def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
         self.paths: Paths = {}
         for each in curves:
-            if _counts(each):
+            if not (each.mute or each.is_empty) and (HAS_SLOTS or plays_in_strips(each)):
                 self.paths.setdefault(each.data_path, {})[each.array_index] = each
 
     @cached_property
@@ -75,10 +76,9 @@ class Keys:
         self.changing: Mask = (self.rises != 0) | self.handles[:, 1].any(axis=0)
 
 
-def _counts(curve: bpy.types.FCurve) -> bool:
-    if curve.mute or curve.is_empty or not curve.is_valid:
-        return False
-    return not ((group := curve.group) and group.mute)
+def plays_in_strips(curve: bpy.types.FCurve) -> bool:
+    """From 4.4 only strips leave out a muted group, or a curve that one of its users disabled."""
+    return curve.is_valid and not ((group := curve.group) and group.mute)
 
 
 def _read(points: Sequence[Any], counts: list[int]) -> Array:

@@ -24,7 +24,7 @@ _BONE = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\.?(.*)')
 _UNDERSTOOD = {
     "OBJECT": r"location|rotation_(quaternion|euler|axis_angle)|scale|color|modifiers.*"
     r"|(bbone|custom_shape|empty|hide|lock|show)_.*",
-    "KEY": r"key_blocks.*\.value",
+    "KEY": r'key_blocks\[".*\.value',
     "CAMERA": r"lens|ortho_scale|dof\..*|(clip|sensor|shift|show)_\w+",
     "LIGHT": r"color|energy|(cutoff|shadow|size|spot|spread)\w*|\w+_factor",
 }

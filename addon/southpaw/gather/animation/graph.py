@@ -1,7 +1,9 @@
 """Which data-blocks can be animated, and which depend on which."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -15,6 +17,7 @@ _ANIMATED_KINDS = (
 _READ_GEOMETRY = {"CLAMP_TO", "FOLLOW_PATH", "GEOMETRY_ATTRIBUTE", "SHRINKWRAP", "SPLINE_IK"}
 _READ_TIME = {"CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER", "TRANSFORM_CACHE"}
 _GEOMETRY_PATHS = ("dimensions", "bound_box", "modifiers", "data.vertices", "data.splines")
+_STEP = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\w+')
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +29,14 @@ class Geometry:
 
 Part = Any
 """A data-block or a `Geometry`."""
+Address = tuple[bpy.types.ID, str]
+"""A data-block and a path in it."""
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A pointer to a data-block: `holder.name`."""
+    """A pointer to an object: `holder.name`."""
 
     holder: Any
     name: str
@@ -73,11 +78,30 @@ def plays_by_itself(block: bpy.types.ID) -> bool:
     return recorded or any(follows_time(each.driver) for each in drivers(block))
 
 
-def driver_links(driver: bpy.types.Driver) -> Iterator[Link]:
+def readings(
+    driver: bpy.types.Driver, scene: bpy.types.Scene
+) -> Iterator[tuple[Any, Any, Address]]:
+    """Each variable and target, with what it reads. A transform has an empty path."""
     for variable in driver.variables:
+        kind = variable.type
         for target in variable.targets:
-            if target.id:
-                yield Link(target, "id", target.data_path.startswith(_GEOMETRY_PATHS))
+            block, path = target.id, target.data_path if kind.endswith("PROP") else ""
+            if kind == "CONTEXT_PROP":
+                block, layered = scene, target.context_property == "ACTIVE_VIEW_LAYER"
+                path = "" if layered else path
+            if block:
+                yield variable, target, _last_address(block, path)
+
+
+def _last_address(block: bpy.types.ID, path: str) -> Address:
+    """A path may lead on to another data-block, as `camera.data.lens` does from the scene."""
+    if not path.startswith(("pose.", *_GEOMETRY_PATHS)):
+        for end in [step.end() for step in _STEP.finditer(path)][-2::-1]:
+            with suppress(ValueError):
+                found = block.path_resolve(path[:end])
+                if isinstance(found, bpy.types.ID) and not found.is_embedded_data:
+                    return found, path[end:].removeprefix(".")
+    return block, path
 
 
 def acts(constraint: bpy.types.Constraint) -> bool:
@@ -92,9 +116,7 @@ def constraints(owner: bpy.types.Object) -> list[bpy.types.Constraint]:
 
 
 def links(block: bpy.types.ID) -> Iterator[Link]:
-    """What a data-block reads, but for an object's geometry."""
-    for curve in drivers(block):
-        yield from driver_links(curve.driver)
+    """What places an object and its bones."""
     if not isinstance(block, bpy.types.Object):
         return
     if parent := block.parent:
@@ -102,10 +124,15 @@ def links(block: bpy.types.ID) -> Iterator[Link]:
         yield Link(block, "parent", on_path or block.parent_type in {"VERTEX", "VERTEX_3"})
     for each in constraints(block):
         for holder in (each, *getattr(each, "targets", ())):
-            shaped = each.type in _READ_GEOMETRY or bool(getattr(holder, "subtarget", ""))
-            yield from _object_links(holder, shaped)
+            grouped = getattr(holder, "subtarget", "") or each.space_subtarget
+            yield from _object_links(holder, each.type in _READ_GEOMETRY or bool(grouped))
     if block.rigid_body_constraint:
         yield from _object_links(block.rigid_body_constraint, False)
+
+
+def lattice_parent(owner: bpy.types.Object) -> list[bpy.types.Object]:
+    """The parent, if it deforms the object as a Lattice modifier would."""
+    return [owner.parent] if owner.parent_type == "LATTICE" and owner.parent else []
 
 
 def modifier_links(modifier: bpy.types.Modifier) -> Iterator[Link]:
@@ -159,7 +186,7 @@ class Graph:
 
     def __init__(self, scene: bpy.types.Scene, roots: Iterable[Part], physics: list[Part]) -> None:
         """`physics` is what takes part in the rigid-body simulation, which the scene stands for."""
-        self._scene, self.physics = scene, physics
+        self.scene, self.physics = scene, physics
         self.inputs: dict[Part, list[Part]] = {}
         self._outputs: dict[Part, list[Part]] = defaultdict(list)
         closure(roots, self._connect)
@@ -182,27 +209,22 @@ class Graph:
             yield from filter(None, (owner, owner.data))
             stack = (each for each in owner.modifiers if each.show_viewport)
             yield from _targets(link for each in stack for link in modifier_links(each))
+            yield from map(Geometry, lattice_parent(owner))
             return
         yield from _targets(links(part))
         yield from inner_blocks(part)
-        variables = (each for curve in drivers(part) for each in curve.driver.variables)
-        if any(each.type == "CONTEXT_PROP" for each in variables):
-            yield self._scene
-        if part == self._scene:
+        for curve in drivers(part):
+            for *_, (block, path) in readings(curve.driver, self.scene):
+                shaped = block.id_type == "OBJECT" and path.startswith(_GEOMETRY_PATHS)
+                yield Geometry(block) if shaped else block
+        if part == self.scene:
             yield from self.physics
         elif isinstance(part, bpy.types.Object):
             if part.type == "ARMATURE":
                 yield part.data
             if self.physics and part.rigid_body:
-                yield self._scene
+                yield self.scene
 
 
 def _targets(found: Iterable[Link]) -> Iterator[Part]:
-    for link in found:
-        target = link.target
-        if not isinstance(target, bpy.types.Object):
-            yield target
-            continue
-        yield Geometry(target) if link.to_geometry else target
-        if link.name == "id" and target.data and link.holder.data_path.startswith("data."):
-            yield target.data
+    return (Geometry(each.target) if each.to_geometry else each.target for each in found)

@@ -34,8 +34,6 @@ _LISTED = 3
 
 Loss = tuple[bpy.types.ID, str]
 """The object, material, world or scene that a warning is about, and what it loses."""
-Address = tuple[bpy.types.ID, str]
-"""A data-block and a path in it."""
 
 
 def warn(job: Job, losses: Iterable[Loss]) -> None:
@@ -84,7 +82,7 @@ class Effects:
 
     def lost_values(self) -> Iterator[Loss]:
         """Keyed and driven values that no kind of track holds."""
-        read = {each for *_, driver in self._drivers for each in _read_by(driver)}
+        read = {each for *_, driver in self._drivers for each in self._read_by(driver)}
         for block, path in self._changed:
             if not self._is_held(block, path, read) and (label := _label(block, path)):
                 subjects = self._users.subjects(block)
@@ -100,10 +98,13 @@ class Effects:
             for each in (e for e in owner.modifiers if e.show_viewport and e != skin):
                 if any(self._disturbs(owner, link.target) for link in g.modifier_links(each)):
                     yield owner, f"modifier {each.name!r}"
+            if any(self._disturbs(owner, each) for each in g.lattice_parent(owner)):
+                yield owner, "how its lattice deforms it"
             known = {getattr(e, "object", e) for e in (*inputs[owner], *inputs[g.Geometry(owner)])}
             for source in scattered:
                 if source not in known and self._disturbs(owner, source):
                     yield owner, f"what its modifiers make of {source.name!r}"
+                    yield from self.followers([owner])
         balls = [e for e in self._users.objects if e.type == "META"] if bpy.data.metaballs else []
         for ball in balls:
             family = ball.name.partition(".")[0]
@@ -115,6 +116,14 @@ class Effects:
                 moving = any(self._disturbs(None, member) for member in _members(child))
                 if moving or self._disturbs(owner, child):
                     yield owner, f"its instances of {child.name!r}"
+
+    def followers(self, owners: Iterable[bpy.types.ID]) -> Iterator[Loss]:
+        """What rides on the surfaces of these, which stand still in a clip."""
+        for owner in owners:
+            for part in self._graph.downstream([g.Geometry(owner)]):
+                each = part.object if isinstance(part, g.Geometry) else part
+                if each != owner and each in self._users.objects:
+                    yield each, f"how it follows the surface of {owner.name!r}"
 
     def lost_instances(self, scattering: Iterable[bpy.types.Object]) -> Iterator[Loss]:
         """Those that sit on a surface which a clip deforms."""
@@ -130,10 +139,14 @@ class Effects:
         """A custom property, the usual switch on a rig, changes only if it is animated itself."""
         return g.follows_time(driver) or any(
             block in self._live and ((block, path) in self._written or not path.endswith('"]'))
-            for block, path in _read_by(driver)
+            for block, path in self._read_by(driver)
         )
 
-    def _is_held(self, block: bpy.types.ID, path: str, read: set[Address]) -> bool:
+    def _read_by(self, driver: bpy.types.Driver) -> Iterator[g.Address]:
+        for *_, (block, path) in g.readings(driver, self._graph.scene):
+            yield block, re.sub(r"\[\d+\]$", "", path)
+
+    def _is_held(self, block: bpy.types.ID, path: str, read: set[g.Address]) -> bool:
         if path.endswith('"]') and not path.startswith("modifiers"):
             return (block, path) in read  # A custom property.
         if (owner := self._users.animated.get(block, block)) != block:
@@ -160,13 +173,6 @@ def _members(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
         for member in owner.instance_collection.all_objects:
             yield member
             yield from _members(member)
-
-
-def _read_by(driver: bpy.types.Driver) -> Iterator[Address]:
-    for link in g.driver_links(driver):
-        target, path = link.target, re.sub(r"\[\d+\]$", "", link.holder.data_path)
-        inside = re.match(r"data[.\[]", path) and isinstance(target, bpy.types.Object)
-        yield (target.data, path[4:].lstrip(".")) if inside else (target, path)
 
 
 def _label(block: bpy.types.ID, path: str) -> str:

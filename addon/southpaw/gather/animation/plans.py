@@ -10,7 +10,7 @@ from functools import cache
 import bpy
 
 from ..versions import Slot, action_slots, assigned, slot_curves, suits
-from .curves import Curves
+from .curves import Curves, plays_in_strips
 
 _MEMBER = re.compile(r'(pose\.bones|key_blocks)\["(?:[^"\\]|\\.)*"\]')
 
@@ -154,6 +154,7 @@ def _as_is(cue: Cue, strip: bpy.types.NlaStrip) -> bool:
     retimed = (cue.scale, cue.shift, strip.repeat) != (1, 0, 1) or strip.use_animated_time
     # A strip resets the parts of a quaternion that it does not key.
     whole = all(len(e) == 4 for path, e in cue.curves.paths.items() if path.endswith("quaternion"))
+    whole = whole and all(map(plays_in_strips, cue.curves.curves))
     replacing = strip.type == "CLIP" and strip.blend_type == "REPLACE"
     return replacing and whole and not (faded or retimed or strip.modifiers)
 

@@ -14,7 +14,17 @@ import bpy
 from ..changes import Changes, detached_copy
 from ..versions import assign
 from .cast import REST, Cast, Indices
-from .graph import Geometry, Graph, Link, Part, inner_blocks, links, modifier_links
+from .graph import (
+    Geometry,
+    Graph,
+    Link,
+    Part,
+    drivers,
+    inner_blocks,
+    links,
+    modifier_links,
+    readings,
+)
 from .plans import Plan
 
 _INVERSES = {"parent": "matrix_parent_inverse", "object": "matrix_inverse"}
@@ -25,7 +35,7 @@ class Studio:
     """Holds a copy of each of `parts`, which must include all that they depend on."""
 
     def __init__(self, cast: Cast, graph: Graph, parts: Sequence[Part], changes: Changes) -> None:
-        self._cast, self._graph, self._changes = cast, graph, changes
+        self._cast, self._graph = cast, graph
         self._mode = cast.job.options.clips
         self._made: list[bpy.types.ID] = []
         self._copies: dict[bpy.types.ID, Any] = {}
@@ -39,22 +49,26 @@ class Studio:
         shaped = {part.object for part in parts if isinstance(part, Geometry)}
         blocks = [part for part in parts if not isinstance(part, Geometry)]
         self._scene = self._new_scene(cast.job.scene in blocks)
+        self._stage = self._new_stage()
         self._copy_all(blocks, shaped)
         for original, copy in self._copies.items():
             stack = copy.modifiers if original in shaped else ()
             for link in [*links(copy), *(link for each in stack for link in modifier_links(each))]:
                 self._redirect(link)
+            self._redirect_drivers(original, copy)
             if self._mode != "scene":
                 self._silence(copy, cast.rested.get(original))
-        self._bodies = self._simulate() if graph.physics and cast.job.scene in blocks else []
+        self._simulates = bool(graph.physics) and cast.job.scene in blocks
+        if self._simulates:
+            self._add_bodies()
 
     def set_up(self, plan: Plan, objects: Iterable[bpy.types.Object]) -> None:
         """Has the scene hold these objects and play this clip alone, unless it does already."""
         if plan is self._plan:
             return
         self._plan = plan
-        linked = self._scene.collection.objects
-        wanted = dict.fromkeys([*(self._copies[each] for each in objects), *self._bodies])
+        linked = self._stage.objects
+        wanted = dict.fromkeys(self._copies[each] for each in objects)
         for each in [each for each in linked if each not in wanted]:
             linked.unlink(each)
         present = set(linked)
@@ -63,7 +77,7 @@ class Studio:
         if self._mode != "scene":
             self._cue(plan)
         self.go_to(plan.start)
-        if self._bodies:
+        if self._simulates:
             self._run_simulation(plan)
 
     def go_to(self, frame: float) -> None:
@@ -104,9 +118,17 @@ class Studio:
         scene.render.fps, scene.render.fps_base = original.render.fps, original.render.fps_base
         return scene
 
+    def _new_stage(self) -> bpy.types.Collection:
+        """In an instance, Blender goes on moving what its keys disable in viewports."""
+        holder = self._keep(bpy.data.objects.new("Southpaw", None))
+        holder.instance_type = "COLLECTION"
+        holder.instance_collection = self._keep(bpy.data.collections.new("Southpaw"))
+        self._scene.collection.objects.link(holder)
+        return holder.instance_collection
+
     def _copy_all(self, blocks: Sequence[bpy.types.ID], shaped: set[bpy.types.Object]) -> None:
         objects = [each for each in blocks if isinstance(each, bpy.types.Object)]
-        needed = {each.data for each in shaped}
+        needed = set(blocks)
         for block in blocks:
             if isinstance(block, bpy.types.Object) or block in self._copies:
                 continue
@@ -115,6 +137,7 @@ class Studio:
                 copy = self._copies[owner] = self._keep(owner.copy())
                 self._copies |= zip(inner_blocks(owner), inner_blocks(copy), strict=True)
                 if isinstance(copy, bpy.types.Mesh) and owner not in needed:
+                    copy.animation_data_clear()  # Else the next line leaks a user of its action.
                     copy.clear_geometry()
         nothing = self._keep(bpy.data.meshes.new("Southpaw"))
         for owner in objects:
@@ -142,6 +165,17 @@ class Studio:
         if inverse is not None:
             setattr(link.holder, name, inverse)
 
+    def _redirect_drivers(self, original: bpy.types.ID, copy: bpy.types.ID) -> None:
+        """Each reads its value from the copy that holds it, whatever pointers led there."""
+        for pair in zip(drivers(original), drivers(copy), strict=False):
+            old, new = (list(readings(each.driver, self._cast.job.scene)) for each in pair)
+            for (*_, (block, path)), (variable, target, _) in zip(old, new, strict=True):
+                if path and (variable.type, target.data_path) != ("SINGLE_PROP", path):
+                    variable.type, target.id_type = "SINGLE_PROP", block.id_type
+                    target.data_path = path
+                if variable.type != "CONTEXT_PROP":
+                    target.id = self._copies.get(block, block)
+
     def _silence(self, copy: Any, rested: Indices | None) -> None:
         """Takes off its action and strips, and puts the bone channels that they key at rest."""
         if animation := getattr(copy, "animation_data", None):
@@ -168,8 +202,6 @@ class Studio:
             animation = copy.animation_data_create()
             if self._mode == "actions":
                 assign(animation, cue.action, cue.slot)
-                for curve in cue.curves.paths.get("hide_viewport", {}).values():
-                    self._changes.set(curve, "mute", True)
             else:
                 # Setting the action has Blender notice the tracks, which unmuting them does not.
                 animation.use_nla, animation.action = True, None
@@ -179,8 +211,8 @@ class Studio:
                     track.mute = track.name != plan.name
             copy.update_tag()
 
-    def _simulate(self) -> list[bpy.types.Object]:
-        """Gives the scene its own bodies, in the user's order. Returns all that takes part."""
+    def _add_bodies(self) -> None:
+        """Gives the scene its own bodies, in the user's order, and all else that takes part."""
         original, world = self._cast.job.scene.rigidbody_world, self._scene.rigidbody_world
         for name in ("collection", "constraints"):
             if members := getattr(original, name):
@@ -188,7 +220,8 @@ class Studio:
                 for copy in filter(None, map(self._copies.get, members.all_objects[:])):
                     collection.objects.link(copy)
                 setattr(world, name, collection)
-        return [self._copies[getattr(part, "object", part)] for part in self._graph.physics]
+        for each in dict.fromkeys(getattr(part, "object", part) for part in self._graph.physics):
+            self._scene.collection.objects.link(self._copies[each])
 
     def _run_simulation(self, plan: Plan) -> None:
         """Fills the scene's own cache, after which any frame can be visited."""
