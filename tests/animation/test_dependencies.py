@@ -49,6 +49,20 @@ def test_a_driver_whose_path_leads_to_another_data_block(scene, export, source):
     c.assert_plays(file, action.name, 1, 11)
 
 
+def test_a_wheel_that_its_own_rig_drives_does_not_lag(scene, export):
+    rig = c.arm(2)
+    rig.pose.bones[1].rotation_mode = "XYZ"
+    c.key(rig, "location", MOVE)
+    variable = c.drive(
+        rig.pose.bones[1], "rotation_euler", "x", 0, x=(rig, "location[0]")
+    ).variables[0]
+    variable.type = "TRANSFORMS"
+    file = export()
+    assert not export.report.warnings
+    variable.type = "SINGLE_PROP"
+    c.assert_plays(file, "RigAction", 1, 11)
+
+
 def test_a_played_object_moves_while_it_is_disabled_in_viewports(scene, export):
     owner = scenes.solid(delta_location=(1, 0, 0))
     c.key(owner, "location", MOVE)
@@ -106,3 +120,13 @@ def test_a_small_object_on_a_pivot_is_held_to_its_own_size(scene, export):
     scenes.solid(parent=pivot, scale=(0.01,) * 3)
     c.key(pivot, "location", {1: (0, 0, 0), 41: (0.02, 0.01, 0)}, "SINE")
     c.assert_plays(export(), "PivotAction", 1, 41, tolerance=c.TOLERANCE * 0.03 / 1.8)
+
+
+def test_an_area_light_without_normalize_brightens_as_it_grows(scene, export):
+    lamp = scenes.add("Lamp", bpy.data.lights.new("Lamp", "AREA"))
+    if switched := hasattr(lamp.data, "normalize"):
+        lamp.data.normalize = False
+    c.key(lamp, "scale", {11: (2, 3, 1), 1: (1, 1, 1)})
+    file = export()
+    first, last = (file.pose("LampAction", time).power[0] for time in (0, 10 / 24))
+    assert last / first == pytest.approx(6 if switched else 1, rel=1e-3)

@@ -148,11 +148,17 @@ def rigid_body(owner):
     return "Solid", 'clips="scene"'
 
 
+def thrown_body(owner):
+    expected = rigid_body(owner)
+    c.key(owner.rigid_body, "kinematic", {9: False, 1: True}, "CONSTANT")
+    return expected
+
+
 @pytest.mark.parametrize(
     "build",
     [
         *(material, modifier_input, driven_modifier, hook, lattice, cloth, particles, scene_time),
-        *(hair, lattice_parent),
+        *(hair, lattice_parent, thrown_body),
         *(scattered_source, scattered_rig, absolute_keys, camera_shift, spot_size, custom_property),
         *(metaballs, homeless_action, half_of_the_bones, driver_of_time, rigid_body),
     ],

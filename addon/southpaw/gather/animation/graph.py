@@ -78,6 +78,13 @@ def plays_by_itself(block: bpy.types.ID) -> bool:
     return recorded or any(follows_time(each.driver) for each in drivers(block))
 
 
+def lags(block: bpy.types.ID) -> bool:
+    """Whether a driver reads its own object's transform, which may still be the last frame's."""
+    variables = (each for curve in drivers(block) for each in curve.driver.variables)
+    targets = (each for v in variables if not v.type.endswith("PROP") for each in v.targets)
+    return any(each.id == block and not each.bone_target for each in targets)
+
+
 def readings(
     driver: bpy.types.Driver, scene: bpy.types.Scene
 ) -> Iterator[tuple[Any, Any, Address]]:

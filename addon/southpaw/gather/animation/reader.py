@@ -75,7 +75,9 @@ class ClipReader:
         return [clip for clip in clips if clip]
 
     def _shown(self, changed: Iterable[Part]) -> list[bpy.types.ID]:
-        return [each for each in self._graph.downstream(changed) if each in self._cast.shown_by]
+        parts = self._graph.downstream(changed)
+        parts += [each.data for each in parts if _brightens_with_scale(each)]
+        return [each for each in dict.fromkeys(parts) if each in self._cast.shown_by]
 
     def _signals(self, routes: Sequence[Route]) -> list[Signal]:
         signals = []
@@ -170,6 +172,11 @@ def _batches(items: Iterable[Item], size: Callable[[Item], float]) -> Iterator[l
 def _size(route: Route) -> float:
     rows = len(route.direct) + _PLAYED_ROWS * sum(map(len, route.played.values()))
     return rows * route.plan.frame_count
+
+
+def _brightens_with_scale(part: Part) -> bool:
+    is_light = isinstance(part, bpy.types.Object) and part.type == "LIGHT"
+    return is_light and not getattr(part.data, "normalize", True)
 
 
 def _solves(part: Part) -> bool:

@@ -21,6 +21,7 @@ from .graph import (
     Part,
     drivers,
     inner_blocks,
+    lags,
     links,
     modifier_links,
     readings,
@@ -48,6 +49,7 @@ class Studio:
 
         shaped = {part.object for part in parts if isinstance(part, Geometry)}
         blocks = [part for part in parts if not isinstance(part, Geometry)]
+        self._passes = 2 if any(map(lags, blocks)) else 1
         self._scene = self._new_scene(cast.job.scene in blocks)
         self._stage = self._new_stage()
         self._copy_all(blocks, shaped)
@@ -81,7 +83,8 @@ class Studio:
             self._run_simulation(plan)
 
     def go_to(self, frame: float) -> None:
-        self._scene.frame_set(math.floor(frame), subframe=frame % 1)
+        for _ in range(self._passes):
+            self._scene.frame_set(math.floor(frame), subframe=frame % 1)
 
     def evaluated(self, original: bpy.types.Object) -> bpy.types.Object:
         """Valid until the next `set_up`."""

@@ -1,20 +1,22 @@
 """Warnings for animation that a clip could hold, but that the chosen clips leave out."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import bpy
 
 from ...report import Code
 from ..job import Job
-from ..versions import action_slots
+from ..versions import action_slots, slot_curves
 from .cast import Cast
-from .graph import Geometry, Graph, Part, constraints
+from .graph import Geometry, Graph, Part, constraints, drivers
 from .plans import Plan, Planner, fits_any, uses
 
 _REASONS = {
     "actions": "is in no clip, as it fits no rig and nothing plays it. Assign it, or remove it.",
     "nla": "is in no clip, as no unmuted strip plays it. Push it down to an NLA track.",
 }
+_SWITCHES = {"rigid_body.enabled", "rigid_body.kinematic"}
 
 
 def warn_of_actions(
@@ -51,5 +53,10 @@ def warn_of_timeline(cast: Cast, driven: Iterable[Part], physics: Iterable[Part]
 
 
 def _is_dynamic(owner: bpy.types.Object) -> bool:
+    """On any frame."""
     body = owner.rigid_body
-    return bool(body and body.type == "ACTIVE" and body.enabled and not body.kinematic)
+    if not (body and body.type == "ACTIVE"):
+        return False
+    keyed = (e for use in (uses(owner) if owner.animation_data else ()) for e in slot_curves(*use))
+    switched = any(each.data_path in _SWITCHES for each in chain(drivers(owner), keyed))
+    return switched or (body.enabled and not body.kinematic)
