@@ -130,3 +130,16 @@ def test_an_area_light_without_normalize_brightens_as_it_grows(scene, export):
     file = export()
     first, last = (file.pose("LampAction", time).power[0] for time in (0, 10 / 24))
     assert last / first == pytest.approx(6 if switched else 1, rel=1e-3)
+
+
+@pytest.mark.parametrize("now", [1, 5])
+def test_the_viewport_switch_can_drive_what_is_rendered(scene, export, now):
+    owner = scenes.solid()
+    c.key(owner, "hide_viewport", {1: False, 3: True, 8: False}, "CONSTANT")
+    c.drive(owner, "hide_render", "off", off=(owner, "hide_viewport"))
+    for frame in range(1, now + 1):
+        c.go_to(frame)
+    file = export()
+    assert file.node("Solid").hidden == owner.hide_render == owner.hide_viewport == (now == 5)
+    counts = [len(file.world_triangles("SolidAction", frame / 24)) for frame in (0, 4, 7)]
+    assert counts == [4, 0, 4]

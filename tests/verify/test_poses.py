@@ -7,7 +7,7 @@ import pytest
 from southpaw.paw.enums import Semantic
 from southpaw.report import Code, ExportWarning
 from southpaw.verify.actions import played_by
-from support import scenes
+from support import clips, scenes
 
 MODES = ["actions", "nla", "scene"]
 
@@ -236,3 +236,41 @@ def test_an_event_that_is_late_or_lost_fails(mode, marked, exported):
     assert f"its event 'Hit' on frame {frame + 1} is no marker" in export.failures()
     export.table("clips")[clip.index]["events"]["count"] -= 1
     assert export.failures() == f"{clip.name}: the clip lacks its event 'Hit' on frame {frame}."
+
+
+def _growing_lamp():
+    lamp = scenes.add("Lamp", bpy.data.lights.new("Lamp", "AREA"))
+    if hasattr(lamp.data, "normalize"):
+        lamp.data.normalize = False
+    clips.key(lamp, "scale", {11: (2, 3, 1), 1: (1, 1, 1)})
+    clips.push_down(lamp)
+
+
+def _self_driven():
+    owner = scenes.solid()
+    clips.key(owner, "hide_viewport", {1: False, 3: True, 8: False}, "CONSTANT")
+    clips.drive(owner, "hide_render", "off", off=(owner, "hide_viewport"))
+    clips.go_to(4)
+
+
+def _muted_strip():
+    for name, muted in (("Playing", False), ("Muted", True)):
+        clips.key(owner := scenes.solid(name), "location", {1: (0, 0, 1), 9: (1, 2, 3)})
+        track = clips.push_down(owner)
+        track.name, track.strips[0].mute = "Shared", muted
+
+
+def _strip_that_ends_between_frames():
+    clips.key(owner := scenes.solid(), "location", {1: (0, 0, 1), 9: (1, 2, 3)})
+    strip = clips.push_down(owner).strips[0]
+    strip.scale, strip.extrapolation = 1.48857, "NOTHING"
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    "build", [_growing_lamp, _self_driven, _muted_strip, _strip_that_ends_between_frames]
+)
+def test_a_sound_file_of_an_awkward_animation_passes(scene, exported, build, mode):
+    scene.frame_end = 14
+    build()
+    assert exported(clips=mode).verdict().failures == []

@@ -21,10 +21,15 @@ class Playback:
         self._playing, self._stale = self._sorted(animated_blocks())
         self._values: dict[bpy.types.ID, dict[str, Any]] = {}
         changes.callback(self._finish)
-        if switches := list(_viewport_switches()):
+        self._mutes = changes.enter_context(Changes())
+        if switches := list(_viewport_switches(self._playing + self._stale)):
             self._remember()
-            for curve in switches:  # These would hide their objects again.
-                changes.set(curve, "mute", True)
+            for curve in switches:
+                self._mutes.set(curve, "mute", True)
+
+    def release(self) -> None:
+        """Lets all curves play again, as clips need. The next evaluation may hide objects."""
+        self._mutes.close()
 
     def catch_up(self, objects: Iterable[bpy.types.Object]) -> None:
         """What was hidden has missed frame changes, and a simulation just loaded its cache."""
@@ -73,11 +78,18 @@ def _keyed_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
         yield from action_curves(action)
 
 
-def _viewport_switches() -> Iterator[bpy.types.FCurve]:
-    for each in bpy.data.objects:
-        if each.animation_data and (each.hide_viewport or each.hide_render):
+def _viewport_switches(blocks: Iterable[bpy.types.ID]) -> Iterator[bpy.types.FCurve]:
+    """The curves that would hide a revealed object again, and the drivers that would notice it."""
+    for each in (block for block in blocks if block.id_type == "OBJECT"):
+        if each.hide_viewport or each.hide_render:
             curves = (*each.animation_data.drivers, *_keyed_curves(each))
             yield from (curve for curve in curves if curve.data_path == "hide_viewport")
+        for curve in each.animation_data.drivers:
+            targets = (target for variable in curve.driver.variables for target in variable.targets)
+            if curve.data_path == "hide_render" and "hide_viewport" in (
+                e.data_path for e in targets
+            ):
+                yield curve
 
 
 def _value(block: bpy.types.ID, path: str) -> Any:

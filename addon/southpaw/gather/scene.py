@@ -45,7 +45,7 @@ def gather(job: Job) -> Gathered:
     placements = lay_out(job, scope)
     objects = dict.fromkeys(each.object for each in placements)
 
-    with staged(job, scope, objects):
+    with staged(job, scope, objects) as playback:
         job.evaluate()
         hidden = hidden_flags(placements)
         drawn = {each.object for each, flag in zip(placements, hidden, strict=True) if not flag}
@@ -73,6 +73,7 @@ def gather(job: Job) -> Gathered:
             world=shading.world(),
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
+        playback.release()
         # The skins say how exact a clip must be, and the clips say which skins float.
         if clips := read_clips(job, placements, document, meshes):
             nodes = bind_skins(job, nodes, placements, bindings, transforms, clips)

@@ -15,7 +15,7 @@ from .visibility import set_hidden
 
 
 @contextmanager
-def staged(job: Job, scope: Scope, objects: Collection[bpy.types.Object]) -> Iterator[None]:
+def staged(job: Job, scope: Scope, objects: Collection[bpy.types.Object]) -> Iterator[Playback]:
     """All of `objects` are evaluated in full, whether or not they are drawn."""
     with Changes() as changes:
         changes.keep_selection()
@@ -30,7 +30,7 @@ def staged(job: Job, scope: Scope, objects: Collection[bpy.types.Object]) -> Ite
         leave_mode(changes, job, objects)
         _hide_unrendered_metaballs(changes, scope, objects)
         playback.catch_up(objects)
-        yield
+        yield playback
 
 
 def _show_all_particles(changes: Changes) -> None:

@@ -27,6 +27,12 @@ class Part:
         bags = (strip.channelbag(self.slot) for strip in strips)
         return [curve for bag in bags if bag for curve in bag.fcurves]
 
+    @property
+    def playing(self) -> list[bpy.types.FCurve]:
+        """Before slots, a muted group or a missing property also silences a curve."""
+        unmuted = [each for each in self.curves if not each.mute]
+        return [e for e in unmuted if HAS_SLOTS or (e.is_valid and not (e.group and e.group.mute))]
+
 
 def parts_of(action: bpy.types.Action) -> list[Part]:
     return [Part(action, slot) for slot in action.slots] if HAS_SLOTS else [Part(action)]

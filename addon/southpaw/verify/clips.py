@@ -137,7 +137,7 @@ def _has_points(curve: bpy.types.FCurve) -> bool:
 
 def _best_fits(part: Part, blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
     """Those that have the most of the bones or shape keys that it keys, and more than half."""
-    paths = [curve.data_path for curve in part.curves]
+    paths = [curve.data_path for curve in part.playing]
     for kind, pattern in _NAMED.items():
         matches = filter(None, (re.match(pattern, path) for path in paths))
         if keyed := {bpy.utils.unescape_identifier(match[1]) for match in matches}:
@@ -164,7 +164,7 @@ def _play_tracks(name: str, parts: list[tuple[bpy.types.ID, Part]], changes: Cha
     _rest_keyed_bones(changes, parts)
     for block in animated():
         tracks = block.animation_data.nla_tracks
-        if name in tracks:
+        if any(not strip.mute for each in tracks if each.name == name for strip in each.strips):
             changes.keep_keyed(block, (c for owner, p in parts if owner == block for c in p.curves))
             changes.set(block.animation_data, "use_nla", True)
             for track in tracks:
@@ -178,7 +178,7 @@ def _rest_keyed_bones(changes: Changes, parts: list[tuple[bpy.types.ID, Part]]) 
     for block, part in parts:
         if getattr(block, "pose", None):
             changes.set(block.data, "pose_position", "POSE")
-            for curve in (each for each in part.curves if not each.mute):
+            for curve in part.playing:
                 channels[block, curve.data_path].add(curve.array_index)
     for (block, path), components in channels.items():
         match = _BONE_CHANNEL.fullmatch(path)

@@ -28,6 +28,8 @@ class Drawn:
     """(n, 4, 4) in file space."""
     reach: float
     """Metres: the largest coordinate that went into the matrices, other than their own."""
+    evaluated: bpy.types.Object
+    """`source` on this frame."""
 
     @property
     def name(self) -> str:
@@ -59,8 +61,11 @@ def read_drawn(depsgraph: bpy.types.Depsgraph, scope: Scope) -> list[Drawn]:
         if scope.objects is None or owner in scope.objects:
             numbers = chain.from_iterable(row[:] for matrix in matrices for row in matrix[:])
             placed = scope.space.matrices(np.fromiter(numbers, float), kind in ("CAMERA", "LIGHT"))
-            reach = _reach([source.evaluated_get(depsgraph), parent], scope)
-            found.append(Drawn(source, owner.name, kind, data, materials, direct, placed, reach))
+            evaluated = source.evaluated_get(depsgraph)
+            reach = _reach([evaluated, parent], scope)
+            found.append(
+                Drawn(source, owner.name, kind, data, materials, direct, placed, reach, evaluated)
+            )
     return found
 
 

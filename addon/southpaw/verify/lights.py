@@ -131,7 +131,7 @@ def _radiance(drawn: Drawn, cycles: bool) -> Floats:
     if getattr(light, "use_temperature", False):
         radiance *= light.temperature_color
     if not getattr(light, "normalize", True):
-        radiance *= light.area(matrix_world=drawn.source.matrix_world)
+        radiance *= light.area(matrix_world=drawn.evaluated.matrix_world)
     if light.node_tree and (bpy.app.version >= (5, 1) or (cycles and light.use_nodes)):
         shader = Input.surface(light.node_tree, "CYCLES")
         if shader and shader.node.type == "EMISSION" and not shader.is_fed:

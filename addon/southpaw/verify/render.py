@@ -27,13 +27,15 @@ def render(
 ) -> None:
     """Runs `look` in place of a render engine."""
     outcome: list[BaseException | None] = []
+    lagging = any(map(_drives_itself, bpy.data.objects))
 
     class Engine(bpy.types.RenderEngine):
         bl_idname = bl_label = _ENGINE
 
         def render(self, depsgraph: bpy.types.Depsgraph) -> None:
             def seek(frame: float) -> bpy.types.Depsgraph:
-                self.frame_set(int(frame // 1), frame % 1)
+                for _ in range(2 if lagging else 1):
+                    self.frame_set(int(frame // 1), frame % 1)
                 return depsgraph
 
             try:
@@ -59,6 +61,13 @@ def render(
         raise Error(f"Cannot verify: Blender does not render scene {scene.name!r}.")
     if outcome[0]:
         raise outcome[0]
+
+
+def _drives_itself(owner: bpy.types.Object) -> bool:
+    """A driver that reads its own object can get the value of the frame before."""
+    curves = owner.animation_data.drivers if owner.animation_data else ()
+    variables = (each for curve in curves for each in curve.driver.variables)
+    return any(e.id == owner for variable in variables for e in variable.targets)
 
 
 def _render_nothing_else(

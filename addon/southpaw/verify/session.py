@@ -150,6 +150,8 @@ class Session:
                 continue
             self._findings.checked["clip"] += 1
             first, last = clip.first_frame, round(clip.first_frame + clip.duration * rate, 3)
+            if plan.frames and abs(plan.frames[1] - last) <= 0.001:
+                last = plan.frames[1]  # Just past its end, a strip may no longer play.
             if plan.frames and (gap := max(first - plan.frames[0], plan.frames[1] - last)) > 0.01:
                 self._findings.add(plan.name, Fault("the clip is too short", gap, "frames"))
             self._findings.checked["event"] += len(clip.events)
