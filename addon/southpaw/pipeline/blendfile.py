@@ -38,7 +38,8 @@ def _cause(message: str, path: str) -> str:
         start = file.read(64)
         if start.startswith(b"version https://git-lfs"):
             return "it is a Git LFS pointer. Run git lfs pull"
-        if bpy.app.version < (4, 5) and "not a blend" in message and start.startswith(_SINCE_5):
+        unknown = bpy.app.version < (4, 5) and re.search("not a blend|newer version", message)
+        if unknown and start.startswith(_SINCE_5):
             return f"it seems to come from Blender 5 or later, and this is {bpy.app.version_string}"
     repeats = rf"""Error: |(Loading| in file)? ?["']{re.escape(path)}["']( failed: )?"""
     return " ".join(re.sub(repeats, "", message).split()).rstrip(".")
