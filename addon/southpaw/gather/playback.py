@@ -18,11 +18,12 @@ class Playback:
 
     def __init__(self, changes: Changes, job: Job) -> None:
         self._job = job
-        self._playing, self._stale = self._sorted(animated_blocks())
+        self.animated = animated_blocks()
+        self._playing, self._stale = self._sorted(self.animated)
         self._values: dict[bpy.types.ID, dict[str, Any]] = {}
         changes.callback(self._finish)
         self._mutes = changes.enter_context(Changes())
-        if switches := list(_viewport_switches(self._playing + self._stale)):
+        if switches := list(_viewport_switches(self.animated)):
             self._remember()
             for curve in switches:
                 self._mutes.set(curve, "mute", True)

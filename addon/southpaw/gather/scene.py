@@ -75,7 +75,7 @@ def gather(job: Job) -> Gathered:
         )
         playback.release()
         # The skins say how exact a clip must be, and the clips say which skins float.
-        if clips := read_clips(job, placements, document, meshes):
+        if clips := read_clips(job, placements, document, meshes, playback.animated):
             nodes = bind_skins(job, nodes, placements, bindings, transforms, clips)
             document = replace(document, nodes=nodes, clips=clips)
     return Gathered(document, meshes, shading.images)

@@ -13,7 +13,7 @@ from ..hierarchy import Placement
 from ..job import Job
 from ..versions import action_slots
 from .cast import Cast
-from .graph import Geometry, Graph, Part, animated_blocks, plays_by_itself
+from .graph import Geometry, Graph, Part, plays_by_itself
 from .losses import Effects, lost_to_time, warn
 from .plans import Plan, Planner
 from .reader import ClipReader
@@ -22,14 +22,18 @@ from .users import Users
 
 
 def read_clips(
-    job: Job, placements: Sequence[Placement], still: model.Document, meshes: Sequence[CornerMesh]
+    job: Job,
+    placements: Sequence[Placement],
+    still: model.Document,
+    meshes: Sequence[CornerMesh],
+    animated: dict[bpy.types.ID, bpy.types.ID],
 ) -> list[model.Clip]:
     """The clips that the options ask for, with a warning for any animation that is in none."""
     if job.options.clips == "none":
         return []
     objects = dict.fromkeys(each.object for each in placements)
     modified = [each for each in objects if each.modifiers or each.parent_type == "LATTICE"]
-    users, physics = Users(job.scene, objects, animated_blocks()), _physics(job.scene)
+    users, physics = Users(job.scene, objects, animated), _physics(job.scene)
     lost, on_timeline = list(lost_to_time(job.scene, modified)), job.options.clips == "scene"
     recordings = bpy.data.cache_files or bpy.data.movieclips
     playing = any(map(action_slots, bpy.data.actions)) or any(map(plays_by_itself, users.animated))
