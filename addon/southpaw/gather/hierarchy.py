@@ -81,7 +81,7 @@ def repeats_children(owner: bpy.types.Object) -> bool:
 
 
 def is_repeated(owner: bpy.types.Object) -> bool:
-    """Whether the object is such a child, which unless a metaball is not drawn where it stands."""
+    """Whether it is such a child, and so not drawn where it stands. A metaball always is."""
     return owner.parent is not None and repeats_children(owner.parent) and owner.type != "META"
 
 

@@ -17,10 +17,10 @@ def as_rendered() -> Iterator[None]:
         for collection in bpy.data.collections:
             changes.set(collection, "hide_viewport", collection.hide_render)
         set_hidden(changes, {each: each.hide_render for each in bpy.data.objects})
-        for each in bpy.data.objects:
+        for each in bpy.data.objects:  # An emitter is left, as a change would reset its particles.
             shown = each.show_instancer_for_render
             if each.show_instancer_for_viewport != shown and not each.particle_systems:
-                changes.set(each, "show_instancer_for_viewport", shown)  # This would reset those.
+                changes.set(each, "show_instancer_for_viewport", shown)
         yield
 
 
