@@ -125,3 +125,12 @@ def test_numbers_that_are_not_numbers(scene, exported):
 
 def test_an_empty_scene(scene, exported):
     assert exported().verdict().summary == "Compared with Blender: no content."
+
+
+def test_a_prefab_whose_faces_repeat_an_instance_passes(scene, exported):
+    leaves, prefab = (scenes.collection(name, parent=False) for name in ("Leaves", "Prefab"))
+    scenes.solid("Leaf", leaves)
+    repeater = scenes.solid("Repeater", prefab, instance_type="FACES")
+    scenes.instance("Twig", leaves, prefab, parent=repeater, location=(0, 5, 0))
+    scenes.instance("Tree", prefab)
+    assert exported().verdict().failures == []

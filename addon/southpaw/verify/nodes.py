@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import bpy
 import numpy as np
 
 from ..arrays import Floats, Matrices
@@ -41,6 +42,12 @@ def object_names(file: Scene) -> list[str]:
     return names
 
 
+def _is_repeated_instance(source: bpy.types.Object) -> bool:
+    """Blender lists only the copies of such an empty. Its members show where its own node is."""
+    repeated = source.parent and source.parent.instance_type in ("VERTS", "FACES")
+    return bool(repeated) and source.instance_type == "COLLECTION"
+
+
 class Frames:
     """Compares the matrices of empties, armatures and bones."""
 
@@ -54,7 +61,8 @@ class Frames:
         """Scatters repeat objects too, so Blender may have more copies than the file."""
         groups = defaultdict(list)
         for drawn in moment.drawn:
-            if drawn.kind == drawn.source.type and drawn.kind in ("EMPTY", "ARMATURE"):
+            framed = drawn.kind == drawn.source.type and drawn.kind in ("EMPTY", "ARMATURE")
+            if framed and not _is_repeated_instance(drawn.source):
                 for bone, matrices, length in self._frames(moment, drawn):
                     groups[drawn.name, bone].append((drawn, matrices, length))
         for (name, bone), group in groups.items():
