@@ -18,7 +18,15 @@ def ranges(firsts: Array, counts: Ints) -> Array:
     return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)
 
 
+def opens(values: Array) -> Mask:
+    """Where a value differs from the one before."""
+    result = np.empty(len(values), bool)
+    result[:1] = True
+    np.not_equal(values[1:], values[:-1], out=result[1:])
+    return result
+
+
 def zeroed(array: Array) -> Array:
-    """Sets to 0, in place, whatever is not finite. `np.nan_to_num` takes five times as long."""
+    """Sets to 0, in place, whatever is not finite. `np.nan_to_num` is slower on small arrays."""
     array[~np.isfinite(array)] = 0
     return array

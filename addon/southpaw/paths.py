@@ -1,6 +1,7 @@
 """Paths as users write them, and as Southpaw compares and shows them."""
 
 import os
+import re
 import sys
 import unicodedata
 from pathlib import Path
@@ -8,6 +9,11 @@ from pathlib import Path
 from .errors import UsageError
 
 PathLike = str | os.PathLike[str]
+
+FRAME_NUMBER = re.compile(r"\d+(?=[^\d/\\]*(\.\w+)$)")
+"""In the name of one file of a sequence."""
+
+FIRST_TILE = 1001
 
 
 def expanded(path: PathLike) -> Path:
@@ -37,3 +43,9 @@ def shown(path: Path) -> Path:
 def folded(path: PathLike) -> str:
     """Equal for names that Windows or macOS would take for one file."""
     return unicodedata.normalize("NFC", os.path.abspath(path)).casefold()  # noqa: PTH100
+
+
+def tile_path(pattern: str, number: int) -> str:
+    """The file of one UDIM tile."""
+    row, column = divmod(number - FIRST_TILE, 10)
+    return pattern.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")

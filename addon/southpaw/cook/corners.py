@@ -18,10 +18,6 @@ class Layer:
     name: str = ""
     color_space: ColorSpace = ColorSpace.DATA
 
-    def holding(self, data: Array) -> "Layer":
-        """The same layer with other data."""
-        return Layer(self.semantic, self.format, data, self.on_corners, self.name, self.color_space)
-
 
 @dataclass(frozen=True, slots=True)
 class Deltas:

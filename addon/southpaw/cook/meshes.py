@@ -5,7 +5,7 @@ costs as much for ten vertices as for a thousand.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -105,16 +105,14 @@ def _joined(batch: list[CornerMesh]) -> CornerMesh:
         firsts = np.array(_starts(targets[:-1]), np.int32).repeat(list(map(len, indices)))
         return (np.concatenate(indices).T + firsts).T
 
-    first, corners = batch[0], [mesh.corner_vertices for mesh in batch]
+    corners = [mesh.corner_vertices for mesh in batch]
     layers = [
-        alike[0].holding(np.concatenate([layer.data for layer in alike]))
+        replace(alike[0], data=np.concatenate([layer.data for layer in alike]))
         for alike in zip(*(mesh.layers for mesh in batch), strict=True)
     ]
     vertices = joined(corners, [mesh.layers[0].data for mesh in batch])
     triangles = joined([mesh.triangles for mesh in batch], corners)
-    return CornerMesh(
-        first.name, first.owner, layers, vertices, triangles, None, first.tangent_sets
-    )
+    return replace(batch[0], layers=layers, corner_vertices=vertices, triangles=triangles)
 
 
 def _indexed(mesh: CornerMesh) -> _Indexed:

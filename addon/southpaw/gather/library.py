@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, opens
 from ..cook.corners import CornerMesh
 from ..cook.threads import taken
 from .job import Job
@@ -140,11 +140,10 @@ class MeshLibrary:
 
 
 def _used_slots(mesh: CornerMesh) -> list[int]:
-    """Faces of one material mostly come in runs, so only the ends of runs are counted."""
+    """Faces of one material mostly come in runs, so only the starts of runs are counted."""
     if (slots := mesh.parts) is None:
         return [0]
-    ends = np.concatenate([slots[:1], slots[1:][slots[1:] != slots[:-1]]])
-    return np.bincount(ends).nonzero()[0].tolist()
+    return np.bincount(slots[opens(slots)]).nonzero()[0].tolist()
 
 
 def _merged(entry: _Entry) -> tuple[CornerMesh, list[tuple[int, ...]]]:

@@ -24,6 +24,9 @@ from .visibility import as_rendered, reveal
 MESHED_TYPES = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 """Object types whose own node gets a mesh."""
 
+SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
+"""The modifiers that can make instances."""
+
 _NO_LEVEL = 2**31 - 1
 """Fills the unused end of an instance's `persistent_id`."""
 
@@ -43,9 +46,7 @@ class Scattered:
 
 def may_scatter(owner: bpy.types.Object) -> bool:
     """Whether the object can have instances other than those of a collection."""
-    return repeats_children(owner) or any(
-        modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in owner.modifiers
-    )
+    return repeats_children(owner) or any(each.type in SCATTERING for each in owner.modifiers)
 
 
 class _TooIntricate(Exception):

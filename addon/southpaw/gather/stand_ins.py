@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import bpy
 
 from ..arrays import Floats
+from .animation.graph import lattice_parent
 from .approximations import SIMULATIONS
 from .changes import Changes, detached_copy
 from .job import Job
@@ -22,7 +23,7 @@ _LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *SIMULATIONS}
 def needs_stand_in(owner: bpy.types.Object) -> bool:
     """Absolute shape keys, which are not morphs, and a lattice parent apply like modifiers."""
     absolute = owner.data.shape_keys and not owner.data.shape_keys.use_relative
-    return bool(absolute or owner.parent_type == "LATTICE" or kept_modifiers(owner))
+    return bool(absolute or lattice_parent(owner) or kept_modifiers(owner))
 
 
 def kept_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:

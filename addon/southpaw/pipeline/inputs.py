@@ -11,9 +11,9 @@ from pathlib import Path
 
 import bpy
 
+from ..paths import FRAME_NUMBER, tile_path
 from .import_nodes import imported_paths
 
-_FRAME_NUMBER = re.compile(r"\d+(?=[^\d/\\]*(\.\w+)$)")
 _FLUID_FOLDERS = ("config", "data", "mesh", "particles")
 _USD = (".usd", ".usda", ".usdc")
 _NOT_READ = re.compile(r"\.blend$|<UDIM>|<UVTILE>")
@@ -94,17 +94,14 @@ def _data_files() -> Iterator[_Reference]:
 
 
 def _any_frame(path: str) -> str:
-    return _FRAME_NUMBER.sub("*", path)
+    return FRAME_NUMBER.sub("*", path)
 
 
 def _image_parts(image: bpy.types.Image) -> Iterator[str]:
     if image.source == "SEQUENCE":
         yield _any_frame(image.filepath)
     elif image.source == "TILED":
-        for tile in image.tiles:
-            row, column = divmod(tile.number - 1001, 10)
-            numbered = image.filepath.replace("<UDIM>", str(tile.number))
-            yield numbered.replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+        yield from (tile_path(image.filepath, tile.number) for tile in image.tiles)
 
 
 def _point_caches() -> Iterator[_Reference]:

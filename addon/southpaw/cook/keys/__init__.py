@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from ... import model
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, opens
 from ...paw.enums import Interpolation, Motion
 from ...paw.schema import WIDTHS
 from ...space.transform import Parts, decompose
@@ -18,7 +18,7 @@ from .fitting import Fitter, align
 from .joining import fewest
 from .packing import pack
 from .shapes import Shapes
-from .signals import Signal, Subject, opens
+from .signals import Signal, Subject
 from .tolerances import Allowance, Extent, Tolerances, extents
 
 _AT_ONCE = np.zeros(1)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Ints, ranges
+from ...arrays import Ints, opens, ranges
 from .segments import Runs, Samples, Segments
-from .signals import distinct, opens
+from .signals import distinct
 
 _MARGIN = 1.1
 """Pieces are this much shorter than might just fit."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, ranges
+from ...arrays import Floats, Ints, Mask, opens, ranges
 from .cutting import cut
 from .segments import Runs, Samples, Segments, fit
-from .signals import Signal, Source, as_frames, distinct, instants, is_instant, opens, places
+from .signals import Signal, Source, as_frames, distinct, instants, is_instant, places
 
 _WIDEST_GAP = 0.3
 """Of a segment's length. Three samples inside are one more than a cubic can be bent to meet."""

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ... import model
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints, Mask, opens
 from ...paw.enums import Interpolation
 from ...paw.schema import WIDTHS
 from .segments import Samples, Segments
-from .signals import Subject, is_instant, opens
+from .signals import Subject, is_instant
 
 _CODES = 0xFFFF
 _LEVEL = 0.1

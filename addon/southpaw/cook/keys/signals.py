@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints, Mask
+from ...arrays import Array, Floats, Ints, Mask, opens
 from ...paw.enums import Motion
 
 FARTHEST = 2.0**21 - 1
@@ -63,14 +63,6 @@ def rows_and_frames(found: Floats) -> tuple[Ints, Floats]:
     """Takes `places` apart."""
     rows = np.rint(found / _ROW)
     return rows.astype(np.intp), found - rows * _ROW
-
-
-def opens(values: Array) -> Mask:
-    """Where a value differs from the one before."""
-    result = np.empty(len(values), bool)
-    result[:1] = True
-    np.not_equal(values[1:], values[:-1], out=result[1:])
-    return result
 
 
 def distinct(*parts: Array) -> Array:

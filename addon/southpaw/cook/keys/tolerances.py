@@ -13,10 +13,10 @@ from functools import cache
 
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, opens
 from ...paw.enums import Motion
 from .shapes import Shapes
-from .signals import Signal, Subject, opens
+from .signals import Signal, Subject
 
 TOLERANCE = 1e-4
 """Metres, for things of `_SIZES`; in proportion for smaller and larger ones."""

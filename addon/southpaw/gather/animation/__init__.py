@@ -13,7 +13,7 @@ from ..hierarchy import Placement
 from ..job import Job
 from ..versions import action_slots
 from .cast import Cast
-from .graph import Geometry, Graph, Part, plays_by_itself
+from .graph import Geometry, Graph, Part, lattice_parent, plays_by_itself
 from .losses import Effects, lost_to_time, warn
 from .plans import Plan, Planner
 from .reader import ClipReader
@@ -32,7 +32,7 @@ def read_clips(
     if job.options.clips == "none":
         return []
     objects = dict.fromkeys(each.object for each in placements)
-    modified = [each for each in objects if each.modifiers or each.parent_type == "LATTICE"]
+    modified = [each for each in objects if each.modifiers or lattice_parent(each)]
     users, physics = Users(job.scene, objects, animated), _physics(job.scene)
     lost, on_timeline = list(lost_to_time(job.scene, modified)), job.options.clips == "scene"
     recordings = bpy.data.cache_files or bpy.data.movieclips

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, zeroed
-from ...cook.keys.signals import FARTHEST, opens, places
+from ...arrays import Floats, Ints, Mask, opens, zeroed
+from ...cook.keys.signals import FARTHEST, places
+from ...cook.threads import chunks
 from .curves import BEZIER, CONSTANT, Keys
 
 _TAME_HANDLES = (0.1, 0.7)
@@ -64,7 +65,7 @@ class Channels:
         begun = np.bincount(starts, minlength=self._width * count)[: self._width * count]
         pieces: Ints = (begun.cumsum() - 1).reshape(-1, count)
         values = np.empty(pieces.shape, np.float32)
-        for part in (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)):
+        for part in chunks(count, _CHUNK):
             values[:, part] = self._cubics(pieces[:, part], frames[part])
         if self._asks:
             askers = self._askers.take(pieces)

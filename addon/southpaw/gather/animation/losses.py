@@ -8,10 +8,11 @@ import bpy
 from ...report import Code, SubjectKind
 from ..hierarchy import repeats_children
 from ..job import Job
+from ..scatters import SCATTERING
 from ..skins import armature_modifier, deforming_rig
 from . import graph as g
 from .plans import Plan
-from .users import SCATTERING, Users
+from .users import Users
 
 _HELD = {
     "OBJECT": r"(delta_)?(location|scale|rotation_\w+)|(pose|constraints|rigid_body\w*|field)\b.*"

@@ -5,10 +5,8 @@ from functools import cached_property
 
 import bpy
 
+from ..scatters import SCATTERING
 from .graph import closure
-
-SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
-"""The modifiers that can make instances."""
 
 _HOLD_OBJECTS = {"COLLECTION", "NODETREE", "PARTICLE"}
 

@@ -21,6 +21,7 @@ from ...cook.textures.headers import read_header
 from ...cook.textures.sources import Header, Source
 from ...cook.textures.tiles import stitch, tile_size
 from ...errors import Error
+from ...paths import FIRST_TILE, FRAME_NUMBER, tile_path
 from ...paw import enums as e
 from ...report import Code, Warnings
 from . import pixels
@@ -29,9 +30,7 @@ from .pixels import Decoding, Pattern
 Found = tuple[Source, Floats | None]
 """An image and, if it is made of UDIM tiles, the matrix (3, 3) from Blender's UVs into it."""
 
-_FIRST_TILE = 1001
 _BLENDER = bpy.app.version_string
-_FRAME = re.compile(r"\d+(?=[^\d/\\]*(\.\w+)$)")
 _FOLDERS = re.compile(r"^(/|\\\\|\w:[/\\]).*[/\\](?=.)")
 """Blender names an image after all of a path that it cannot split, such as another system's."""
 
@@ -69,7 +68,7 @@ class _Image:
         elif not image.filepath_raw and not image.packed_file:
             self._warn("it names no file. Use Image > Replace.", Code.MISSING_IMAGE)
         elif image.source == "SEQUENCE":
-            path = _FRAME.sub(lambda digits: f"{frame:0{len(digits[0])}}", self._path(), 1)
+            path = FRAME_NUMBER.sub(lambda digits: f"{frame:0{len(digits[0])}}", self._path(), 1)
             if source := self._file(None, path):
                 self._warn("only the current frame of the image sequence is exported.")
         else:
@@ -90,9 +89,8 @@ class _Image:
         if image.is_dirty and len(image.tiles) > 1:
             self._warn("unsaved painting is exported for the first UDIM tile only. Save the image.")
         for index, tile in enumerate(image.tiles):
-            v, u = divmod(tile.number - _FIRST_TILE, 10)
-            path = pattern.replace("<UDIM>", str(tile.number))
-            path = path.replace("<UVTILE>", f"u{u + 1}_v{v + 1}")
+            v, u = divmod(tile.number - FIRST_TILE, 10)
+            path = tile_path(pattern, tile.number)
             if index == 0 and image.is_dirty:
                 tiles[u, v] = self._painted()
             elif getattr(tile, "is_generated_tile", not image.filepath_raw and not packed):
