@@ -258,3 +258,9 @@ def test_unbaked_particles_that_the_viewport_thins_give_a_warning(scene, export,
         scene.frame_set(frame)
     export(clips="none")
     assert codes(export.report) == [("unsupported_animation", "Emitter")] * (amount < 100)
+
+
+def test_a_repeated_metaball_is_drawn_where_it_stands(scene, export):
+    ball = add("Ball", bpy.data.metaballs.new("Ball"), parent=solid(instance_type="FACES"))
+    ball.data.elements.new()
+    assert not export().node("Ball").hidden

@@ -5,6 +5,7 @@ import bpy
 import pytest
 
 import southpaw
+from southpaw.files import cannot_write
 from support.scenes import (
     add,
     assert_same_triangles,
@@ -248,3 +249,11 @@ def test_a_large_mesh_does_not_get_the_rough_normals_of_sculpt_mode(scene, expor
     data.corner_normals[0]  # As drawing it does, this fills the caches.
     bpy.ops.object.mode_set(mode="SCULPT")
     assert (export().meshes[0].normals == expected).all()
+
+
+@pytest.mark.parametrize("platform", ["win32", "linux"])
+def test_only_windows_is_told_to_close_the_file(monkeypatch, platform):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        error = cannot_write("level.paw", PermissionError(13, "Access is denied"))
+    assert ("Close any program" in str(error)) == (platform == "win32")

@@ -229,3 +229,15 @@ def test_a_simulation_above_the_armature_gives_a_warning(scene, export):
     export(clips="none")
     assert codes(export.report) == [("approximate_skin", "Body")]
     assert "Cape is a simulation" in export.report.warnings[0].message
+
+
+def test_a_linked_skin_starts_from_its_basis_key(scene, export, tmp_path):
+    body = skinned(posed(rig(CHAIN)))
+    body.shape_key_add().data[0].co.x += 1
+    bpy.data.libraries.write(str(tmp_path / "hero.blend"), {body})
+    bpy.data.batch_remove(bpy.data.objects[:])
+    with bpy.data.libraries.load(str(tmp_path / "hero.blend"), link=True) as (_, linked):
+        linked.objects = ["Body", "Rig"]
+    for each in linked.objects:
+        scene.collection.objects.link(each)
+    assert_as_rendered(export())
