@@ -80,6 +80,12 @@ def test_the_catalog_lists_every_file(runs):
     assert set(runs[0]) == {CORPUS / name for name in catalog()}
 
 
+def test_an_old_file_can_be_the_first_that_a_worker_opens(tmp_path):
+    need(CATALOG.exists(), f"the corpus at {CORPUS}")
+    source, blender = CORPUS / "flare/art_src/icons/key.blend", bpy.app.binary_path or None
+    assert not southpaw.export_files(source, tmp_path / "key.paw", blender=blender).failed
+
+
 @pytest.mark.parametrize("name", catalog())
 def test_a_file_passes_and_repeats_its_bytes(name, runs, monkeypatch):
     first, second = (run[CORPUS / name] for run in runs)
@@ -87,6 +93,7 @@ def test_a_file_passes_and_repeats_its_bytes(name, runs, monkeypatch):
         unreadable = "Blender cannot read it" in first.error
         assert unreadable or crashes_blender_alone(CORPUS / name, monkeypatch), first.error
         return
+    assert not second.error
     assert first.checks[0].startswith("Compared with Blender")
     ours, again = (run.outputs[0].read_bytes() for run in (first, second))
     if ours != again:
