@@ -15,14 +15,13 @@ _SINCE_5 = (b"BLENDER17", b"\x28\xb5\x2f\xfd")
 _ALLOW = "Allow scripts if you trust the file."
 
 
-def open_file(path: str, allow_scripts: bool) -> None:
+def open_file(path: str, allow_scripts: bool, windows: bool) -> None:
     """Loads a file as its author saved it, or raises Error."""
     loaded: list[bool] = []
     handler = bpy.app.handlers.persistent(lambda *_: loaded.append(True))
     bpy.app.handlers.load_post.append(handler)
     try:
-        # Without its windows, a file forgets which view layer was active.
-        bpy.ops.wm.open_mainfile(filepath=path, use_scripts=allow_scripts, load_ui=True)
+        bpy.ops.wm.open_mainfile(filepath=path, use_scripts=allow_scripts, load_ui=windows)
     except RuntimeError as error:
         # Blender also raises for files that did load, such as those that miss a library.
         if not loaded:

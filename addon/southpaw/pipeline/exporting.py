@@ -24,7 +24,7 @@ def run(task: Task) -> Outcome:
     """Never raises: a failure is the outcome's `error`."""
     outcome = Outcome()
     try:
-        blendfile.open_file(task.source, task.allow_scripts)
+        blendfile.open_file(task.source, task.allow_scripts, task.windows)
         inputs = find_inputs()
         outcome = Outcome(
             inputs=inputs.paths, inputs_complete=inputs.complete, spent=inputs.remembered

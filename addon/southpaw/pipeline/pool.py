@@ -51,6 +51,8 @@ class Pool:
             self._retire(process)
             if warm:  # An earlier file may be to blame.
                 return self.run(task)
+            if task.windows and not task.allow_scripts:  # Those of some old files crash Blender.
+                return self.run(replace(task, windows=False))
             outcome = Outcome(error=f"Blender crashed ({ending}).")
         else:
             if task.allow_scripts or outcome.spent:

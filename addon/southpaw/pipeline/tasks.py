@@ -28,6 +28,8 @@ class Task:
     """Run the file's collection exporters instead of writing `output`."""
     confined: bool = False
     """Keep the exporters' files in the folder of `output`."""
+    windows: bool = True
+    """Load the file's windows too, which say which view layer was active."""
 
     @property
     def allow_scripts(self) -> bool:

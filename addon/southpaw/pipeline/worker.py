@@ -29,8 +29,6 @@ def serve() -> None:
         sys.exit(f"It is Blender {bpy.app.version_string}, and Southpaw needs 4.2 or later")
     from .exporting import run
 
-    # Some old files crash Blender if they are the first that it reads.
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     gc.freeze()
     gc.enable()
     reply: Any = {"program": bpy.app.binary_path}
