@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .batch.api import export_files
     from .errors import Error, UsageError
     from .exporter import export
     from .options import Options
-    from .paw.reader import load
-    from .pipeline.batch import export_files
+    from .paw.read.scene import load
     from .report import ExportWarning, Report
     from .space.projection import look_at, orthographic, perspective
     from .space.targets import needs_transpose
@@ -40,8 +40,8 @@ _HOMES = {
     "Report": ".report",
     "UsageError": ".errors",
     "export": ".exporter",
-    "export_files": ".pipeline.batch",
-    "load": ".paw.reader",
+    "export_files": ".batch.api",
+    "load": ".paw.read.scene",
     "look_at": ".space.projection",
     "needs_transpose": ".space.targets",
     "orthographic": ".space.projection",

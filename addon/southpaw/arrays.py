@@ -18,7 +18,7 @@ def ranges(firsts: Array, counts: Ints) -> Array:
     return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)
 
 
-def opens(values: Array) -> Mask:
+def run_starts(values: Array) -> Mask:
     """Where a value differs from the one before."""
     result = np.empty(len(values), bool)
     result[:1] = True

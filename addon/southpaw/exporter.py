@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .cook.meshes import cook_meshes
+from .cook.meshes.indexed import cook_meshes
 from .cook.textures import CookedTextures
 from .errors import Error, UsageError
-from .files import replacing
 from .options import Options
+from .output import replacing
 from .paths import expanded
-from .paw.writer import write
+from .paw.write.document import write
 from .report import Progress, Report, Warnings
 
 
@@ -37,8 +37,10 @@ def export(
     progress(0.7, "Building meshes")
     document = replace(found.document, meshes=cook_meshes(found.meshes, job.basis, warnings))
     if chosen.optimize or chosen.compact or chosen.lods:
-        from .cook.geometry import cook_geometry  # Importing takes longer than a small export.
-        from .gather.distance import farthest
+        from .cook.meshes.finishing import (
+            cook_geometry,  # Importing takes longer than a small export.
+        )
+        from .gather.meshes.distance import farthest
 
         document = cook_geometry(document, chosen, warnings, blender_folder(), farthest)
 

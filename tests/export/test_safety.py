@@ -5,7 +5,7 @@ import bpy
 import pytest
 
 import southpaw
-from southpaw.files import cannot_write
+from southpaw.output import cannot_write
 from support.scenes import (
     add,
     assert_same_triangles,

@@ -132,7 +132,7 @@ def test_tangents_do_not_depend_on_how_the_work_is_divided(scene, export, monkey
     bpy.context.object.data.shade_smooth()
     alone = export(tangents="always").meshes[0]
     add("Twin", bpy.context.object.data.copy())
-    monkeypatch.setattr("southpaw.cook.tangents._BUCKET_CORNERS", 100)
+    monkeypatch.setattr("southpaw.cook.meshes.tangents._BUCKET_CORNERS", 100)
     for found in export(tangents="always").meshes:
         np.testing.assert_equal(
             found.tangents()[found.triangles()], alone.tangents()[alone.triangles()]

@@ -9,7 +9,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["southpaw"]):
-    import southpaw.paw.reader  # noqa: F401
+    import southpaw.paw.read.scene  # noqa: F401
 
 from support import damage
 from support.header import Header

@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.cook.geometry.compact import compacted
-from southpaw.model import Mesh, Stream
+from southpaw.cook.meshes.finishing.compact import compacted
 from southpaw.paw.enums import Format, Semantic
+from southpaw.paw.model import Mesh, Stream
 from support.geometry import blender_triangles, grid, rig, skin, sphere
 
 

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.gather.shading.functions import MATH
+from southpaw.gather.materials.functions import MATH
 from southpaw.paw.enums import Channel
 from support.materials import Tree, warned
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import southpaw
-from southpaw import model
+from southpaw.paw import model
 from support import damage
 from support.faults import SOUND, at_the_limits, faults
 from support.format import document, encoded, quad

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import southpaw
-from southpaw import model
 from southpaw.paw import enums as e
+from southpaw.paw import model
 from support import damage
 from support.format import (
     FLOATING,

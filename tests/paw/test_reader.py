@@ -8,9 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import southpaw
-from southpaw import model
 from southpaw.paw import enums as e
-from southpaw.paw import schema
+from southpaw.paw import model, schema
 from southpaw.space.targets import TARGETS
 from support import damage
 from support.format import PROPERTIES, QUAD, document, encoded, every_table, matrix, quad

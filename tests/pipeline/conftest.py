@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from southpaw.pipeline import batch, cli, export_command
+from southpaw.batch import api as batch
+from southpaw.cli import export as export_command
+from southpaw.cli import main as cli
 
 
 @pytest.fixture(autouse=True)

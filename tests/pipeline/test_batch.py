@@ -140,7 +140,7 @@ def test_bytes_do_not_depend_on_what_the_worker_saw_before():
 
 
 def test_a_terminal_gets_a_bar_that_is_gone_at_the_end(capsys, monkeypatch):
-    from southpaw.pipeline.cli import main
+    from southpaw.cli.main import main
 
     shutil.copy(blend("assets/a.blend"), "assets/b.blend")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

@@ -94,7 +94,7 @@ def test_verify_says_what_it_compared(command, warm):
 
 def test_a_failed_check_fails_the_export_and_keeps_the_earlier_file(command):
     spoil = (
-        "import southpaw.pipeline.exporting as e; export = e.export\n"
+        "import southpaw.batch.worker.exporting as e; export = e.export\n"
         "e.export = lambda path, **options: export(path, **{**options, 'scale': 2})"
     )
     blend("a.blend", script=spoil)
@@ -169,7 +169,7 @@ def test_the_command_itself_never_loads_blender(line, absent):
     blend("a.blend")
     southpaw.export("b.paw")
     code = (
-        "import sys; from southpaw.pipeline.cli import main\n"
+        "import sys; from southpaw.cli.main import main\n"
         f"assert main({line.split()}) == 0 and not {{'bpy', {absent!r}}} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], env=environment(), check=True)

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from southpaw import UsageError
-from southpaw.pipeline.config import matches
-from southpaw.pipeline.plan import Request, plan
+from southpaw.batch.config import matches
+from southpaw.batch.plan import Request, plan
 from support.pipeline import blend, position
 
 

@@ -13,10 +13,10 @@ import pytest
 
 import southpaw
 from proof.apis import need_preview
+from southpaw.batch.plan import Request, plan
+from southpaw.batch.results import FileReport
+from southpaw.cli.arguments import COMMANDS, command_parser, flag
 from southpaw.options import SPECS
-from southpaw.pipeline.arguments import COMMANDS, command_parser, flag
-from southpaw.pipeline.plan import Request, plan
-from southpaw.pipeline.results import FileReport
 from support.pipeline import COMMAND, blend, environment, files, png, position
 from support.project import ROOT, examples, need_module, need_program
 

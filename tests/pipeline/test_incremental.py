@@ -6,8 +6,8 @@ import bpy
 import pytest
 
 import southpaw
-from southpaw.pipeline import records
-from southpaw.pipeline.batch import export_files
+from southpaw.batch.api import export_files
+from southpaw.batch.cache import records
 from support.pipeline import blend, files, new_scene, png, position, save
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import southpaw
-from southpaw.files import UNFINISHED
+from southpaw.output import UNFINISHED
 from support.pipeline import (
     COMMAND,
     CRASH,
@@ -104,7 +104,7 @@ def test_unfinished_files_are_swept_unless_their_writer_lives(warm):
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_a_stopped_batch_leaves_no_worker_and_the_next_completes_it(name, status, tmp_path):
     hang_after_writing = (
-        "import time, southpaw.pipeline.blendfile as b\n"
+        "import time, southpaw.batch.worker.blendfile as b\n"
         f"if not __import__('os').path.exists({str(tmp_path / 'pid')!r}):\n"
         f"    b.blocked_scripts = lambda: exec({announcing(tmp_path / 'pid')!r})"
     )

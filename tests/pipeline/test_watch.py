@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from southpaw.pipeline import watch
-from southpaw.pipeline.plan import Request
+from southpaw.batch import watch
+from southpaw.batch.plan import Request
 from support.pipeline import COMMAND, blend, png, position, running
 
 

@@ -12,22 +12,23 @@ pytestmark = pytest.mark.host
 
 PACKAGE = ROOT / "addon" / "southpaw"
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "addon_utils", "OpenImageIO"}
-BASE = {"arrays", "errors", "files", "options", "paths", "report", "resources"}
+BASE = {"arrays", "errors", "options", "output", "paths", "report", "resources", "threads"}
 
 # Beyond BASE, the standard library and numpy. Data flows one way: gather, convert, cook, write.
 MAY_IMPORT = {
     **{name: set() for name in BASE},
     "space": set(),
-    "model": {"space", "paw"},
-    "paw": {"space", "model"},
-    "cook": {"space", "model", "paw"},
+    "paw": {"space"},
+    "snapshot": {"space", "paw"},
+    "cook": {"space", "snapshot", "paw"},
     "preview": {"space", "paw"},
-    "gather": {"space", "model", "paw", "cook", *BLENDER},
-    "exporter": {"space", "model", "paw", "cook", "gather", *BLENDER},
+    "gather": {"space", "snapshot", "paw", "cook", *BLENDER},
+    "exporter": {"space", "snapshot", "paw", "cook", "gather", *BLENDER},
     "verify": {"paw", *BLENDER},
-    "ui": {"exporter", "pipeline", *BLENDER},
-    "pipeline": {"exporter", "paw", "preview", "space", "ui", "verify", *BLENDER},
-    "__main__": {"pipeline"},
+    "ui": {"exporter", "cli", *BLENDER},
+    "batch": {"exporter", "paw", "ui", "verify", *BLENDER},
+    "cli": {"batch", "paw", "preview", "space"},
+    "__main__": {"cli"},
 }
 
 
@@ -75,7 +76,7 @@ def test_imports_are_relative_because_blender_renames_the_package():
     assert absolute == []
 
 
-@pytest.mark.parametrize("part", sorted(set(MAY_IMPORT) - {"cook", "pipeline", "preview"}))
+@pytest.mark.parametrize("part", sorted(set(MAY_IMPORT) - {"cook", "batch", "preview"}))
 def test_only_the_parts_with_an_extra_import_what_blender_does_not_ship(part):
     shipped = {"", "numpy", *BLENDER, *sys.stdlib_module_names}
     used = {name.partition(".")[0] for path in files_of(part) for name in imports(path)}

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.pipeline.cli import main
+from southpaw.cli.main import main
 from support.project import ROOT, examples
 
 README = "../README.md"

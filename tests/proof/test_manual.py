@@ -9,8 +9,8 @@ import pytest
 import southpaw
 from proof import scenes
 from proof.apis import RUNTIME, need_preview
-from southpaw import model
 from southpaw.paw import enums as e
+from southpaw.paw import model
 from support.format import document, encoded, quad, stream
 from support.project import ROOT, examples, need_module, need_program
 

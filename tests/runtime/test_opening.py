@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import southpaw
-from southpaw import model
+from southpaw.paw import model
 from southpaw.paw.enums import Semantic
 from support import damage
 from support.faults import SOUND, at_the_limits, faults

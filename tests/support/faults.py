@@ -5,9 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from southpaw import model
 from southpaw.paw import enums as e
-from southpaw.paw import schema
+from southpaw.paw import model, schema
 
 from .damage import FIXTURE, changed, entry, records
 from .format import document, encoded

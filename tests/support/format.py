@@ -5,10 +5,9 @@ import math
 
 import numpy as np
 
-from southpaw import model
 from southpaw.paw import enums as e
-from southpaw.paw import schema
-from southpaw.paw.writer import write
+from southpaw.paw import model, schema
+from southpaw.paw.write.document import write
 from southpaw.space.projection import Optics
 
 QUAD = np.array([[0, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 0]], "<f4")

@@ -5,7 +5,7 @@ import shlex
 import bpy
 import pytest
 
-from southpaw.pipeline.cli import main
+from southpaw.cli.main import main
 from support import scenes
 from support.project import examples
 

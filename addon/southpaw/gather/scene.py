@@ -7,24 +7,24 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import model
-from ..cook.corners import CornerMesh
+from ..paw import model
+from ..snapshot.meshes import CornerMesh
 from ..space.transform import is_flat
-from .animation import read_clips
-from .contents import Content, read_contents
-from .hierarchy import Placement, Role, hidden_flags, is_repeated, lay_out
+from .borrow.modes import flush_edited_bones
+from .borrow.stage import staged
+from .clips import read_clips
 from .job import Job
-from .library import MeshLibrary, Use
-from .lights import Lights
-from .losses import warn_of_missing_links
-from .modes import flush_edited_bones
-from .properties import read_properties
-from .scatters import Scattered, ScatterReader
-from .scope import Scope
-from .shading import Shading
-from .skins import bind_skins
-from .stage import staged
-from .transforms import read_transforms
+from .materials import Shading
+from .meshes.library import MeshLibrary, Use
+from .meshes.skins import bind_skins
+from .objects.contents import Content, read_contents
+from .objects.hierarchy import Placement, Role, hidden_flags, is_repeated, lay_out
+from .objects.lights import Lights
+from .objects.losses import warn_of_missing_links
+from .objects.properties import read_properties
+from .objects.scatters import Scattered, ScatterReader
+from .objects.scope import Scope
+from .objects.transforms import read_transforms
 
 
 @dataclass(frozen=True)

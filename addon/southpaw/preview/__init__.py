@@ -37,7 +37,7 @@ def render(
             f"Drawing needs {', '.join(missing)}. Install Southpaw with its preview extra: "
             'run pip install ".[preview]" in its checkout.'
         )
-    from ..paw.reader import load
+    from ..paw.read.scene import load
     from .camera import chosen_camera
     from .picture import write_picture
 

@@ -9,9 +9,9 @@ import numpy as np
 from ..arrays import Floats, Matrices
 from ..errors import Error
 from ..paw import enums as e
-from ..paw.pose import Pose
-from ..paw.reader import Scene
-from ..paw.views import Camera
+from ..paw.read.pose import Pose
+from ..paw.read.scene import Scene
+from ..paw.read.views import Camera
 from ..space.projection import look_at, perspective
 from ..space.transform import moved_boxes
 

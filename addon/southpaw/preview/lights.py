@@ -12,10 +12,10 @@ import numpy as np
 
 from ..arrays import Floats, Matrices
 from ..paw import enums as e
-from ..paw.meshes import normalized
-from ..paw.pose import Pose
-from ..paw.reader import Scene
-from ..paw.views import Light
+from ..paw.read.meshes import normalized
+from ..paw.read.pose import Pose
+from ..paw.read.scene import Scene
+from ..paw.read.views import Light
 from .camera import Viewpoint
 
 MAX_LIGHTS = 64

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import Error
-from ..files import replacing
-from ..paw.pose import Pose
-from ..paw.reader import Scene
-from ..paw.views import Camera
+from ..output import replacing
+from ..paw.read.pose import Pose
+from ..paw.read.scene import Scene
+from ..paw.read.views import Camera
 from . import MAX_SIZE
 from .frame import Frame, Unavailable
 from .images import write_png

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Matrices
-from ..paw import draws
 from ..paw import enums as e
-from ..paw.pose import Pose
-from ..paw.reader import Scene
-from ..paw.views import Camera
+from ..paw.read import draws
+from ..paw.read.pose import Pose
+from ..paw.read.scene import Scene
+from ..paw.read.views import Camera
 from ..space.targets import Target
 from .camera import Viewpoint, framing, through
 from .frame import PALETTE_WIDTH, Draw, Frame, Map, Show, Texels

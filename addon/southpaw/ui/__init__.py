@@ -52,6 +52,6 @@ def unregister() -> None:
 
 
 def _run_command(arguments: list[str]) -> int:
-    from ..pipeline.cli import main
+    from ..cli.main import main
 
     return main(arguments)

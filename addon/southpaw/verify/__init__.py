@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..options import Options
-from ..paw.reader import Scene, load
+from ..paw.read.scene import Scene, load
 from ..report import ExportWarning
 from .cameras import check_targets
 from .findings import Findings, Verdict

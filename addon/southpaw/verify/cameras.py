@@ -12,8 +12,8 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Matrix, Vector
 
 from ..arrays import Matrices
-from ..paw.reader import Scene
-from ..paw.views import Camera
+from ..paw.read.scene import Scene
+from ..paw.read.views import Camera
 from ..report import Code
 from .convention import ROUNDING, Space
 from .drawn import Drawn

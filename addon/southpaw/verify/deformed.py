@@ -12,9 +12,9 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..paw.draws import Draw
 from ..paw.enums import Semantic
-from ..paw.views import Node
+from ..paw.read.draws import Draw
+from ..paw.read.views import Node
 from ..report import Code
 from .changes import Changes
 from .comparison import compare

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..paw.clips import Clip
+from ..paw.read.clips import Clip
 from .findings import Fault
 
 _TOLERANCE = 0.01

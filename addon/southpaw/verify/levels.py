@@ -10,9 +10,9 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ..arrays import Floats, Ints
-from ..paw.meshes import Mesh
-from ..paw.reader import Scene
-from ..paw.views import Node
+from ..paw.read.meshes import Mesh
+from ..paw.read.scene import Scene
+from ..paw.read.views import Node
 from .comparison import Comparison, compare
 from .convention import ROUNDING, Space
 from .findings import Fault

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Matrices
-from ..paw.reader import Scene
+from ..paw.read.scene import Scene
 from ..report import Code
 from .convention import ROUNDING, rec709
 from .drawn import Drawn

@@ -11,8 +11,8 @@ from mathutils import Euler, Matrix
 from ..errors import Error
 from ..options import Options
 from ..paw.enums import AlphaMode, Channel
-from ..paw.reader import Scene
-from ..paw.views import Image, Material, Texture
+from ..paw.read.scene import Scene
+from ..paw.read.views import Image, Material, Texture
 from .convention import rec709
 from .findings import Fault, Findings
 from .images import blender_texels, departure, file_texels

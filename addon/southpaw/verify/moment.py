@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import bpy
 
-from ..paw.pose import Pose
+from ..paw.read.pose import Pose
 from ..report import Code
 from .drawn import Drawn
 from .findings import Excuse, Fault, Findings

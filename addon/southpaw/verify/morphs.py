@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..paw.meshes import Mesh, normalized
+from ..paw.read.meshes import Mesh, normalized
 from ..report import Code
 from .changes import Changes
 from .convention import ROUNDING, Space

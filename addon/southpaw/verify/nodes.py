@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Matrices
-from ..paw.reader import Scene
-from ..paw.tables import indices
+from ..paw.read.scene import Scene
+from ..paw.read.tables import indices
 from ..report import Code
 from .convention import ROUNDING, Space, array_of
 from .drawn import Drawn

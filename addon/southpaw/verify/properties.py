@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..paw.reader import Scene
+from ..paw.read.scene import Scene
 from ..report import Code
 from .findings import Fault, Findings
 from .nodes import object_names

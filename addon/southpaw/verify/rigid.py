@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Mask, Matrices
-from ..paw.draws import Draw
+from ..paw.read.draws import Draw
 from ..report import Code
 from .comparison import compare
 from .convention import ROUNDING, Space, moved

@@ -8,9 +8,9 @@ from functools import partial
 import bpy
 
 from ..options import Options
-from ..paw.clips import Clip
 from ..paw.enums import Motion
-from ..paw.reader import Scene
+from ..paw.read.clips import Clip
+from ..paw.read.scene import Scene
 from ..report import Code
 from . import clips
 from .actions import catch_up, leave_tweak_mode, stop_all

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrices
 from ..paw.enums import ColorSpace, Semantic
-from ..paw.meshes import Mesh
-from ..paw.views import Material
+from ..paw.read.meshes import Mesh
+from ..paw.read.views import Material
 from .convention import Space, array_of, from_srgb, moved, rec709
 from .drawn import Drawn
 

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from ..paw.pose import Pose
-from ..paw.reader import Scene
+from ..paw.read.pose import Pose
+from ..paw.read.scene import Scene
 from .convention import moved
 
 _TOLERANCE = 1e-4 / 1.8

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..paw.enums import Semantic
-from ..paw.meshes import Mesh, Stream
+from ..paw.read.meshes import Mesh, Stream
 from .convention import ROUNDING
 from .findings import Fault
 

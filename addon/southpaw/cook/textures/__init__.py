@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...model import Image, Material, World
 from ...options import Options
+from ...paw.model import Image, Material, World
 from ...report import Code, Warnings
 from . import plain
 from .bake import Pixels

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import Error
-from ...files import UNFINISHED, replacing
+from ...output import UNFINISHED, replacing
 
 LIMIT = 4 << 30
 """Bytes. Beyond this, the entries that were used longest ago are removed."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...arrays import Array, Floats
 from ...errors import Error
-from ...model import Image, Level
 from ...paw import enums as e
+from ...paw.model import Image, Level
 from . import containers, formats
 from .bake import Pixels, bake
 from .cache import Cache

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...model import Level
+from ...paw.model import Level
 from .formats import BC5, BC6H, BlockFormat
 
 Packed = tuple[bytes, Sequence[Level]]

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import Error, UsageError
-from ...files import Draft, replacing
-from ...model import Image
+from ...output import Draft, replacing
 from ...paw import enums as e
+from ...paw.model import Image
 
 _SUFFIXES = {e.Container.JPEG: "jpg"}
 _LONGEST_STEM = 40

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Array
-from ...model import Image
 from ...paw import enums as e
+from ...paw.model import Image
 from . import encode
 from .bake import Pixels, bake
 from .filters import Filter

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ...model import Material, Texture
 from ...paw import enums as e
+from ...paw.model import Material, Texture
 from .recipes import Recipe
 from .sources import Identities
 from .values import ONE, ZERO, Sample, Value, call, channel_of, join, reading

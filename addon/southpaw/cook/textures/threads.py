@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..threads import chunks, in_parallel
+from ...threads import chunks, in_parallel
 
 T = TypeVar("T")
 

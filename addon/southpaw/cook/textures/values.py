@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...arrays import Array, Floats
-from ...model import Texture
 from ...paw import enums as e
+from ...paw.model import Texture
 from .sources import Source
 
 T = TypeVar("T")

@@ -1,0 +1,1 @@
+"""Exports many .blend files in worker processes. Only a worker loads bpy."""

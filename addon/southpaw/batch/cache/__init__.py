@@ -1,0 +1,1 @@
+"""Remembers what each .blend was last exported from, so that a batch can skip it."""

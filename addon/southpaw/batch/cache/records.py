@@ -1,0 +1,146 @@
+"""What each .blend was last exported from and to, so that the next batch can skip it.
+
+Files are compared by content. Their times only save reading those that nothing has touched.
+"""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...errors import Error
+from ...options import SPECS
+from ...output import replacing
+from ...paths import PathLike, absolute
+from ...report import ExportWarning
+from ..plan import RECORDS, Entry, Request
+from ..tasks import warnings_from_json
+from .marks import Mark, Stamp, digest, stamp
+
+_UNKNOWN = "unknown"
+"""A digest that equals none."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """Inputs are relative to the .blend and outputs to the root, unless they are absolute."""
+
+    recipe: str
+    source: Mark
+    inputs: dict[str, Mark]
+    outputs: dict[str, Mark]
+    textures: dict[str, Mark]
+    warnings: list[ExportWarning]
+    checks: list[str]
+
+
+@cache
+def southpaw_identity() -> str:
+    """A digest of the code, since the version stays the same from commit to commit."""
+    code = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[2].rglob("*.py"), key=Path.as_posix):
+        code.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return code.hexdigest()
+
+
+class Records:
+    """One small file for each source, so that no kill and no second run can spoil the others."""
+
+    def __init__(self, request: Request, blender: str) -> None:
+        self._request = request
+        # Blender takes its colour spaces from the file that this variable names.
+        colors = os.environ.get("OCIO")
+        self._blender = blender + (digest(colors) if colors else "")
+        self._digests: dict[tuple[str, Stamp], str] = {}
+
+    def current(self, entry: Entry) -> Record | None:
+        """The entry's record, if exporting again would change nothing."""
+        old = None if self._request.force else self._read(entry)
+        if not entry.root or not old or old.recipe != self.recipe(entry):
+            return None
+        if self._request.verify and old.outputs and not old.checks:
+            return None
+        new = Record(
+            old.recipe,
+            self.mark(entry.source, old.source),
+            self._marks(absolute(entry.source).parent, old.inputs),
+            self._marks(entry.root, old.outputs),
+            self._marks(entry.root, old.textures),
+            old.warnings,
+            old.checks,
+        )
+        if _digests(new) != _digests(old):
+            return None
+        if new != old:
+            self.write(entry, new)
+        return new
+
+    def recipe(self, entry: Entry) -> str:
+        """A digest of all but files that decides the entry's bytes."""
+        request = self._request
+        layers = [entry.defaults, request.options]
+        if not request.collections:
+            chosen = {**entry.defaults, **request.options}.items()
+            layers = [{name: value for name, value in chosen if value != SPECS[name].default}]
+        # Being strict changes no byte, and is judged anew from the record's warnings.
+        options = [sorted(layer.items() - {("strict", True)}) for layer in layers]
+        recipe = (southpaw_identity(), self._blender, options, bool(request.output))
+        return hashlib.sha256(repr(recipe).encode()).hexdigest()
+
+    def mark(self, path: PathLike, earlier: Mark | None = None) -> Mark:
+        """A file as it is now. A missing one has an empty digest."""
+        now = stamp(path)
+        if earlier and earlier.stamp == now and earlier.digest != _UNKNOWN:
+            return earlier
+        if (key := (os.fspath(path), now)) not in self._digests:
+            self._digests[key] = digest(path) if now else ""
+        return Mark(self._digests[key], now)
+
+    def mark_input(self, path: PathLike, started: int) -> Mark:
+        """Blender may have read a file before or after a change since `started`, in nanoseconds."""
+        mark = self.mark(path)
+        changed = any(started <= each <= time.time_ns() for each in stamp(path)[2:])
+        return Mark(_UNKNOWN, ()) if changed else mark
+
+    def write(self, entry: Entry, record: Record) -> None:
+        """Losing a record only costs an export."""
+        path = self._path(entry)
+        with suppress(Error, OSError):
+            path.unlink(missing_ok=True)  # It could be a link that came with the assets.
+            with replacing(path) as file:
+                file.write(json.dumps(record, default=asdict).encode())
+
+    def _read(self, entry: Entry) -> Record | None:
+        try:
+            values = json.loads(self._path(entry).read_bytes())
+            for group in ("inputs", "outputs", "textures"):
+                values[group] = {name: _mark(each) for name, each in values[group].items()}
+            values["source"] = _mark(values["source"])
+            values["warnings"] = warnings_from_json(values["warnings"])
+            return Record(**values)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+
+    def _path(self, entry: Entry) -> Path:
+        assert entry.root
+        within = "/".join(entry.output.parts[len(entry.root.parts) :])
+        name = hashlib.sha256(ascii((within, self._request.collections)).encode()).hexdigest()
+        return entry.root / RECORDS / name[:32]
+
+    def _marks(self, folder: Path, earlier: Mapping[str, Mark]) -> dict[str, Mark]:
+        return {name: self.mark(absolute(folder / name), mark) for name, mark in earlier.items()}
+
+
+def _mark(values: Mapping[str, Any]) -> Mark:
+    return Mark(values["digest"], tuple(values["stamp"]))
+
+
+def _digests(record: Record) -> list[str]:
+    groups: Iterable[dict[str, Mark]] = (record.inputs, record.outputs, record.textures)
+    return [record.source.digest, *(mark.digest for group in groups for mark in group.values())]

@@ -1,0 +1,1 @@
+"""The code that runs in a worker process, inside Blender."""

@@ -1,0 +1,85 @@
+"""Opening a .blend in a worker, and asking what it was not let run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+
+from ...errors import Error
+from ...report import Code, ExportWarning, SubjectKind, Warnings
+
+_SINCE_5 = (b"BLENDER17", b"\x28\xb5\x2f\xfd")
+"""How such a file starts, plain and compressed. Before 4.5, Blender takes it for no .blend."""
+_ALLOW = "Allow scripts if you trust the file."
+
+
+def open_file(path: str, allow_scripts: bool, windows: bool) -> None:
+    """Loads a file as its author saved it, or raises Error."""
+    loaded: list[bool] = []
+    handler = bpy.app.handlers.persistent(lambda *_: loaded.append(True))
+    bpy.app.handlers.load_post.append(handler)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=path, use_scripts=allow_scripts, load_ui=windows)
+    except RuntimeError as error:
+        # Blender also raises for files that did load, such as those that miss a library.
+        if not loaded:
+            raise Error(f"Blender cannot read it: {_cause(str(error), path)}.") from error
+    finally:
+        if handler in bpy.app.handlers.load_post:
+            bpy.app.handlers.load_post.remove(handler)
+
+
+def _cause(message: str, path: str) -> str:
+    """Blender's message without its repeats of the path, unless there is a better one."""
+    with suppress(OSError), Path(path).open("rb") as file:
+        start = file.read(64)
+        if start.startswith(b"version https://git-lfs"):
+            return "it is a Git LFS pointer. Run git lfs pull"
+        unknown = bpy.app.version < (4, 5) and re.search("not a blend|newer version", message)
+        if unknown and start.startswith(_SINCE_5):
+            return f"it seems to come from Blender 5 or later, and this is {bpy.app.version_string}"
+    repeats = rf"""Error: |(Loading| in file)? ?["']{re.escape(path)}["']( failed: )?"""
+    return " ".join(re.sub(repeats, "", message).split()).rstrip(".")
+
+
+def blocked_scripts() -> list[ExportWarning]:
+    """What Blender has refused to run since the file was opened."""
+    if not bpy.app.autoexec_fail:
+        return []
+    warnings = Warnings()
+    for text in bpy.data.texts:
+        if text.use_module:
+            warnings.add(
+                Code.BLOCKED_SCRIPT, text.name, f"The script was not run. {_ALLOW}", "text"
+            )
+    for block in bpy.data.user_map():
+        if paths := list(dict.fromkeys(_blocked_drivers(block))):
+            listed = paths[0] + (f" and {len(paths) - 1} more" if paths[1:] else "")
+            lost = f"The Python driver of {listed} was not run. {_ALLOW}"
+            subject, kind = _subject(block)
+            warnings.add(Code.BLOCKED_SCRIPT, subject, lost, kind)
+    if not any(warnings):
+        lost = f"{bpy.app.autoexec_fail_message} was not run. {_ALLOW}"
+        warnings.add(Code.BLOCKED_SCRIPT, bpy.context.scene.name, lost, "scene")
+    return list(warnings)
+
+
+def _blocked_drivers(block: bpy.types.ID) -> Iterator[str]:
+    """Blender runs harmless expressions anyway, and marks the others invalid as it meets them."""
+    for owner in (block, getattr(block, "node_tree", None)):
+        animation = getattr(owner, "animation_data", None)
+        for curve in animation.drivers if animation else ():
+            driver = curve.driver
+            if driver.type == "SCRIPTED" and not (driver.is_valid or driver.is_simple_expression):
+                yield curve.data_path
+
+
+def _subject(block: bpy.types.ID) -> tuple[str, SubjectKind]:
+    """Names the object whose data or shape keys have the driver, where there is one."""
+    if block.id_type in ("OBJECT", "MATERIAL", "WORLD"):
+        return block.name, block.id_type.lower()
+    data = block.user if block.id_type == "KEY" else block
+    user = next((each for each in bpy.data.objects if each.data == data), None)
+    return (user.name, "object") if user else (block.name, "scene")

@@ -1,0 +1,145 @@
+"""The other files that the open .blend depends on, whether or not they exist.
+
+A `*` in a name stands for all the files of a sequence or a cache, so that a new one counts too.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+
+from ...paths import FRAME_NUMBER, tile_path
+from .import_nodes import imported_paths
+
+_FLUID_FOLDERS = ("config", "data", "mesh", "particles")
+_USD = (".usd", ".usda", ".usdc")
+_NOT_READ = re.compile(r"\.blend$|<UDIM>|<UVTILE>")
+"""Blender also lists the .blend that something was once appended from, and patterns of tiles."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    paths: dict[str, str]
+    """As `Outcome.inputs` has them."""
+    complete: bool
+    """False if nodes work out the name of a file, or if a USD file may name further ones."""
+    remembered: bool
+    """Blender keeps imported files and volumes for the next .blend, even after they change."""
+
+
+@dataclass(frozen=True)
+class _Reference:
+    path: str
+    """As the .blend has it."""
+    library: bpy.types.Library | None = None
+    """The file that `//` stands for, if not the open one."""
+
+    @property
+    def absolute(self) -> str:
+        return _normalised(bpy.path.abspath(self.path.replace("\\", "/"), library=self.library))
+
+
+def find_inputs() -> Inputs:
+    imported = list(imported_paths())
+    references = [*_data_files(), *_point_caches(), *_modifier_caches()]
+    references += [_Reference(path, tree.library) for tree, path in imported if path]
+    written = {each.absolute: each.path for each in references}
+    folders = {str(folder) for path in written if "*" in path for folder in Path(path).parents}
+    # Blender's own list has all plain files, but of a cache at most the folder.
+    for text, path in zip(
+        bpy.utils.blend_paths(), bpy.utils.blend_paths(absolute=True), strict=True
+    ):
+        if text and not _NOT_READ.search(text) and (path := _normalised(path)) not in folders:
+            written[path] = text
+    # Files link brushes from here, and Blender's identity covers those.
+    blenders_own = Path(bpy.utils.system_resource("DATAFILES"))
+    paths = {
+        path: _portable(path, text)
+        for path, text in written.items()
+        if not Path(path).is_relative_to(blenders_own)
+    }
+    layered = any(each.filepath.lower().endswith(_USD) for each in bpy.data.cache_files)
+    complete = not layered and all(path is not None for _, path in imported)
+    return Inputs(paths, complete, bool(imported or bpy.data.volumes))
+
+
+def _normalised(path: str) -> str:
+    """A path from another system, such as C:/wood.png on Linux, is not absolute here."""
+    return os.path.normpath(Path(bpy.data.filepath).parent / path.replace("\\", "/"))
+
+
+def _portable(path: str, written: str) -> str:
+    """Relative to the .blend, if the two move together."""
+    home = Path(bpy.data.filepath).parent
+    moves = written.startswith("//") and Path(path).anchor == home.anchor
+    return os.path.relpath(path, home).replace(os.sep, "/") if moves else path
+
+
+def _data_files() -> Iterator[_Reference]:
+    """Libraries, and the data-blocks that have several files."""
+    for library in bpy.data.libraries:
+        if library.filepath and not library.packed_file:
+            yield _Reference(library.filepath)
+    for image in bpy.data.images:
+        if not image.packed_file:
+            yield from (_Reference(path, image.library) for path in _image_parts(image))
+    for block in (*bpy.data.volumes, *bpy.data.cache_files):
+        if block.is_sequence:
+            yield _Reference(_any_frame(block.filepath), block.library)
+    for cache in bpy.data.cache_files:
+        yield from (_Reference(layer.filepath, cache.library) for layer in cache.layers)
+
+
+def _any_frame(path: str) -> str:
+    return FRAME_NUMBER.sub("*", path)
+
+
+def _image_parts(image: bpy.types.Image) -> Iterator[str]:
+    if image.source == "SEQUENCE":
+        yield _any_frame(image.filepath)
+    elif image.source == "TILED":
+        yield from (tile_path(image.filepath, tile.number) for tile in image.tiles)
+
+
+def _point_caches() -> Iterator[_Reference]:
+    """Of cloth, soft bodies, particles, dynamic paint and rigid bodies."""
+    simulations = [scene.rigidbody_world for scene in bpy.data.scenes]
+    for owner in bpy.data.objects:
+        for modifier in owner.modifiers:
+            canvas = getattr(modifier, "canvas_settings", None)
+            simulations += [modifier, getattr(modifier, "particle_system", None)]
+            simulations += canvas.canvas_surfaces if canvas else ()
+    for simulation in simulations:
+        if cache := getattr(simulation, "point_cache", None):
+            library = simulation.id_data.library if cache.use_library_path else None
+            if cache.use_external and cache.filepath:
+                yield _Reference(f"{cache.filepath}/*.bphys", library)
+            elif cache.use_disk_cache:
+                name = bpy.path.basename((library or bpy.data).filepath.replace("\\", "/"))
+                yield _Reference(f"//blendcache_{Path(name).stem}/*.bphys", library)
+
+
+def _modifier_caches() -> Iterator[_Reference]:
+    for owner in bpy.data.objects:
+        for modifier in owner.modifiers:
+            for folder, files in _baked(modifier):
+                if folder:
+                    yield _Reference(f"{folder}/{files}", owner.library)
+
+
+def _baked(modifier: bpy.types.Modifier) -> Iterator[tuple[str, str]]:
+    """The folders that it bakes to, each with a pattern of its files there."""
+    if modifier.type == "OCEAN":
+        yield modifier.filepath, "*.exr"
+    elif modifier.type == "FLUID" and (domain := modifier.domain_settings):
+        yield from ((domain.cache_directory, f"{name}/*") for name in _FLUID_FOLDERS)
+    elif modifier.type == "NODES":
+        for bake in modifier.bakes:
+            for files in ("meta/*.json", "blobs/*"):
+                if bake.use_custom_path:
+                    yield bake.directory, files
+                else:
+                    yield modifier.bake_directory, f"{bake.bake_id}/{files}"

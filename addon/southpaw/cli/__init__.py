@@ -1,0 +1,1 @@
+"""The `southpaw` command. Only a worker process loads bpy."""

@@ -1,0 +1,1 @@
+"""`southpaw inspect` shows what a .paw file holds."""

@@ -1,0 +1,110 @@
+"""The `southpaw` command. Each subcommand imports what it needs, so that all of them start fast."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import Error, UsageError
+from ..paths import expanded
+from .arguments import parse
+from .console import Console, printable
+
+FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command line and returns its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    console = Console()
+    try:
+        with _interruptible():
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            succeeded = _COMMANDS[arguments.command](arguments, console)
+            sys.stdout.flush()
+            return 0 if succeeded else FAILED
+    except SystemExit:  # After --help or --version.
+        return 0
+    except KeyboardInterrupt:
+        console.clear()
+        return INTERRUPTED
+    except BrokenPipeError:  # Such as `| head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except Error as error:
+        console.error(str(error))
+        return BAD_USAGE if isinstance(error, UsageError) else FAILED
+    except OSError as error:
+        console.error(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        return FAILED
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Lets Ctrl-C and a request to end both tidy up. Blender would keep Ctrl-C to itself."""
+    signals = (signal.SIGINT, signal.SIGTERM)
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = {each: signal.signal(each, signal.default_int_handler) for each in signals}
+    try:
+        yield
+    finally:
+        for each, handler in earlier.items():
+            signal.signal(each, signal.SIG_DFL if handler is None else handler)
+
+
+def _export(arguments: Namespace, console: Console) -> bool:
+    from .export import export_command
+
+    return export_command(arguments, console)
+
+
+def _inspect(arguments: Namespace, console: Console) -> bool:
+    import json
+
+    from .inspect.contents import contents
+    from .inspect.listing import listing
+
+    found = contents(expanded(arguments.file))
+    if arguments.json:
+        print(json.dumps(found, indent=2))
+    else:
+        print("\n".join(map(printable, listing(found))))
+    return True
+
+
+def _render(arguments: Namespace, console: Console) -> bool:
+    from ..preview import render
+
+    if arguments.time is not None and arguments.clip is None:
+        raise UsageError("--time needs --clip.")
+    file = expanded(arguments.file)
+    output = expanded(arguments.output or file.absolute().with_suffix(".png"))
+    chosen = {name: getattr(arguments, name) for name in ("target", "camera", "size", "clip")}
+    target = render(file, output, **chosen, time=arguments.time or 0.0)
+    console.say(f"{arguments.file} -> {output} ({target})")
+    return True
+
+
+def _runtime(arguments: Namespace, console: Console) -> bool:
+    from ..output import replacing
+    from ..resources import runtime_folder
+
+    home = runtime_folder()
+    for path in sorted(filter(Path.is_file, home.rglob("*"))):
+        copy = expanded(arguments.folder) / path.relative_to(home)
+        with replacing(copy) as file:
+            file.write(path.read_bytes())
+        console.say(str(copy))
+    return True
+
+
+_COMMANDS = {"export": _export, "inspect": _inspect, "render": _render, "runtime": _runtime}

@@ -1,0 +1,197 @@
+"""Cuts a signal into pieces that fit, and asks for samples where they prove too little."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Mask, ranges, run_starts
+from .cutting import cut
+from .segments import Runs, Samples, Segments, fit
+from .signals import Signal, Source, as_frames, distinct, instants, is_instant, places
+
+_WIDEST_GAP = 0.3
+"""Of a segment's length. Three samples inside are one more than a cubic can be bent to meet."""
+
+_CLOSER_GAP = 0.21
+"""For a segment that may hide more: a narrow miss a kink, and a deep S a fifth power."""
+_NARROW_MISS, _DEEP_S = 0.4, 20
+
+_SLACK = 12
+"""How many tolerances a solver's jitter may take between frames."""
+_JITTER = 2
+"""How many times that, for a segment that lasts one frame, and more in less time."""
+
+_GENTLE_BULGE = 300
+"""In tolerances. Amid jitter, a parabola no deeper than this is taken on trust for one frame."""
+
+_MOST_SAMPLES_A_FRAME = 16
+_SPARE_SAMPLES = 512
+
+
+@dataclass(frozen=True)
+class _Rules:
+    curved: bool
+    demanding: bool = True
+    """A segment counts only once it has enough samples."""
+
+
+class Fitter:
+    """Follows the rows of a signal that move."""
+
+    def __init__(self, signal: Signal, moves: Mask, gains: Floats, turns: Mask) -> None:
+        """The arrays go by row: `gains` as `Samples.gains`, and `turns` marks quaternions."""
+        self._signal, self._gains, self._turns = signal, gains, turns
+        kept = moves[signal.rows].nonzero()[0]
+        values, self._bends = signal.values.take(kept, axis=1), signal.bends[kept]
+        self.samples = self._weighed(signal.rows[kept], signal.frames[kept], values)
+        self.unproven = np.zeros(len(moves), bool)
+        """The rows that change so wildly between frames that sampling was cut short."""
+
+    def curves(self) -> Segments:
+        """Lines and cubics that cover every row, in order."""
+        runs, done = self._first_runs(), list[Segments]()
+        budgets = self._budgets(runs)
+        while True:
+            found, runs, most_gaps = self._cut_to_fit(runs, _Rules(curved=True))
+            done += found
+            if not len(runs):
+                return Segments.merge(done)
+            rows, frames = _missing(self.samples, runs, most_gaps)
+            budgets -= self._costs(rows, frames)
+            self.unproven[rows] |= budgets[rows] < 0
+            if (stopped := self.unproven[self.samples.rows[runs.starts]]).any():
+                done += self._cut_to_fit(runs[stopped], _Rules(curved=True, demanding=False))[0]
+                runs, paid = runs[~stopped], ~self.unproven[rows]
+                rows, frames = rows[paid], frames[paid]
+            if len(rows):
+                runs, done = self._add(rows, frames, runs, done)
+
+    def lines(self, runs: Runs) -> tuple[list[Segments], Runs]:
+        """Those that cover the runs, and the runs where the samples are too few to tell."""
+        return self._cut_to_fit(runs, _Rules(curved=False))[:2]
+
+    def _weighed(self, rows: Ints, frames: Floats, values: Floats) -> Samples:
+        gains, turns = self._gains.take(rows, axis=1), self._turns[rows]
+        squares = np.where(turns, np.einsum("ij,ij->j", values, values), 1)
+        gains /= np.sqrt(squares)
+        if self._signal.source is Source.SOLVED:
+            gains[:, frames % 1 > 0] /= _SLACK
+        return Samples(rows, frames, places(rows, frames), values, gains, turns / squares)
+
+    def _first_runs(self) -> Runs:
+        """Whole rows, but cut at Blender's keys and on both sides of each jump."""
+        samples, firsts = self.samples, run_starts(self.samples.rows)
+        cuts = self._bends | firsts
+        cuts[:-1] |= firsts[1:]
+        cuts[-1] = True
+        if len(brief := (_gaps(samples)[:-1] == 0).nonzero()[0]):
+            changes = samples.values[:, brief + 1] - samples.values[:, brief]
+            jumps = brief[np.abs(changes * samples.gains[:, brief]).max(axis=0) > 1]
+            cuts[jumps] = cuts[jumps + 1] = True
+        columns = cuts.nonzero()[0]
+        return Runs(columns[:-1], columns[1:])[~firsts[columns[1:]]]
+
+    def _budgets(self, runs: Runs) -> Floats:
+        """How many more samples each row may have."""
+        frames, rows = self.samples.frames, self.samples.rows[runs.starts]
+        lengths = frames[runs.ends] - frames[runs.starts]
+        costs = _MOST_SAMPLES_A_FRAME * lengths + runs.ends - runs.starts
+        return np.bincount(rows, costs, len(self._turns)) + _SPARE_SAMPLES
+
+    def _costs(self, rows: Ints, frames: Floats) -> Ints | int:
+        if self._signal.source is Source.CURVES:
+            return np.bincount(rows, minlength=len(self._turns))
+        return len(distinct(frames))
+
+    def _add(
+        self, rows: Ints, frames: Floats, runs: Runs, done: list[Segments]
+    ) -> tuple[Runs, list[Segments]]:
+        """Takes more samples. Returns the runs and segments as they lie among those."""
+        old, new = self.samples, self._weighed(rows, frames, self._signal.sample(rows, frames))
+        joined = Samples.join([old, new])
+        order = joined.places.argsort(kind="stable")
+        self.samples = joined.take(order)
+        moved = (order < len(old.rows)).nonzero()[0]
+        kept = Segments.join(done)
+        kept = replace(kept, starts=moved[kept.starts], ends=moved[kept.ends])
+        flipped = align(self.samples.rows, self.samples.values, self._turns)
+        kept.bulges[..., flipped[kept.starts]] *= -1
+        return Runs(moved[runs.starts], moved[runs.ends]), [kept]
+
+    def _cut_to_fit(self, runs: Runs, rules: _Rules) -> tuple[list[Segments], Runs, Floats]:
+        """The segments that fit; and the runs with too few samples, with the gap that they need."""
+        samples, gaps = self.samples, _gaps(self.samples)
+        done, waiting, needs = [], [Runs(runs.starts[:0], runs.ends[:0])], [gaps[:0]]
+        parents, played = runs.starts, self._signal.source is not Source.CURVES
+        while len(runs):
+            segments = fit(samples, runs, rules.curved)
+            fits, most_gaps = self._judged(segments, rules)
+            sparse = (widest := _widest(gaps, runs)) > most_gaps
+            fits &= (widest > 0) | ~segments.bent  # A jump is no curve.
+            # One sample inside cannot show that a cubic fails, and with none there is no cut.
+            fits |= runs.ends - runs.starts <= 1 + sparse
+            done.append(segments[fits & ~sparse])
+            if (waits := fits & sparse).any():
+                waiting.append(runs[waits])
+                needs.append(most_gaps[waits])
+            if fits.all():
+                break
+            failed = segments[~fits]
+            runs = cut(samples, failed, 4 if rules.curved else 2, parents, played)
+            parents = failed.starts
+        runs = Runs.join(waiting)
+        order = runs.starts.argsort()
+        return done, runs.take(order), np.concatenate(needs)[order]
+
+    def _judged(self, segments: Segments, rules: _Rules) -> tuple[Mask, Floats]:
+        """Whether each segment fits, and how far apart its samples may be for that to count."""
+        starts, ends = self.samples.frames[segments.starts], self.samples.frames[segments.ends]
+        errors, widths = segments.errors, ends - starts
+        if not rules.demanding:
+            return errors <= 1, widths
+        early, late = segments.bulges * self._gains[:, self.samples.rows[segments.starts]]
+        if self._signal.source is not Source.SOLVED:
+            doubtful = (errors > _NARROW_MISS) & (widths > 1)
+            doubtful |= np.abs(early - late).max(axis=0) > _DEEP_S
+            return errors <= 1, widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
+        between = ends <= np.floor(starts) + 1
+        bulges = np.abs([early, late]).max(axis=(0, 1))
+        trusted = between & (bulges * widths <= _GENTLE_BULGE)
+        fits = errors <= np.maximum(1, between * _JITTER / widths**2)
+        return fits, widths * np.where(trusted, 2 * _WIDEST_GAP, _WIDEST_GAP)
+
+
+def align(rows: Ints, values: Floats, turns: Mask) -> Mask:
+    """Gives each quaternion the sign that is nearer to the one before. Returns those changed."""
+    firsts, opposed = run_starts(rows), np.zeros(len(rows), bool)
+    opposed[1:] = np.einsum("ij,ij->j", values[:, 1:], values[:, :-1]) < 0
+    opposed &= turns[rows] & ~firsts
+    if not opposed.any():
+        return opposed
+    flips = opposed.cumsum()
+    flipped: Mask = (flips - np.maximum.accumulate(flips * firsts)) % 2 == 1
+    values[:, flipped] *= -1
+    return flipped
+
+
+def _gaps(samples: Samples) -> Floats:
+    """After each sample of a row but the last; 0 where no other fits in."""
+    frames, gaps = samples.frames, np.zeros(len(samples.frames))
+    gaps[:-1] = (frames[1:] - frames[:-1]) * ~is_instant(frames[:-1], frames[1:])
+    return gaps
+
+
+def _widest(gaps: Floats, runs: Runs) -> Floats:
+    """For runs in order."""
+    return np.maximum.reduceat(gaps, np.array([runs.starts, runs.ends]).ravel(order="F"))[::2]
+
+
+def _missing(samples: Samples, runs: Runs, most_gaps: Floats) -> tuple[Ints, Floats]:
+    """The rows and frames, in order, that halve or quarter the gaps too wide for these runs."""
+    counts = runs.ends - runs.starts
+    columns = ranges(runs.starts, counts)
+    frames, gaps, most = samples.frames[columns], _gaps(samples)[columns], most_gaps.repeat(counts)
+    twice = (gaps > 2 * most) & (gaps >= 4 * instants(frames + gaps))
+    chosen, quarters = np.array([twice, gaps > most, twice]).T.nonzero()
+    wanted = as_frames(frames[chosen] + gaps[chosen] * (quarters + 1) / 4)
+    return samples.rows[columns[chosen]], wanted

@@ -1,0 +1,1 @@
+"""Turns Blender's meshes into indexed ones that a GPU can draw."""

@@ -1,0 +1,115 @@
+"""Finds the corners of each vertex that agree, sorting as few of them as it can."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Ints
+from ...threads import chunks, in_chunks, taken
+
+_ROUNDS = 6
+"""Few vertices split more ways than this; their corners are sorted instead."""
+_FEW = 1000
+"""Sorting this many corners is quicker than another round."""
+
+_BLUR = 24
+"""Adding this to a small float32 rounds it to a multiple of 0.000002."""
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+@dataclass(frozen=True)
+class Welded:
+    sources: Ints
+    """For each new vertex, one of its corners. They rise."""
+    vertices: Ints
+    """For each corner, its new vertex."""
+
+
+def weld(vertices: Ints, vertex_count: int, keys: Ints | None) -> Welded:
+    """Gives corners one new vertex where they have the same old vertex and the same key."""
+    leaders = _leaders(vertices, vertex_count, keys)
+    numbers = np.arange(len(vertices), dtype=np.int32)
+    sources = numbers.compress(leaders == numbers)
+    if len(sources) == len(vertices):
+        return Welded(sources, sources)
+    numbers[sources] = np.arange(len(sources), dtype=np.int32)
+    return Welded(sources, taken(numbers, leaders))
+
+
+def _leaders(vertices: Ints, vertex_count: int, keys: Ints | None) -> Ints:
+    """For each corner, the last one that has its vertex and key.
+
+    Each round picks one corner of each vertex, and settles all the others that agree with it.
+    """
+    if keys is not None and len(keys) <= _FEW:
+        return _sorted_leaders(vertices, keys)
+    picked = np.empty(vertex_count, np.int32)
+    for part in chunks(len(vertices)):
+        picked[vertices[part].astype(np.intp)] = np.arange(part.start, part.stop, dtype=np.int32)
+    leaders = taken(picked, vertices)
+    if keys is None:
+        return leaders
+
+    waiting = [
+        (keys.take(leaders[part]) != keys[part]).nonzero()[0] + part.start
+        for part in chunks(len(vertices))
+    ]
+    for _ in range(_ROUNDS):
+        if sum(map(len, waiting)) <= _FEW:
+            break
+        for corners in waiting:
+            picked[vertices.take(corners).astype(np.intp)] = corners.astype(np.int32)
+        for index, corners in enumerate(waiting):
+            leaders[corners] = theirs = picked.take(vertices.take(corners))
+            waiting[index] = corners.compress(keys.take(theirs) != keys.take(corners))
+    if len(left := np.concatenate(waiting)):
+        leaders[left] = left.take(_sorted_leaders(vertices.take(left), keys.take(left)))
+    return leaders
+
+
+def _sorted_leaders(vertices: Ints, keys: Ints) -> Ints:
+    return last_equal(vertices.astype(np.uint64) * _ODD + keys.astype(np.uint64, copy=False))
+
+
+def last_equal(keys: Ints) -> Ints:
+    """For each key, where it last occurs."""
+    order = keys.argsort(kind="stable")
+    ordered, found = keys.take(order), np.empty_like(order)
+    found[order] = order.take(ordered.searchsorted(ordered, "right") - 1)
+    return found
+
+
+def all_differ(keys: Ints) -> bool:
+    """Several times faster than `last_equal`."""
+    ordered = np.sort(keys)
+    return bool((ordered[1:] != ordered[:-1]).all())
+
+
+def fingerprints(arrays: Iterable[Array], exact: bool = True) -> Ints:
+    """A 64-bit hash of each row, across arrays of equal length. Zero equals negative zero.
+
+    Unless `exact`, floats that differ only by rounding mostly count as equal.
+    """
+    offset = 0 if exact else _BLUR
+    tables = [each.reshape(len(each), -1) for each in arrays]
+    keys = np.empty(len(tables[0]), np.uint64)
+
+    def mix(part: slice) -> None:
+        key = keys[part]
+        key[:], *words = [word for table in tables for word in _words(table[part] + offset)]
+        for word in words:
+            key ^= key >> _HALF
+            key *= _ODD
+            key ^= key >> _HALF
+            key += word
+
+    in_chunks(mix, len(keys))
+    return keys
+
+
+def _words(rows: Array) -> Array:
+    """The columns, as few unsigned integers."""
+    return rows.view(np.uint32 if rows.itemsize * rows.shape[1] % 8 else np.uint64).T

@@ -1,0 +1,1 @@
+"""Makes temporary changes to the user's scene, and undoes them."""

@@ -1,0 +1,65 @@
+"""Edit, Sculpt and paint modes, which leave out modifiers, shape keys or the pose."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
+import bpy
+
+from ..job import Job
+from .changes import Changes
+from .visibility import reveal, set_hidden
+
+_EVALUATED_IN_FULL = {"OBJECT", "POSE"}
+
+
+def flush_edited_bones() -> None:
+    """An armature's bones lag behind those that Edit Mode shows."""
+    if any(each.is_editmode for each in bpy.data.armatures):
+        for each in bpy.data.objects:
+            if each.type == "ARMATURE" and each.mode == "EDIT":
+                each.update_from_editmode()
+
+
+def leave_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) -> None:
+    """Until `changes` ends, unless the mode makes no difference to `objects`."""
+    active = job.view_layer.objects.active
+    if active is None or active.mode in _EVALUATED_IN_FULL:
+        return
+    editing = [each for each in job.view_layer.objects if each.mode == active.mode]
+    edited_data = {each.data for each in editing}
+    if all(_is_plain_mesh(each) for each in (*editing, *objects) if each.data in edited_data):
+        return
+    set_hidden(changes, dict.fromkeys(editing, False))
+    reveal(changes, job, editing)
+    # Edit Mode takes in whatever is selected, and Weight Paint puts selected rigs in Pose Mode.
+    joining = {active.mode, "POSE"} if active.mode.startswith("WEIGHT") else {active.mode}
+    chosen = [each for each in job.view_layer.objects if each.mode in joining]
+    changes.callback(_enter_mode, job, chosen, active.mode, active.use_dynamic_topology_sculpting)
+    with _context(job):
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _is_plain_mesh(owner: bpy.types.Object) -> bool:
+    """Such a mesh is read in Edit Mode as it is, which keeps scripts' BMesh handles alive."""
+    plain = owner.type == "MESH" and not owner.modifiers and not owner.data.shape_keys
+    plain = plain and not (owner.rigid_body or owner.rigid_body_constraint)  # See `detached_copy`.
+    plain = plain and owner.parent_type not in {"ARMATURE", "LATTICE"}
+    return plain and owner.mode in {"OBJECT", "EDIT"}
+
+
+def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: str, dyntopo: bool) -> None:
+    layer = job.view_layer
+    with Changes() as changes, _context(job):
+        for each in set(layer.objects.selected).symmetric_difference(selected):
+            changes.callback(each.select_set, each not in selected, view_layer=layer)
+            each.select_set(each in selected, view_layer=layer)
+        bpy.ops.object.mode_set(mode=mode)
+        if dyntopo and not layer.objects.active.use_dynamic_topology_sculpting:
+            bpy.ops.sculpt.dynamic_topology_toggle()
+
+
+def _context(job: Job) -> AbstractContextManager[object]:
+    active = job.view_layer.objects.active
+    return bpy.context.temp_override(
+        scene=job.scene, view_layer=job.view_layer, active_object=active, object=active
+    )

@@ -1,0 +1,128 @@
+"""Image nodes: which image they read, and where."""
+
+from dataclasses import replace
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...cook.textures.values import (
+    ONE,
+    Coordinate,
+    Sample,
+    Value,
+    evaluate,
+    leaves,
+)
+from ...paw import enums as e
+from ...paw.model import Texture
+from ...report import Code
+from . import algebra
+from .reader import Node
+
+_WRAPS = {"EXTEND": e.Wrap.CLAMP, "CLIP": e.Wrap.BORDER, "MIRROR": e.Wrap.MIRROR}
+_FILTERS = {"Linear": e.Filter.LINEAR, "Closest": e.Filter.NEAREST}
+_UNMAPPED = ((0, 0, 0), (0, 0, 0), (1, 1, 1))
+_POINTS = np.array(
+    [
+        (0, 0, 0),
+        (1, 0, 0),
+        (0, 1, 0),
+        (0, 0, 1),
+        (0.31, 0.77, 0.13),
+        (-37.3, 41.9, -5.7),
+        (23.1, -19.6, 7.9),
+    ]
+)
+"""The origin and the axes, which fix an affine map, then points that show whether it is one."""
+_PROBES = {2: _POINTS * (1, 1, 0), 3: _POINTS}
+_FLIP_V = np.array([[1.0, 0, 0], [0, -1, 0], [0, 1, 1]])
+_PLAIN = Texture(0).transform
+
+
+def image(node: Node, output: Any) -> Value | None:
+    data = node.data
+    if node.reader.kind == "world":
+        return node.unsupported()
+    if (found := _source(node)) is None:
+        return None
+    source, tiles = found
+    if data.projection != "FLAT":
+        node.unsupported(f"{data.projection.title()} projection")
+    uv_set, affine = _placement(node, 2)
+    transform = _PLAIN
+    if steps := [each for each in (affine, tiles) if each is not None]:
+        transform = as_tuples((_FLIP_V @ reduce(np.matmul, steps) @ _FLIP_V)[:, :2])
+    wrap = _WRAPS.get(data.extension, e.Wrap.REPEAT)
+    sampler = Texture(0, e.Channel.RGB, uv_set, transform, wrap, _filter(data))
+    if output.name == "Alpha" and not source.header.alpha and wrap != e.Wrap.BORDER:
+        return ONE
+    if output.name == "Alpha" and data.image.alpha_mode == "NONE":
+        # Only the border is transparent, so a file that has alpha cannot pass through.
+        header = replace(source.header, container=None)
+        source = replace(source, header=header, settings=f"{source.settings} opaque")
+    return Sample(source, sampler, output.name == "Alpha")
+
+
+def environment(node: Node, output: Any) -> Value | None:
+    """Its sampler's transform is (3, 3), and takes Blender's directions to the image's."""
+    if node.reader.kind != "world" or node.data.projection != "EQUIRECTANGULAR":
+        return node.unsupported()
+    if (found := _source(node)) is None:
+        return None
+    _, affine = _placement(node, 3)
+    if affine is not None and affine[3, :3].any():
+        node.unsupported("Mapping location")
+    turn = np.identity(3) if affine is None else affine[:3, :3]
+    return Sample(found[0], Texture(0, transform=as_tuples(turn), filter=_filter(node.data)))
+
+
+def _source(node: Node) -> Any:
+    if node.data.image is None:
+        return node.unsupported("image", Code.MISSING_IMAGE)
+    return node.reader.images.find(node.data, alpha=node.reader.kind != "world")
+
+
+def _filter(data: Any) -> e.Filter:
+    return _FILTERS.get(data.interpolation, e.Filter.CUBIC)
+
+
+def as_tuples(matrix: Floats) -> Any:
+    return tuple(map(tuple, (matrix + 0.0).tolist()))
+
+
+def _vector(node: Node) -> Value:
+    """Its Vector input, after the mapping that the sidebar offers on the node itself."""
+    vector = node.linked("Vector")
+    # A group's Vector input that nothing feeds leaves the node its usual coordinates.
+    if vector is None or (algebra.equals(vector, 0) and node.origin("Vector") is None):
+        vector = Coordinate()
+    own = node.data.texture_mapping
+    parts = (own.translation[:], own.rotation[:], own.scale[:])
+    return vector if parts == _UNMAPPED else algebra.mapping(own.vector_type, vector, *parts)
+
+
+def _placement(node: Node, width: int) -> tuple[str, Floats | None]:
+    """The coordinates that an image node reads, and the map that it applies to them, if any."""
+    vector = _vector(node)
+    first, *others = leaves(vector) or (Coordinate(),)
+    if isinstance(first, Sample) or others:
+        return "", node.unsupported("Vector input")
+    if vector == first:
+        return first.name, None
+    affine = _affine(vector, width)
+    return first.name, node.unsupported("Vector input") if affine is None else affine
+
+
+@lru_cache(4)  # The images of a material tend to share one Mapping node.
+def _affine(vector: Value, width: int) -> Floats | None:
+    """`vector` as a matrix (width + 1, width + 1) on its one leaf, offset last, if it is one."""
+    probes = _PROBES[width]
+    points = (np.zeros(probes.shape) + evaluate(vector, lambda _: probes, np.float64))[:, :width]
+    moves = points - points[0]
+    matrix = np.zeros((width + 1, width + 1))
+    matrix[:width, :width], matrix[width, :width] = moves[1 : 1 + width], points[0]
+    matrix[width, width] = 1
+    fits = abs(probes[:, :width] @ matrix[:width, :width] - moves) <= 1e-6 * (1 + abs(moves))
+    return matrix if fits.all() else None

@@ -1,0 +1,1 @@
+"""Reads meshes, with their weights and morph targets."""

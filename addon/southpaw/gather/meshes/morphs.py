@@ -1,0 +1,159 @@
+"""Shape keys as morph targets, taken through the mesh's modifiers."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeVar
+
+import bpy
+import numpy as np
+
+from ...arrays import Floats, zeroed
+from ...report import Code
+from ...snapshot.meshes import CornerMesh, Deltas, Layer, ShapeKey
+from ..buffers import read
+from ..job import Job
+from .arrays import read_corner_vertices, read_normals, read_positions
+from .weights import Weights, read_groups
+
+_BLEND_TOLERANCE = 5e-5
+"""Of the mesh's size: 0.1 mm on a human."""
+
+_STILL_NORMAL = 1e-5
+
+Result = TypeVar("Result")
+Steps = Generator[None, None, Result]
+"""Work that yields whenever it waits for the dependency graph to be evaluated."""
+
+Reshape = Callable[[Floats], Steps[bpy.types.Mesh]]
+"""Gives the mesh that the modifiers make of these positions, valid until the next step."""
+
+
+def morph_keys(owner: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    """The keys that become a mesh object's morph targets, in their order."""
+    key = owner.data.shape_keys if owner.type == "MESH" else None
+    return key.key_blocks[1:] if key and key.use_relative else []
+
+
+def morph_weights(owner: bpy.types.Object) -> tuple[float, ...]:
+    """The weight that each of `morph_keys` has now. Blender copies driven values to them."""
+    keys = morph_keys(owner)
+    if owner.show_only_shape_key:
+        return tuple(float(key == owner.active_shape_key and not key.mute) for key in keys)
+    return tuple(0.0 if key.mute else key.value for key in keys)
+
+
+def key_positions(key: bpy.types.ShapeKey) -> Floats:
+    """(vertices, 3)."""
+    return read(key.points, "co", np.float32, 3)
+
+
+@dataclass(frozen=True)
+class MorphReader:
+    job: Job
+    owner: bpy.types.Object
+    mesh: CornerMesh
+    """What the modifiers make of the basis."""
+    reshape: Reshape
+    modified: bool = False
+    """Whether any modifier applies."""
+    refit: Callable[[Floats], bpy.types.Mesh] | None = None
+    """Moves the vertices of `mesh` itself; given where keys might only turn its diagonals."""
+
+    def read(self) -> Steps[CornerMesh]:
+        """The mesh with its shape keys."""
+        basis = key_positions(self.owner.data.shape_keys.reference_key)
+        weights = morph_weights(self.owner)
+        keys, now, halfway = [], basis.copy(), basis.copy()
+        for (key, offsets), weight in zip(self._offsets(basis), weights, strict=True):
+            shape_key = yield from self._shape_key(key, basis + offsets if offsets.any() else None)
+            keys.append(shape_key)
+            if self.modified and len(shape_key.positions.rows):
+                now += offsets * weight
+                halfway += offsets / 2
+        if self.modified:
+            yield from self._check_blends(keys, [(now, weights), (halfway, (0.5,) * len(keys))])
+        return replace(self.mesh, shape_keys=keys)
+
+    def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
+        """How far each key moves the unmodified mesh, at a value of 1."""
+        groups: Callable[[], Weights] = cache(lambda: read_groups(self.owner.data))
+        first = self.owner.data.shape_keys.reference_key
+        for key in morph_keys(self.owner):
+            start = basis if key.relative_key == first else key_positions(key.relative_key)
+            offsets = key_positions(key) - start
+            if group := self.owner.vertex_groups.get(key.vertex_group):
+                offsets *= groups().of(group.index, len(offsets))[:, None]
+            if not np.isfinite(offsets).all():
+                text = f"shape key {key.name!r} holds values that are not numbers, taken as 0."
+                self.job.warnings.add(Code.INVALID_NUMBER, self.owner.name, text)
+                zeroed(offsets)
+            yield key, offsets
+
+    def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> Steps[ShapeKey]:
+        still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
+        empty = ShapeKey(key.name, still, still, (key.slider_min, key.slider_max))
+        if positions is None:
+            return empty
+        shaped = yield from self._shaped(positions, f"shape key {key.name!r}")
+        if shaped is None:
+            names = ", ".join(each.name for each in self.owner.modifiers if each.show_viewport)
+            self._warn(
+                f"shape key {key.name!r} changes which faces the modifiers ({names}) make, so it "
+                "moves nothing. Keep merged vertices together in the key, or apply the modifiers."
+            )
+            return empty
+        points, normals = self.mesh.layers[:2]
+        return replace(
+            empty,
+            positions=_deltas(read_positions(shaped), points, 0),
+            normals=_deltas(read_normals(shaped, normals.on_corners), normals, _STILL_NORMAL),
+        )
+
+    def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
+        """What the modifiers make of these positions, unless that has other faces than `mesh`."""
+        shaped = yield from self.reshape(positions)
+        if len(shaped.vertices) != len(self.mesh.layers[0].data):
+            return None
+        corners = self.mesh.corner_vertices
+        if not self.modified or np.array_equal(read_corner_vertices(shaped), corners):
+            return shaped
+        if not self.refit or len(shaped.loops) != len(corners):
+            return None
+        self._warn(
+            f"Triangulate splits faces another way under {cause}; the file keeps one way. "
+            "Set its quad method to Fixed."
+        )
+        return self.refit(read_positions(shaped))
+
+    def _check_blends(
+        self, keys: list[ShapeKey], blends: list[tuple[Floats, tuple[float, ...]]]
+    ) -> Steps[None]:
+        """Each key is exact alone at 1, but a modifier need not be linear in between."""
+        base, error = self.mesh.layers[0].data, 0.0
+        for positions, weights in blends:
+            blended = base.copy()
+            for key, weight in zip(keys, weights, strict=True):
+                blended[key.positions.rows] += key.positions.values * weight
+            shaped = yield from self._shaped(positions, "a blend of its shape keys")
+            if shaped is None:
+                self._warn("a blend of its shape keys changes which faces the modifiers make.")
+                return
+            error = max(error, np.abs(read_positions(shaped) - blended).max())
+        if error > _BLEND_TOLERANCE * np.ptp(base, axis=0).max():
+            names = ", ".join(each.name for each in self.owner.modifiers if each.show_viewport)
+            size = error * max(self.owner.matrix_world.to_scale()) * self.job.basis.unit * 1000
+            self._warn(
+                f"its shape keys blend only approximately ({size:.2g} mm) through its modifiers "
+                f"({names}). Apply those to see what an engine draws."
+            )
+
+    def _warn(self, text: str) -> None:
+        self.job.warnings.add(Code.APPROXIMATE_MORPH, self.owner.name, text)
+
+
+def _deltas(shaped: Floats, layer: Layer, least: float) -> Deltas:
+    shaped -= layer.data
+    changed = np.abs(shaped) > least
+    rows = np.flatnonzero(changed[:, 0] | changed[:, 1] | changed[:, 2])
+    return Deltas(rows, zeroed(shaped.take(rows, axis=0)))

@@ -1,0 +1,1 @@
+"""Reads objects: scope, hierarchy, transforms, scatters, cameras, lights and properties."""

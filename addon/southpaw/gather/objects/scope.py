@@ -1,0 +1,108 @@
+"""Which objects an export takes, and what their collections say about them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ...errors import Error
+from ...paw import model
+from ..job import Job, default_view_layer, named
+from .properties import read_properties
+
+
+@dataclass(frozen=True)
+class Members:
+    """The objects of the scene or of one collection, at any depth."""
+
+    rendered: dict[bpy.types.Object, bool]
+    """For each, whether any collection that is enabled for rendering leads to it."""
+    offset: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+
+class Scope:
+    """Walks collections, and numbers each one that it meets."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.collections: dict[bpy.types.Collection, int] = {}
+        self.records: list[model.Collection] = []
+        self.memberships: dict[bpy.types.Object, tuple[int, ...]] = {}
+        self.top = self._chosen()
+
+    def members(self, collection: bpy.types.Collection) -> Members:
+        """What an instance of this collection repeats."""
+        return Members(self._walk([collection]), tuple(collection.instance_offset))
+
+    def conceals(self, member: bpy.types.Object) -> bool:
+        """Whether the scene holds this object only in collections that are not rendered."""
+        return not self.top.rendered.get(member, True)
+
+    def outside_view_layer(self, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+        """Those that Blender might not evaluate, because nothing in the view layer holds them."""
+        if not self._job.options.collection:
+            return []
+        present = set(self._job.view_layer.objects)
+        return [each for each in self.top.rendered if each not in present and each in objects]
+
+    def _chosen(self) -> Members:
+        job, options = self._job, self._job.options
+        job.evaluate()  # Until then, a view layer may not have caught up with its collections.
+        if options.collection:
+            collection = named(bpy.data.collections, "collection", options.collection)
+            layers = (each for each in _layers(job.view_layer) if each.collection == collection)
+            root = next(layers, collection)
+            members = Members(self._walk([root]), tuple(collection.instance_offset))
+        else:
+            roots, scene = [job.view_layer.layer_collection], job.scene
+            while scene := scene.background_set:
+                roots.append(default_view_layer(scene).layer_collection)
+            members = Members(self._walk(roots))
+        if not options.selection:
+            return members
+        selected = set(job.view_layer.objects.selected)
+        if selected.isdisjoint(members.rendered):
+            raise Error("Only the selection is to be exported, but nothing is selected.")
+        rendered = {each: value for each, value in members.rendered.items() if each in selected}
+        return Members(rendered, members.offset)
+
+    def _walk(self, roots: list[Any]) -> dict[bpy.types.Object, bool]:
+        """Takes collections or layer collections; only the latter can be excluded."""
+        found: dict[bpy.types.Object, bool] = {}
+        seen = set()
+        stack: list[tuple[Any, int | None, bool]] = [(root, None, True) for root in roots[::-1]]
+        while stack:
+            branch, parent, rendered = stack.pop()
+            collection = getattr(branch, "collection", branch)
+            rendered = rendered and not collection.hide_render
+            if (branch, rendered) in seen:
+                continue
+            seen.add((branch, rendered))
+            if not getattr(branch, "exclude", False):
+                parent = self._number(collection, parent)
+                for each in collection.objects:
+                    found[each] = rendered or found.get(each, False)
+            stack += [(child, parent, rendered) for child in branch.children[:][::-1]]
+        return found
+
+    def _number(self, collection: bpy.types.Collection, parent: int | None) -> int | None:
+        if collection.is_embedded_data:  # A scene's own root.
+            return None
+        if collection not in self.collections:
+            index = self.collections[collection] = len(self.records)
+            properties = read_properties(collection, self._job.warnings, "scene")
+            self.records.append(model.Collection(collection.name, parent, properties))
+            for each in collection.objects:
+                self.memberships[each] = (*self.memberships.get(each, ()), index)
+        return self.collections[collection]
+
+
+def _layers(view_layer: bpy.types.ViewLayer) -> Iterator[bpy.types.LayerCollection]:
+    """The layer collections that are not excluded."""
+    stack = [view_layer.layer_collection]
+    while stack:
+        layer = stack.pop()
+        stack += layer.children
+        if not layer.exclude:
+            yield layer

@@ -1,0 +1,1 @@
+"""Opens and checks a .paw file, and poses what it holds."""

@@ -1,0 +1,138 @@
+"""All that a pose draws, as a flat list, and its vertices in the world."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate
+from operator import attrgetter
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Matrices
+from ...errors import Error
+from ..fields import NONE
+from .meshes import Mesh, normalized
+from .pose import Pose
+from .records import views
+from .views import Material, Node, Scatter
+
+MAX_TRIANGLES = 1 << 27
+"""The most that `world_triangles` gives: 4.5 GiB. A small file can instance far more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """One mesh, drawn once for a node or once for each instance of a scatter."""
+
+    pose: Pose
+    node: Node
+    scatter: Scatter | None = None
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return (self.scatter or self.node).mesh
+
+    @property
+    def materials(self) -> list[Material]:
+        """One for each submesh."""
+        return (self.scatter or self.node).materials
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the front face is flipped."""
+        mirrored = bool(self.pose.mirrored[self.node.index])
+        return mirrored ^ self.node.mirrored ^ self.scatter.mirrored if self.scatter else mirrored
+
+    @property
+    def count(self) -> int:
+        """Of instances."""
+        return len(self.scatter.instances) if self.scatter else 1
+
+    @property
+    def matrices(self) -> Matrices:
+        """World matrices (instances, 4, 4). `skinning`, if any, takes their place."""
+        world = self.pose.world[self.node.index]
+        return self.scatter.instances @ world if self.scatter else world[None]
+
+    @cached_property
+    def skinning(self) -> Matrices | None:
+        """(joints, 4, 4), into the world."""
+        if self.scatter or not self.node.skin or not self.mesh.joint_count:
+            return None
+        return self.pose.skinning_matrices(self.node)
+
+    @property
+    def weights(self) -> Floats:
+        """One for each morph; none in a scatter."""
+        return np.zeros(0) if self.scatter else self.pose.morph_weights(self.node)
+
+    def positions(self) -> Floats:
+        """(instances, vertices, 3) in the world, morphed and skinned."""
+        return self._placed(self.mesh.positions)
+
+    def normals(self) -> Floats | None:
+        """(instances, vertices, 3) in the world, by the inverse transpose, at unit length."""
+        if (normals := self.mesh.normals) is None:
+            return None
+        normals = self.mesh.morphed(normals, "normals", self.weights)
+        if self.skinning is None:
+            turned = normals @ _cofactors(self.matrices)
+        else:
+            cofactors = _cofactors(self._blended(self.skinning))
+            turned = np.einsum("vi,vij->vj", normals, cofactors)[None]
+        return normalized(-turned if self.mirrored else turned)
+
+    def triangles(self, lod: int = 0) -> Floats:
+        """(instances, triangles, 3, 3) in the world, wound so that they face outward."""
+        return self._wound(self.positions(), self.mesh.triangles(lod=lod))
+
+    def _wound(self, positions: Floats, corners: Ints) -> Floats:
+        corners = corners[:, ::-1] if self.mirrored else corners
+        return positions.astype(np.float32).take(corners, axis=1)
+
+    def _placed(self, positions: Floats) -> Floats:
+        positions = self.mesh.morphed(positions, "positions", self.weights)
+        if self.skinning is None:
+            matrices = self.matrices
+            return positions @ matrices[:, :3, :3] + matrices[:, 3:, :3]
+        matrices = self._blended(self.skinning)
+        return (np.einsum("vi,vij->vj", positions, matrices[:, :3]) + matrices[:, 3])[None]
+
+    def _blended(self, skinning: Matrices) -> Floats:
+        """Each vertex's own matrix (vertices, 4, 3)."""
+        joints, weights = self.mesh.joints, self.mesh.weights
+        assert joints is not None and weights is not None
+        result = np.zeros((len(joints), 4, 3))
+        for joint, weight in zip(joints.T, weights.T, strict=True):
+            result += skinning[joint, :, :3] * weight[:, None, None]
+        return result
+
+
+def draws(pose: Pose) -> list[Draw]:
+    """The nodes that show a mesh, in order, and then the scatters."""
+    tables = pose.tables
+    shown = np.flatnonzero((tables["nodes"]["mesh"] != NONE) & ~pose.hidden).tolist()
+    result = [Draw(pose, Node(tables, index)) for index in shown]
+    for scatter in views(tables, "scatters"):
+        if scatter.mesh and not pose.hidden[scatter.node.index]:
+            result.append(Draw(pose, scatter.node, scatter))
+    return result
+
+
+def world_triangles(pose: Pose) -> Floats:
+    """(n, 3, 3) float32 of all that is drawn, in the order of `draws`."""
+    corners, positions = cache(Mesh.triangles), cache(attrgetter("positions"))
+    drawn = [draw for draw in draws(pose) if len(corners(draw.mesh))]
+    sizes = [draw.count * len(corners(draw.mesh)) for draw in drawn]
+    vertices = sum(draw.count * draw.mesh.vertex_count for draw in drawn)
+    if (most := max(sum(sizes), vertices // 3)) > MAX_TRIANGLES:
+        raise Error(f"{most:,} triangles are too many for one array. Walk scene.draws() instead.")
+    result = np.empty((sum(sizes), 3, 3), np.float32)
+    for draw, size, end in zip(drawn, sizes, accumulate(sizes), strict=True):
+        triangles = draw._wound(draw._placed(positions(draw.mesh)), corners(draw.mesh))
+        result[end - size : end] = triangles.reshape(-1, 3, 3)
+    return result
+
+
+def _cofactors(matrices: Floats) -> Floats:
+    """The inverse transposes (n, 3, 3) times their determinants, which exist even at zero scale."""
+    return np.cross(matrices[:, [1, 2, 0], :3], matrices[:, [2, 0, 1], :3])

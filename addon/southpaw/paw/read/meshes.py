@@ -1,0 +1,151 @@
+"""Meshes as a reader sees them: decoded streams, triangles, levels of detail and morphs."""
+
+import numpy as np
+
+from ...arrays import Array, Floats, Ints
+from ...errors import UsageError
+from ..enums import Mapping, Semantic
+from ..schema import COMPONENTS
+from .records import Record
+
+
+class Stream(Record, table="streams"):
+    """One vertex attribute."""
+
+    @property
+    def elements(self) -> Array:
+        """(vertices, components) as stored."""
+        return self.tables.elements(self.raw)
+
+    @property
+    def values(self) -> Array:
+        """(vertices, components) decoded to float32. Joints stay whole numbers."""
+        elements, semantic = self.elements, self.semantic
+        if semantic == Semantic.JOINTS:
+            return elements
+        values = elements.astype(np.float32)
+        if elements.dtype.kind == "u":
+            values /= np.iinfo(elements.dtype).max
+        values *= self.scale[: values.shape[1]]
+        values += self.offset[: values.shape[1]]
+        if self.mapping == Mapping.OCTAHEDRAL:
+            values = np.hstack([_unfolded(values[:, :2]), values[:, 3:]])
+        return values[:, : COMPONENTS[semantic]]
+
+
+class Submesh(Record, table="submeshes"):
+    """The triangles of one draw call; `Mesh.triangles` gives them."""
+
+
+class Lod(Record, table="lods"):
+    """A coarser level of a mesh."""
+
+
+class Morph(Record, table="morphs"):
+    """A sparse morph target."""
+
+    @property
+    def vertices(self) -> Ints:
+        """(count,)."""
+        return self.tables.block(self.raw["vertices"]).view("<u4")
+
+    @property
+    def positions(self) -> Floats:
+        """Offsets (count, 3)."""
+        return self.tables.block(self.raw["positions"]).view("<f4").reshape(-1, 3)
+
+    @property
+    def normals(self) -> Floats:
+        """Offsets (count, 3)."""
+        return self.tables.block(self.raw["normals"]).view("<f4").reshape(-1, 3)
+
+
+class Mesh(Record, table="meshes"):
+    """Indexed triangles. An attribute that the mesh lacks is None."""
+
+    @property
+    def indices(self) -> Ints:
+        """(index_count,) uint16 or uint32, of all submeshes and levels of detail."""
+        return self.tables.block(self.raw["indices"]).view(f"<u{self.index_size}")
+
+    def triangles(self, submesh: int | None = None, lod: int = 0) -> Ints:
+        """Indices (n, 3) of one submesh or all. Level 0 is full detail, and 1 is `lods[0]`."""
+        if not 0 <= lod <= self.raw["lods"]["count"]:
+            raise UsageError(f"The mesh {self.name} has no level of detail {lod}.")
+        level = self.lods[lod - 1] if lod else self
+        parts = self.tables.span("submeshes", level.raw["submeshes"])
+        if submesh is not None:
+            if not 0 <= submesh < len(parts):
+                raise UsageError(f"The mesh {self.name} has no submesh {submesh}.")
+            parts = parts[[submesh]]
+        start = int(parts["first_index"][0]) if len(parts) else 0
+        return self.indices[start : start + int(parts["index_count"].sum())].reshape(-1, 3)
+
+    def stream(self, semantic: Semantic, name: str = "") -> Stream | None:
+        """The stream of this semantic and name; with no name, the first."""
+        return next((each for each in self.streams_of(semantic) if name in ("", each.name)), None)
+
+    def streams_of(self, semantic: Semantic) -> list[Stream]:
+        """All streams of a semantic, in order."""
+        if not isinstance(semantic, Semantic):
+            raise UsageError(f"A semantic is a member of paw.enums.Semantic, not {semantic!r}.")
+        return [each for each in self.streams if each.semantic == semantic]
+
+    @property
+    def positions(self) -> Floats:
+        """(vertices, 3)."""
+        return Stream(self.tables, int(self.raw["streams"]["first"])).values
+
+    @property
+    def normals(self) -> Floats | None:
+        """(vertices, 3)."""
+        return self._values(Semantic.NORMAL)
+
+    def tangents(self, name: str = "") -> Floats | None:
+        """(vertices, 4) for a UV set. The bitangent is `cross(normal, tangent) * w`."""
+        return self._values(Semantic.TANGENT, name)
+
+    def uvs(self, name: str = "") -> Floats | None:
+        """(vertices, 2)."""
+        return self._values(Semantic.UV, name)
+
+    def colors(self, name: str = "") -> Floats | None:
+        """(vertices, 4), in the stream's `color_space`."""
+        return self._values(Semantic.COLOR, name)
+
+    @property
+    def joints(self) -> Ints | None:
+        """(vertices, 4 or 8) indices into a skin's joints."""
+        return self._joined(Semantic.JOINTS)
+
+    @property
+    def weights(self) -> Floats | None:
+        """(vertices, 4 or 8), for `joints`."""
+        return self._joined(Semantic.WEIGHTS)
+
+    def morphed(self, values: Floats, member: str, weights: Floats) -> Floats:
+        """Values (vertices, 3) plus the weighted "positions" or "normals" of the morphs."""
+        result = values.astype(float)
+        for morph, weight in zip(self.morphs if weights.any() else (), weights, strict=False):
+            if weight:
+                result[morph.vertices] += weight * getattr(morph, member)
+        return result
+
+    def _values(self, semantic: Semantic, name: str = "") -> Array | None:
+        stream = self.stream(semantic, name)
+        return stream.values if stream else None
+
+    def _joined(self, semantic: Semantic) -> Array | None:
+        parts = [each.values for each in self.streams_of(semantic)]
+        return np.hstack(parts) if parts else None
+
+
+def normalized(vectors: Floats) -> Floats:
+    """Vectors (..., n) at unit length. A zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+def _unfolded(points: Floats) -> Floats:
+    z = 1 - np.abs(points).sum(axis=1, keepdims=True)
+    return normalized(np.hstack([points - np.copysign(np.maximum(-z, 0), points), z]))

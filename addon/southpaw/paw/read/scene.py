@@ -1,0 +1,167 @@
+"""Opens a .paw file as a Scene."""
+
+import mmap
+import os
+import stat
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from ...arrays import Floats
+from ...errors import Error, UsageError, not_found
+from ...space.targets import Target
+from .clips import Clip
+from .draws import Draw, draws, world_triangles
+from .hierarchy import Hierarchy
+from .meshes import Mesh
+from .pose import Pose, rest_pose, sampled_pose, stored_pose
+from .records import named, views
+from .tables import Buffer, Tables
+from .validate import validate
+from .views import Camera, Collection, Image, Info, Light, Material, Node, Scatter, Skin, Texture
+
+
+def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> "Scene":
+    """Maps a file into memory, or takes its bytes, and checks all of it.
+
+    Windows cannot replace a mapped file: close the scene, or load the file's bytes instead.
+    """
+    if isinstance(source, bytes | bytearray | memoryview):
+        tables = Tables(bytes(source))
+    else:
+        tables = Tables(_mapped(Path(source)), Path(source).absolute())
+    try:
+        tables.read_directory()
+        validate(tables)
+    except Error as error:
+        # The traceback holds arrays that would keep the file mapped.
+        refusal = error.with_traceback(None)
+    else:
+        return Scene(tables)
+    tables.close()
+    raise refusal
+
+
+def _mapped(path: Path) -> Buffer:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Error(f"Cannot read {path}: it is not a regular file.")
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if status.st_size else b""
+    except (OSError, ValueError) as error:
+        raise Error(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
+
+
+def _all(table: str) -> Any:
+    return cached_property(lambda scene: views(scene.tables, table))
+
+
+class Scene:
+    """A loaded file. The fields of its `info` record are its attributes too."""
+
+    nodes: Sequence[Node] = _all("nodes")
+    scatters: Sequence[Scatter] = _all("scatters")
+    collections: Sequence[Collection] = _all("collections")
+    meshes: Sequence[Mesh] = _all("meshes")
+    skins: Sequence[Skin] = _all("skins")
+    cameras: Sequence[Camera] = _all("cameras")
+    lights: Sequence[Light] = _all("lights")
+    materials: Sequence[Material] = _all("materials")
+    textures: Sequence[Texture] = _all("textures")
+    images: Sequence[Image] = _all("images")
+    clips: Sequence[Clip] = _all("clips")
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.info = Info(tables, 0)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Info._kinds:
+            return getattr(self.info, name)
+        raise AttributeError(f"Scene has no attribute {name!r}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Lets go of the file. Arrays that point into it stay valid, and keep it mapped."""
+        self.tables.close()
+
+    @property
+    def targets(self) -> list[Target]:
+        return [each.rules for each in views(self.tables, "targets")]
+
+    def target(self, name: str) -> Target:
+        return named(self.tables, "targets", name).rules
+
+    def node(self, path: str) -> Node:
+        """The first node of this name, or else the least deep that fits a path like "Hero/hand.L".
+
+        A path may leave out any of the node's ancestors.
+        """
+        return Node(self.tables, self._hierarchy.find(path))
+
+    def camera(self, name: str | None = None) -> Camera:
+        """The camera of the object with this name or path; with none, the active camera."""
+        if name is None:
+            if not self.info.camera:
+                raise Error("The scene has no active camera.")
+            return self.info.camera
+        cameras = {camera.name: camera for camera in reversed(self.cameras)}
+        if camera := cameras.get(name) or ("/" in name and self.node(name).camera):
+            return camera
+        raise Error(not_found("camera", name, reversed(cameras)))
+
+    def mesh(self, name: str) -> Mesh:
+        return named(self.tables, "meshes", name)
+
+    def material(self, name: str) -> Material:
+        return named(self.tables, "materials", name)
+
+    def image(self, name: str) -> Image:
+        return named(self.tables, "images", name)
+
+    def light(self, name: str) -> Light:
+        return named(self.tables, "lights", name)
+
+    def collection(self, name: str) -> Collection:
+        return named(self.tables, "collections", name)
+
+    def clip(self, name: str) -> Clip:
+        return named(self.tables, "clips", name)
+
+    def pose(
+        self, clip: str | Clip | None = None, time: float = 0.0, rig: str | Node | None = None
+    ) -> Pose:
+        """A clip at a time in seconds; with no clip, the stored pose.
+
+        A clip of another file is matched by name. `rig` confines it to one node and all below it.
+        """
+        if clip is None:
+            return stored_pose(self.tables)
+        rig = self.node(rig) if isinstance(rig, str) else rig
+        if rig and rig.tables is not self.tables:
+            raise UsageError(f"The rig {rig.name} belongs to another scene.")
+        clip = self.clip(clip) if isinstance(clip, str) else clip
+        return sampled_pose(self.tables, clip, time, rig)
+
+    def rest_pose(self) -> Pose:
+        """The pose of a clip without tracks."""
+        return rest_pose(self.tables)
+
+    def draws(self, pose: Pose | None = None) -> list[Draw]:
+        """All that is drawn in a pose, by default the stored one."""
+        return draws(pose or self.pose())
+
+    def world_triangles(self, clip: str | Clip | Pose | None = None, time: float = 0.0) -> Floats:
+        """(n, 3, 3): all that is drawn, at full detail, wound so that it faces outward."""
+        return world_triangles(clip if isinstance(clip, Pose) else self.pose(clip, time))
+
+    @cached_property
+    def _hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.tables)

@@ -1,1 +1,0 @@
-"""The command line and batch exports. Only a worker process loads bpy."""

@@ -1,0 +1,1 @@
+"""What `gather` hands to `cook`: frozen numpy records with no bpy object in them."""
