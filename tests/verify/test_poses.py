@@ -6,7 +6,7 @@ import pytest
 
 from southpaw.paw.enums import Semantic
 from southpaw.report import Code, ExportWarning
-from southpaw.verify.actions import played_by
+from southpaw.verify.reference.actions import played_by
 from support import clips, scenes
 
 MODES = ["actions", "nla", "scene"]
@@ -158,7 +158,7 @@ def test_the_scene_is_left_as_it_was(mode, broken, acting, scene, exported, monk
     bpy.app.handlers.frame_change_post.append(lambda *_: heard.append(True))
     before = state(acting)
     if broken:
-        monkeypatch.setattr("southpaw.verify.clips.sample_frames", lambda *_: [2.5, None])
+        monkeypatch.setattr("southpaw.verify.reference.clips.sample_frames", lambda *_: [2.5, None])
         with pytest.raises(TypeError):
             export.verdict()
     else:

@@ -12,14 +12,14 @@ import numpy as np
 from ..options import Options
 from ..paw.read.scene import Scene, load
 from ..report import ExportWarning
-from .cameras import check_targets
+from .checks.cameras import check_targets
+from .checks.levels import level_faults
+from .checks.materials import Materials
+from .checks.nodes import check_hierarchy
+from .checks.streams import stream_faults
 from .findings import Findings, Verdict
-from .levels import level_faults
-from .materials import Materials
-from .nodes import check_hierarchy
-from .scope import Scope
+from .reference.scope import Scope
 from .session import Session
-from .streams import stream_faults
 
 __all__ = ["Verdict", "verify"]
 

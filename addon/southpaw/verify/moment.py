@@ -7,8 +7,8 @@ import bpy
 
 from ..paw.read.pose import Pose
 from ..report import Code
-from .drawn import Drawn
 from .findings import Excuse, Fault, Findings
+from .reference.drawn import Drawn
 
 
 @dataclass(frozen=True)

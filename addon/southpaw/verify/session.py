@@ -12,23 +12,23 @@ from ..paw.enums import Motion
 from ..paw.read.clips import Clip
 from ..paw.read.scene import Scene
 from ..report import Code
-from . import clips
-from .actions import catch_up, leave_tweak_mode, stop_all
-from .cameras import check_cameras
-from .changes import Changes
-from .deformed import DeformedMeshes, is_deformed, is_own_mesh, unpose
-from .drawn import Drawn, read_drawn
-from .events import event_faults
+from .checks.cameras import check_cameras
+from .checks.deformed import DeformedMeshes, is_deformed, is_own_mesh, unpose
+from .checks.events import event_faults
+from .checks.levels import check_folded, folded_levels
+from .checks.lights import check_lights
+from .checks.morphs import check_morphs
+from .checks.nodes import Frames
+from .checks.properties import check_properties
+from .checks.rigid import RigidMeshes
 from .findings import Fault, Findings
-from .levels import check_folded, folded_levels
-from .lights import check_lights
 from .moment import Moment
-from .morphs import check_morphs
-from .nodes import Frames
-from .properties import check_properties
-from .render import Seek, render, use_object_mode, use_viewport_settings, without_handlers
-from .rigid import RigidMeshes
-from .scope import Scope
+from .reference import clips
+from .reference.actions import catch_up, leave_tweak_mode, stop_all
+from .reference.changes import Changes
+from .reference.drawn import Drawn, read_drawn
+from .reference.render import Seek, render, use_object_mode, use_viewport_settings, without_handlers
+from .reference.scope import Scope
 from .sizes import Sizes
 
 _IK_FACTOR = 20

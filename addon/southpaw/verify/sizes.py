@@ -8,7 +8,7 @@ import numpy as np
 
 from ..paw.read.pose import Pose
 from ..paw.read.scene import Scene
-from .convention import moved
+from .reference.space import moved
 
 _TOLERANCE = 1e-4 / 1.8
 """Of the size: 0.1 mm on a human."""

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Matrices
+from ...arrays import Matrices
 from .scope import Scope
 
 

@@ -11,21 +11,21 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..paw.enums import Semantic
-from ..paw.read.draws import Draw
-from ..paw.read.views import Node
-from ..report import Code
-from .changes import Changes
-from .comparison import compare
-from .convention import ROUNDING, Space, moved
-from .drawn import Drawn
-from .findings import Fault
-from .moment import Moment
+from ...arrays import Floats, Ints
+from ...paw.enums import Semantic
+from ...paw.read.draws import Draw
+from ...paw.read.views import Node
+from ...report import Code
+from ..findings import Fault
+from ..matching.comparison import compare
+from ..matching.nearest import distance, find
+from ..matching.shapes import blender_shape, corner_vertices, file_shape, read_positions
+from ..moment import Moment
+from ..reference.changes import Changes
+from ..reference.drawn import Drawn
+from ..reference.space import ROUNDING, Space, moved
 from .morphs import Match, hold_keys
-from .nearest import distance, find
 from .rigid import check_facing
-from .shapes import blender_shape, corner_vertices, file_shape, read_positions
 
 _APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
 _BLEND_TOLERANCE = 5e-5

@@ -8,15 +8,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Matrices
-from ..paw.read.scene import Scene
-from ..report import Code
-from .convention import ROUNDING, rec709
-from .drawn import Drawn
-from .findings import Fault
-from .moment import Moment
-from .nearest import pair
-from .sockets import Input
+from ...arrays import Floats, Matrices
+from ...paw.read.scene import Scene
+from ...report import Code
+from ..findings import Fault
+from ..matching.nearest import pair
+from ..moment import Moment
+from ..reference.drawn import Drawn
+from ..reference.sockets import Input
+from ..reference.space import ROUNDING, rec709
 
 _PARTS = {"place": 3, "direction": 9, "colour times power": 3, "size": 2, "angle and blend": 2}
 """The columns of a light's row."""

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .convention import ROUNDING
-from .findings import Fault
+from ...arrays import Floats, Ints
+from ..findings import Fault
+from ..reference.space import ROUNDING
 from .nearest import distance, find
 from .shapes import MATERIALS, NAMED, NORMALS, POSITIONS, Shape
 

@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Euler
 from mathutils.kdtree import KDTree
 
-from ..arrays import Floats, Ints
+from ...arrays import Floats, Ints
 
 _MOST_SAMPLES = 20_000
 _ASKEW = np.array(Euler((0.5, 0.7, 0.9)).to_matrix())

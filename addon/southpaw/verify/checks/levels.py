@@ -9,15 +9,15 @@ from itertools import pairwise
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Floats, Ints
-from ..paw.read.meshes import Mesh
-from ..paw.read.scene import Scene
-from ..paw.read.views import Node
-from .comparison import Comparison, compare
-from .convention import ROUNDING, Space
-from .findings import Fault
-from .moment import Moment
-from .shapes import blender_shape, file_shape
+from ...arrays import Floats, Ints
+from ...paw.read.meshes import Mesh
+from ...paw.read.scene import Scene
+from ...paw.read.views import Node
+from ..findings import Fault
+from ..matching.comparison import Comparison, compare
+from ..matching.shapes import blender_shape, file_shape
+from ..moment import Moment
+from ..reference.space import ROUNDING, Space
 
 _LEVEL = re.compile(r"(.*_LOD)([0-9]+)(\.[0-9]+)?", re.IGNORECASE | re.DOTALL)
 _SAMPLES = 500

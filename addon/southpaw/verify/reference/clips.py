@@ -9,9 +9,9 @@ from functools import partial
 
 import bpy
 
+from ..checks.events import Marker, markers_of, strip_markers
 from .actions import Part, animated, assign, parts_of, played_by
 from .changes import Changes
-from .events import Marker, markers_of, strip_markers
 
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(location|rotation_\w+|scale)')
 _NAMED = {

@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..paw.read.scene import Scene
-from ..report import Code
-from .findings import Fault, Findings
+from ...paw.read.scene import Scene
+from ...report import Code
+from ..findings import Fault, Findings
 from .nodes import object_names
 
 _BOOKKEEPING = {"_RNA_UI", "cycles", "cycles_curves", "cycles_visibility", "southpaw"}

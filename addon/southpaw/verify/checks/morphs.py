@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..paw.read.meshes import Mesh, normalized
-from ..report import Code
-from .changes import Changes
-from .convention import ROUNDING, Space
-from .findings import Fault, Findings
-from .nearest import find
-from .shapes import corner_vertices, read_normals, read_positions
+from ...arrays import Floats, Ints, Mask
+from ...paw.read.meshes import Mesh, normalized
+from ...report import Code
+from ..findings import Fault, Findings
+from ..matching.nearest import find
+from ..matching.shapes import corner_vertices, read_normals, read_positions
+from ..reference.changes import Changes
+from ..reference.space import ROUNDING, Space
 
 _NORMAL_TOLERANCE = 0.005
 _SLIVER = 1e-4

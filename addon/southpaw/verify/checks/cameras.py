@@ -11,14 +11,14 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Matrix, Vector
 
-from ..arrays import Matrices
-from ..paw.read.scene import Scene
-from ..paw.read.views import Camera
-from ..report import Code
-from .convention import ROUNDING, Space
-from .drawn import Drawn
-from .findings import Fault, Findings
-from .moment import Moment
+from ...arrays import Matrices
+from ...paw.read.scene import Scene
+from ...paw.read.views import Camera
+from ...report import Code
+from ..findings import Fault, Findings
+from ..moment import Moment
+from ..reference.drawn import Drawn
+from ..reference.space import ROUNDING, Space
 
 
 @dataclass(frozen=True)

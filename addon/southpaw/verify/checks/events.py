@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..paw.read.clips import Clip
-from .findings import Fault
+from ...paw.read.clips import Clip
+from ..findings import Fault
 
 _TOLERANCE = 0.01
 """Frames."""

@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..errors import UsageError, not_found
-from ..options import Options
+from ...errors import UsageError, not_found
+from ...options import Options
 from .changes import Changes
-from .convention import Space
+from .space import Space
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Matrices
-from ..paw.read.scene import Scene
-from ..paw.read.tables import indices
-from ..report import Code
-from .convention import ROUNDING, Space, array_of
-from .drawn import Drawn
-from .findings import Fault, Findings
-from .moment import Moment
-from .nearest import find
+from ...arrays import Floats, Matrices
+from ...paw.read.scene import Scene
+from ...paw.read.tables import indices
+from ...report import Code
+from ..findings import Fault, Findings
+from ..matching.nearest import find
+from ..moment import Moment
+from ..reference.drawn import Drawn
+from ..reference.space import ROUNDING, Space, array_of
 
 
 def check_hierarchy(file: Scene, findings: Findings) -> None:

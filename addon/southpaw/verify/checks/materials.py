@@ -8,15 +8,15 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ..errors import Error
-from ..options import Options
-from ..paw.enums import AlphaMode, Channel
-from ..paw.read.scene import Scene
-from ..paw.read.views import Image, Material, Texture
-from .convention import rec709
-from .findings import Fault, Findings
+from ...errors import Error
+from ...options import Options
+from ...paw.enums import AlphaMode, Channel
+from ...paw.read.scene import Scene
+from ...paw.read.views import Image, Material, Texture
+from ..findings import Fault, Findings
+from ..reference.sockets import Input
+from ..reference.space import rec709
 from .images import blender_texels, departure, file_texels
-from .sockets import Input
 
 _INPUTS = {
     "BSDF_PRINCIPLED": {

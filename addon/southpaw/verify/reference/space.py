@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Color
 
-from ..arrays import Array, Floats, Matrices
-from ..options import Options
+from ...arrays import Array, Floats, Matrices
+from ...options import Options
 
 ROUNDING = 32 * float(np.finfo(np.float32).eps)
 """What a few products of float32 matrices can lose, as a share of the largest number in them."""

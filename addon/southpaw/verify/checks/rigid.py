@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Matrices
-from ..paw.read.draws import Draw
-from ..report import Code
-from .comparison import compare
-from .convention import ROUNDING, Space, moved
-from .drawn import Drawn
-from .findings import Fault
-from .hair import turned_by_chance
-from .moment import Moment
-from .nearest import pair
-from .shapes import blender_shape, file_shape, read_positions
+from ...arrays import Floats, Mask, Matrices
+from ...paw.read.draws import Draw
+from ...report import Code
+from ..findings import Fault
+from ..matching.comparison import compare
+from ..matching.nearest import pair
+from ..matching.shapes import blender_shape, file_shape, read_positions
+from ..moment import Moment
+from ..reference.drawn import Drawn
+from ..reference.hair import turned_by_chance
+from ..reference.space import ROUNDING, Space, moved
 
 _PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 """Four corners of a box, which settle where all of it is."""

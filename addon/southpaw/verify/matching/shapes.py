@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Matrices
-from ..paw.enums import ColorSpace, Semantic
-from ..paw.read.meshes import Mesh
-from ..paw.read.views import Material
-from .convention import Space, array_of, from_srgb, moved, rec709
-from .drawn import Drawn
+from ...arrays import Floats, Ints, Matrices
+from ...paw.enums import ColorSpace, Semantic
+from ...paw.read.meshes import Mesh
+from ...paw.read.views import Material
+from ..reference.drawn import Drawn
+from ..reference.space import Space, array_of, from_srgb, moved, rec709
 
 POSITIONS, NORMALS, MATERIALS = "positions", "normals", "materials"
 NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Mask
-from .convention import Space, moved
+from ...arrays import Mask
+from ..matching.shapes import read_positions
 from .drawn import Drawn
-from .shapes import read_positions
+from .space import Space, moved
 
 
 def turned_by_chance(drawn: Drawn, depsgraph: bpy.types.Depsgraph, space: Space) -> Mask:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..errors import Error
+from ...errors import Error
 from .changes import Changes
 
 Seek = Callable[[float], bpy.types.Depsgraph]

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import Error
-from ..paw.enums import Channel, ColorSpace, Compression
-from ..paw.read.views import Image
-from .convention import from_srgb, rec709
+from ...arrays import Floats
+from ...errors import Error
+from ...paw.enums import Channel, ColorSpace, Compression
+from ...paw.read.views import Image
+from ..reference.space import from_srgb, rec709
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _CELLS = 128

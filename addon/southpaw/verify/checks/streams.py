@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..paw.enums import Semantic
-from ..paw.read.meshes import Mesh, Stream
-from .convention import ROUNDING
-from .findings import Fault
+from ...paw.enums import Semantic
+from ...paw.read.meshes import Mesh, Stream
+from ..findings import Fault
+from ..reference.space import ROUNDING
 
 _TOLERANCE = 1e-3
 

@@ -1,0 +1,1 @@
+"""Each module compares one feature of the file with Blender."""

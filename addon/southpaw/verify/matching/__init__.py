@@ -1,0 +1,1 @@
+"""Pairs rows and triangles whatever their order."""

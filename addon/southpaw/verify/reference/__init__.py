@@ -1,0 +1,1 @@
+"""What Blender renders, read with no code of the exporter."""
