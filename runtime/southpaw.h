@@ -70,6 +70,20 @@ without a skin by its instance's matrix and then its node's. */
 #include <stddef.h>
 #include <stdint.h>
 
+/* PAW_API stands before every function. Define SOUTHPAW_SHARED to build or use a shared library,
+   or define PAW_API yourself. */
+#ifndef PAW_API
+#if !defined(SOUTHPAW_SHARED)
+#define PAW_API
+#elif !defined(_WIN32)
+#define PAW_API __attribute__((visibility("default")))
+#elif defined(SOUTHPAW_IMPLEMENTATION)
+#define PAW_API __declspec(dllexport)
+#else
+#define PAW_API __declspec(dllimport)
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -549,83 +563,85 @@ typedef enum paw_result {
 } paw_result;
 
 /* Checks the tables and points `scene` into `bytes`. A failure leaves the scene all zero. */
-paw_result paw_open(paw_scene *scene, const void *bytes, size_t size);
+PAW_API paw_result paw_open(paw_scene *scene, const void *bytes, size_t size);
 
 /* Checks the bulk data: that indices, joints and morphs name vertices and joints that exist. */
-paw_result paw_check(const paw_scene *scene);
+PAW_API paw_result paw_check(const paw_scene *scene);
 
 /* What a result means, in English. */
-const char *paw_result_text(paw_result result);
+PAW_API const char *paw_result_text(paw_result result);
 
 /* Zero-terminated UTF-8. */
-const char *paw_text(const paw_scene *scene, paw_string string);
+PAW_API const char *paw_text(const paw_scene *scene, paw_string string);
 
 /* `block.size` bytes, at a multiple of 16 from the start of the file. */
-const void *paw_data(const paw_scene *scene, paw_block block);
+PAW_API const void *paw_data(const paw_scene *scene, paw_block block);
 
 /* ---- Look-up: the first match, or NULL ---- */
 
 /* By name, or else by a path such as "Hero/hand.L", which may leave out any ancestors. Of several
    nodes that fit a path, the least deep is taken. */
-const paw_node *paw_find_node(const paw_scene *scene, const char *path);
-const paw_camera *paw_find_camera(const paw_scene *scene, const char *path);
-const paw_target *paw_find_target(const paw_scene *scene, const char *name);
-const paw_mesh *paw_find_mesh(const paw_scene *scene, const char *name);
-const paw_material *paw_find_material(const paw_scene *scene, const char *name);
-const paw_image *paw_find_image(const paw_scene *scene, const char *name);
-const paw_light *paw_find_light(const paw_scene *scene, const char *name);
-const paw_collection *paw_find_collection(const paw_scene *scene, const char *name);
-const paw_clip *paw_find_clip(const paw_scene *scene, const char *name);
+PAW_API const paw_node *paw_find_node(const paw_scene *scene, const char *path);
+PAW_API const paw_camera *paw_find_camera(const paw_scene *scene, const char *path);
+PAW_API const paw_target *paw_find_target(const paw_scene *scene, const char *name);
+PAW_API const paw_mesh *paw_find_mesh(const paw_scene *scene, const char *name);
+PAW_API const paw_material *paw_find_material(const paw_scene *scene, const char *name);
+PAW_API const paw_image *paw_find_image(const paw_scene *scene, const char *name);
+PAW_API const paw_light *paw_find_light(const paw_scene *scene, const char *name);
+PAW_API const paw_collection *paw_find_collection(const paw_scene *scene, const char *name);
+PAW_API const paw_clip *paw_find_clip(const paw_scene *scene, const char *name);
 
 /* ---- Custom properties ---- */
 
 /* In an owner's `properties`, or in the paw_members of a group. */
-const paw_property *paw_find_property(const paw_scene *scene, paw_span span, const char *name);
+PAW_API const paw_property *paw_find_property(const paw_scene *scene, paw_span span,
+                                              const char *name);
 
 /* The nth property of such a span, not counting those that are nested deeper. */
-const paw_property *paw_nth_property(const paw_scene *scene, paw_span span, uint32_t n);
+PAW_API const paw_property *paw_nth_property(const paw_scene *scene, paw_span span, uint32_t n);
 
 /* What a GROUP or LIST holds. It is empty for anything else, and for NULL. */
-paw_span paw_members(const paw_scene *scene, const paw_property *property);
+PAW_API paw_span paw_members(const paw_scene *scene, const paw_property *property);
 
 /* Number `n` of a property (0 for a single one), or `fallback` if there is no such number. */
-double paw_property_number(const paw_scene *scene, const paw_property *property, uint32_t n,
-                           double fallback);
+PAW_API double paw_property_number(const paw_scene *scene, const paw_property *property, uint32_t n,
+                                   double fallback);
 
 /* A TEXT or REFERENCE, or `fallback` for anything else. */
-const char *paw_property_text(const paw_scene *scene, const paw_property *property,
-                              const char *fallback);
+PAW_API const char *paw_property_text(const paw_scene *scene, const paw_property *property,
+                                      const char *fallback);
 
 /* ---- Meshes, images and materials ---- */
 
 /* A stream's paw_data goes to a vertex buffer as it lies, with its `format` and `stride`.
    With a name that is NULL or empty, this finds the mesh's default stream of the semantic. */
-const paw_stream *paw_find_stream(const paw_scene *scene, const paw_mesh *mesh, uint32_t semantic,
-                                  const char *name);
+PAW_API const paw_stream *paw_find_stream(const paw_scene *scene, const paw_mesh *mesh,
+                                          uint32_t semantic, const char *name);
 
 /* The nth stream of a semantic. JOINTS and WEIGHTS have a second for influences 5 to 8. */
-const paw_stream *paw_nth_stream(const paw_scene *scene, const paw_mesh *mesh, uint32_t semantic,
-                                 uint32_t n);
+PAW_API const paw_stream *paw_nth_stream(const paw_scene *scene, const paw_mesh *mesh,
+                                         uint32_t semantic, uint32_t n);
 
 /* One vertex's value, compact or not. What the stream lacks is 0, as is a vertex past its end and
    any vertex of a NULL stream. */
-void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream, uint32_t vertex);
+PAW_API void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream,
+                        uint32_t vertex);
 
 /* The vertex at one of a mesh's `index_count` indices; PAW_NONE past the end. */
-uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n);
+PAW_API uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n);
 
 /* Adds a mesh's weighted morphs to decoded vertices, three floats each; either array may be NULL.
    Normalise the normals afterwards. */
-void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
-                      const paw_mesh *mesh, const float *weights);
+PAW_API void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
+                              const paw_mesh *mesh, const float *weights);
 
 /* The texels of one of an image's `levels`. `file` is what you read from the image's `path`, which
    must have `file_size` bytes, or NULL if the image is embedded. */
-const void *paw_level_data(const paw_scene *scene, const paw_image *image, const paw_level *level,
-                           const void *file);
+PAW_API const void *paw_level_data(const paw_scene *scene, const paw_image *image,
+                                   const paw_level *level, const void *file);
 
 /* A material's head-on reflectance (F0) where it is not metal. */
-float paw_reflectance(const paw_material *material);
+PAW_API float paw_reflectance(const paw_material *material);
 
 /* ---- Matrices ---- */
 
@@ -634,38 +650,39 @@ typedef enum paw_order { PAW_V_TIMES_M, PAW_M_TIMES_V } paw_order; /* How a shad
 
 /* These four return PAW_BAD_ARGUMENT, with the identity, where there is no such matrix, and for a
    NULL target or camera. */
-paw_result paw_perspective(float out[16], const paw_target *target, float fov_y, float aspect,
-                           float z_near, float z_far, unsigned options);
-paw_result paw_orthographic(float out[16], const paw_target *target, float width, float height,
-                            float z_near, float z_far, unsigned options);
-paw_result paw_look_at(float out[16], const float eye[3], const float point[3], const float up[3]);
+PAW_API paw_result paw_perspective(float out[16], const paw_target *target, float fov_y,
+                                   float aspect, float z_near, float z_far, unsigned options);
+PAW_API paw_result paw_orthographic(float out[16], const paw_target *target, float width,
+                                    float height, float z_near, float z_far, unsigned options);
+PAW_API paw_result paw_look_at(float out[16], const float eye[3], const float point[3],
+                               const float up[3]);
 
 /* An `aspect` of 0 stands for the camera's own. For an animated lens, pass a copy of the camera
    with the `lens` of its node's pose. */
-paw_result paw_camera_projection(float out[16], const paw_camera *camera, const paw_target *target,
-                                 float aspect, unsigned options);
+PAW_API paw_result paw_camera_projection(float out[16], const paw_camera *camera,
+                                         const paw_target *target, float aspect, unsigned options);
 
 /* The view matrix of a camera with this world matrix: its inverse, less the size of its scale. */
-void paw_view_matrix(float out[16], const float world[16]);
+PAW_API void paw_view_matrix(float out[16], const float world[16]);
 
 /* First `a`, then `b`. */
-void paw_multiply(float out[16], const float a[16], const float b[16]);
+PAW_API void paw_multiply(float out[16], const float a[16], const float b[16]);
 
 /* (point, 1) * matrix, not divided by w. */
-void paw_transform_point(float out[4], const float point[3], const float matrix[16]);
+PAW_API void paw_transform_point(float out[4], const float point[3], const float matrix[16]);
 
 /* The inverse transpose of the 3 by 3 part. If an axis has collapsed, only directions hold. */
-void paw_normal_matrix(float out[16], const float world[16]);
+PAW_API void paw_normal_matrix(float out[16], const float world[16]);
 
 /* Whether a world or view matrix flips front faces. */
-int paw_is_mirrored(const float matrix[16]);
+PAW_API int paw_is_mirrored(const float matrix[16]);
 
 /* Whether a shader with this PAW_PACKING_* and order needs its matrices transposed. */
-int paw_needs_transpose(uint32_t packing, paw_order order);
+PAW_API int paw_needs_transpose(uint32_t packing, paw_order order);
 
 /* Copies a matrix for a shader with the target's packing. Upload the result with no transpose. */
-void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *target,
-                       paw_order order);
+PAW_API void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *target,
+                               paw_order order);
 
 /* ---- Poses ---- */
 
@@ -683,37 +700,38 @@ typedef struct paw_pose {
 } paw_pose;
 
 /* Lays a pose out in paw_pose_size bytes, aligned for floats, and makes it the stored pose. */
-size_t paw_pose_size(const paw_scene *scene);
-void paw_pose_init(paw_pose *pose, const paw_scene *scene, void *memory);
+PAW_API size_t paw_pose_size(const paw_scene *scene);
+PAW_API void paw_pose_init(paw_pose *pose, const paw_scene *scene, void *memory);
 
 /* The scene as it stood when it was exported. */
-void paw_stored_pose(paw_pose *pose, const paw_scene *scene);
+PAW_API void paw_stored_pose(paw_pose *pose, const paw_scene *scene);
 
 /* A clip at a time. What it has no track for is at rest, so a NULL clip gives the rest pose. */
-void paw_sample(paw_pose *pose, const paw_scene *scene, const paw_clip *clip, float seconds);
+PAW_API void paw_sample(paw_pose *pose, const paw_scene *scene, const paw_clip *clip,
+                        float seconds);
 
 /* The pose that is `share` of the way from `a` to `b`. Rotations take the shorter way. */
-void paw_blend(paw_pose *out, const paw_scene *scene, const paw_pose *a, const paw_pose *b,
-               float share);
+PAW_API void paw_blend(paw_pose *out, const paw_scene *scene, const paw_pose *a, const paw_pose *b,
+                       float share);
 
 /* Brings `pose->world` up to date. Call it after sampling, blending or changing a pose. */
-void paw_world_matrices(paw_pose *pose, const paw_scene *scene);
+PAW_API void paw_world_matrices(paw_pose *pose, const paw_scene *scene);
 
 /* 16 floats for each joint of the node's skin, from its mesh into the world. With a NULL pose,
    those of the stored one. */
-void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
-                           const paw_node *node);
+PAW_API void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
+                                   const paw_node *node);
 
 /* Prepares a clip of `source` to play on `scene`; call it once. Objects match by name, an armature
    otherwise by a bone's name, and bones by name within their armature. A `rig` that is not NULL
    confines the clip to that node and all below it. `map` has room for `source->node_count`.
    Returns how many of the clip's tracks found something to move. */
-uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *rig,
-                        const paw_scene *source, const paw_clip *clip);
+PAW_API uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *rig,
+                                const paw_scene *source, const paw_clip *clip);
 
 /* As paw_sample, for a clip of `source` with its map. Morphs match by name. */
-void paw_sample_matched(paw_pose *pose, const paw_scene *scene, const uint32_t *map,
-                        const paw_scene *source, const paw_clip *clip, float seconds);
+PAW_API void paw_sample_matched(paw_pose *pose, const paw_scene *scene, const uint32_t *map,
+                                const paw_scene *source, const paw_clip *clip, float seconds);
 
 /* ---- Drawing ---- */
 
@@ -738,17 +756,17 @@ typedef struct paw_draw {
 
 /* Starts a walk over all that is drawn in a pose, or with NULL in the stored one. Each
    paw_next_draw fills in the next draw call, or returns 0 at the end. */
-paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose);
-int paw_next_draw(paw_draw *draw);
+PAW_API paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose);
+PAW_API int paw_next_draw(paw_draw *draw);
 
 /* The coarsest level of detail that departs from the mesh by at most `pixels`, in a viewport of
    this height. Level 0 is full detail, and 1 is the first of the mesh's `lods`. */
-uint32_t paw_pick_lod(const paw_scene *scene, const paw_mesh *mesh, const float world[16],
-                      const float view[16], const float projection[16], float viewport_height,
-                      float pixels);
+PAW_API uint32_t paw_pick_lod(const paw_scene *scene, const paw_mesh *mesh, const float world[16],
+                              const float view[16], const float projection[16],
+                              float viewport_height, float pixels);
 
 /* Sets a draw's `first_index` and `index_count` to a level, or to the coarsest that there is. */
-void paw_use_lod(paw_draw *draw, uint32_t level);
+PAW_API void paw_use_lod(paw_draw *draw, uint32_t level);
 
 #ifdef __cplusplus
 }

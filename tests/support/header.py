@@ -14,7 +14,7 @@ from .project import ROOT, need_program
 HEADER = ROOT / "runtime" / "southpaw.h"
 WALK = ROOT / "tests" / "runtime" / "walk.c"
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
-_FUNCTION = re.compile(r"^(?!static)(\w[\w ]* \*?)(\w+)\(([^)]*)\)(?:;| {)", re.M)
+_FUNCTION = re.compile(r"^(?!static)(?:PAW_API )?(\w[\w ]* \*?)(\w+)\(([^)]*)\)(?:;| {)", re.M)
 _TYPES = {
     "float": ctypes.c_float,
     "double": ctypes.c_double,
