@@ -63,7 +63,7 @@ def register() -> None:
     """Blender calls this to enable the add-on."""
     from . import ui
 
-    ui.register()
+    ui.register(_run_command)
 
 
 def unregister() -> None:
@@ -71,3 +71,9 @@ def unregister() -> None:
     from . import ui
 
     ui.unregister()
+
+
+def _run_command(arguments: list[str]) -> int:
+    from .cli.main import main
+
+    return main(arguments)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from ..cli.arguments import DEFAULT_TIMEOUT
 from ..errors import Error, UsageError
 from ..paths import PathLike
+from . import DEFAULT_TIMEOUT
 from .config import checked
 from .launcher import find_launcher
 from .plan import Entry, Request, plan

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..batch import DEFAULT_TIMEOUT
 from ..errors import UsageError, not_found
 from ..options import SPECS, Spec
-
-DEFAULT_TIMEOUT = 1800.0
 
 
 class _Parser(argparse.ArgumentParser):

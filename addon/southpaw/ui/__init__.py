@@ -1,5 +1,6 @@
 """Southpaw inside Blender: the operator, the panels, the handlers and the command."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 
 import bpy
@@ -21,11 +22,14 @@ _CLASSES = (
 _undo = ExitStack()
 
 
-def register() -> None:
-    """Each step notes how it is undone, so that `unregister` cannot miss one."""
-    for each in _CLASSES:
-        bpy.utils.register_class(each)
-        _undo.callback(bpy.utils.unregister_class, each)
+def register(run_command: Callable[[list[str]], int]) -> None:
+    """Adds Southpaw to Blender, with `run_command` as `blender --command southpaw`.
+
+    Each step notes how it is undone, so that `unregister` cannot miss one.
+    """
+    for blender_class in _CLASSES:
+        bpy.utils.register_class(blender_class)
+        _undo.callback(bpy.utils.unregister_class, blender_class)
 
     for owner, group in (
         (bpy.types.Scene, settings.SouthpawSettings),
@@ -43,15 +47,9 @@ def register() -> None:
         entries.append(function)
         _undo.callback(entries.remove, function)
 
-    command = bpy.utils.register_cli_command("southpaw", _run_command)
+    command = bpy.utils.register_cli_command("southpaw", run_command)
     _undo.callback(bpy.utils.unregister_cli_command, command)
 
 
 def unregister() -> None:
     _undo.close()
-
-
-def _run_command(arguments: list[str]) -> int:
-    from ..cli.main import main
-
-    return main(arguments)
