@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     const void *texels;
     uint32_t width, height, row_pitch, rows;
+    uint32_t offset; /* In the frame's bytes, if a GPU can copy it from there; otherwise 0. */
 } level;
 
 typedef struct {

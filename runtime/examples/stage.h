@@ -11,13 +11,13 @@
 
 /* The numbers are the DXGI, Vulkan and OpenGL formats. */
 static texture rgba8(const void *texels, uint32_t width, uint32_t height, int srgb) {
-    const level only = {texels, width, height, width * 4, height};
+    const level only = {texels, width, height, width * 4, height, 0};
     return srgb ? (texture){29, 43, 0x8C43, 0, 1, {only}} : (texture){28, 37, 0x8058, 0, 1, {only}};
 }
 
 static texture white(void) { return rgba8("\377\377\377\377", 1, 1, 0); }
 
-/* Compressed levels go to the GPU as they lie. A PNG or JPEG is decoded. */
+/* Compressed levels are used as they are stored. A PNG or JPEG is decoded. */
 static texture load_image(const paw_scene *scene, const paw_image *image) {
     texture t = {image->dxgi_format, image->vulkan_format, image->opengl_format, 1, 0, {{0}}};
     int width, height;
@@ -28,8 +28,11 @@ static texture load_image(const paw_scene *scene, const paw_image *image) {
     }
     for (; t.level_count < image->levels.count && t.level_count < MAX_LEVELS; t.level_count++) {
         const paw_level *l = paw_level_at(scene, image->levels.first + t.level_count);
+        /* Only in KTX2 does a level start at a multiple of its block size. */
+        const int aligned = image->container == PAW_CONTAINER_KTX2;
+        const uint64_t offset = aligned ? image->data.offset + l->offset : 0;
         t.levels[t.level_count] = (level){paw_level_data(scene, image, l, NULL), l->width,
-                                          l->height, l->row_pitch, l->rows};
+                                          l->height, l->row_pitch, l->rows, (uint32_t)offset};
     }
     if (t.level_count) return t;
     const void *texels = stbi_load_from_memory(paw_data(scene, image->data), (int)image->data.size,
@@ -49,7 +52,7 @@ static uint32_t use_map(float uv[2][4], const paw_texture *map) {
 static float *extend_palette(frame *f, uint32_t count) {
     level *l = &f->textures[PALETTE].levels[0];
     float *matrices = resize((void *)l->texels, l->rows + count, 64);
-    *l = (level){matrices, 4, l->rows + count, 64, l->rows + count};
+    *l = (level){matrices, 4, l->rows + count, 64, l->rows + count, 0};
     return matrices + 16 * (l->rows - count);
 }
 

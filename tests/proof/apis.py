@@ -32,6 +32,7 @@ _LIBRARIES = {
     "d3d9": ["d3d9", "d3dcompiler"],
     "d3d11": ["d3d11", "d3dcompiler"],
     "d3d12": ["d3d12", "d3dcompiler"],
+    "hlsl": [],
     "opengl": ["glfw", "epoxy", "m"],
     "vulkan": ["vulkan", "m"],
 }
@@ -63,13 +64,13 @@ class Machine(ExitStack):
         with need_module("PIL.Image").open(output) as picture:
             return np.asarray(picture).reshape(4, size[1], size[0], 4)
 
-    def run(self, *command, cwd=None, check=True):
+    def run(self, *command, cwd=None, check=True, variables=None):
         """Output goes to a file, as Wine's services would hold a pipe open."""
         with (self.folder / "log.txt").open("w+") as log:
             status = subprocess.call(
                 list(map(str, command)),
                 cwd=cwd,
-                env=self.environment,
+                env=self.environment | (variables or {}),
                 stdout=log,
                 stderr=log,
                 timeout=300,
@@ -109,7 +110,7 @@ class Machine(ExitStack):
         return command
 
     def _build(self, name):
-        windows = name.startswith("d3d")
+        windows = name.startswith(("d3d", "hlsl"))
         compiler = need_program("x86_64-w64-mingw32-gcc" if windows else "gcc")
         program = self.folder / (f"{name}.exe" if windows else name)
         source = next(

@@ -26,7 +26,7 @@ namespace metal = glm;
 @pytest.mark.parametrize("language", ["glsl", "hlsl", "wgsl", "metal"])
 def test_each_language_has_the_functions_of_the_manual(language):
     source = (SHADERS / f"southpaw.{language}").read_text()
-    manual = (ROOT / "docs" / "engine.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "shaders.md").read_text(encoding="utf-8")
     defined = re.findall(r"^\w[\w ]* (paw_\w+)\(", source, re.MULTILINE)
     assert sorted(defined) == sorted(re.findall(r"^\| `(paw_\w+)\(", manual, re.MULTILINE))
     assert len(defined) > 10

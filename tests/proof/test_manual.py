@@ -1,4 +1,4 @@
-"""The examples of docs/engine.md, and the example programs as a user runs them."""
+"""The examples of the manual, and the example programs as a user runs them."""
 
 import sys
 
@@ -28,7 +28,9 @@ def test_the_examples_run_as_written(machine, tmp_path):
     )
     printed = "".join(
         machine.run("sh", "-ec", define + block, cwd=tmp_path)
-        for block in examples("engine.md", "sh")
+        for page in ("engine.md", "shaders.md", "viewer.md")
+        for block in examples(page, "sh")
+        if "southpaw view" not in block
     )
     (mirrored,) = [line for line in printed.splitlines() if line.startswith("Mirrored panel")]
     assert "1 x 12 indices" in mirrored and mirrored.endswith("counter-clockwise")

@@ -109,9 +109,12 @@ static image make_texture(const texture *t) {
                    VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     for (uint32_t i = 0; i < t->level_count; i++) {
         const level *l = &t->levels[i];
-        buffer from =
-            make_buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT, l->texels, l->row_pitch * l->rows);
+        /* A KTX2 level is copied straight from the file's buffer. Any other needs its own. */
+        buffer from = l->offset ? geometry
+                                : make_buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT, l->texels,
+                                              l->row_pitch * l->rows);
         VkBufferImageCopy copy = whole(i, l->width, l->height);
+        copy.bufferOffset = l->offset;
         vkCmdCopyBufferToImage(commands, from.handle, made.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
                                &copy);
     }
@@ -248,7 +251,8 @@ static void start(const frame *f) {
     make_layout();
     begin();
     CHECK(vkCreateSampler(device, &linear, NULL, &sampler));
-    geometry = make_buffer(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
+    geometry = make_buffer(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                               VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
                            f->bytes, f->size);
     color = make_image(VK_FORMAT_R8G8B8A8_UNORM, f->width, f->height, 1,
                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
