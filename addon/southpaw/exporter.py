@@ -1,11 +1,10 @@
 """One export: gather, cook, write."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .cook.meshes.indexed import cook_meshes
+from .cook.document import cook_document
 from .cook.textures import CookedTextures
 from .errors import Error, UsageError
 from .options import Options
@@ -32,25 +31,18 @@ def export(
 
     path = _destination(expanded(filepath).absolute())
     job = Job.start(chosen, warnings, progress)
-    found = gather(job)
-
-    progress(0.7, "Building meshes")
-    document = replace(found.document, meshes=cook_meshes(found.meshes, job.basis, warnings))
-    if chosen.optimize or chosen.compact or chosen.lods:
-        from .cook.meshes.finishing import (
-            cook_geometry,  # Importing takes longer than a small export.
+    with gather(job) as snapshot:
+        textures = CookedTextures(
+            snapshot.materials, snapshot.world, snapshot.images, chosen, path, warnings
         )
+        document = cook_document(snapshot, textures, chosen, warnings, progress)
+    if chosen.optimize or chosen.compact or chosen.lods:
+        from .cook.meshes.finishing import cook_geometry  # This import outlasts a small export.
         from .gather.meshes.distance import farthest
 
         document = cook_geometry(document, chosen, warnings, blender_folder(), farthest)
 
     progress(0.85, "Writing")
-    textures = CookedTextures(
-        document.materials, document.world, found.images, chosen, path, warnings
-    )
-    document = replace(
-        document, materials=textures.materials, world=textures.world, images=textures.images
-    )
     _check_strict(chosen, warnings)
     with textures, replacing(path) as file:
         size = write(document, file)

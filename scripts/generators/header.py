@@ -7,10 +7,10 @@ from enum import Enum, IntFlag
 
 import numpy as np
 
-from southpaw.paw import enums as e
-from southpaw.paw import schema
+from southpaw.paw import enums, schema
 from southpaw.paw.fields import (
     ALIGNMENT,
+    NONE,
     Bits,
     Block,
     Choice,
@@ -52,35 +52,38 @@ def declarations() -> str:
         "} paw_scene;",
     ]
     records = [_record(table) for table in _TABLES if not table.packed]
-    accessors = [_accessor(table) for table in _TABLES if table.name != "texts"]
+    owners_first = sorted(_TABLES, key=lambda table: bool(table.parallel_to))
+    accessors = [_accessor(table) for table in owners_first if table.name != "texts"]
     parts = ["\n".join(constants), *map(_enumeration, ENUMS), *records, ids, "\n".join(scene)]
     return "\n\n".join(
-        [*parts, _ACCESSORS, "\n".join(accessors), "#undef PAWI_AT\n#undef PAWI_RECORD"]
+        [
+            *parts,
+            _ACCESSORS,
+            "\n".join(accessors),
+            "#undef PAWI_AT\n#undef PAWI_RECORD\n#undef PAWI_PARALLEL",
+        ]
     )
 
 
 def rules() -> str:
     """What validation needs to know of each table, field and enumeration."""
-    layouts = [
-        f'    {{"{table.tag.decode()}", offsetof(paw_scene, {table.record}_count), '
-        f"{table.dtype.itemsize}, {table.alignment}, "
-        f"{table.packed:d}, {table.name in schema.SHARED:d}}},"
-        for table in _TABLES
-    ]
+    layouts = [_layout(table) for table in _TABLES]
+    defaults = [_default_record(table) for table in _TABLES if table.parallel_to]
     sizes = [
         f"sizeof(paw_{table.record}) == {table.dtype.itemsize}"
         for table in _TABLES
         if not table.packed
     ]
-    formats = [schema.FORMATS[each] for each in e.Format]
+    formats = [schema.FORMATS[each] for each in enums.Format]
     arrays = {
         "format_components": [count for _, count in formats],
         "format_bytes": [np.dtype(code).itemsize for code, _ in formats],
-        "components": [schema.COMPONENTS[each] for each in e.Semantic],
-        "block_bytes": [schema.BLOCK_BYTES[each] for each in e.Compression],
-        "widths": [schema.WIDTHS[each] for each in e.Motion],
+        "components": [schema.COMPONENTS[each] for each in enums.Semantic],
+        "block_bytes": [schema.BLOCK_BYTES[each] for each in enums.Compression],
+        "widths": [schema.WIDTHS[each] for each in enums.Motion],
     }
     lines = [
+        *defaults,
         *("static const pawi_layout pawi_layouts[] = {", *layouts, "};", ""),
         *("static const pawi_rule pawi_rules[] = {", *_field_rules(), "};", ""),
         *(
@@ -109,6 +112,11 @@ _ACCESSORS = """\
         if (!record) return PAW_NONE; \\
         return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \\
                           from->record_size); \\
+    }
+#define PAWI_PARALLEL(type, at, of, owner_type, owner_index, count, table) \\
+    PAWI_AT(type, at, count, table) \\
+    static inline const type *of(const paw_scene *scene, const owner_type *owner) { \\
+        return at(scene, owner_index(scene, owner)); \\
     }"""
 
 
@@ -155,6 +163,8 @@ def _remark(field: Field) -> str:
             return f"In {table}{', or PAW_NONE' * optional}. {field.doc}"
         case Span(table) if table != field.name:
             return f"In {table}. {field.doc}"
+        case Choice(values, growing=True):
+            return f"{_prefix(values)}_*; skip the record if it is any other. {field.doc}"
         case Choice(values) | Bits(values):
             return f"{_prefix(values)}_*. {field.doc}"
     return field.doc
@@ -173,10 +183,40 @@ def _record(table: Table) -> str:
 def _accessor(table: Table) -> str:
     record = table.record
     at, place = f"paw_{record}_at", [f"{record}_count", _id(table.name)]
+    if table.parallel_to:
+        owner = schema.TABLES[table.parallel_to].record
+        of = [f"paw_{record}_of", f"paw_{owner}", f"paw_{owner}_index"]
+        return _filled("PAWI_PARALLEL(", [f"paw_{record}", at, *of, *place], ")")
     if not table.packed:
         return _filled("PAWI_RECORD(", [f"paw_{record}", at, f"paw_{record}_index", *place], ")")
     [field] = table.fields
     return f"/* {_remark(field)} */\n" + _filled("PAWI_AT(", [_type(field), at, *place], ")")
+
+
+def _layout(table: Table) -> str:
+    members = [
+        f'"{table.tag.decode()}"',
+        f"offsetof(paw_scene, {table.record}_count)",
+        *(f"{n:d}" for n in (table.dtype.itemsize, table.alignment, table.packed, table.shared)),
+        _id(table.parallel_to) if table.parallel_to else "0",
+        f"&pawi_default_{table.record}" if table.parallel_to else "NULL",
+    ]
+    return _filled("    {", members, "},", 5)
+
+
+def _default_record(table: Table) -> str:
+    members = []
+    for field in table.fields:
+        value = table.default_record[field.name][0]
+        numbers = value.item() if value.dtype.names else value.ravel()
+        literals = ", ".join(map(_literal, numbers))
+        members.append(f"{{{literals}}}" if value.dtype.names or value.ndim else literals)
+    start = f"static const paw_{table.record} pawi_default_{table.record} = {{"
+    return _filled(start, members, "};")
+
+
+def _literal(number: object) -> str:
+    return "PAW_NONE" if number == NONE else f"{number!s}{'f' * isinstance(number, np.float32)}"
 
 
 def _field_rules() -> Iterator[str]:
@@ -189,7 +229,7 @@ def _field_rules() -> Iterator[str]:
                     kind, target = "OPTIONAL_REF" if optional else "REF", _id(name)
                 case Span(name):
                     kind, target = "SPAN", _id(name)
-                case Choice(values):
+                case Choice(values, growing=False):
                     kind, target = "CHOICE", f"{_prefix(values)}_COUNT"
                 case _:
                     continue

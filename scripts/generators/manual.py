@@ -84,8 +84,8 @@ def _type(field: Field) -> str:
             return f"{'optional ' * optional}ref to `{table}`"
         case Span(table):
             return f"span of `{table}`"
-        case Choice(values):
-            return f"choice of `{values.__name__}`"
+        case Choice(values, growing):
+            return f"{'growing ' * growing}choice of `{values.__name__}`"
         case Bits(values):
             return f"flags of `{values.__name__}`"
 
@@ -93,8 +93,26 @@ def _type(field: Field) -> str:
 def _record(table: Table) -> str:
     offsets = table.dtype.fields
     assert offsets
+    heading = ["Offset", "Field", "Type", "Meaning"]
     rows = [
-        [offsets[each.name][1], f"`{each.name}`", _type(each), each.doc] for each in table.fields
+        [offsets[field.name][1], f"`{field.name}`", _type(field), field.doc]
+        for field in table.fields
     ]
-    lead = f"Tag `{table.tag.decode()}`, {table.dtype.itemsize} bytes. {table.doc}"
-    return f"### {table.name}\n\n{lead}\n\n" + _table(["Offset", "Field", "Type", "Meaning"], rows)
+    facts = [f"Tag `{table.tag.decode()}`", f"{table.dtype.itemsize} bytes"]
+    if table.version > 1:
+        facts.append(f"from version {table.version}")
+    if table.parallel_to:
+        facts.append(f"parallel to `{table.parallel_to}`")
+        heading.append("Default")
+        rows = [[*row, _default(field)] for row, field in zip(rows, table.fields, strict=True)]
+    return f"### {table.name}\n\n{', '.join(facts)}. {table.doc}\n\n" + _table(heading, rows)
+
+
+def _default(field: Field) -> str:
+    match field.kind:
+        case Number():
+            return ", ".join(f"{number:g}" for number in np.ravel(field.default))
+        case Choice(values):
+            return values(int(np.asarray(field.default))).name
+        case _:
+            return "none"

@@ -29,7 +29,7 @@ def paw(request):
 
 
 def test_the_file_uses_every_table(paw):
-    assert [name for name in schema.TABLES if not len(paw.tables[name])] == []
+    assert [name for name in schema.FIRST_TABLES if not len(paw.tables[name])] == []
 
 
 def test_nodes_have_their_matrices_flags_and_links(paw):

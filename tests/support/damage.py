@@ -20,6 +20,12 @@ def directory(data):
     return np.frombuffer(data, schema.ENTRY, count, schema.HEADER.itemsize)
 
 
+def listed(data):
+    """The tables that a file has, by name."""
+    tags = directory(data)["tag"].tolist()
+    return {name: table for name, table in schema.TABLES.items() if table.tag in tags}
+
+
 def entry(data, table):
     entries = directory(data)
     return entries[entries["tag"].tolist().index(schema.TABLES[table].tag)]
@@ -53,7 +59,7 @@ def extended(data):
     end = schema.HEADER.itemsize + directory(data).nbytes
     result = bytearray(bytes(end + room) + data[end:])
     entries = [(b"NEWS", 3, 5, 16)]
-    for name, table in schema.TABLES.items():
+    for name, table in listed(data).items():
         rows = records(data, name).copy()
         for field in table.fields:
             if isinstance(field.kind, Block):
@@ -71,7 +77,7 @@ def extended(data):
 def whole_numbers(data):
     """The offset of each 4 bytes of a sound file that do not belong to a float in a record."""
     kept = np.ones(len(data), bool)
-    for name, table in schema.TABLES.items():
+    for name, table in listed(data).items():
         _, size, count, offset = entry(data, name).item()
         rows = kept[offset : offset + count * size].reshape(count, size)
         for field in table.fields:

@@ -120,7 +120,7 @@ def faults():
         (b"", "truncated to 0 bytes", "truncated"),
         (b"BLENDER-v402", "not a .paw file", "not a .paw file"),
         (SOUND.replace(b"\r\n", b"\n", 1), "not a .paw file", "not a .paw file"),
-        (_poked(8, "<I", 2), "version 2, not 1", "version"),
+        (_poked(8, "<I", schema.VERSION + 1), f"is version {schema.VERSION + 1}", "version"),
         (_poked(12, "<I", schema.MAX_TABLES + 1), "1,025 tables, past the limit", "limit"),
         (_poked(12, "<I", schema.MAX_TABLES), "directory does not fit", "directory"),
         (_poked(16, "<Q", schema.MAX_FILE_SIZE + 1), "bytes, past the limit", "limit"),

@@ -1,14 +1,14 @@
 """Reads the whole scene, in the order that its parts depend on each other."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ..paw import model
-from ..snapshot.meshes import CornerMesh
+from ..snapshot.scene import Snapshot
 from ..space.transform import is_flat
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
@@ -27,16 +27,9 @@ from .objects.scope import Scope
 from .objects.transforms import read_transforms
 
 
-@dataclass(frozen=True)
-class Gathered:
-    document: model.Document
-    """Complete but for its meshes and images, which are yet to be cooked from these."""
-    meshes: list[CornerMesh]
-    images: Sequence[Any]
-
-
-def gather(job: Job) -> Gathered:
-    """Leaves Blender's data as it was, however it ends."""
+@contextmanager
+def gather(job: Job) -> Iterator[Snapshot]:
+    """Borrows the scene until the block ends, and then leaves it as it was, however that is."""
     job.progress(0.0, "Evaluating")
     warn_of_missing_links(job.warnings)
     flush_edited_bones()
@@ -59,7 +52,7 @@ def gather(job: Job) -> Gathered:
         nodes = _nodes(job, placements, scope, contents, materials)
         bindings = {owner: each.binding for owner, each in contents.items() if each.binding}
         cameras = (n for n, each in enumerate(placements) if each.object == job.scene.camera)
-        document = model.Document(
+        snapshot = Snapshot(
             name=job.scene.name,
             nodes=bind_skins(job, nodes, placements, bindings, transforms, ()),
             transforms=transforms,
@@ -69,16 +62,18 @@ def gather(job: Job) -> Gathered:
             scatters=_scatters(holders, materials),
             lights=lights.records,
             collections=scope.records,
+            meshes=meshes,
             materials=shading.materials,
             world=shading.world(),
+            images=shading.images,
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
         playback.release()
         # The skins say how exact a clip must be, and the clips say which skins float.
-        if clips := read_clips(job, placements, document, meshes, playback.animated):
+        if clips := read_clips(job, placements, snapshot, meshes, playback.animated):
             nodes = bind_skins(job, nodes, placements, bindings, transforms, clips)
-            document = replace(document, nodes=nodes, clips=clips)
-    return Gathered(document, meshes, shading.images)
+            snapshot = replace(snapshot, nodes=nodes, clips=clips)
+        yield snapshot
 
 
 def _hold_scatters(

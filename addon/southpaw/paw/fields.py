@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
+
 NONE = 0xFFFFFFFF
 """An optional reference to nothing."""
 
@@ -52,6 +54,8 @@ class Choice:
     """One of an enumeration's values, which count from 0."""
 
     values: type[IntEnum]
+    growing: bool = False
+    """A later release may add values, and a reader then skips the records that have them."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,11 @@ class Bits:
     """Any of these flags. A reader ignores bits that it does not know."""
 
     values: type[IntFlag]
+
+    @cached_property
+    def by_name(self) -> dict[str, int]:
+        """The flags by the names that they have as attributes, in the model and in the reader."""
+        return {name.lower(): int(flag) for name, flag in self.values.__members__.items()}
 
 
 Kind = Number | Text | Ref | Span | Block | Choice | Bits
@@ -82,6 +91,19 @@ class Field:
     name: str
     kind: Kind
     doc: str
+    default: float | tuple[float, ...] = 0
+    """The number or choice that a reader gives when this field's parallel table is absent."""
+
+    @property
+    def stored_default(self) -> float | tuple[float, ...]:
+        """The default as a record holds it. A span, block or reference is empty by default."""
+        match self.kind:
+            case Span() | Block():
+                return (0, 0)
+            case Ref():
+                return NONE
+            case _:
+                return self.default
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -106,7 +128,14 @@ class Table:
     doc: str
     fields: tuple[Field, ...]
     packed: bool = False
-    """Its records are used as one plain array, so they can never grow."""
+    """Its records are used as one plain array of numbers."""
+    shared: bool = False
+    """Several spans may hold the same records."""
+    parallel_to: str | None = None
+    """The table that this one adds fields to. It has a record for each of that one's, or none."""
+    version: int = 1
+    """The version of a file that has this table. Raise it only if older readers would draw such
+    a file wrongly."""
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
@@ -115,5 +144,45 @@ class Table:
     @cached_property
     def alignment(self) -> int:
         """The bytes in the widest number of a record."""
-        parts = (each.dtype[0] if each.dtype.names else each.dtype.base for each in self.fields)
-        return max(part.itemsize for part in parts)
+        types = (field.dtype for field in self.fields)
+        return max((dtype[0] if dtype.names else dtype.base).itemsize for dtype in types)
+
+    @cached_property
+    def default_record(self) -> Array:
+        """The one record that stands for all of them when a parallel table is absent."""
+        return np.array([tuple(field.stored_default for field in self.fields)], self.dtype)
+
+    @cached_property
+    def growing_choices(self) -> dict[str, int]:
+        """How many values this release knows, for each field that may hold later ones."""
+        return {
+            field.name: len(field.kind.values)
+            for field in self.fields
+            if isinstance(field.kind, Choice) and field.kind.growing
+        }
+
+
+def table(
+    name: str,
+    record: str,
+    tag: bytes,
+    doc: str,
+    *fields: Field,
+    parallel_to: str | None = None,
+    version: int = 1,
+) -> Table:
+    """A table of records. `record` is the name of one of them, as the C header spells it."""
+    return Table(name, record, tag, doc, fields, parallel_to=parallel_to, version=version)
+
+
+def array(
+    name: str, record: str, tag: bytes, doc: str, kind: Number | Ref, shared: bool = False
+) -> Table:
+    """A table of plain numbers or references."""
+    return Table(name, record, tag, doc, (Field("value", kind, doc),), packed=True, shared=shared)
+
+
+MATRIX = floats(4, 4)
+BOX = floats(2, 3)
+NAME = Field("name", Text(), "Its name in Blender.")
+PROPERTIES = Field("properties", Span("properties"), "Custom properties.")

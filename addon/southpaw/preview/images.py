@@ -10,7 +10,7 @@ import PIL.Image
 from ..arrays import Array
 from ..errors import Error
 from ..paw import enums as e
-from ..paw.read.views import Image
+from ..paw.read.materials import Image
 from .frame import Level, Texels
 
 _LARGEST = 4096

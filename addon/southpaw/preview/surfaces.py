@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Array, Floats
 from ..paw import enums as e
+from ..paw.read.materials import Material, Texture
 from ..paw.read.meshes import Mesh, Stream
 from ..paw.read.scene import Scene
-from ..paw.read.views import Material, Texture
 from ..paw.schema import MAPS
 from . import images
 from .frame import CONSTANTS, DECODED, UV_SETS, Attribute, Map, Texels

@@ -10,10 +10,11 @@ import numpy as np
 from ...arrays import Floats, Ints, Matrices
 from ...errors import Error
 from ..fields import NONE
+from .materials import Material
 from .meshes import Mesh, normalized
 from .pose import Pose
 from .records import views
-from .views import Material, Node, Scatter
+from .views import Node, Scatter
 
 MAX_TRIANGLES = 1 << 27
 """The most that `world_triangles` gives: 4.5 GiB. A small file can instance far more."""

@@ -1,5 +1,7 @@
 """Records as Python objects, whose attributes come from the schema."""
 
+from collections.abc import Iterable
+from types import new_class
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,42 +10,57 @@ from ...arrays import Array
 from ...errors import Error, not_found
 from .. import schema
 from ..enums import PropertyType
-from ..fields import NONE, Bits, Block, Choice, Kind, Ref, Span, Text
+from ..fields import NONE, Bits, Block, Choice, Field, Kind, Ref, Span, Table, Text
 from .tables import Tables
 
-_VIEWS: dict[str, type["Record"]] = {}
+_CLASSES: dict[str, type["Record"]] = {}
 
 
 class Record:
     """One record. Each field is an attribute, and so is each of its flags, in lower case.
 
+    That includes the fields of parallel tables, which have their defaults if the file lacks them.
     A reference gives a record or None, and a span a list. Blocks and spans of plain numbers are
     read-only arrays that point into the file; other arrays are copies.
     """
 
     table: ClassVar[str]
-    _kinds: ClassVar[dict[str, Kind]]
-    _flags: ClassVar[dict[str, int]]
+    _fields: ClassVar[dict[str, tuple[Table, Field]]]
+    _flags: ClassVar[dict[str, tuple[Table, Field, int]]]
 
     def __init_subclass__(cls, table: str) -> None:
-        cls.table, _VIEWS[table] = table, cls
-        cls._kinds = {field.name: field.kind for field in schema.TABLES[table].fields}
-        bits = cls._kinds.get("flags")
-        flags = bits.values.__members__ if isinstance(bits, Bits) else {}
-        cls._flags = {name.lower(): int(flag) for name, flag in flags.items()}
+        cls.table, _CLASSES[table] = table, cls
+        parts = [*schema.PARALLEL_TABLES[table], schema.TABLES[table]]
+        fields = [(part, field) for part in parts for field in part.fields]
+        cls._fields = {field.name: (part, field) for part, field in fields}
+        cls._flags = {
+            name: (part, field, bit)
+            for part, field in fields
+            if isinstance(field.kind, Bits)
+            for name, bit in field.kind.by_name.items()
+        }
 
     def __init__(self, tables: Tables, index: int) -> None:
         self.tables, self.index = tables, index
 
     def __getattr__(self, name: str) -> Any:
         if name in self._flags:
-            return bool(self.raw["flags"] & self._flags[name])
-        if name in self._kinds:
-            return _resolve(self.tables, self._kinds[name], self.raw[name])
+            table, field, bit = self._flags[name]
+            return bool(self._stored(table)[field.name] & bit)
+        if name in self._fields:
+            table, field = self._fields[name]
+            return _resolve(self.tables, field.kind, self._stored(table)[name])
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
     def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *self._kinds, *self._flags})
+        return sorted({*super().__dir__(), *self._fields, *self._flags})
+
+    def _stored(self, table: Table) -> Any:
+        if not table.parallel_to:
+            return self.raw
+        records = self.tables[table.name]
+        present = len(records) and _is_known(self.tables, table.name, self.index)
+        return records[self.index] if present else table.default_record[0]
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and (other.tables, other.index) == (
@@ -65,13 +82,29 @@ class Record:
 
 
 def view(tables: Tables, table: str, index: int) -> Any:
-    """The record of a table at an index, or None for NONE."""
-    return None if index == NONE else _VIEWS[table](tables, int(index))
+    """Returns a table's record, or None for NONE and for a kind that this reader does not know."""
+    if index == NONE or not _is_known(tables, table, index):
+        return None
+    return _class_of(table)(tables, int(index))
 
 
-def views(tables: Tables, table: str) -> list[Any]:
-    """All records of a table."""
-    return [_VIEWS[table](tables, index) for index in range(len(tables[table]))]
+def views(tables: Tables, table: str, indices: Iterable[int] | None = None) -> list[Any]:
+    """Returns these records of a table, or all of them, without those of unknown kinds."""
+    indices = range(len(tables[table])) if indices is None else indices
+    return [record for index in indices if (record := view(tables, table, index))]
+
+
+def _class_of(table: str) -> type[Record]:
+    """A table needs a class of its own only if its records offer more than their fields."""
+    if table not in _CLASSES:
+        name = schema.TABLES[table].record.title().replace("_", "")
+        new_class(name, (Record,), {"table": table})
+    return _CLASSES[table]
+
+
+def _is_known(tables: Tables, table: str, index: int) -> bool:
+    choices = schema.TABLES[table].growing_choices
+    return not choices or all(tables[table][name][index] < known for name, known in choices.items())
 
 
 def named(tables: Tables, table: str, name: str) -> Any:
@@ -102,11 +135,9 @@ def _span(tables: Tables, table: str, span: Any) -> Any:
     if table == "properties":
         return _properties(tables, records)
     if not schema.TABLES[table].packed:
-        return [view(tables, table, span["first"] + each) for each in range(len(records))]
+        return views(tables, table, range(span["first"], span["first"] + len(records)))
     kind = schema.TABLES[table].fields[0].kind
-    return (
-        [view(tables, kind.table, each) for each in records] if isinstance(kind, Ref) else records
-    )
+    return views(tables, kind.table, records) if isinstance(kind, Ref) else records
 
 
 def _properties(tables: Tables, records: Array) -> dict[str, Any]:

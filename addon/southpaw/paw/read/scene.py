@@ -11,15 +11,17 @@ from typing import Any, Self
 from ...arrays import Floats
 from ...errors import Error, UsageError, not_found
 from ...space.targets import Target
+from .. import schema
 from .clips import Clip
 from .draws import Draw, draws, world_triangles
 from .hierarchy import Hierarchy
+from .materials import Image, Material, Texture
 from .meshes import Mesh
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
 from .records import named, views
 from .tables import Buffer, Tables
 from .validate import validate
-from .views import Camera, Collection, Image, Info, Light, Material, Node, Scatter, Skin, Texture
+from .views import Camera, Collection, Info, Light, Node, Scatter, Skin
 
 
 def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> "Scene":
@@ -78,8 +80,10 @@ class Scene:
         self.info = Info(tables, 0)
 
     def __getattr__(self, name: str) -> Any:
-        if name in Info._kinds:
+        if name in Info._fields:
             return getattr(self.info, name)
+        if name in schema.TABLES and not schema.TABLES[name].packed:
+            return views(self.tables, name)
         raise AttributeError(f"Scene has no attribute {name!r}")
 
     def __enter__(self) -> Self:

@@ -35,6 +35,14 @@ class Tables:
             raise Error(f"{self.path or 'The scene'} is closed.")
         return self._arrays[name]
 
+    def with_defaults(self, name: str) -> Array:
+        """Returns a parallel table with a record for each owner, even if the file lacks it."""
+        table = schema.TABLES[name]
+        assert table.parallel_to
+        if len(records := self[name]):
+            return records
+        return np.broadcast_to(table.default_record, len(self[table.parallel_to]))
+
     def read_directory(self) -> None:
         """Finds every table, and fails unless each lies inside the file."""
         assert self._buffer is not None
@@ -113,8 +121,9 @@ class Tables:
         if len(data) < start:
             raise self.refusal(f"it is truncated to {len(data)} bytes")
         _, version, count, size = data[:start].view(schema.HEADER).item()
-        if version != schema.VERSION:
-            raise self.refusal(f"its format is version {version}, not {schema.VERSION}")
+        if not 1 <= version <= schema.VERSION:
+            known = f"this reader knows only up to {schema.VERSION}"
+            raise self.refusal(f"its format is version {version}, and {known}")
         self._refuse_past(schema.MAX_FILE_SIZE, size, "bytes")
         self._refuse_past(schema.MAX_TABLES, count, "tables")
         if len(data) < size:

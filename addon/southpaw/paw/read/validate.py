@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Ints, Mask
-from .. import enums as e
-from .. import schema
+from .. import enums, schema
 from ..fields import ALIGNMENT, NONE, Block, Choice, Kind, Ref, Span, Text
 from .tables import Tables, indices, members, row_counts
 
@@ -38,7 +37,7 @@ def _look_up(values: Array, references: Ints) -> Ints:
 
 
 def _of_choices(values: Mapping[Any, int], choices: Ints) -> Ints:
-    return np.array([values[each] for each in sorted(values)], np.int64)[choices]
+    return np.array([values[choice] for choice in sorted(values)], np.int64)[choices]
 
 
 def _fields(tables: Tables) -> Rules:
@@ -47,12 +46,15 @@ def _fields(tables: Tables) -> Rules:
     yield len(texts) > 0 and not (texts[0] or texts[-1]), "its texts must start and end with 0"
     used: Counter[str] = Counter()
     for name, table in schema.TABLES.items():
+        if owners := table.parallel_to:
+            fits = len(tables[name]) in (0, len(tables[owners]))
+            yield fits, f"its {name} do not match its {owners}"
         for field in table.fields if len(tables[name]) else ():
             column = tables[name] if table.packed else tables[name][field.name]
             yield _in_range(tables, field.kind, column), f"{name}.{field.name} is out of range"
             if isinstance(field.kind, Block):
                 used["file"] += int(column["size"].sum(dtype=float))
-            elif isinstance(field.kind, Span) and field.kind.table not in schema.SHARED:
+            elif isinstance(field.kind, Span) and not schema.TABLES[field.kind.table].shared:
                 used[field.kind.table] += int(column["count"].sum(dtype=float))
     for name, count in used.items():
         yield count <= len(tables[name]), f"parts of its {name} are used twice"
@@ -69,7 +71,7 @@ def _in_range(tables: Tables, kind: Kind, column: Array) -> Mask | bool:
             return _wide(column["first"]) + column["count"] <= len(tables[table])
         case Block():
             return _inside(column, len(tables["file"])) & (column["offset"] % ALIGNMENT == 0)
-        case Choice(values):
+        case Choice(values, growing=False):
             return column < len(values)
     return True
 
@@ -135,24 +137,25 @@ def _streams(tables: Tables) -> Rules:
     meshes = tables["meshes"]
     yield meshes["streams"]["count"] > 0, "a mesh has no streams"
     leading = tables["streams"]["semantic"][meshes["streams"]["first"]]
-    yield leading == e.Semantic.POSITION, "a mesh's first stream does not hold positions"
+    yield leading == enums.Semantic.POSITION, "a mesh's first stream does not hold positions"
     owners, rows = members(meshes["streams"])
     streams = tables["streams"][rows]
     semantics, formats, strides = streams["semantic"], streams["format"], streams["stride"]
     layouts = schema.FORMATS.items()
-    components = _of_choices({each: count for each, (_, count) in layouts}, formats)
-    sizes = _of_choices({each: np.dtype(code).itemsize * n for each, (code, n) in layouts}, formats)
+    components = _of_choices({format: count for format, (_, count) in layouts}, formats)
+    widths = {format: np.dtype(code).itemsize for format, (code, _) in layouts}
+    sizes = components * _of_choices(widths, formats)
     yield (strides >= sizes) & (strides % 4 == 0), "a stream's stride does not fit its format"
     wanted = _wide(strides) * meshes["vertex_count"][owners]
     yield _wide(streams["data"]["size"]) == wanted, "a stream has the wrong size"
-    folded = streams["mapping"] == e.Mapping.OCTAHEDRAL
-    normals, joints = semantics == e.Semantic.NORMAL, semantics == e.Semantic.JOINTS
-    yield ~folded | normals | (semantics == e.Semantic.TANGENT), "a stream cannot be octahedral"
+    folded = streams["mapping"] == enums.Mapping.OCTAHEDRAL
+    normals, joints = semantics == enums.Semantic.NORMAL, semantics == enums.Semantic.JOINTS
+    yield ~folded | normals | (semantics == enums.Semantic.TANGENT), "a stream cannot be octahedral"
     wanted = _of_choices(schema.COMPONENTS, semantics) - (folded & normals)
-    whole = (formats == e.Format.UINT8X4) | (formats == e.Format.UINT16X4)
+    whole = (formats == enums.Format.UINT8X4) | (formats == enums.Format.UINT16X4)
     yield (components >= wanted) & (whole == joints), "a stream's format does not fit its semantic"
     sets = np.bincount(owners, joints, len(meshes))
-    paired = sets == np.bincount(owners, semantics == e.Semantic.WEIGHTS, len(meshes))
+    paired = sets == np.bincount(owners, semantics == enums.Semantic.WEIGHTS, len(meshes))
     yield paired & (sets <= 2), "joints and weights must come in one or two pairs of streams"
     yield (
         (sets > 0) | (meshes["joint_count"] == 0),
@@ -164,7 +167,7 @@ def _images(tables: Tables) -> Rules:
     images = tables["images"]
     embedded = tables["texts"][images["path"]] == 0
     yield images["data"]["size"] == images["file_size"] * embedded, "an image has the wrong size"
-    compressed = images["compression"] != e.Compression.NONE
+    compressed = images["compression"] != enums.Compression.NONE
     yield compressed == (images["levels"]["count"] > 0), "an image's levels do not fit its kind"
     owners, rows = members(images["levels"])
     levels = tables["levels"][rows]
@@ -189,20 +192,20 @@ def _tracks(tables: Tables) -> Rules:
     yield (codes == 0) | (codes == numbers), "a track's codes do not fit its keys"
     yield tracks["values"]["count"] == wanted, "a track's values do not fit its keys"
     known = tracks["morph"] < tables["nodes"]["weights"]["count"][tracks["node"]]
-    yield known | (tracks["motion"] != e.Motion.WEIGHT), "a track's morph does not exist"
+    yield known | (tracks["motion"] != enums.Motion.WEIGHT), "a track's morph does not exist"
 
 
 def _properties(tables: Tables) -> Rules:
     properties = tables["properties"]
     depths, types = _wide(properties["depth"]), properties["type"]
-    opens = (types == e.PropertyType.GROUP) | (types == e.PropertyType.LIST)
+    opens = (types == enums.PropertyType.GROUP) | (types == enums.PropertyType.LIST)
     yield depths <= np.append(0, depths + opens)[:-1], "a property is in no group or list"
     yield depths <= schema.MAX_PROPERTY_DEPTH, "properties are nested too deeply"
-    single = types <= e.PropertyType.FLOAT
+    single = types <= enums.PropertyType.FLOAT
     yield ~single | (properties["numbers"]["count"] == 1), "a property lacks its number"
     for name, table in schema.TABLES.items():
-        if "properties" in (field.name for field in table.fields):
-            spans = tables[name]["properties"]
+        for field in (field for field in table.fields if field.kind == Span("properties")):
+            spans = tables[name][field.name]
             yield depths[spans["first"][spans["count"] > 0]] == 0, "properties start inside a group"
 
 
@@ -212,7 +215,7 @@ def _bulk_data(tables: Tables) -> Rules:
     for block, size, limit in zip(meshes["indices"], meshes["index_size"], limits, strict=True):
         yield _below(tables.block(block).view(f"<u{size}"), limit), "an index names no vertex"
     owners, rows = members(meshes["streams"])
-    chosen = streams["semantic"][rows] == e.Semantic.JOINTS
+    chosen = streams["semantic"][rows] == enums.Semantic.JOINTS
     for stream, limit in zip(
         streams[rows[chosen]], meshes["joint_count"][owners[chosen]], strict=True
     ):

@@ -1,13 +1,10 @@
-"""Nodes, cameras, lights, skins and surfaces as a reader sees them."""
+"""Nodes, cameras, lights and skins as a reader sees them."""
 
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
 
 from ...arrays import Matrices
-from ...errors import Error
 from ...space import targets
 from ...space.projection import Optics
-from .. import schema
 from ..enums import CameraKind
 from .records import Record, named
 
@@ -106,45 +103,3 @@ class Camera(Record, table="cameras"):
             target = record.rules
         optics = self.optics if lens is None else replace(self.optics, lens=lens)
         return optics.frustum(aspect).projection(target, reversed_z, infinite_far)
-
-
-class Material(Record, table="materials"):
-    """A metallic-roughness surface."""
-
-    @property
-    def reflectance(self) -> float:
-        """Head-on, of the part that is not metal: F0."""
-        ior: float = max(self.ior, 0)
-        return float(min(self.specular * ((ior - 1) / (ior + 1)) ** 2, 1))
-
-    @property
-    def maps(self) -> dict[str, "Texture"]:
-        """The textures that it has, by input."""
-        found = {name: getattr(self, f"{name}_map") for name in schema.MAPS}
-        return {name: texture for name, texture in found.items() if texture}
-
-
-class Texture(Record, table="textures"):
-    """How a material samples an image."""
-
-
-class Level(Record, table="levels"):
-    """One mip level, at `offset` in its image's bytes."""
-
-
-class Image(Record, table="images"):
-    """An image file."""
-
-    def read(self) -> bytes:
-        """The whole file, whether it is embedded or lies at `path`."""
-        if not self.path:
-            return self.data.tobytes()
-        if self.tables.path is None or PureWindowsPath(self.path).anchor:
-            raise Error(f"Cannot find the image {self.path}: it needs a path relative to a .paw.")
-        path = Path(self.tables.path.parent, self.path)
-        try:
-            if path.stat().st_size != self.file_size or not path.is_file():
-                raise Error(f"{path} is not the image that was exported.")
-            return path.read_bytes()
-        except OSError as error:
-            raise Error(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -2,42 +2,49 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from ...arrays import Array
 from ...errors import Error
 from .. import schema
-from ..fields import ALIGNMENT, NONE
+from ..fields import ALIGNMENT, Table
 
-Extent = tuple[int, int]
-"""A span's first record and count, or a block's offset and size."""
 
-NOTHING: Extent = (0, 0)
+class Extent(NamedTuple):
+    """A span's first record and count, or a block's offset and size."""
 
-_END = 64
-"""Numbers at each end of an array that tell it from most others."""
-_FRONT = schema.HEADER.itemsize + len(schema.TABLES) * schema.ENTRY.itemsize
-_EMPTY_ENTRIES = {name: (e.tag, e.dtype.itemsize, 0, 0) for name, e in schema.TABLES.items()}
+    start: int
+    length: int
+
+
+NOTHING = Extent(0, 0)
+
+_COMPARED_ENDS = 64
+"""This many numbers at each end of an array tell it from most others."""
+
+_FRONT_SIZE = schema.HEADER.itemsize + len(schema.TABLES) * schema.ENTRY.itemsize
+"""Blocks are written before it is known which tables the file has, so there is room for all."""
 
 
 class FileBuilder:
-    """Takes records as tuples in the order of their table's fields, or as whole arrays."""
+    """Collects the stored form of records. `RecordWriter` makes that form from the model."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._rows: dict[str, list[Any]] = defaultdict(list)
+        self._rows: dict[str, list[object]] = defaultdict(list)
+        self._columns: dict[str, list[tuple[str, int, Array]]] = defaultdict(list)
         self._arrays: dict[str, list[Array]] = defaultdict(list)
-        self._counts: dict[str, int] = defaultdict(int)
+        self._counts: dict[str, int] = {}
         self._shared: dict[tuple[str, int, bytes], list[tuple[Array, Extent]]] = {}
         self._shared_indices: dict[tuple[str, tuple[int, ...]], Extent] = {}
         self._texts = bytearray(1)
         self._text_offsets = {"": 0}
-        self._size = file.write(bytes(_FRONT))
+        self._size = file.write(bytes(_FRONT_SIZE))
 
     def text(self, text: str) -> int:
-        """The offset of a string, which is stored once."""
+        """Returns the offset of a string, which is stored only once."""
         if (offset := self._text_offsets.get(text)) is None:
             offset = self._text_offsets[text] = len(self._texts)
             self._texts += text.encode("utf-8", "replace") + b"\0"
@@ -48,14 +55,22 @@ class FileBuilder:
         write: Any = self._file.write
         start = self._size + write(bytes(-self._size % ALIGNMENT))
         self._size = start + sum(map(write, parts))
-        return (start, self._size - start) if self._size > start else NOTHING
+        return Extent(start, self._size - start) if self._size > start else NOTHING
 
-    def add(self, table: str, rows: Sequence[Any]) -> Extent:
-        """Appends records to a table."""
+    def count(self, table: str) -> int:
+        """Returns how many records a table has so far."""
+        return self._counts.get(table, 0)
+
+    def add_rows(self, table: str, rows: Sequence[object]) -> Extent:
+        """Appends records that are tuples in the order of the table's fields, or plain numbers."""
         if not rows:
             return NOTHING
         self._rows[table] += rows
         return self._counted(table, len(rows))
+
+    def set_column(self, table: str, field: str, first: int, values: Array) -> None:
+        """Replaces one field of the rows from `first` on, which is quicker for large arrays."""
+        self._columns[table].append((field, first, values))
 
     def add_array(self, table: str, records: Array) -> Extent:
         """Appends an array that has the table's own layout. A table takes rows or arrays."""
@@ -63,47 +78,54 @@ class FileBuilder:
         return self._counted(table, records.nbytes // schema.TABLES[table].dtype.itemsize)
 
     def share(self, table: str, values: Array) -> Extent:
-        """The span of these values in a packed table, appended unless they were shared before."""
+        """Returns the span of these numbers, and appends them unless they were shared before."""
         array = np.ascontiguousarray(values, schema.TABLES[table].dtype[0].base).ravel()
-        ends = array[:_END].tobytes() + array[-_END:].tobytes()
+        ends = array[:_COMPARED_ENDS].tobytes() + array[-_COMPARED_ENDS:].tobytes()
         alike = self._shared.setdefault((table, array.size, ends), [])
         for earlier, span in alike:
-            if array.size <= 2 * _END or np.array_equal(earlier, array):
+            if array.size <= 2 * _COMPARED_ENDS or np.array_equal(earlier, array):
                 return span
         alike.append((array, self.add_array(table, array)))
         return alike[-1][1]
 
     def share_indices(self, table: str, indices: tuple[int, ...]) -> Extent:
-        """The same for the few references that one record has."""
+        """Does as `share` for the few references that one record has."""
         if (span := self._shared_indices.get((table, indices))) is None:
-            span = self._shared_indices[table, indices] = self.add(table, indices)
+            span = self._shared_indices[table, indices] = self.add_rows(table, indices)
         return span
 
     def finish(self) -> int:
         """Writes the tables and the directory. Returns the size of the file."""
         self.add_array("texts", np.frombuffer(self._texts, np.uint8))
-        entries = _EMPTY_ENTRIES.copy()
-        for name, count in self._counts.items():
-            table = schema.TABLES[name]
-            parts = self._arrays.get(name) or [np.array(self._rows[name], table.dtype)]
-            entries[name] = (table.tag, table.dtype.itemsize, count, self.block(*parts)[0])
+        places = dict.fromkeys(schema.FIRST_TABLES, 0)
+        for name in self._counts:
+            places[name] = self.block(*self._records(schema.TABLES[name])).start
         refuse_past(schema.MAX_FILE_SIZE, self._size, "bytes")
-        header = (schema.MAGIC, schema.VERSION, len(entries), self._size)
+
+        tables = [schema.TABLES[name] for name in places]
+        entries = [
+            (table.tag, table.dtype.itemsize, self.count(table.name), places[table.name])
+            for table in tables
+        ]
+        header = (schema.MAGIC, max(table.version for table in tables), len(tables), self._size)
         self._file.seek(0)
         self._file.write(np.array(header, schema.HEADER).tobytes())
-        self._file.write(np.array(list(entries.values()), schema.ENTRY).tobytes())
+        self._file.write(np.array(entries, schema.ENTRY).tobytes())
         return self._size
 
+    def _records(self, table: Table) -> list[Array]:
+        if table.name in self._arrays:
+            return self._arrays[table.name]
+        records = np.array(self._rows[table.name], table.dtype)
+        for field, first, values in self._columns[table.name]:
+            records[field][first : first + len(values)] = values
+        return [records]
+
     def _counted(self, table: str, count: int) -> Extent:
-        first = self._counts[table]
+        first = self.count(table)
         self._counts[table] = first + count
         refuse_past(schema.MAX_RECORDS, first + count, table)
-        return (first, count) if count else NOTHING
-
-
-def optional(index: int | None) -> int:
-    """An index as an optional reference."""
-    return NONE if index is None else index
+        return Extent(first, count) if count else NOTHING
 
 
 def refuse_past(limit: int, count: int, what: str) -> None:

@@ -1,41 +1,46 @@
-"""Writes custom properties."""
+"""Flattens nested custom properties into the records of their table."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from ..enums import PropertyType
-from ..model import Properties, Reference
-from .container import NOTHING, Extent, FileBuilder
+from ..model import Properties, Property, Reference
 
 _SCALARS = {bool: PropertyType.BOOL, int: PropertyType.INT, float: PropertyType.FLOAT}
-_ARRAYS = {
+_ARRAYS: dict[type, PropertyType] = {
     bool: PropertyType.BOOL_ARRAY,
     int: PropertyType.INT_ARRAY,
     float: PropertyType.FLOAT_ARRAY,
 }
 
 
-def write_properties(out: FileBuilder, properties: Properties) -> Extent:
-    """The span of an owner's properties, with the members of each group or list after it."""
-    if not properties:
-        return NOTHING
-    rows = [row for name, value in properties.items() for row in _rows(out, name, value, 0)]
-    return out.add("properties", rows)
+@dataclass(frozen=True, slots=True)
+class FlatProperty:
+    name: str
+    type: PropertyType
+    depth: int
+    text: str = ""
+    numbers: Sequence[Property] = ()
 
 
-def _rows(out: FileBuilder, name: str, value: Any, depth: int) -> Iterator[tuple[Any, ...]]:
-    text, numbers, members = "", [], []
+def flattened(properties: Properties) -> list[FlatProperty]:
+    """Lists an owner's properties, with the members of each group or list right after it."""
+    return [flat for name, value in properties.items() for flat in _flatten(name, value, 0)]
+
+
+def _flatten(name: str, value: Property, depth: int) -> Iterator[FlatProperty]:
     if isinstance(value, str):
         kind = PropertyType.REFERENCE if isinstance(value, Reference) else PropertyType.TEXT
-        text = value
-    elif type(value) in _SCALARS:
-        kind, numbers = _SCALARS[type(value)], [value]
+        yield FlatProperty(name, kind, depth, text=value)
+    elif isinstance(value, int | float):
+        yield FlatProperty(name, _SCALARS[type(value)], depth, numbers=[value])
     elif isinstance(value, Mapping):
-        kind, members = PropertyType.GROUP, list(value.items())
+        yield FlatProperty(name, PropertyType.GROUP, depth)
+        for key, member in value.items():
+            yield from _flatten(key, member, depth + 1)
     elif len(set(map(type, value))) == 1 and type(value[0]) in _ARRAYS:
-        kind, numbers = _ARRAYS[type(value[0])], value
+        yield FlatProperty(name, _ARRAYS[type(value[0])], depth, numbers=value)
     else:
-        kind, members = PropertyType.LIST, [("", member) for member in value]
-    yield out.text(name), kind, depth, out.text(text), out.add("numbers", numbers)
-    for key, member in members:
-        yield from _rows(out, key, member, depth + 1)
+        yield FlatProperty(name, PropertyType.LIST, depth)
+        for member in value:
+            yield from _flatten("", member, depth + 1)

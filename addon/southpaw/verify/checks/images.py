@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import Error
 from ...paw.enums import Channel, ColorSpace, Compression
-from ...paw.read.views import Image
+from ...paw.read.materials import Image
 from ..reference.space import from_srgb, rec709
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])

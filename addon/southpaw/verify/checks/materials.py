@@ -11,8 +11,8 @@ from mathutils import Euler, Matrix
 from ...errors import Error
 from ...options import Options
 from ...paw.enums import AlphaMode, Channel
+from ...paw.read.materials import Image, Material, Texture
 from ...paw.read.scene import Scene
-from ...paw.read.views import Image, Material, Texture
 from ..findings import Fault, Findings
 from ..reference.sockets import Input
 from ..reference.space import rec709

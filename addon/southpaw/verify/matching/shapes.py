@@ -9,8 +9,8 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Matrices
 from ...paw.enums import ColorSpace, Semantic
+from ...paw.read.materials import Material
 from ...paw.read.meshes import Mesh
-from ...paw.read.views import Material
 from ..reference.drawn import Drawn
 from ..reference.space import Space, array_of, from_srgb, moved, rec709
 

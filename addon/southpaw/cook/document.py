@@ -1,0 +1,31 @@
+"""Cooks a snapshot into the document that the writer takes."""
+
+from dataclasses import fields
+
+from ..options import Options
+from ..paw.model import Document, SceneGraph
+from ..report import Progress, Warnings
+from ..snapshot.scene import Snapshot
+from ..space.basis import Basis
+from .meshes.indexed import cook_meshes
+from .textures import CookedTextures
+
+
+def cook_document(
+    snapshot: Snapshot,
+    textures: CookedTextures,
+    options: Options,
+    warnings: Warnings,
+    progress: Progress,
+) -> Document:
+    """Call it while the scene is still borrowed, since fitting keys asks for more samples."""
+    progress(0.7, "Building meshes")
+    scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
+    return Document(
+        **scene_graph,
+        meshes=cook_meshes(snapshot.meshes, Basis(snapshot.forward, snapshot.unit), warnings),
+        materials=textures.materials,
+        world=textures.world,
+        images=textures.images,
+        clips=snapshot.clips,
+    )

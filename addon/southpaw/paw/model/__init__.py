@@ -1,0 +1,39 @@
+"""The frozen records that the writer takes, all in the file's space.
+
+They refer to each other by index into the lists of a `Document`. An attribute fills the field of
+the same name in `paw/schema/`, which says what it means.
+"""
+
+from .clips import Clip, Event, Track
+from .document import Document, SceneGraph
+from .materials import Image, Level, Material, Texture, World
+from .meshes import Lod, Mesh, Morph, Stream
+from .nodes import Collection, Light, Node, Scatter, Skin, Transforms
+from .values import Color, Properties, Property, Reference
+
+__all__ = [
+    "Clip",
+    "Collection",
+    "Color",
+    "Document",
+    "Event",
+    "Image",
+    "Level",
+    "Light",
+    "Lod",
+    "Material",
+    "Mesh",
+    "Morph",
+    "Node",
+    "Properties",
+    "Property",
+    "Reference",
+    "Scatter",
+    "SceneGraph",
+    "Skin",
+    "Stream",
+    "Texture",
+    "Track",
+    "Transforms",
+    "World",
+]

@@ -1,0 +1,79 @@
+"""Nodes, and what they hold besides meshes: skins, lights, scatters and collections."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...arrays import Floats, Matrices
+from ...space.projection import Optics
+from .. import enums
+from .values import Color, Properties
+
+
+@dataclass(frozen=True, slots=True)
+class Skin:
+    armature: int
+    joints: Sequence[int]
+    inverse_binds: Matrices
+    floating: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Light:
+    name: str
+    kind: enums.LightKind
+    color: Color
+    power: float
+    radius: float = 0.0
+    size: tuple[float, float] = (0.0, 0.0)
+    angle: float = 0.0
+    blend: float = 0.0
+    shadows: bool = True
+    properties: Properties = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    name: str
+    parent: int | None = None
+    hidden: bool = False
+    bone: bool = False
+    mesh: int | None = None
+    materials: tuple[int, ...] = ()
+    skin: Skin | None = None
+    weights: tuple[float, ...] = ()
+    camera: Optics | None = None
+    light: int | None = None
+    collections: tuple[int, ...] = ()
+    properties: Properties = field(default_factory=dict)
+    posed_bounds: Floats | None = None
+    """(2, 3) in the node's space, where a skin or morphs take the mesh out of its own bounds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Transforms:
+    """The matrices (nodes, 4, 4) of all nodes."""
+
+    local: Matrices
+    world: Matrices
+    rest: Matrices
+    signs: Floats
+    """(nodes, 3): which axes of `rest` have a negative scale; see `transform.decompose`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scatter:
+    """Instances of either handedness; the writer gives the mirrored ones a record of their own."""
+
+    node: int
+    instances: Matrices
+    """(n, 4, 4) float32, relative to the node."""
+    mesh: int | None = None
+    materials: tuple[int, ...] = ()
+    light: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    name: str
+    parent: int | None = None
+    properties: Properties = field(default_factory=dict)

@@ -1,0 +1,29 @@
+"""The tables of lights."""
+
+from .. import enums
+from ..fields import (
+    F32,
+    NAME,
+    PROPERTIES,
+    Bits,
+    Choice,
+    Field,
+    floats,
+    table,
+)
+
+TABLES = (
+    table(
+        "lights", "light", b"LGHT", "A light.",
+        NAME,
+        Field("kind", Choice(enums.LightKind), "Its shape."),
+        Field("flags", Bits(enums.LightFlag), "Its switches."),
+        Field("color", floats(3), "Linear; multiplies `power`."),
+        Field("power", F32, "Radiant watts; for a sun, watts per square metre."),
+        Field("radius", F32, "Metres, of a point or spot."),
+        Field("size", floats(2), "Metres along local X and Y, of an area light."),
+        Field("angle", F32, "The whole of a sun's disc, a spot's cone or an area light's spread."),
+        Field("blend", F32, "The share of a spot's cone over which it fades."),
+        PROPERTIES,
+    ),
+)  # fmt: skip

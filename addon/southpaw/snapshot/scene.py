@@ -1,0 +1,19 @@
+"""The whole scene as `gather` read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..paw import model
+from .meshes import CornerMesh
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot(model.SceneGraph):
+    """A scene graph with the raw data that it refers to, which is yet to be cooked."""
+
+    meshes: list[CornerMesh]
+    materials: Sequence[model.Material]
+    world: model.World
+    images: Sequence[Any]
+    clips: Sequence[model.Clip] = ()
