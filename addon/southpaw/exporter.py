@@ -24,7 +24,7 @@ def export(
     chosen, warnings = Options.parse(options), Warnings()
     progress = progress or (lambda share, step: None)
     try:
-        from .gather.job import Job, blender_folder
+        from .gather.job import Job
         from .gather.scene import gather
     except ModuleNotFoundError as error:
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
@@ -36,11 +36,6 @@ def export(
             snapshot.materials, snapshot.world, snapshot.images, chosen, path, warnings
         )
         document = cook_document(snapshot, textures, chosen, warnings, progress)
-    if chosen.optimize or chosen.compact or chosen.lods:
-        from .cook.meshes.finishing import cook_geometry  # This import outlasts a small export.
-        from .gather.meshes.distance import farthest
-
-        document = cook_geometry(document, chosen, warnings, blender_folder(), farthest)
 
     progress(0.85, "Writing")
     _check_strict(chosen, warnings)

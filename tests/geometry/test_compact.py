@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.cook.meshes.finishing.compact import compacted
+from southpaw.cook.meshes.compact import compacted
 from southpaw.paw.enums import Format, Semantic
 from southpaw.paw.model import Mesh, Stream
 from support.geometry import blender_triangles, grid, rig, skin, sphere

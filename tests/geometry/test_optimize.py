@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import southpaw
-from southpaw.cook.meshes.finishing import meshoptimizer
+from southpaw.cook.meshes import meshoptimizer
 from support.geometry import need_meshoptimizer, paint, rig, shape_key, skin, sphere
 from support.project import need_module
 

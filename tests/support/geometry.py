@@ -5,7 +5,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 import southpaw
-from southpaw.cook.meshes.finishing.meshoptimizer import find_meshoptimizer
+from southpaw.cook.meshes.meshoptimizer import find_meshoptimizer
 from southpaw.gather.job import blender_folder
 from support.project import need
 

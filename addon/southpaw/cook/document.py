@@ -21,7 +21,7 @@ def cook_document(
     """Call it while the scene is still borrowed, since fitting keys asks for more samples."""
     progress(0.7, "Building meshes")
     scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
-    return Document(
+    document = Document(
         **scene_graph,
         meshes=cook_meshes(snapshot.meshes, Basis(snapshot.forward, snapshot.unit), warnings),
         materials=textures.materials,
@@ -29,3 +29,8 @@ def cook_document(
         images=textures.images,
         clips=snapshot.clips,
     )
+    if options.optimize or options.compact or options.lods:
+        from .meshes.finishing import finish_meshes  # This import outlasts a small export.
+
+        document = finish_meshes(document, snapshot, options, warnings)
+    return document

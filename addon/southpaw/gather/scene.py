@@ -13,8 +13,9 @@ from ..space.transform import is_flat
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
 from .clips import read_clips
-from .job import Job
+from .job import Job, blender_folder
 from .materials import Shading
+from .meshes.distance import farthest
 from .meshes.library import MeshLibrary, Use
 from .meshes.skins import bind_skins
 from .objects.contents import Content, read_contents
@@ -63,6 +64,8 @@ def gather(job: Job) -> Iterator[Snapshot]:
             lights=lights.records,
             collections=scope.records,
             meshes=meshes,
+            farthest=farthest,
+            blender_folder=blender_folder(),
             materials=shading.materials,
             world=shading.world(),
             images=shading.images,

@@ -1,15 +1,22 @@
 """A mesh as Blender holds it: in Blender's space, with values on vertices or on face corners."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from ..arrays import Array, Floats, Ints
 from ..paw.enums import ColorSpace, Format, Semantic
 from ..paw.model import Properties
 
+Farthest = Callable[[Floats, Floats, Ints], float]
+"""Returns how far the farthest of some points lies from a surface of positions and triangles."""
+
 
 @dataclass(frozen=True, slots=True)
 class Layer:
+    """A layer holds one value for each vertex, or for each face corner."""
+
     semantic: Semantic
     format: Format
     data: Array
@@ -21,7 +28,7 @@ class Layer:
 
 @dataclass(frozen=True, slots=True)
 class Deltas:
-    """The rows of a layer that change, and by how much."""
+    """Deltas list the positions or normals that change, and by how much."""
 
     rows: Ints
     values: Floats
@@ -39,15 +46,32 @@ class ShapeKey:
 class CornerMesh:
     name: str
     owner: str
-    """The name of an object that shows it, for warnings."""
-    layers: list[Layer]
-    """Positions, normals, then the rest."""
+    """The name of an object that shows the mesh, for warnings."""
+    positions: Floats
+    """(vertices, 3)."""
+    normals: Layer
+    layers: tuple[Layer, ...]
+    """UV sets, colours, joints and weights. The default of each kind comes before the others."""
     corner_vertices: Ints
     triangles: Ints
     """(n, 3) corners."""
-    parts: Ints | None = None
-    """The submesh of each triangle, counting from 0 without gaps; None if there is only one."""
+    triangle_slots: Ints | None = None
+    """The material slot of each triangle, or None if there is only one.
+
+    In a snapshot the slots count from 0 without gaps, and each becomes a submesh.
+    """
     tangent_sets: tuple[str, ...] = ()
     """The UV sets that need tangents."""
-    shape_keys: Sequence[ShapeKey] = ()
+    shape_keys: tuple[ShapeKey, ...] = ()
     properties: Properties = field(default_factory=dict)
+
+    def layers_of(self, semantic: Semantic) -> list[Layer]:
+        return [layer for layer in self.layers if layer.semantic is semantic]
+
+    def influences(self) -> tuple[Ints, Floats]:
+        """Returns the joints and the weights of a skinned mesh, both (vertices, 4 or 8)."""
+        joints, weights = (
+            np.hstack([layer.data for layer in self.layers_of(semantic)])
+            for semantic in (Semantic.JOINTS, Semantic.WEIGHTS)
+        )
+        return joints, weights

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..paw import model
-from .meshes import CornerMesh
+from .meshes import CornerMesh, Farthest
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snapshot(model.SceneGraph):
     """A scene graph with the raw data that it refers to, which is yet to be cooked."""
 
-    meshes: list[CornerMesh]
+    meshes: Sequence[CornerMesh]
+    farthest: Farthest
+    """Levels of detail are measured with Blender's own search tree."""
+    blender_folder: Path
+    """Blender ships libraries here that `cook` uses."""
     materials: Sequence[model.Material]
     world: model.World
     images: Sequence[Any]

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...arrays import Floats
 from ...paw import model
-from ...paw.enums import Semantic
 from ...snapshot.meshes import CornerMesh
 from ...space.basis import Basis
 
@@ -67,16 +66,12 @@ class Shapes:
     def _radius(self) -> Callable[[int], float]:
         """Of a mesh."""
         meshes, unit = self.meshes, self.basis.unit
-        return cache(lambda mesh: _longest(meshes[mesh].layers[0].data) * unit)
+        return cache(lambda mesh: _longest(meshes[mesh].positions) * unit)
 
     def _joint_radii(self, mesh: int, skin: model.Skin) -> Floats:
         """How far from each joint its farthest vertex lies."""
-        layers = self.meshes[mesh].layers
-        points = self.basis.points(layers[0].data)
-        joints, weights = (
-            np.concatenate([each.data for each in layers if each.semantic is semantic], axis=1)
-            for semantic in (Semantic.JOINTS, Semantic.WEIGHTS)
-        )
+        points = self.basis.points(self.meshes[mesh].positions)
+        joints, weights = self.meshes[mesh].influences()
         vertices, ranks = np.nonzero(weights > 0.01)
         joints = joints[vertices, ranks]
         order = joints.argsort(kind="stable")

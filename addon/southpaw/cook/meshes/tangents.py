@@ -19,7 +19,7 @@ _NEXT, _PREVIOUS = [1, 2, 0], [2, 0, 1]
 _BUCKET_CORNERS = 1 << 16
 
 Lookup = Callable[[Ints], Floats]
-"""An attribute of the given vertices, with its components along a new last axis."""
+"""Returns an attribute of the given vertices, with its components along a new last axis."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Tangents:
 
 
 @dataclass(frozen=True)
-class _Shares:
-    """What each triangle adds to its three fans."""
+class _Terms:
+    """Each triangle adds one term to the sum of each of its three fans."""
 
     directions: Floats
     """(triangles, 3); zero where the UVs have no area."""
@@ -49,15 +49,15 @@ def find_tangents(
     triangles: Ints, points: Ints, positions: Lookup, normals: Lookup, uvs: Lookup
 ) -> Tangents:
     """`points` numbers the vertices, equally where position, normal and UV are all equal."""
-    shares = _shares(triangles, positions, normals, uvs)
+    terms = _terms(triangles, positions, normals, uvs)
     values = np.empty((len(points), 4), np.float32)
     vertex_of_corner = triangles.ravel()
 
     def settle(corners: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """Gives each vertex one of its fans' tangents, and returns the splits for the others."""
         faces, vertices = corners // 3, vertex_of_corner.take(corners).astype(np.intp)
-        fans = _fans(corners, faces, vertices, vertex_of_corner, points, shares.orientations)
-        weighted = shares.directions.take(faces, axis=0).T * shares.weights.take(corners)
+        fans = _fans(corners, faces, vertices, vertex_of_corner, points, terms.orientations)
+        weighted = terms.directions.take(faces, axis=0).T * terms.weights.take(corners)
         sums = np.array([np.bincount(fans, axis) for axis in weighted], np.float32)
 
         first, count = vertices.min(), int(np.ptp(vertices)) + 1
@@ -76,7 +76,7 @@ def find_tangents(
     return _with_splits(values, triangles, splits)
 
 
-def _shares(triangles: Ints, positions: Lookup, normals: Lookup, uvs: Lookup) -> _Shares:
+def _terms(triangles: Ints, positions: Lookup, normals: Lookup, uvs: Lookup) -> _Terms:
     count = len(triangles)
     directions, weights = np.empty((2, count, 3), np.float32)
     orientations = np.empty(count, np.int8)
@@ -84,8 +84,8 @@ def _shares(triangles: Ints, positions: Lookup, normals: Lookup, uvs: Lookup) ->
     def measure(part: slice) -> None:
         corners = np.ascontiguousarray(triangles[part].T, np.intp)
         place, normal, uv = (
-            np.ascontiguousarray(np.moveaxis(each(corners), -1, 0))
-            for each in (positions, normals, uvs)
+            np.ascontiguousarray(np.moveaxis(lookup(corners), -1, 0))
+            for lookup in (positions, normals, uvs)
         )  # (components, 3 corners, triangles)
         edges = place[:, _NEXT] - place
         (u1, u2), (v1, v2) = uv[:, 1:] - uv[:, :1]
@@ -101,11 +101,11 @@ def _shares(triangles: Ints, positions: Lookup, normals: Lookup, uvs: Lookup) ->
             directions[part, axis], weights[part, axis] = along[axis], weight[axis]
 
     in_chunks(measure, count, 1 << 14)
-    return _Shares(directions, weights, orientations)
+    return _Terms(directions, weights, orientations)
 
 
 def _angles(edges: Floats, lengths: Floats, normals: Floats) -> Floats:
-    """At each corner, in the plane at right angles to its normal."""
+    """Returns the angle at each corner, in the plane at right angles to its normal."""
     behind = edges[:, _PREVIOUS]
     rise, fall = _dot(normals, edges), _dot(normals, behind)
     spans = np.sqrt(np.abs(lengths - rise * rise)) * np.sqrt(np.abs(lengths[_PREVIOUS] - fall**2))
@@ -117,7 +117,7 @@ def _angles(edges: Floats, lengths: Floats, normals: Floats) -> Floats:
 
 
 def _buckets(point_of_corner: Ints, point_count: int) -> list[Ints]:
-    """The corners, in groups that fit the processor's cache and hold whole points."""
+    """Returns the corners, in groups that fit the processor's cache and hold whole points."""
     wanted = min(max(len(point_of_corner) // _BUCKET_CORNERS, 1), 0xFFFF)
     buckets = (point_of_corner // -(-point_count // wanted)).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
@@ -128,7 +128,7 @@ def _buckets(point_of_corner: Ints, point_count: int) -> list[Ints]:
 def _fans(
     corners: Ints, faces: Ints, vertices: Ints, vertex_of_corner: Ints, points: Ints, signs: Ints
 ) -> Ints:
-    """A small number for each corner's fan, odd where the UVs are not mirrored."""
+    """Returns a small number for each corner's fan, odd where the UVs are not mirrored."""
     own, sign, places = points.take(vertices), signs.take(faces), corners - 3 * faces
     after, before = (
         points.take(vertex_of_corner.take(corners + np.take(steps, places)))
@@ -138,18 +138,20 @@ def _fans(
     own = (own - own.min()).astype(np.intp)
     fans, unusable = own * 2 + (sign > 0), sign == 0
 
-    def adopt() -> None:
+    def borrow_directions() -> None:
         """A triangle without UV area has no direction, so it takes a neighbour's."""
         if unusable.any():
             nearby = np.arange(own.max() + 1) * 2 + 1
             nearby[own[~unusable]] = fans[~unusable]
             fans[unusable] = nearby[own[unusable]]
 
-    adopt()
+    borrow_directions()
     chosen = np.flatnonzero(_is_open(fans, after, before) & proper)
     if len(chosen):
-        fans[chosen] = _parted(fans[chosen], after[chosen], before[chosen], 2 * int(own.max()) + 2)
-    adopt()
+        fans[chosen] = _separated(
+            fans[chosen], after[chosen], before[chosen], 2 * int(own.max()) + 2
+        )
+    borrow_directions()
     return fans
 
 
@@ -164,8 +166,8 @@ def _is_open(fans: Ints, after: Ints, before: Ints) -> Mask:
     return ((np.bincount(fans, turns) != 0) & (np.bincount(fans) > 1)).take(fans)
 
 
-def _parted(fans: Ints, after: Ints, before: Ints, unused: int) -> Ints:
-    """New numbers, from `unused` up, that tell apart triangles which no shared edges connect."""
+def _separated(fans: Ints, after: Ints, before: Ints, unused: int) -> Ints:
+    """Numbers the fans anew from `unused` up, to separate triangles that no edges connect."""
     entries, exits = fans << 32 | before, fans << 32 | after
     order = np.argsort(entries, kind="stable")
     following = order.take(np.searchsorted(entries.take(order), exits), mode="clip")
@@ -179,7 +181,7 @@ def _parted(fans: Ints, after: Ints, before: Ints, unused: int) -> Ints:
 
 
 def _finished(sums: Floats, normals: Floats, upright: Ints) -> Floats:
-    """(n, 4). Where a sum gives no direction, any at right angles to the normal will do."""
+    """Returns tangents (n, 4). Where a sum has no direction, any across the normal will do."""
     normal = np.ascontiguousarray(normals.T)
     along = _unit(_flattened(sums, normal))
     sound = (np.abs(_dot(along, along) - 1) < 1e-3) & (np.abs(_dot(along, normal)) < 0.5)

@@ -13,7 +13,7 @@ _ROUNDS = 6
 _FEW = 1000
 """Sorting this many corners is quicker than another round."""
 
-_BLUR = 24
+_ROUNDING_OFFSET = 24
 """Adding this to a small float32 rounds it to a multiple of 0.000002."""
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -40,7 +40,7 @@ def weld(vertices: Ints, vertex_count: int, keys: Ints | None) -> Welded:
 
 
 def _leaders(vertices: Ints, vertex_count: int, keys: Ints | None) -> Ints:
-    """For each corner, the last one that has its vertex and key.
+    """Returns, for each corner, the last one that has its vertex and key.
 
     Each round picks one corner of each vertex, and settles all the others that agree with it.
     """
@@ -75,7 +75,7 @@ def _sorted_leaders(vertices: Ints, keys: Ints) -> Ints:
 
 
 def last_equal(keys: Ints) -> Ints:
-    """For each key, where it last occurs."""
+    """Returns, for each key, where it last occurs."""
     order = keys.argsort(kind="stable")
     ordered, found = keys.take(order), np.empty_like(order)
     found[order] = order.take(ordered.searchsorted(ordered, "right") - 1)
@@ -83,18 +83,18 @@ def last_equal(keys: Ints) -> Ints:
 
 
 def all_differ(keys: Ints) -> bool:
-    """Several times faster than `last_equal`."""
+    """This is several times faster than `last_equal`."""
     ordered = np.sort(keys)
     return bool((ordered[1:] != ordered[:-1]).all())
 
 
 def fingerprints(arrays: Iterable[Array], exact: bool = True) -> Ints:
-    """A 64-bit hash of each row, across arrays of equal length. Zero equals negative zero.
+    """Returns a 64-bit hash of each row, across arrays of equal length. Zero equals negative zero.
 
     Unless `exact`, floats that differ only by rounding mostly count as equal.
     """
-    offset = 0 if exact else _BLUR
-    tables = [each.reshape(len(each), -1) for each in arrays]
+    offset = 0 if exact else _ROUNDING_OFFSET
+    tables = [array.reshape(len(array), -1) for array in arrays]
     keys = np.empty(len(tables[0]), np.uint64)
 
     def mix(part: slice) -> None:
@@ -111,5 +111,5 @@ def fingerprints(arrays: Iterable[Array], exact: bool = True) -> Ints:
 
 
 def _words(rows: Array) -> Array:
-    """The columns, as few unsigned integers."""
+    """Returns the columns, packed into as few unsigned integers as hold them."""
     return rows.view(np.uint32 if rows.itemsize * rows.shape[1] % 8 else np.uint64).T

@@ -94,20 +94,21 @@ class _Reader:
     ) -> Steps[None]:
         if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
             return
-        materials, skin = source.materials[:], None
+        skin = None
         if rig := deforming_rig(owner):
             groups = (self._evaluated(stand_in) if stand_in else owner).vertex_groups
-            skin = read_skin(self.job, owner, rig, source, groups, mesh.layers[0].data)
+            skin = read_skin(self.job, owner, rig, source, groups, mesh.positions)
         if not skin and not morph_keys(owner):
             return
-        self.library.complete(self._evaluated(owner), mesh, source)
         if skin:
-            mesh.layers.extend(skin.layers)
+            mesh = replace(mesh, layers=(*mesh.layers, *skin.layers))
         if morph_keys(owner):
+            if stand_in:
+                source = self.copies.mesh_of(self._evaluated(stand_in))
             morphs = MorphReader(self.job, owner, mesh, partial(_moved, source))
             mesh = yield from (self._modified(morphs, stand_in) if stand_in else morphs).read()
-        use = self.library.use_read(self._evaluated(owner), materials, mesh)
-        self.found[owner] = _Unposed(use, skin)
+        if use := self.library.add(self._evaluated(owner), source, mesh):
+            self.found[owner] = _Unposed(use, skin)
 
     def _modified(self, morphs: MorphReader, stand_in: bpy.types.Object) -> MorphReader:
         def reshape(positions: Floats) -> Steps[bpy.types.Mesh]:

@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -14,24 +14,36 @@ from ...threads import taken
 from ..job import Job
 from ..materials import Shading
 from ..objects.properties import read_properties
-from .arrays import disposable_mesh, read_mesh
-from .needs import add_named_attributes, fill_missing_colors, tangent_sets_for, warn_of_missing_uvs
+from .arrays import read_mesh, temporary_mesh
+from .material_layers import with_layers_for_materials, with_named_attributes
 
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A mesh with a material for each slot that its faces use."""
+    """A use is a mesh with a material for each slot that its faces have."""
 
     mesh: int
     materials: tuple[int, ...]
 
 
 @dataclass(slots=True)
-class _Entry:
+class _Source:
+    """What was read from one of Blender's meshes, which many objects may share."""
+
     mesh: CornerMesh
-    slots: list[int]
-    uses: dict[tuple[int, ...], str] = field(default_factory=dict)
-    """Each list of materials that it is shown with, and an object that does so."""
+    used_slots: list[int]
+    uses: dict[tuple[int, ...], Use] = field(default_factory=dict)
+    """The use that each list of materials led to."""
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One mesh of the file."""
+
+    mesh: CornerMesh
+    used_slots: list[int]
+    owners: dict[tuple[int, ...], str] = field(default_factory=dict)
+    """Each list of materials that the mesh is shown with, and an object that does so."""
 
 
 class MeshLibrary:
@@ -39,139 +51,124 @@ class MeshLibrary:
         self._job = job
         self._shading = shading
         self._entries: list[_Entry] = []
-        self._by_address: dict[int, int | None] = {}
-        self._by_content: dict[tuple[str, int], list[int]] = {}
+        self._by_address: dict[int, _Source | None] = {}
+        self._by_digest: dict[object, list[int]] = {}
+
+    def add(
+        self,
+        owner: bpy.types.Object,
+        source: bpy.types.Mesh | None = None,
+        mesh: CornerMesh | None = None,
+    ) -> Use | None:
+        """Returns how an evaluated object shows a mesh, or None if that has no faces.
+
+        `source` is Blender's mesh, by default the object's own. A caller that has read it already,
+        to add a skin or shape keys, passes the result as `mesh`.
+        """
+        shared = owner.type == "MESH" and mesh is None and (source is None or source == owner.data)
+        address = owner.data.as_pointer() if shared else None
+        if address in self._by_address:
+            known = self._by_address[address]
+            return known and self._use(owner, owner.data, known)
+        block = source if source and mesh is None else owner.original.data
+        with nullcontext(source) if source else temporary_mesh(owner) as source:
+            mesh = mesh or (source and read_mesh(source, block.name, owner.name))
+            if mesh and (properties := read_properties(block, self._job.warnings)):
+                mesh = replace(mesh, properties=properties)
+            known = _Source(mesh, _used_slots(mesh)) if mesh else None
+            if address:
+                self._by_address[address] = known
+            return known and self._use(owner, source, known)
 
     def forget_addresses(self) -> None:
-        """Call after an evaluation, which can put another mesh where one was."""
+        """Call this after an evaluation, which can put another mesh where one was."""
         self._by_address.clear()
 
-    def use_object(self, owner: bpy.types.Object) -> Use | None:
-        """The mesh of an evaluated mesh, curve, text, surface or metaball object."""
-        address = owner.data.as_pointer() if owner.type == "MESH" else None
-        if address in self._by_address:
-            return self.use(owner, owner.data)
-        try:
-            mesh = disposable_mesh(owner)
-            if mesh is None:
-                return None
-            index = self._read(owner, mesh, owner.original.data)
-            if address:
-                self._by_address[address] = index
-            return None if index is None else self._used(owner, mesh.materials[:], index, mesh)
-        finally:
-            owner.to_mesh_clear()
-
-    def use(self, owner: bpy.types.Object, mesh: bpy.types.Mesh) -> Use | None:
-        """An evaluated mesh as `owner` shows it."""
-        address = mesh.as_pointer()
-        if address not in self._by_address:
-            self._by_address[address] = self._read(owner, mesh, mesh)
-        index = self._by_address[address]
-        return None if index is None else self._used(owner, mesh.materials[:], index, mesh)
-
-    def use_copy(self, owner: bpy.types.Object, mesh: bpy.types.Mesh) -> Use | None:
-        """The same for a mesh that is about to be freed, so that its address says nothing."""
-        index = self._read(owner, mesh, mesh)
-        return None if index is None else self._used(owner, mesh.materials[:], index, mesh)
-
-    def use_read(self, owner: bpy.types.Object, materials: list[Any], mesh: CornerMesh) -> Use:
-        """The same for a mesh that the caller has read, with the materials of its slots."""
-        return self._used(owner, materials, self._keep(mesh, owner.original.data))
-
-    def complete(self, owner: bpy.types.Object, mesh: CornerMesh, source: bpy.types.Mesh) -> None:
-        """Adds to such a mesh the attributes of its source that its materials read by name."""
-        for each in self._materials(owner, source.materials[:], _used_slots(mesh)):
-            add_named_attributes(mesh, source, self._shading.materials[each])
-
     def finish(self) -> tuple[list[CornerMesh], dict[Use, tuple[int, ...]]]:
-        """The meshes, and for each use its materials by submesh."""
+        """Returns the meshes, and for each use its materials by submesh."""
         meshes, materials = [], {}
         for index, entry in enumerate(self._entries):
-            mesh, uses = entry.mesh, list(entry.uses)
-            if mesh.parts is not None:
-                mesh, uses = _merged(entry)
-            shown = {each: owner for use, owner in entry.uses.items() for each in use}
-            needs = [(self._shading.materials[each], owner) for each, owner in shown.items()]
-            warn_of_missing_uvs(self._job.warnings, mesh, needs)
-            fill_missing_colors(self._job.warnings, mesh, needs)
-            if tangent_sets := tangent_sets_for(self._job.options.tangents, mesh, needs):
-                mesh = replace(mesh, tangent_sets=tangent_sets)
-            meshes.append(mesh)
-            for before, after in zip(entry.uses, uses, strict=True):
+            mesh, by_submesh = _with_merged_slots(entry)
+            users = {number: owner for shown, owner in entry.owners.items() for number in shown}
+            shown_with = [(self._shading.materials[number], users[number]) for number in users]
+            meshes.append(with_layers_for_materials(self._job, mesh, shown_with))
+            for before, after in zip(entry.owners, by_submesh, strict=True):
                 materials[Use(index, before)] = after
         self._entries.clear()
+        self._by_address.clear()
         return meshes, materials
 
-    def _read(self, owner: bpy.types.Object, mesh: bpy.types.Mesh, source: Any) -> int | None:
-        read = read_mesh(mesh, source.name, owner.name)
-        return None if read is None else self._keep(read, source)
+    def _use(self, owner: bpy.types.Object, source: bpy.types.Mesh, known: _Source) -> Use:
+        materials = self._materials(owner, source, known.used_slots)
+        if materials not in known.uses:
+            mesh = known.mesh
+            for number in materials:
+                mesh = with_named_attributes(mesh, owner, source, self._shading.materials[number])
+            index = self._index(mesh, known.used_slots)
+            self._entries[index].owners.setdefault(materials, owner.name)
+            known.uses[materials] = Use(index, materials)
+        return known.uses[materials]
 
-    def _keep(self, mesh: CornerMesh, source: Any) -> int:
-        if properties := read_properties(source, self._job.warnings):
-            mesh = replace(mesh, properties=properties)
-        digest = zlib.crc32(mesh.layers[0].data[:4096].tobytes())
-        alike = self._by_content.setdefault((mesh.name, digest), [])
+    def _index(self, mesh: CornerMesh, used_slots: list[int]) -> int:
+        """Finds the entry with this content, or adds one."""
+        digest = mesh.name, zlib.crc32(mesh.positions[:4096].tobytes())
+        alike = self._by_digest.setdefault(digest, [])
         for index in alike:
             if _same(self._entries[index].mesh, mesh):
                 return index
         alike.append(len(self._entries))
-        self._entries.append(_Entry(mesh, _used_slots(mesh)))
+        self._entries.append(_Entry(mesh, used_slots))
         return alike[-1]
 
-    def _used(self, owner: bpy.types.Object, slots: list[Any], index: int, mesh: Any = None) -> Use:
-        entry = self._entries[index]
-        materials = self._materials(owner, slots, entry.slots)
-        if materials not in entry.uses:
-            entry.uses[materials] = owner.name
-            for each in materials if mesh else ():
-                add_named_attributes(entry.mesh, mesh, self._shading.materials[each])
-        return Use(index, materials)
-
     def _materials(
-        self, owner: bpy.types.Object, slots: list[Any], used: list[int]
+        self, owner: bpy.types.Object, source: bpy.types.Mesh, used_slots: list[int]
     ) -> tuple[int, ...]:
-        """Those of the `used` slots, where the object's own take the place of the mesh's."""
-        shown = slots or [None]
+        """Returns the materials of the used slots. The object's own override those of the mesh."""
+        shown = source.materials[:] or [None]
         for position, slot in enumerate(owner.material_slots[: len(shown)]):
             if slot.link == "OBJECT" and slot.material:
                 shown[position] = slot.material
-        return tuple([self._shading.index(shown[e] and shown[e].original) for e in used])
+        used = (shown[slot] for slot in used_slots)
+        return tuple([self._shading.index(material and material.original) for material in used])
 
 
 def _used_slots(mesh: CornerMesh) -> list[int]:
     """Faces of one material mostly come in runs, so only the starts of runs are counted."""
-    if (slots := mesh.parts) is None:
+    if (slots := mesh.triangle_slots) is None:
         return [0]
     return np.bincount(slots[run_starts(slots)]).nonzero()[0].tolist()
 
 
-def _merged(entry: _Entry) -> tuple[CornerMesh, list[tuple[int, ...]]]:
+def _with_merged_slots(entry: _Entry) -> tuple[CornerMesh, list[tuple[int, ...]]]:
     """Slots that have the same material in every use become one submesh."""
-    assert entry.mesh.parts is not None
-    columns = list(zip(*entry.uses, strict=True))
+    if entry.mesh.triangle_slots is None:
+        return entry.mesh, list(entry.owners)
+    columns = list(zip(*entry.owners, strict=True))
     numbers = {column: number for number, column in enumerate(dict.fromkeys(columns))}
-    submesh_of_slot = np.zeros(entry.slots[-1] + 1, np.uint16)
-    submesh_of_slot[entry.slots] = [numbers[column] for column in columns]
-    parts = taken(submesh_of_slot, entry.mesh.parts) if len(numbers) > 1 else None
-    return replace(entry.mesh, parts=parts), list(zip(*numbers, strict=True))
+    submesh_of_slot = np.zeros(entry.used_slots[-1] + 1, np.uint16)
+    submesh_of_slot[entry.used_slots] = [numbers[column] for column in columns]
+    slots = taken(submesh_of_slot, entry.mesh.triangle_slots) if len(numbers) > 1 else None
+    return replace(entry.mesh, triangle_slots=slots), list(zip(*numbers, strict=True))
 
 
 def _same(first: CornerMesh, second: CornerMesh) -> bool:
-    def labels(mesh: CornerMesh) -> list[object]:
-        layers = [(layer.semantic, layer.name, layer.on_corners) for layer in mesh.layers]
-        keys = [(key.name, key.range) for key in mesh.shape_keys]
-        return [layers, keys, mesh.properties, mesh.parts is None]
-
-    return labels(first) == labels(second) and all(
-        map(np.array_equal, _arrays(first), _arrays(second))
+    return first is second or (
+        _labels(first) == _labels(second)
+        and all(map(np.array_equal, _arrays(first), _arrays(second)))
     )
 
 
+def _labels(mesh: CornerMesh) -> list[object]:
+    """Returns all of a mesh's content that is not an array."""
+    layers = [(layer.semantic, layer.name, layer.on_corners) for layer in mesh.layers]
+    keys = [(key.name, key.range) for key in mesh.shape_keys]
+    return [layers, keys, mesh.properties, mesh.normals.on_corners, mesh.triangle_slots is None]
+
+
 def _arrays(mesh: CornerMesh) -> Iterator[Array]:
+    yield from (mesh.positions, mesh.normals.data, mesh.corner_vertices, mesh.triangles)
     yield from (layer.data for layer in mesh.layers)
-    yield from (mesh.corner_vertices, mesh.triangles)
-    if mesh.parts is not None:
-        yield mesh.parts
+    if mesh.triangle_slots is not None:
+        yield mesh.triangle_slots
     for key in mesh.shape_keys:
-        yield from (key.positions.rows, key.positions.values)
+        yield from (key.positions.rows, key.positions.values, key.normals.rows, key.normals.values)

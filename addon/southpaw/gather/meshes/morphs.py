@@ -10,11 +10,11 @@ import numpy as np
 
 from ...arrays import Floats, zeroed
 from ...report import Code
-from ...snapshot.meshes import CornerMesh, Deltas, Layer, ShapeKey
+from ...snapshot.meshes import CornerMesh, Deltas, ShapeKey
 from ..buffers import read
 from ..job import Job
 from .arrays import read_corner_vertices, read_normals, read_positions
-from .weights import Weights, read_groups
+from .vertex_groups import Weights, read_groups
 
 _BLEND_TOLERANCE = 5e-5
 """Of the mesh's size: 0.1 mm on a human."""
@@ -73,7 +73,7 @@ class MorphReader:
                 halfway += offsets / 2
         if self.modified:
             yield from self._check_blends(keys, [(now, weights), (halfway, (0.5,) * len(keys))])
-        return replace(self.mesh, shape_keys=keys)
+        return replace(self.mesh, shape_keys=tuple(keys))
 
     def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
         """How far each key moves the unmodified mesh, at a value of 1."""
@@ -103,17 +103,17 @@ class MorphReader:
                 "moves nothing. Keep merged vertices together in the key, or apply the modifiers."
             )
             return empty
-        points, normals = self.mesh.layers[:2]
+        normals = self.mesh.normals
         return replace(
             empty,
-            positions=_deltas(read_positions(shaped), points, 0),
-            normals=_deltas(read_normals(shaped, normals.on_corners), normals, _STILL_NORMAL),
+            positions=_deltas(read_positions(shaped), self.mesh.positions, 0),
+            normals=_deltas(read_normals(shaped, normals.on_corners), normals.data, _STILL_NORMAL),
         )
 
     def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
         """What the modifiers make of these positions, unless that has other faces than `mesh`."""
         shaped = yield from self.reshape(positions)
-        if len(shaped.vertices) != len(self.mesh.layers[0].data):
+        if len(shaped.vertices) != len(self.mesh.positions):
             return None
         corners = self.mesh.corner_vertices
         if not self.modified or np.array_equal(read_corner_vertices(shaped), corners):
@@ -130,7 +130,7 @@ class MorphReader:
         self, keys: list[ShapeKey], blends: list[tuple[Floats, tuple[float, ...]]]
     ) -> Steps[None]:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
-        base, error = self.mesh.layers[0].data, 0.0
+        base, error = self.mesh.positions, 0.0
         for positions, weights in blends:
             blended = base.copy()
             for key, weight in zip(keys, weights, strict=True):
@@ -152,8 +152,8 @@ class MorphReader:
         self.job.warnings.add(Code.APPROXIMATE_MORPH, self.owner.name, text)
 
 
-def _deltas(shaped: Floats, layer: Layer, least: float) -> Deltas:
-    shaped -= layer.data
+def _deltas(shaped: Floats, base: Floats, least: float) -> Deltas:
+    shaped -= base
     changed = np.abs(shaped) > least
     rows = np.flatnonzero(changed[:, 0] | changed[:, 1] | changed[:, 2])
     return Deltas(rows, zeroed(shaped.take(rows, axis=0)))

@@ -8,42 +8,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...paw.enums import Format, Semantic
 from ...snapshot.meshes import Layer
 from ..job import Job
 from .skins import Binding, binding_modifier
+from .vertex_groups import Weights, read_groups
 
 _LEAST_TOTAL = 1e-4
 """Blender leaves a vertex in place if its weights add up to no more than this."""
-
-
-@dataclass(frozen=True)
-class Weights:
-    """A sparse table: vertex `vertices[i]` has weight `values[i]` in group or joint `keys[i]`."""
-
-    vertices: Ints
-    keys: Ints
-    values: Floats
-
-    def of(self, key: int, vertex_count: int) -> Floats:
-        """The weight of every vertex in one group."""
-        dense = np.zeros(vertex_count, np.float32)
-        chosen = self.keys == key
-        dense[self.vertices[chosen]] = self.values[chosen]
-        return dense
-
-    def where(self, chosen: Any) -> "Weights":
-        return Weights(self.vertices[chosen], self.keys[chosen], self.values[chosen])
-
-    def plus(self, key: int, vertices: Ints, values: Floats) -> "Weights":
-        """With one more group, of those of these vertices that have any weight."""
-        held = values > 0
-        return Weights(
-            np.concatenate([self.vertices, vertices[held]]),
-            np.concatenate([self.keys, np.full(np.count_nonzero(held), key)]),
-            np.concatenate([self.values, values[held]]),
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +27,6 @@ class Skin:
     """The most that any vertex has in Blender."""
     bendy_bone: str | None
     """One of those that move it."""
-
-
-def read_groups(mesh: bpy.types.Mesh) -> Weights:
-    """Blender offers no array of vertex groups, so this is the one loop over vertices."""
-    groups = [vertex.groups[:] for vertex in mesh.vertices]
-    members = [member for each in groups for member in each]
-    return Weights(
-        np.arange(len(groups)).repeat([len(each) for each in groups]),
-        np.array([member.group for member in members], np.intp),
-        np.array([member.weight for member in members], np.float32),
-    )
 
 
 def read_skin(

@@ -57,7 +57,7 @@ def read_contents(
                 posed_bounds=found.bounds,
             )
         elif kind in MESHED_TYPES:
-            content = Content(properties, library.use_object(evaluated))
+            content = Content(properties, library.add(evaluated))
         elif kind == "CAMERA":
             content = Content(properties, camera=read_optics(job, evaluated))
         elif kind == "LIGHT":

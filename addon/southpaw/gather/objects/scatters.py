@@ -115,7 +115,7 @@ class ScatterReader:
         """What a geometry set draws at each of `matrices`; None stands for the identity."""
         if _holds_more_than_meshes(geometry):
             raise _TooIntricate
-        if mesh and geometry.mesh and (use := self._meshes.use_copy(owner, geometry.mesh)):
+        if mesh and geometry.mesh and (use := self._meshes.add(owner, geometry.mesh)):
             yield use, matrices
         if (cloud := geometry.instances_pointcloud()) is None or not len(cloud.points):
             return
@@ -198,8 +198,8 @@ class ScatterReader:
         if source.type != "MESH" or (unseen and (source.is_instancer or source.particle_systems)):
             return None
         if source.data.is_editmode:
-            return self._meshes.use_object(original.evaluated_get(self._job.view_layer.depsgraph))
-        return self._meshes.use(source, source.data)
+            return self._meshes.add(original.evaluated_get(self._job.view_layer.depsgraph))
+        return self._meshes.add(source, source.data)
 
     def _converted(
         self, owner: bpy.types.Object, batches: dict[Shown, Matrices]

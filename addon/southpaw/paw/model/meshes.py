@@ -52,3 +52,11 @@ class Mesh:
     lods: Sequence[Lod] = ()
     morphs: Sequence[Morph] = ()
     properties: Properties = field(default_factory=dict)
+
+    @property
+    def positions(self) -> Array:
+        """The data of the position stream, with one row for each vertex."""
+        return self.streams[0].data
+
+    def streams_of(self, semantic: enums.Semantic) -> list[Stream]:
+        return [stream for stream in self.streams if stream.semantic is semantic]

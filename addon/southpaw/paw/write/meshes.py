@@ -14,7 +14,7 @@ from .records import RecordWriter
 
 def write_mesh(out: RecordWriter, mesh: model.Mesh) -> None:
     """All levels of detail share one block of indices, with full detail first."""
-    vertex_count = len(mesh.streams[0].data)
+    vertex_count = len(mesh.positions)
     levels = [mesh.submeshes, *(lod.submeshes for lod in mesh.lods)]
     spans, index_count = [], 0
     for submeshes in levels:
@@ -27,7 +27,7 @@ def write_mesh(out: RecordWriter, mesh: model.Mesh) -> None:
     index_type = np.dtype("<u2" if vertex_count <= 0xFFFF else "<u4")
     indices = [triangles.astype(index_type, copy=False) for level in levels for triangles in level]
     strides = [stream.data.itemsize * stream.data.shape[1] for stream in mesh.streams]
-    joints = [stream.data for stream in mesh.streams if stream.semantic is Semantic.JOINTS]
+    joints = [stream.data for stream in mesh.streams_of(Semantic.JOINTS)]
     out.add_one(
         "meshes",
         mesh,

@@ -9,12 +9,13 @@ import numpy as np
 from ....arrays import Array, Floats, Ints
 from ....paw.enums import Semantic
 from ....paw.model import Lod, Mesh
+from ....snapshot.meshes import Farthest
+from ..meshoptimizer import ERROR_ABSOLUTE, Meshoptimizer
 from ..weld import fingerprints, last_equal
-from .departure import Farthest, departure
-from .meshoptimizer import ERROR_ABSOLUTE, Meshoptimizer
+from .error import surface_distance
 
 _MAX_ERROR = 0.2
-"""Of one step, as a share of the mesh's size. Beyond it a shape falls apart."""
+"""One step may depart by this share of the mesh's size. Beyond it a shape falls apart."""
 _LEAST_GAIN = 0.1
 """A level has to drop this share of the triangles before it."""
 _NORMAL_WEIGHT = 0.5
@@ -24,7 +25,7 @@ _TURNS = np.array([(math.sqrt(5) - 1) * math.pi, math.sqrt(2) * math.tau])
 
 @dataclass(frozen=True)
 class _Surface:
-    """A mesh as the simplifier sees it: points, which part only at the seams that must last.
+    """A mesh as the simplifier sees it: points, which are split only at the seams that must stay.
 
     A hard edge is no such seam, or a faceted mesh could lose nothing. A material's border is one.
     """
@@ -34,7 +35,7 @@ class _Surface:
     attributes: Floats
     """(points, n): what a level should interpolate as the full mesh does."""
     submeshes: Ints
-    """For each point."""
+    """The submesh of each point."""
     vertices: Ints
     """For each point, the first of its vertices in the mesh."""
     firsts: Ints
@@ -42,7 +43,7 @@ class _Surface:
 
 
 def with_levels(mesh: Mesh, count: int, library: Meshoptimizer, farthest: Farthest) -> Mesh:
-    """The mesh with up to `count` levels, each with about half the triangles of the one before."""
+    """Adds up to `count` levels, each with about half the triangles of the one before."""
     size = float((mesh.bounds[1] - mesh.bounds[0]).max())
     surface = _surface(mesh, size)
     weights = np.ones(surface.attributes.shape[1], np.float32)
@@ -61,7 +62,8 @@ def with_levels(mesh: Mesh, count: int, library: Meshoptimizer, farthest: Farthe
             break
         indices, triangles = fewer, fewer.reshape(-1, 3)
         # The estimate is an average of distances, but it also counts what happens to attributes.
-        error = max(error, estimate, departure(surface.positions, full, triangles, farthest))
+        distance = surface_distance(surface.positions, full, triangles, farthest)
+        error = max(error, estimate, distance)
         # The simplifier keeps the order of triangles, so each submesh is still in one run.
         starts = np.searchsorted(surface.submeshes[triangles[:, 0]], range(1, len(mesh.submeshes)))
         lods.append(Lod(np.split(_on_vertices(mesh, surface, triangles), starts), error))
@@ -69,14 +71,15 @@ def with_levels(mesh: Mesh, count: int, library: Meshoptimizer, farthest: Farthe
 
 
 def _surface(mesh: Mesh, size: float) -> _Surface:
-    positions, normals = mesh.streams[0].data.copy(), _default(mesh, Semantic.NORMAL)
+    positions, normals = mesh.positions.copy(), _default(mesh, Semantic.NORMAL)
     morphs = _morph_signature(mesh)
-    leaders = last_equal(fingerprints([*_lasting(mesh), *([morphs] if mesh.morphs else [])]))
+    leaders = last_equal(fingerprints([*_seam_values(mesh), *([morphs] if mesh.morphs else [])]))
     if (behind := np.einsum("ij,ij->i", normals, normals[leaders]) < -0.99).any():
-        # The two sides of a card part by the least step, so that each has an outline to keep.
+        # The two sides of a card are split by the least step, so that each has an outline to keep.
         leaders = last_equal(2 * leaders + behind)
         positions[behind] = np.nextafter(positions[behind], np.float32(np.inf))
-    owners = np.repeat(np.arange(len(mesh.submeshes)), [each.size for each in mesh.submeshes])
+    corner_counts = [triangles.size for triangles in mesh.submeshes]
+    owners = np.arange(len(mesh.submeshes)).repeat(corner_counts)
     corners = owners * len(leaders) + leaders[np.concatenate(mesh.submeshes).ravel()]
     points, indices = np.unique(corners, return_inverse=True)
     submeshes, vertices = np.divmod(points, len(leaders))
@@ -90,8 +93,8 @@ def _surface(mesh: Mesh, size: float) -> _Surface:
     return _Surface(indices.astype(np.uint32), positions, attributes, submeshes, vertices, leaders)
 
 
-def _lasting(mesh: Mesh) -> Iterator[Array]:
-    """What makes a seam where it differs between vertices."""
+def _seam_values(mesh: Mesh) -> Iterator[Array]:
+    """Yields the values that make a seam where they differ between vertices."""
     for stream in mesh.streams:
         if stream.semantic == Semantic.TANGENT:
             yield stream.data[:, 3]
@@ -103,19 +106,19 @@ def _lasting(mesh: Mesh) -> Iterator[Array]:
 
 
 def _default(mesh: Mesh, semantic: Semantic) -> Array:
-    """The default stream of a kind, or one without components."""
-    absent = np.zeros((len(mesh.streams[0].data), 0), np.float32)
-    return next((each.data for each in mesh.streams if each.semantic == semantic), absent)
+    """Returns the default stream of a kind, or an array without components."""
+    absent = np.zeros((len(mesh.positions), 0), np.float32)
+    return next((stream.data for stream in mesh.streams_of(semantic)), absent)
 
 
 def _means(values: Floats, groups: Ints) -> Floats:
-    """In row g, the mean of the values (n, 3) of group g."""
+    """Row g of the result is the mean of the values (n, 3) in group g."""
     sums = [np.bincount(groups, column, len(groups)) for column in values.T]
     return np.stack(sums, axis=1) / np.bincount(groups, minlength=len(groups)).clip(1)[:, None]
 
 
 def _on_vertices(mesh: Mesh, surface: _Surface, triangles: Ints) -> Ints:
-    """Triangles of points as triangles of vertices. On a hard edge the best normal wins."""
+    """Turns triangles of points into triangles of vertices. On a hard edge the best normal wins."""
     corners = surface.vertices[triangles.ravel()]
     counts = np.bincount(surface.firsts)
     if len(hard := np.flatnonzero(counts[corners] > 1)):
@@ -132,25 +135,25 @@ def _on_vertices(mesh: Mesh, surface: _Surface, triangles: Ints) -> Ints:
 
 
 def _skin_signature(mesh: Mesh) -> Floats:
-    """(vertices, 0 or 4). Each joint has a direction, so any change of weights moves the sum."""
-    joints = [each.data for each in mesh.streams if each.semantic == Semantic.JOINTS]
-    weights = [each.data for each in mesh.streams if each.semantic == Semantic.WEIGHTS]
+    """Returns (vertices, 0 or 4) sums of a direction for each joint, which any weight changes."""
+    joints = [stream.data for stream in mesh.streams_of(Semantic.JOINTS)]
+    weights = [stream.data for stream in mesh.streams_of(Semantic.WEIGHTS)]
     if not joints:
-        return np.zeros((len(mesh.streams[0].data), 0), np.float32)
+        return np.zeros((len(mesh.positions), 0), np.float32)
     all_joints = np.hstack(joints)
     directions = _directions(int(all_joints.max()) + 1)
     return np.einsum("vj,vjd->vd", np.hstack(weights), directions[all_joints])
 
 
 def _morph_signature(mesh: Mesh) -> Floats:
-    """(vertices, 0 or 12): all offsets, each morph along its own direction so that none cancel."""
-    signature = np.zeros((len(mesh.streams[0].data), 4 if mesh.morphs else 0, 3), np.float32)
+    """Returns (vertices, 0 or 12) sums of all deltas, each morph along its own direction."""
+    signature = np.zeros((len(mesh.positions), 4 if mesh.morphs else 0, 3), np.float32)
     for morph, direction in zip(mesh.morphs, _directions(len(mesh.morphs)), strict=True):
         signature[morph.vertices] += direction[:, None] * morph.positions[:, None]
     return signature.reshape(len(signature), -1)
 
 
 def _directions(count: int) -> Floats:
-    """(count, 4) unit vectors, all different. The simplifier takes too few attributes for more."""
+    """Returns (count, 4) different unit vectors. The simplifier has no room for more components."""
     angles = np.outer(np.arange(count), _TURNS)
     return np.hstack([np.cos(angles), np.sin(angles)], dtype=np.float32) * np.float32(0.5**0.5)

@@ -9,73 +9,75 @@ import numpy as np
 from ....arrays import Array, Floats, Ints, Matrices
 from ....paw.enums import ColorSpace, Format, Semantic
 from ....paw.model import Lod, Mesh, Morph, Stream
+from ....snapshot.meshes import Farthest
 from ....space.transform import determinants
 from ...textures.raster import from_srgb
-from .departure import Farthest, departure
+from .error import surface_distance
 
 _ABSENT = {Semantic.TANGENT: (1, 0, 0, 1), Semantic.COLOR: 1}
 """What a level holds for a semantic that only others have, where that is not zero."""
 
 _LEAST_ERROR = 1e-3
-"""Of the mesh's size: what a level is taken to lose even if it has the same shape."""
+"""A level is taken to lose this share of the mesh's size, even if it has the same shape."""
 
 _StreamKey = tuple[Semantic, str, int]
 """The number tells apart the streams of joints or weights, which have no names."""
 
 
 @dataclass(frozen=True)
-class Part:
+class Level:
     """One level, as its object has it."""
 
     mesh: Mesh
     materials: tuple[int, ...]
     matrix: Matrices
-    """Into the space of the finest level."""
+    """It leads into the space of the finest level."""
     joints: Sequence[int] | None
     """Its joints' indices in the merged skin, or None if they stay."""
 
     def key(self) -> Hashable:
-        """Equal for the copies of a prefab, whose matrices differ only by rounding."""
+        """The key is equal for the copies of a prefab, whose matrices differ only by rounding."""
         matrix = self.matrix.round(3) + 0.0
         return id(self.mesh), self.materials, matrix.tobytes(), tuple(self.joints or ())
 
 
-def merged(parts: Sequence[Part], farthest: Farthest) -> tuple[Mesh, tuple[int, ...]]:
-    """One mesh of the parts, finest first, and the materials of its submeshes."""
-    meshes = [parts[0].mesh, *map(_moved, parts[1:])]
-    materials = list(parts[0].materials)
-    materials += dict.fromkeys(m for part in parts for m in part.materials if m not in materials)
-    starts = np.cumsum([0, *(len(mesh.streams[0].data) for mesh in meshes[:-1])], dtype=np.uint32)
+def merged(sources: Sequence[Level], farthest: Farthest) -> tuple[Mesh, tuple[int, ...]]:
+    """Returns one mesh of the levels, given finest first, and the materials of its submeshes."""
+    meshes = [sources[0].mesh, *map(_moved, sources[1:])]
+    materials = list(sources[0].materials)
+    used = dict.fromkeys(material for source in sources for material in source.materials)
+    materials += [material for material in used if material not in materials]
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])], dtype=np.uint32)
     levels: list[list[Ints]] = []
-    for part, mesh, start in zip(parts, meshes, starts, strict=True):
+    for source, mesh, start in zip(sources, meshes, starts, strict=True):
         level: list[Ints] = [np.empty((0, 3), np.uint32)] * len(materials)
         for index, triangles in enumerate(mesh.submeshes):
-            slot = materials.index(part.materials[index]) if levels else index
+            slot = materials.index(source.materials[index]) if levels else index
             level[slot] = np.concatenate([level[slot], triangles.astype(np.uint32) + start])
         levels.append(level)
-    streams = _streams(meshes)
+    positions = np.concatenate([mesh.positions for mesh in meshes])
     result = Mesh(
         meshes[0].name,
-        streams,
+        _streams(meshes),
         levels[0],
-        np.array([streams[0].data.min(axis=0), streams[0].data.max(axis=0)]),
-        _lods(streams[0].data, levels, farthest),
+        np.array([positions.min(axis=0), positions.max(axis=0)]),
+        _lods(positions, levels, farthest),
         _morphs(meshes, starts),
         {name: value for mesh in meshes[::-1] for name, value in mesh.properties.items()},
     )
     return result, tuple(materials)
 
 
-def _moved(part: Part) -> Mesh:
-    """The part's mesh in the space, and on the joints, of the finest level."""
-    mesh, linear = part.mesh, part.matrix[:3, :3].astype(np.float32)
-    for_normals, sign = np.linalg.inv(linear).T, np.sign(determinants(part.matrix))
-    streams, normal_lengths = [], np.ones((len(mesh.streams[0].data), 1), np.float32)
+def _moved(source: Level) -> Mesh:
+    """Returns the level's mesh in the space, and on the joints, of the finest level."""
+    mesh, linear = source.mesh, source.matrix[:3, :3].astype(np.float32)
+    for_normals, sign = np.linalg.inv(linear).T, np.sign(determinants(source.matrix))
+    streams, normal_lengths = [], np.ones((len(mesh.positions), 1), np.float32)
     for stream in mesh.streams:
         data = stream.data
         match stream.semantic:
             case Semantic.POSITION:
-                data = data @ linear + part.matrix[3, :3].astype(np.float32)
+                data = data @ linear + source.matrix[3, :3].astype(np.float32)
             case Semantic.NORMAL:
                 data = data @ for_normals
                 normal_lengths = _lengths(data)
@@ -83,8 +85,8 @@ def _moved(part: Part) -> Mesh:
             case Semantic.TANGENT:
                 along = data[:, :3] @ linear
                 data = np.hstack([along / _lengths(along), data[:, 3:] * sign], dtype=np.float32)
-            case Semantic.JOINTS if part.joints:
-                data = np.array(part.joints, np.uint16)[data]
+            case Semantic.JOINTS if source.joints:
+                data = np.array(source.joints, np.uint16)[data]
         streams.append(replace(stream, data=data))
     morphs = [
         replace(
@@ -103,11 +105,13 @@ def _lengths(vectors: Array) -> Array:
 
 
 def _streams(meshes: Sequence[Mesh]) -> list[Stream]:
-    """Every stream that any level has. A level without it repeats its default of that kind."""
+    """Joins every stream that any level has. A level without it repeats its own default."""
     keyed = [_keyed(mesh) for mesh in meshes]
     samples = {key: stream for streams in keyed for key, stream in streams.items()}
     return [
-        _joined([streams.get(key) or _stand_in(streams, sample) for streams in keyed], sample.name)
+        _joined(
+            [streams.get(key) or _substitute(streams, sample) for streams in keyed], sample.name
+        )
         for key, sample in sorted(samples.items(), key=lambda item: item[0][0])
     ]
 
@@ -121,7 +125,7 @@ def _keyed(mesh: Mesh) -> dict[_StreamKey, Stream]:
     return streams
 
 
-def _stand_in(streams: dict[_StreamKey, Stream], sample: Stream) -> Stream:
+def _substitute(streams: dict[_StreamKey, Stream], sample: Stream) -> Stream:
     alike = [stream for stream in streams.values() if stream.semantic == sample.semantic]
     if alike and sample.semantic not in (Semantic.JOINTS, Semantic.WEIGHTS):
         return alike[0]
@@ -134,7 +138,8 @@ def _stand_in(streams: dict[_StreamKey, Stream], sample: Stream) -> Stream:
 def _joined(streams: list[Stream], name: str) -> Stream:
     if len({stream.color_space for stream in streams}) > 1:
         streams = [_linear(stream) for stream in streams]
-    result = replace(streams[0], name=name, data=np.concatenate([each.data for each in streams]))
+    data = np.concatenate([stream.data for stream in streams])
+    result = replace(streams[0], name=name, data=data)
     if result.semantic != Semantic.JOINTS:
         return result
     if result.data.max() < 256:
@@ -151,7 +156,7 @@ def _linear(stream: Stream) -> Stream:
 
 
 def _morphs(meshes: Sequence[Mesh], starts: Ints) -> list[Morph]:
-    """Those of one name become one, in the order in which the names first occur."""
+    """Morphs of one name become one, in the order in which the names first occur."""
     named = defaultdict(list)
     for mesh, start in zip(meshes, starts, strict=True):
         for morph in mesh.morphs:
@@ -168,15 +173,15 @@ def _morphs(meshes: Sequence[Mesh], starts: Ints) -> list[Morph]:
 
 
 def _lods(positions: Floats, levels: list[list[Ints]], farthest: Farthest) -> list[Lod]:
-    """The coarser levels. Their errors always rise, so that each is picked at some distance."""
+    """Returns the coarser levels. Their errors rise, so that each is picked at some distance."""
     size, full = float(np.ptp(positions, axis=0).max()), np.concatenate(levels[0])
     error, lods = 0.0, []
     for level in levels[1:]:
         triangles = np.concatenate(level)
         error = max(
             error + size * _LEAST_ERROR,
-            departure(positions, full, triangles, farthest),
-            departure(positions, triangles, full, farthest),
+            surface_distance(positions, full, triangles, farthest),
+            surface_distance(positions, triangles, full, farthest),
         )
         lods.append(Lod(level, error))
     return lods

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....arrays import Floats
-from ....paw.enums import Format, Mapping, Semantic
-from ....paw.model import Document, Mesh, Stream
+from ...arrays import Floats
+from ...paw.enums import Format, Mapping, Semantic
+from ...paw.model import Document, Mesh, Stream
 
 POSITION_LIMIT = 1e-3
 """Metres that a coordinate may move, at the largest scale at which its mesh stands in the scene."""
@@ -22,33 +22,34 @@ _ROUNDING = 2.0**-24
 
 
 def position_limits(document: Document, scale: float) -> list[float]:
-    """How far each mesh's coordinates may move in its own space. `scale` is the option."""
+    """Returns how far each mesh's coordinates may move in its space. `scale` is the option."""
     largest = np.zeros(len(document.meshes))
-    sizes = _sizes(document.transforms.world)
+    sizes = _largest_scales(document.transforms.world)
     drawing = [(node.mesh, index) for index, node in enumerate(document.nodes)]
     for mesh, node in drawing:
         if mesh is not None:
             largest[mesh] = max(largest[mesh], sizes[node])
     for scatter in document.scatters:
         if scatter.mesh is not None:
-            size = sizes[scatter.node] * _sizes(scatter.instances).max(initial=0)
+            size = sizes[scatter.node] * _largest_scales(scatter.instances).max(initial=0)
             largest[scatter.mesh] = max(largest[scatter.mesh], size)
     limits: list[float] = (POSITION_LIMIT * scale / np.where(largest > 0, largest, 1)).tolist()
     return limits
 
 
-def _sizes(matrices: Floats) -> Floats:
+def _largest_scales(matrices: Floats) -> Floats:
     axes = matrices[:, :3, :3]
     return np.sqrt(np.einsum("nij,nij->ni", axes, axes).max(axis=1))
 
 
 def compacted(mesh: Mesh, position_limit: float) -> Mesh:
-    """The mesh with every stream in its smallest format that is exact enough."""
-    weights = iter(_weights([each for each in mesh.streams if each.semantic == Semantic.WEIGHTS]))
-    positions, bounds = _on_grid(mesh.streams[0], position_limit)
-    streams = [positions]
-    for stream in mesh.streams[1:]:
+    """Returns the mesh with every stream in its smallest format that is exact enough."""
+    weights = iter(_weights(mesh.streams_of(Semantic.WEIGHTS)))
+    streams, bounds = [], mesh.bounds
+    for stream in mesh.streams:
         match stream.semantic:
+            case Semantic.POSITION:
+                stream, bounds = _on_grid(stream, position_limit)
             case Semantic.NORMAL:
                 stream = _normals(stream)
             case Semantic.TANGENT:
@@ -62,7 +63,7 @@ def compacted(mesh: Mesh, position_limit: float) -> Mesh:
 
 
 def _on_grid(stream: Stream, limit: float) -> tuple[Stream, Floats]:
-    """The stream in 16 bits, and the least and greatest values (2, components) that it then holds.
+    """Returns the stream in 16 bits, and its least and greatest values (2, components) after that.
 
     The grid passes through zero and its step is a power of two. So round numbers stay exact, and
     pieces of like size that meet before quantising still meet after it.
@@ -128,7 +129,7 @@ def _tangents(stream: Stream) -> Stream:
 
 
 def _weights(streams: Sequence[Stream]) -> list[Stream]:
-    """Bytes that sum to 255 over all streams. Rounding up the largest remainders keeps order."""
+    """Rounds weights to bytes that sum to 255. Rounding up the largest remainders keeps order."""
     if not streams:
         return []
     remainders, codes = np.modf(np.hstack([stream.data for stream in streams]) * 255)

@@ -11,15 +11,15 @@ from ....arrays import Matrices
 from ....paw.enums import Motion
 from ....paw.model import Clip, Document, Mesh, Node, Skin
 from ....report import Code, Warnings
+from ....snapshot.meshes import Farthest
 from ....space.transform import inverses, is_flat, moved_boxes
-from .departure import Farthest
-from .merge import Part, merged
+from .merge import Level, merged
 
 _NAME = re.compile(r"(.*)_LOD([0-9]+)(\.[0-9]+)?", re.IGNORECASE | re.DOTALL)
-"""The last part is what Blender adds to the names of duplicates."""
+"""The last group is what Blender adds to the names of duplicates."""
 
 _Moves = dict[tuple[int, int], tuple[int, int]]
-"""From the node and index of a morph weight to where it went."""
+"""Maps the node and index of a morph weight to where it went."""
 
 
 class _MismatchError(Exception):
@@ -32,23 +32,23 @@ def merge_families(document: Document, farthest: Farthest, warnings: Warnings) -
     shared: dict[Hashable, tuple[int, tuple[int, ...]]] = {}
     moves: _Moves = {}
     for first, *others in _families(nodes, warnings):
-        parts, skin = {}, nodes[first].skin
+        levels, skin = {}, nodes[first].skin
         for index in (first, *others):
             try:
-                parts[index], skin = _part(document, index, first, skin)
+                levels[index], skin = _as_level(document, index, first, skin)
             except _MismatchError as why:
                 text = f"it is not a level of {nodes[first].name}, because {why}."
                 warnings.add(Code.UNMATCHED_LOD, nodes[index].name, text)
-        if len(parts) < 2:
+        if len(levels) < 2:
             continue
-        key = tuple(part.key() for part in parts.values())
+        key = tuple(level.key() for level in levels.values())
         if key not in shared:
-            mesh, materials = merged(list(parts.values()), farthest)
+            mesh, materials = merged(list(levels.values()), farthest)
             shared[key] = len(meshes), materials
             meshes.append(mesh)
         number, materials = shared[key]
-        weights = _weights(nodes, parts, moves)
-        for index in parts:
+        weights = _weights(nodes, levels, moves)
+        for index in levels:
             nodes[index] = replace(
                 nodes[index], mesh=None, materials=(), skin=None, weights=(), posed_bounds=None
             )
@@ -62,14 +62,14 @@ def merge_families(document: Document, farthest: Farthest, warnings: Warnings) -
 
 
 def _families(nodes: Sequence[Node], warnings: Warnings) -> Iterator[list[int]]:
-    """The nodes of each family, finest first."""
+    """Yields the nodes of each family, finest first."""
     names: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
     for index, node in enumerate(nodes):
         if node.mesh is not None and (match := _NAME.fullmatch(node.name)):
             names[match[1], match[3] or ""][index] = int(match[2])
     for (stem, suffix), levels in names.items():
         for family in _copies(nodes, levels):
-            if levels[family[0]] == 0 and len({levels[each] for each in family}) == len(family):
+            if levels[family[0]] == 0 and len({levels[node] for node in family}) == len(family):
                 yield family
                 continue
             for index in family:
@@ -90,14 +90,14 @@ def _copies(nodes: Sequence[Node], levels: dict[int, int]) -> list[list[int]]:
     return list(copies.values())
 
 
-def _part(
+def _as_level(
     document: Document, index: int, first: int, skin: Skin | None
-) -> tuple[Part, Skin | None]:
-    """A node's mesh as a level of the node `first`, and `skin` with the joints that it adds."""
+) -> tuple[Level, Skin | None]:
+    """Returns a node's mesh as a level of node `first`, and `skin` with the joints that it adds."""
     node, full = document.nodes[index], _mesh(document, first)
     mesh, world = _mesh(document, index), document.transforms.world
     if index == first:
-        return Part(mesh, node.materials, np.identity(4), None), skin
+        return Level(mesh, node.materials, np.identity(4), None), skin
     if not (sum(map(len, full.submeshes)) and sum(map(len, mesh.submeshes))):
         raise _MismatchError("one of them has no faces")
     if is_flat(world[[first, index]]).any():
@@ -107,12 +107,12 @@ def _part(
     relative = world[index] @ inverses(world[[first]])[0]
     placed = _placed(mesh, full, relative)
     if skin is None or node.skin is None:
-        return Part(mesh, node.materials, placed, None), None
+        return Level(mesh, node.materials, placed, None), None
     binds = node.skin.inverse_binds
     if not skin.floating:
         binds = inverses(relative[None]) @ binds
     skin, joints = _with_joints(skin, node.skin.joints, binds)
-    return Part(mesh, node.materials, placed, joints), skin
+    return Level(mesh, node.materials, placed, joints), skin
 
 
 def _mesh(document: Document, index: int) -> Mesh:
@@ -122,7 +122,7 @@ def _mesh(document: Document, index: int) -> Mesh:
 
 
 def _placed(mesh: Mesh, full: Mesh, relative: Matrices) -> Matrices:
-    """Where the level stands. If the artist laid the levels out apart, their origins coincide."""
+    """Returns where the level stands. Levels that were laid out apart move to the same origin."""
     at_origin = relative.copy()
     at_origin[3, :3] = 0
     reach = np.linalg.norm(full.bounds[1] - full.bounds[0])
@@ -136,7 +136,7 @@ def _placed(mesh: Mesh, full: Mesh, relative: Matrices) -> Matrices:
 
 
 def _with_joints(skin: Skin, joints: Sequence[int], binds: Matrices) -> tuple[Skin, list[int]]:
-    """The skin with these joints in it, and their indices there."""
+    """Returns the skin with these joints in it, and their indices there."""
     all_joints, all_binds = list(skin.joints), list(skin.inverse_binds)
     known, indices = {joint: index for index, joint in enumerate(all_joints)}, []
     for joint, bind in zip(joints, binds, strict=True):
@@ -148,11 +148,11 @@ def _with_joints(skin: Skin, joints: Sequence[int], binds: Matrices) -> tuple[Sk
     return replace(skin, joints=all_joints, inverse_binds=np.array(all_binds)), indices
 
 
-def _weights(nodes: Sequence[Node], parts: dict[int, Part], moves: _Moves) -> tuple[float, ...]:
-    """The morph weights of a family. The finest level that has a morph decides its weight."""
-    first, weights = next(iter(parts)), dict[str, float]()
-    for index, part in parts.items():
-        for number, morph in enumerate(part.mesh.morphs):
+def _weights(nodes: Sequence[Node], levels: dict[int, Level], moves: _Moves) -> tuple[float, ...]:
+    """Returns a family's morph weights. The finest level that has a morph decides its weight."""
+    first, weights = next(iter(levels)), dict[str, float]()
+    for index, level in levels.items():
+        for number, morph in enumerate(level.mesh.morphs):
             if morph.name not in weights:
                 moves[index, number] = first, len(weights)
                 weights[morph.name] = nodes[index].weights[number]
@@ -177,17 +177,17 @@ def _with_meshes(before: Document, after: Document) -> Document:
         if new.mesh not in (None, old.mesh) and new.skin is None and not new.weights
     }
     scatters = [
-        replace(each, mesh=node.mesh, materials=node.materials)
-        if (node := merges.get((each.mesh, each.materials)))
-        else each
-        for each in after.scatters
+        replace(scatter, mesh=node.mesh, materials=node.materials)
+        if (node := merges.get((scatter.mesh, scatter.materials)))
+        else scatter
+        for scatter in after.scatters
     ]
-    drawn = {node.mesh for node in after.nodes} | {each.mesh for each in scatters}
+    drawn = {node.mesh for node in after.nodes} | {scatter.mesh for scatter in scatters}
     used = sorted(number for number in drawn if number is not None)
     numbers: dict[int | None, int] = {old: new for new, old in enumerate(used)}
     return replace(
         after,
         meshes=[after.meshes[number] for number in used],
         nodes=[replace(node, mesh=numbers.get(node.mesh)) for node in after.nodes],
-        scatters=[replace(each, mesh=numbers.get(each.mesh)) for each in scatters],
+        scatters=[replace(scatter, mesh=numbers.get(scatter.mesh)) for scatter in scatters],
     )

@@ -1,33 +1,31 @@
 """Makes meshes ready for the GPU: levels of detail, then their order, then compact vertices."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from ....options import Options
-from ....paw.model import Document
-from ....report import Warnings
-from ....threads import in_parallel
+from ...options import Options
+from ...paw.model import Document
+from ...report import Warnings
+from ...snapshot.scene import Snapshot
+from ...threads import in_parallel
 from .compact import compacted, position_limits
-from .departure import Farthest
-from .families import merge_families
+from .lods.families import merge_families
+from .lods.simplify import with_levels
 from .meshoptimizer import find_meshoptimizer
-from .order import optimized
-from .simplify import with_levels
+from .optimize import optimized
 
 _THREADED_FROM = 4096
-"""Vertices. Threads slow smaller meshes down, since their time is spent holding Python's lock."""
+"""Threads slow down meshes with fewer vertices, whose time is spent holding Python's lock."""
 
 
-def cook_geometry(
-    document: Document,
-    options: Options,
-    warnings: Warnings,
-    blender: Path,
-    farthest: Farthest,
+def finish_meshes(
+    document: Document, snapshot: Snapshot, options: Options, warnings: Warnings
 ) -> Document:
-    """The document as `lods`, `optimize` and `compact` ask. `blender` is Blender's own folder."""
+    """Applies the options `lods`, `optimize` and `compact`."""
+    farthest = snapshot.farthest
     if options.lods or options.optimize:
-        library = find_meshoptimizer(blender, "lods" if options.lods else "optimize")
+        library = find_meshoptimizer(
+            snapshot.blender_folder, "lods" if options.lods else "optimize"
+        )
     if options.lods:
         document = merge_families(document, farthest, warnings)
 
@@ -43,7 +41,7 @@ def cook_geometry(
             mesh = optimized(mesh, library)
         meshes[index] = compacted(mesh, limits[index]) if options.compact else mesh
 
-    sizes = [len(mesh.streams[0].data) for mesh in meshes]
+    sizes = [len(mesh.positions) for mesh in meshes]
     in_parallel(cook, [index for index, size in enumerate(sizes) if size >= _THREADED_FROM])
     for index, size in enumerate(sizes):
         if size < _THREADED_FROM:
