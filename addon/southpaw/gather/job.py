@@ -23,8 +23,9 @@ class Job:
 
     @classmethod
     def start(cls, options: Options, warnings: Warnings, progress: Progress) -> Self:
-        """The job for the scene that `options` names."""
+        """Makes the job for the scene that `options` names."""
         scene, view_layer = bpy.context.scene, bpy.context.view_layer
+        assert scene and view_layer
         if options.scene and options.scene != scene.name:
             scene = named(bpy.data.scenes, "scene", options.scene)
             view_layer = default_view_layer(scene)
@@ -33,25 +34,32 @@ class Job:
         return cls(scene, view_layer, options, Basis(options.forward, unit), warnings, progress)
 
     def evaluate(self) -> bpy.types.Depsgraph:
-        """The view layer's dependency graph, brought up to date."""
+        """Brings the view layer's dependency graph up to date, and returns it."""
         if self.view_layer == bpy.context.view_layer:
             return bpy.context.evaluated_depsgraph_get()  # This does nothing if nothing changed.
         self.view_layer.update()
-        return self.view_layer.depsgraph
+        return self.depsgraph
+
+    @property
+    def depsgraph(self) -> bpy.types.Depsgraph:
+        """The view layer's dependency graph as it was last evaluated."""
+        depsgraph = self.view_layer.depsgraph
+        assert depsgraph
+        return depsgraph
 
 
 def named(blocks: Any, what: str, name: str) -> Any:
-    """The data-block of this name; a local one if there is both a local and a linked one."""
+    """Returns the data-block of this name, and prefers a local one to a linked one."""
     if (block := blocks.get(name)) is None:
         raise UsageError(not_found(what, name, blocks.keys()))
     return block
 
 
 def default_view_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
-    """The first view layer that a render uses."""
+    """Returns the first view layer that a render uses."""
     return next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
 
 
 def blender_folder() -> Path:
-    """Where Blender, or the bpy module, keeps its files and libraries."""
+    """Returns where Blender, or the bpy module, keeps its files and libraries."""
     return Path(bpy.utils.resource_path("LOCAL")).parent
