@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import southpaw
-from southpaw.cook.textures import cache as cache_module
+from southpaw import cache as cache_module
 from southpaw.cook.textures import compress
 from southpaw.paw.enums import Channel, ColorSpace, Compression
 from support.materials import Shader, Tree, linear, noise, painted, saved, texels, warned
@@ -227,28 +227,28 @@ def test_pixel_art_of_an_odd_size_stays_sharp(cooked):
 
 
 @pytest.fixture
-def bakes(monkeypatch):
+def encoded(monkeypatch):
     """The images that were encoded and not taken from the cache."""
-    names, bake = [], compress.bake
+    names, compute = [], compress.compute
     monkeypatch.setattr(
-        compress, "bake", lambda *given: names.append(given[0].name) or bake(*given)
+        compress, "compute", lambda *given: names.append(given[0].name) or compute(*given)
     )
     return names
 
 
-def test_the_cache_goes_by_content(shader, photo, export, bakes, tmp_path):
+def test_the_cache_goes_by_content(shader, photo, export, encoded, tmp_path):
     image = photo()
     shader.set(base_color=shader.texture(image))
     first = export(textures="dds").images[0].read()
     shader.object.location.x, image.name = 5, "Renamed"
     assert export(textures="dds").images[0].read() == first
     export(textures="ktx2")
-    assert len(bakes) == 1
+    assert len(encoded) == 1
     saved(tmp_path / "photo0.png", noise(9))
     assert export(textures="dds").images[0].read() != first
     image.colorspace_settings.name = "Non-Color"
     export(textures="dds")
-    assert len(bakes) == 3
+    assert len(encoded) == 3
 
 
 @pytest.mark.parametrize(
@@ -267,7 +267,7 @@ def test_an_unusable_cache_does_not_matter(cooked, cache, export):
     assert not warned(export)
 
 
-def test_the_cache_drops_what_was_used_longest_ago(cooked, cache, bakes, monkeypatch):
+def test_the_cache_drops_what_was_used_longest_ago(cooked, cache, encoded, monkeypatch):
     for seed in (0, 1):
         cooked(smooth(seed))
     for entry in cache.iterdir():
@@ -275,14 +275,14 @@ def test_the_cache_drops_what_was_used_longest_ago(cooked, cache, bakes, monkeyp
     monkeypatch.setattr(cache_module, "LIMIT", 2 * entry.stat().st_size)
     for seed in (0, 2, 0):
         cooked(smooth(seed))
-    assert (len(bakes), len(list(cache.iterdir()))) == (3, 2)
+    assert (len(encoded), len(list(cache.iterdir()))) == (3, 2)
 
 
 def test_writers_and_readers_share_the_cache(monkeypatch):
     monkeypatch.setattr(cache_module, "LIMIT", 300_000)
 
     def work(turn):
-        cache, key = cache_module.Cache(), turn % 4
+        cache, key = cache_module.Cache("textures"), turn % 4
         cache.put(str(key), bytes([key]) * 100_000)
         cache.trim()
         return cache.get(str(key)) in (None, bytes([key]) * 100_000)

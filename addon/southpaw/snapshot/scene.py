@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..paw import model
+from .images import SnapshotImage
 from .meshes import CornerMesh, Farthest
 
 
@@ -20,5 +20,5 @@ class Snapshot(model.SceneGraph):
     """Blender ships libraries here that `cook` uses."""
     materials: Sequence[model.Material]
     world: model.World
-    images: Sequence[Any]
+    images: Sequence[SnapshotImage]
     clips: Sequence[model.Clip] = ()

@@ -8,11 +8,12 @@ from pathlib import Path
 from ...options import Options
 from ...paw.model import Image, Material, World
 from ...report import Code, Warnings
+from ...snapshot.images import SnapshotImage
 from . import plain
-from .bake import Pixels
 from .folder import Folder
-from .plan import BlockPlan, SourcePlan
+from .packing import BlockPlan, SourcePlan
 from .recipes import Recipe
+from .texels import Pixels
 
 _UNLIMITED = 1 << 30
 
@@ -27,12 +28,12 @@ class CookedTextures:
         self,
         materials: Sequence[Material],
         world: World,
-        recipes: Sequence[Recipe],
+        images: Sequence[SnapshotImage],
         options: Options,
         path: Path,
         warnings: Warnings,
     ) -> None:
-        """The given `materials` and `world` index `recipes`. `path` is that of the .paw."""
+        """The given `materials` and `world` index `images`. `path` is that of the .paw."""
         self._warnings, self._limit = warnings, options.max_texture_size or _UNLIMITED
         self._folder = Folder(options.texture_dir, path) if options.texture_dir else None
         compressed = options.textures in ("dds", "ktx2")
@@ -41,7 +42,7 @@ class CookedTextures:
             from .compress import Compressor  # Importing it takes as long as a small export.
 
             self._compressor = Compressor(options.textures, self._limit)
-        plan = (BlockPlan if compressed else SourcePlan)(recipes, self._limit)
+        plan = (BlockPlan if compressed else SourcePlan)(list(map(Recipe.of, images)), self._limit)
         kept = options.textures != "none"
         self.materials = [
             replace(each, maps=plan.maps(each) if kept else {}) if each.maps else each

@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Floats
+from ...cache import Cache, digest
 from ...errors import Error
-from ...paw import enums as e
+from ...imaging.bands import map_bands
+from ...imaging.raster import Raster, quantized
+from ...paw.enums import Container
 from ...paw.model import Image, Level
 from . import containers, formats
-from .bake import Pixels, bake
-from .cache import Cache
 from .filters import Filter
-from .raster import Raster, quantized
-from .recipes import Recipe, digest
-from .threads import map_bands
+from .recipes import Recipe
+from .texels import Pixels, compute
 
 _REVISION = 1
 """Part of every cache key. Raise it with any change to the texels that a recipe gives."""
 _BLOCK = 4
 _LARGEST_SHARP = 4096
 _CONTAINERS = {
-    "dds": (e.Container.DDS, containers.dds),
-    "ktx2": (e.Container.KTX2, containers.ktx2),
+    "dds": (Container.DDS, containers.dds),
+    "ktx2": (Container.KTX2, containers.ktx2),
 }
 
 
@@ -38,19 +38,19 @@ class Compressor:
                 "your platform, or: pip install southpaw-blender[cook]"
             ) from error
         self._library: Any = ispc_texcomp
-        self.cache, self._limit = Cache(), limit
+        self.cache, self._limit = Cache("textures"), limit
         self._container, self._pack = _CONTAINERS[mode]
 
     def image(self, recipe: Recipe, size: tuple[int, int], load: Callable[[], Pixels]) -> Image:
-        """`load` is called only if the cache lacks the image."""
+        """Calls `load` only if the cache lacks the image."""
         form, size = formats.format_of(recipe), _whole_blocks(size, self._limit, recipe.nearest)
         levels = containers.mip_chain(*size, form)
         content = recipe.key(lambda source: source.digest)
         key = digest(_REVISION, self._library.__version__, content, size)
         if (blocks := self.cache.get(key)) is None:
             pixels = load()
-            blocks = self._chain(recipe, Filter(recipe, bake(recipe, pixels)), levels)
-            if all(each is not None for each in pixels.values()):
+            blocks = self._chain(recipe, Filter(recipe, compute(recipe, pixels)), levels)
+            if all(decoded is not None for decoded in pixels.values()):
                 self.cache.put(key, blocks)
         data, placed = self._pack(blocks, levels, form)
         return Image(
@@ -99,7 +99,7 @@ def _bc7_profile(form: formats.BlockFormat, texels: Array) -> str:
 
 
 def _prepared(rows: Floats, form: formats.BlockFormat) -> Array:
-    """`rows` as the encoder takes them: whole blocks, with the format's type and channels."""
+    """Gives `rows` as the encoder takes them: whole blocks, with the format's type and channels."""
     texels: Any
     if form == formats.BC6H:
         texels, full = np.clip(rows, 0, np.finfo(np.float16).max).astype(np.float16), 1
@@ -116,7 +116,7 @@ def _prepared(rows: Floats, form: formats.BlockFormat) -> Array:
 
 
 def _whole_blocks(size: tuple[int, int], limit: int, nearest: bool) -> tuple[int, int]:
-    """The size of the top level, which Direct3D 11 and WebGPU demand in whole blocks."""
+    """Gives the size of the top level, which Direct3D 11 and WebGPU demand in whole blocks."""
 
     def side(length: int) -> int:
         # Sharp texels stay exact only if each becomes a whole number of new ones.

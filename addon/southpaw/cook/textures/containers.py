@@ -19,7 +19,7 @@ _KTX2_KEYS = (b"KTXorientation\0rd\0", b"KTXwriter\0Southpaw\0")
 
 
 def mip_chain(width: int, height: int, form: BlockFormat) -> list[Level]:
-    """Every level down to one texel, largest first, end to end from offset 0."""
+    """Lists every level down to one texel, largest first, end to end from offset 0."""
     levels, offset = [], 0
     for shift in range(max(width, height).bit_length()):
         across, down = max(width >> shift, 1), max(height >> shift, 1)
@@ -40,7 +40,7 @@ def dds(blocks: bytes, levels: Sequence[Level], form: BlockFormat) -> Packed:
     header = struct.pack("<4s7I44x", b"DDS ", 124, _DDS_FLAGS, *sizes)
     header += struct.pack("<2I4s20xI16x", 32, 4, b"DX10", _DDS_CAPS)
     header += struct.pack("<5I", form.dxgi, 3, 0, 1, 0)  # One two-dimensional texture.
-    return header + blocks, [replace(each, offset=each.offset + len(header)) for each in levels]
+    return header + blocks, [replace(level, offset=level.offset + len(header)) for level in levels]
 
 
 def ktx2(blocks: bytes, levels: Sequence[Level], form: BlockFormat) -> Packed:
@@ -51,21 +51,21 @@ def ktx2(blocks: bytes, levels: Sequence[Level], form: BlockFormat) -> Packed:
     keys_at = descriptor_at + len(descriptor)
     padding = bytes(-(keys_at + len(keys)) % form.block_bytes)
     end = keys_at + len(keys) + len(padding) + len(blocks)
-    placed = [replace(each, offset=end - each.offset - size_of(each)) for each in levels]
+    placed = [replace(level, offset=end - level.offset - size_of(level)) for level in levels]
     shape = (levels[0].width, levels[0].height, 0, 0, 1, len(levels))
     parts: tuple[bytes | memoryview, ...] = (
         _KTX2_IDENTIFIER,
         struct.pack("<9I", form.vulkan, 1, *shape, 0),
         struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys)),
-        *(struct.pack("<3Q", each.offset, size_of(each), size_of(each)) for each in placed),
+        *(struct.pack("<3Q", level.offset, size_of(level), size_of(level)) for level in placed),
         descriptor + keys + padding,
-        *(memoryview(blocks)[each.offset :][: size_of(each)] for each in reversed(levels)),
+        *(memoryview(blocks)[level.offset :][: size_of(level)] for level in reversed(levels)),
     )
     return b"".join(parts), placed
 
 
 def _descriptor(form: BlockFormat) -> bytes:
-    """The Khronos data format descriptor: Rec. 709 primaries, straight alpha, 4 by 4 blocks."""
+    """Makes the Khronos data format descriptor, for Rec. 709 primaries and straight alpha."""
     count = 2 if form == BC5 else 1
     bits = 8 * form.block_bytes // count
     kind, upper = (0x80, struct.pack("<f", 1)) if form == BC6H else (0, b"\xff" * 4)

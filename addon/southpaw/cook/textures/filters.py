@@ -5,18 +5,18 @@ from functools import cached_property, partial
 import numpy as np
 
 from ...arrays import Floats
-from .raster import Raster
+from ...imaging.bands import map_bands
+from ...imaging.raster import Raster
 from .recipes import Recipe
-from .threads import map_bands
 
 _LEAST_WEIGHT = np.float32(1 / 1024)
-"""Of a transparent texel's colour, so that wholly transparent regions keep theirs."""
+"""The weight of a transparent texel's colour, so that wholly transparent regions keep theirs."""
 _MARGIN = 0.02
-"""By which alpha stays clear of the cutoff, so that compression does not carry it across."""
+"""Alpha stays this clear of the cutoff, so that compression does not carry it across."""
 
 
 class Filter:
-    """Gives a baked image at any size, and each size from the one before."""
+    """Gives an image at any size, and each size from the one before."""
 
     def __init__(self, recipe: Recipe, full: Raster) -> None:
         self._recipe, self._full = recipe, full
@@ -48,7 +48,7 @@ class Filter:
 
 
 def _edge(alpha: Floats, cutoff: float, coverage: float) -> float:
-    """The value nearest `cutoff` that about that share of `alpha` exceeds."""
+    """Finds the value nearest `cutoff` that about that share of `alpha` exceeds."""
     wanted = round(coverage * alpha.size)
     if wanted == 0:
         return cutoff
@@ -84,7 +84,7 @@ def _straight(texels: Floats) -> Floats:
 
 
 def _unit(texels: Floats) -> Floats:
-    """Normal-map texels with unit length. Those of no length become flat."""
+    """Gives normal-map texels unit length. Those of no length become flat."""
     vectors = texels[..., :3] * 2 - 1
     vectors[..., 2] += 1e-6
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]

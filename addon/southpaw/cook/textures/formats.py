@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from ...paw import enums as e
+from ...paw.enums import ColorSpace, Compression
 from ...paw.schema import BLOCK_BYTES
 from .recipes import Recipe
 
 
 @dataclass(frozen=True, slots=True)
 class BlockFormat:
-    compression: e.Compression
+    compression: Compression
     dxgi: int
     vulkan: int
     opengl: int
@@ -21,16 +21,16 @@ class BlockFormat:
         return BLOCK_BYTES[self.compression]
 
 
-BC4 = BlockFormat(e.Compression.BC4, 80, 139, 0x8DBB, 131)
-BC5 = BlockFormat(e.Compression.BC5, 83, 141, 0x8DBD, 132)
-BC6H = BlockFormat(e.Compression.BC6H, 95, 143, 0x8E8F, 133)
-BC7 = BlockFormat(e.Compression.BC7, 98, 145, 0x8E8C, 134)
-BC7_SRGB = BlockFormat(e.Compression.BC7, 99, 146, 0x8E8D, 134, srgb=True)
+BC4 = BlockFormat(Compression.BC4, 80, 139, 0x8DBB, 131)
+BC5 = BlockFormat(Compression.BC5, 83, 141, 0x8DBD, 132)
+BC6H = BlockFormat(Compression.BC6H, 95, 143, 0x8E8F, 133)
+BC7 = BlockFormat(Compression.BC7, 98, 145, 0x8E8C, 134)
+BC7_SRGB = BlockFormat(Compression.BC7, 99, 146, 0x8E8D, 134, srgb=True)
 
 
 def format_of(recipe: Recipe) -> BlockFormat:
-    if recipe.color_space == e.ColorSpace.LINEAR:
+    if recipe.color_space == ColorSpace.LINEAR:
         return BC6H
-    if recipe.color_space == e.ColorSpace.SRGB:
+    if recipe.color_space == ColorSpace.SRGB:
         return BC7_SRGB
     return BC5 if recipe.normal else BC4 if recipe.channels == 1 else BC7

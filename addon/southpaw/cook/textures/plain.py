@@ -3,20 +3,20 @@
 import numpy as np
 
 from ...arrays import Array
-from ...paw import enums as e
+from ...imaging import encode
+from ...imaging.raster import Raster, quantized
+from ...paw.enums import ColorSpace, Container
 from ...paw.model import Image
-from . import encode
-from .bake import Pixels, bake
 from .filters import Filter
-from .raster import Raster, quantized
 from .recipes import Recipe
+from .texels import Pixels, compute
 
 _ROUNDING = 1e-3
-"""By which colour conversion can carry a value past 0 or 1."""
+"""Colour conversion can carry a value this far past 0 or 1."""
 
 
 def passed_through(recipe: Recipe, size: tuple[int, int]) -> Image | None:
-    """The source's own file, if that is what `recipe` asks for."""
+    """Returns the source's own file, if that is what `recipe` asks for."""
     source = recipe.original
     if source is None or source.header.container is None or size != recipe.size:
         return None
@@ -24,30 +24,30 @@ def passed_through(recipe: Recipe, size: tuple[int, int]) -> Image | None:
 
 
 def encoded(recipe: Recipe, size: tuple[int, int], pixels: Pixels) -> Image:
-    """A PNG as deep as the sources, or an EXR if the values need one."""
+    """Makes a PNG as deep as the sources, or an EXR if the values need one."""
     texels = pixels[recipe.original] if recipe.original and size == recipe.size else None
     if texels is not None and texels.dtype == np.uint8:
         data = _png(texels[..., : recipe.channels])
-        return Image(recipe.name, e.Container.PNG, *size, recipe.color_space, data)
-    raster = bake(recipe, pixels)
+        return Image(recipe.name, Container.PNG, *size, recipe.color_space, data)
+    raster = compute(recipe, pixels)
     if size != recipe.size:
         raster = Filter(recipe, raster).at(*size)
-    color = recipe.color_space != e.ColorSpace.DATA
+    color = recipe.color_space != ColorSpace.DATA
     if recipe.hdr:
         texels = raster.collect()
         if texels.max() > 1 + _ROUNDING or texels.min() < -_ROUNDING:
-            space = e.ColorSpace.LINEAR if color else e.ColorSpace.DATA
+            space = ColorSpace.LINEAR if color else ColorSpace.DATA
             data = encode.exr(np.broadcast_to(texels, (*raster.shape, max(raster.channels, 3))))
-            return Image(recipe.name, e.Container.EXR, *size, space, data)
+            return Image(recipe.name, Container.EXR, *size, space, data)
         raster = Raster.of(texels)
-    dtype = np.uint16 if any(each.header.deep for each in recipe.sources) else np.uint8
+    dtype = np.uint16 if any(source.header.deep for source in recipe.sources) else np.uint8
     data = _png(raster.map(lambda rows: quantized(rows, color, dtype)).collect(dtype))
-    space = e.ColorSpace.SRGB if color else e.ColorSpace.DATA
-    return Image(recipe.name, e.Container.PNG, *size, space, data)
+    space = ColorSpace.SRGB if color else ColorSpace.DATA
+    return Image(recipe.name, Container.PNG, *size, space, data)
 
 
 def _png(texels: Array) -> bytes:
-    """With one channel if `texels` are grey and have no alpha."""
+    """The file has one channel if `texels` are grey and have no alpha."""
     grey = texels.shape[2] == 3 and all(
         np.array_equal(part[..., 0], part[..., channel])
         for part in (texels[::16], texels)  # A few rows rule out most images.

@@ -1,27 +1,32 @@
-"""One image of the file, as a formula of Blender's images."""
+"""How to make one image of the file from Blender's images."""
 
-import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
 
-from ...paw import enums as e
-from .sources import Source
-from .values import Formula, Sample, Value, fold, is_scalar, leaves
+from ...cache import digest
+from ...paw.enums import ColorSpace
+from ...paw.model import Texture
+from ...snapshot.formulas import Constant, Formula, Leaf, Sample, Value, fold, is_scalar, samples
+from ...snapshot.image_source import ImageSource
+from ...snapshot.images import ComputedImage, SnapshotImage
+
+_ANYWHERE = Texture(0)
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """A formula for the texels of an image, and the rules for making smaller versions of it."""
+
     color: Value
     """Red, green and blue, or one channel."""
     alpha: Value | None
-    color_space: e.ColorSpace
+    color_space: ColorSpace
     hdr: bool = False
     """Values beyond 0 to 1 are kept, not clamped."""
     border: int = 0
-    """Texels all round the sources in which they count as transparent black."""
+    """Texels added all round, in which the sources count as transparent black."""
     opacity: bool = False
     """Filtering weights colours by alpha."""
     normal: bool = False
@@ -32,16 +37,16 @@ class Recipe:
     """Texels stay sharp if the image has to grow."""
 
     @classmethod
-    def whole(cls, sample: Sample) -> "Recipe":
-        """The image that `sample` reads, unchanged."""
-        source, sampler = sample.source, sample.sampler
-        alpha = Sample(source, sampler, True) if source.header.alpha else None
-        return cls(Sample(source, sampler), alpha, source.color_space, source.header.hdr)
+    def of(cls, image: SnapshotImage) -> "Recipe":
+        if isinstance(image, ComputedImage):
+            return cls(image.color, None, image.color_space, image.hdr, image.border)
+        alpha = Sample(image, _ANYWHERE, alpha=True) if image.header.alpha else None
+        return cls(Sample(image, _ANYWHERE), alpha, image.color_space, image.header.hdr)
 
     @cached_property
-    def sources(self) -> tuple[Source, ...]:
-        found = leaves(self.color) + leaves(self.alpha or ())
-        return tuple({leaf.source: None for leaf in found if isinstance(leaf, Sample)})
+    def sources(self) -> tuple[ImageSource, ...]:
+        read = samples(self.color) + samples(self.alpha or ())
+        return tuple({sample.source: None for sample in read})
 
     @property
     def name(self) -> str:
@@ -49,9 +54,9 @@ class Recipe:
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """Width and height: the greatest among its sources."""
-        headers = [source.header for source in self.sources]
-        width, height = max(each.width for each in headers), max(each.height for each in headers)
+        """The width and height are the greatest among the sources, plus the border."""
+        width = max(source.header.width for source in self.sources)
+        height = max(source.header.height for source in self.sources)
         return width + 2 * self.border, height + 2 * self.border
 
     @property
@@ -59,28 +64,38 @@ class Recipe:
         return 4 if self.alpha else 1 if is_scalar(self.color) else 3
 
     @property
-    def original(self) -> Source | None:
-        """The source that it repeats unchanged, if any."""
-        if isinstance(self.color, Sample) and not self.color.alpha:
-            whole = Recipe.whole(self.color)
-            if (whole.alpha, whole.color_space) == (self.alpha, self.color_space):
+    def original(self) -> ImageSource | None:
+        """The source that the recipe repeats unchanged, if there is one."""
+        if isinstance(self.color, Sample):
+            whole = Recipe.of(self.color.source)
+            if _CONTENT(whole) == _CONTENT(self):
                 return self.color.source
         return None
 
-    def key(self, identify: Callable[[Source], Hashable]) -> tuple[Hashable, ...]:
-        """Equal for equal texels, given an `identify` that is equal for equal sources."""
+    def key(self, identify: Callable[[ImageSource], Hashable]) -> tuple[Hashable, ...]:
+        """Equal recipes have equal keys, given an `identify` that is equal for equal sources."""
 
-        def end(value: Any) -> Hashable:
-            return (identify(value.source), value.alpha) if isinstance(value, Sample) else value
+        def of_end(end: Constant | Leaf) -> Hashable:
+            return (identify(end.source), end.alpha) if isinstance(end, Sample) else end
 
-        def formula(value: Formula, arguments: list[Hashable]) -> Hashable:
-            return digest(value.function.__name__, value.settings, arguments)
+        def of_formula(formula: Formula, arguments: list[Hashable]) -> Hashable:
+            return digest(formula.function.__name__, formula.settings, arguments)
 
-        return fold(self.color, end, formula), fold(self.alpha or (), end, formula), *_RULES(self)
-
-
-_RULES = attrgetter(*(each.name for each in fields(Recipe)[2:]))
+        color, alpha = (fold(part, of_end, of_formula) for part in (self.color, self.alpha or ()))
+        return color, alpha, *_RULES(self)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+_CONTENT = attrgetter("color", "alpha", "color_space")
+_RULES = attrgetter(*(field.name for field in fields(Recipe)[2:]))
+
+
+class Identities:
+    """Tells sources apart by content. Only those whose files have equal sizes are read for that."""
+
+    def __init__(self) -> None:
+        self._first_of_size: dict[int, ImageSource] = {}
+
+    def of(self, source: ImageSource) -> Hashable:
+        first = self._first_of_size.setdefault(source.file_size, source)
+        same = source is first or source.digest == first.digest
+        return source.file_size if same else source.digest

@@ -4,17 +4,7 @@ from typing import TypeGuard
 
 import numpy as np
 
-from ...cook.textures.values import (
-    ONE,
-    ZERO,
-    Attribute,
-    Formula,
-    Sample,
-    Value,
-    call,
-    fold,
-    pick,
-)
+from ...snapshot.formulas import ONE, ZERO, Attribute, Formula, Sample, Value, call, fold, pick
 from . import functions as f
 
 

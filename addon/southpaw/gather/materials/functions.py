@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
-from ...cook.textures.values import join
+from ...snapshot.formulas import join
 
 Function = Callable[..., Array]
 

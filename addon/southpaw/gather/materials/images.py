@@ -17,17 +17,17 @@ import bpy
 import numpy as np
 
 from ...arrays import Array, Floats
-from ...cook.textures.headers import read_header
-from ...cook.textures.sources import Header, Source
-from ...cook.textures.tiles import stitch, tile_size
 from ...errors import Error
+from ...imaging.headers import Header, read_header
 from ...paths import FIRST_TILE, FRAME_NUMBER, tile_path
-from ...paw import enums as e
+from ...paw.enums import ColorSpace
 from ...report import Code, Warnings
 from . import pixels
+from .lazy_image import LazyImage
 from .pixels import Decoding, Pattern
+from .tiles import stitch, tile_size
 
-Found = tuple[Source, Floats | None]
+Found = tuple[LazyImage, Floats | None]
 """An image and, if it is made of UDIM tiles, the matrix (3, 3) from Blender's UVs into it."""
 
 _BLENDER = bpy.app.version_string
@@ -103,7 +103,7 @@ class _Image:
             self._warn(f"its UDIM tiles shrink to {size[0]} by {size[1]} to fit one image.")
         return stitch(tiles)
 
-    def _file(self, packed: bpy.types.PackedFile | None, path: str) -> Source | None:
+    def _file(self, packed: bpy.types.PackedFile | None, path: str) -> LazyImage | None:
         if not packed and not os.path.isfile(path):
             text = f"the file {path} is missing. Use File > External Data > Find Missing Files."
             self._warn(text, Code.MISSING_IMAGE)
@@ -122,7 +122,7 @@ class _Image:
             return None
         return self._source(header, content, lambda: pixels.decode(content(), decoding), size)
 
-    def _painted(self) -> Source:
+    def _painted(self) -> LazyImage:
         texels = pixels.read(self._image)
         height, width = texels.shape[:2]
         deep = self._image.is_float
@@ -131,7 +131,7 @@ class _Image:
         header = Header(width, height, bool(alpha), deep, hdr=deep)
         return self._source(header, lambda: content, partial(pixels.read, self._image))
 
-    def _generated(self, made: Any) -> Source:
+    def _generated(self, made: Any) -> LazyImage:
         pattern = Pattern.of(made)
         alpha = pattern.kind == "BLANK" and pattern.color[3] < 1
         header = Header(pattern.width, pattern.height, alpha, pattern.deep, hdr=pattern.deep)
@@ -146,18 +146,18 @@ class _Image:
         content: Callable[[], bytes],
         read: Callable[[], Array | None],
         size: int = 0,
-    ) -> Source:
+    ) -> LazyImage:
         space, decoding = self._decoding.file_space, self._decoding
         alpha_mode = decoding.alpha_mode if header.alpha else "NONE"
         if header.alpha and alpha_mode == "NONE":
             header = replace(header, alpha=False)
-        if alpha_mode == "PREMUL" or (header.hdr and space == e.ColorSpace.SRGB):
+        if alpha_mode == "PREMUL" or (header.hdr and space == ColorSpace.SRGB):
             header = replace(header, container=None)
         if space is None:
-            header, space = replace(header, hdr=True, container=None), e.ColorSpace.SRGB
+            header, space = replace(header, hdr=True, container=None), ColorSpace.SRGB
         name = _FOLDERS.sub("", self._image.name)
         settings = f"{decoding.color_space} {alpha_mode} {_BLENDER}"
-        return Source(name, header, space, content, size, settings, read)
+        return LazyImage(name, header, space, content, size, settings, read)
 
 
 def _read(path: str) -> bytes:

@@ -2,10 +2,10 @@
 
 import bpy
 
-from ...cook.textures.values import ONE, ZERO, Constant, Value
-from ...paw import enums as e
+from ...paw.enums import AlphaMode, MaterialFlag
 from ...paw.model import Color, Material
 from ...report import Code
+from ...snapshot.formulas import ONE, ZERO, Constant, Value
 from ..colors import rec709
 from ..versions import uses_nodes
 from . import algebra as a
@@ -16,7 +16,7 @@ from .surface import read_surface
 from .terms import Terms
 
 _OCCLUSION_GROUPS = ("gltf material output", "gltf settings")
-_TINT_FLAGS = {"base_color": e.MaterialFlag.VERTEX_COLOR, "alpha": e.MaterialFlag.VERTEX_ALPHA}
+_TINT_FLAGS = {"base_color": MaterialFlag.VERTEX_COLOR, "alpha": MaterialFlag.VERTEX_ALPHA}
 _LEAST_CUTOFF = 1e-6
 """MASK keeps an alpha that equals the cutoff, but "greater than 0" must not."""
 
@@ -47,13 +47,13 @@ def _plain(material: bpy.types.Material) -> Material:
     color = material.diffuse_color[:]
     return Material(
         material.name,
-        e.MaterialFlag.CULL_BACK_FACES if material.use_backface_culling else e.MaterialFlag(0),
+        MaterialFlag.CULL_BACK_FACES if material.use_backface_culling else MaterialFlag(0),
         as_color(rec709(color[:3])),
         _unit(color[3]),
         _unit(material.metallic),
         _unit(material.roughness),
         specular=2 * material.specular_intensity,
-        alpha_mode=e.AlphaMode.BLEND if color[3] < 1 else e.AlphaMode.OPAQUE,
+        alpha_mode=AlphaMode.BLEND if color[3] < 1 else AlphaMode.OPAQUE,
     )
 
 
@@ -78,12 +78,12 @@ def _material(
     culled = surface.one_sided or material.use_backface_culling
     alpha = _unit(factors["alpha"][0])
     if alpha == 1 and "alpha" not in maps and "alpha" not in split.attributes:
-        mode = e.AlphaMode.OPAQUE
+        mode = AlphaMode.OPAQUE
     else:
-        mode = e.AlphaMode.BLEND if cutoff is None else e.AlphaMode.MASK
+        mode = AlphaMode.BLEND if cutoff is None else AlphaMode.MASK
     return Material(
         name=material.name,
-        flags=e.MaterialFlag(tints + e.MaterialFlag.CULL_BACK_FACES * culled),
+        flags=MaterialFlag(tints + MaterialFlag.CULL_BACK_FACES * culled),
         base_color=as_color(factors["base_color"]),
         alpha=alpha,
         metallic=_unit(factors["metallic"][0]),

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...cook.textures.values import ONE, ZERO, Attribute, Coordinate, Value, call, channel_of, join
-from ...paw import enums as e
+from ...paw.enums import Channel
+from ...snapshot.formulas import ONE, ZERO, Attribute, Coordinate, Value, call, channel_of, join
 from ..colors import rec709
 from . import algebra as a
 from . import functions as f
@@ -57,7 +57,7 @@ def _separate(node: Node, output: Any) -> Value | None:
     if mode == "HSL":
         return node.unsupported()
     color = call(f.to_hsv, node[0], scalar=False) if mode == "HSV" else node[0]
-    return channel_of(color, e.Channel(e.Channel.RED + node.data.outputs[:].index(output)))
+    return channel_of(color, Channel(Channel.RED + node.data.outputs[:].index(output)))
 
 
 def _combine(node: Node, output: Any) -> Value | None:
@@ -168,7 +168,7 @@ HANDLERS: dict[str, Handler] = {
     "MIX": _mix,
     "MIX_RGB": _mix,
     "INVERT": _invert,
-    "RGBTOBW": lambda node, output: channel_of(node[0], e.Channel.LUMINANCE),
+    "RGBTOBW": lambda node, output: channel_of(node[0], Channel.LUMINANCE),
     **dict.fromkeys(("SEPARATE_COLOR", "SEPRGB", "SEPXYZ"), _separate),
     **dict.fromkeys(("COMBINE_COLOR", "COMBRGB", "COMBXYZ"), _combine),
     "HUE_SAT": _hue_saturation,

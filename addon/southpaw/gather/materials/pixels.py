@@ -9,12 +9,12 @@ import bpy
 import numpy as np
 
 from ...arrays import Array, Floats
-from ...cook.textures import encode
-from ...cook.textures.sources import Header
-from ...paw import enums as e
+from ...imaging import encode
+from ...imaging.headers import Header
+from ...paw.enums import ColorSpace
 from ..colors import convert_to_rec709
 
-_SPACES = {"sRGB": e.ColorSpace.SRGB, "Linear Rec.709": e.ColorSpace.LINEAR}
+_SPACES = {"sRGB": ColorSpace.SRGB, "Linear Rec.709": ColorSpace.LINEAR}
 _DEPTHS_WITH_ALPHA = (16, 32, 64, 128)
 
 
@@ -36,9 +36,9 @@ class Decoding:
         return cls(settings.name or "sRGB", mode, is_data)
 
     @property
-    def file_space(self) -> e.ColorSpace | None:
+    def file_space(self) -> ColorSpace | None:
         """None if the file format has no name for the colour space."""
-        return e.ColorSpace.DATA if self.is_data else _SPACES.get(self.color_space)
+        return ColorSpace.DATA if self.is_data else _SPACES.get(self.color_space)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def decoded_header(file: bytes, decoding: Decoding) -> Header | None:
 
 
 def decode(file: bytes, decoding: Decoding) -> Array | None:
-    """As `Source.pixels`; None if the file is damaged."""
+    """As `ImageSource.pixels`; None if the file is damaged."""
     with _temporary(decoding, file) as image:
         return read(image) if all(image.size) else None
 
@@ -99,7 +99,7 @@ def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.ty
 
 
 def read(image: bpy.types.Image) -> Array:
-    """As `Source.pixels`. It loads the image if it is not loaded."""
+    """As `ImageSource.pixels`. It loads the image if it is not loaded."""
     decoding, pixels = Decoding.of(image), _rgba(image)[::-1]
     if image.is_float:
         if not decoding.is_data:

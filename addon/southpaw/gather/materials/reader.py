@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...cook.textures.values import ZERO, Value
 from ...report import Code, SubjectKind, Warnings
+from ...snapshot.formulas import ZERO, Value
 from ..versions import FOLDS_CONSTANTS, converts_in_passing, loose_ends_give_zero
 from . import algebra
 from .images import Images

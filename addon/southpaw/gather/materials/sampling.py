@@ -7,22 +7,15 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats
-from ...cook.textures.values import (
-    ONE,
-    Coordinate,
-    Sample,
-    Value,
-    evaluate,
-    leaves,
-)
-from ...paw import enums as e
+from ...paw.enums import Channel, Filter, Wrap
 from ...paw.model import Texture
 from ...report import Code
+from ...snapshot.formulas import ONE, Coordinate, Sample, Value, evaluate, leaves
 from . import algebra
 from .reader import Node
 
-_WRAPS = {"EXTEND": e.Wrap.CLAMP, "CLIP": e.Wrap.BORDER, "MIRROR": e.Wrap.MIRROR}
-_FILTERS = {"Linear": e.Filter.LINEAR, "Closest": e.Filter.NEAREST}
+_WRAPS = {"EXTEND": Wrap.CLAMP, "CLIP": Wrap.BORDER, "MIRROR": Wrap.MIRROR}
+_FILTERS = {"Linear": Filter.LINEAR, "Closest": Filter.NEAREST}
 _UNMAPPED = ((0, 0, 0), (0, 0, 0), (1, 1, 1))
 _POINTS = np.array(
     [
@@ -54,9 +47,9 @@ def image(node: Node, output: Any) -> Value | None:
     transform = _PLAIN
     if steps := [each for each in (affine, tiles) if each is not None]:
         transform = as_tuples((_FLIP_V @ reduce(np.matmul, steps) @ _FLIP_V)[:, :2])
-    wrap = _WRAPS.get(data.extension, e.Wrap.REPEAT)
-    sampler = Texture(0, e.Channel.RGB, uv_set, transform, wrap, _filter(data))
-    if output.name == "Alpha" and not source.header.alpha and wrap != e.Wrap.BORDER:
+    wrap = _WRAPS.get(data.extension, Wrap.REPEAT)
+    sampler = Texture(0, Channel.RGB, uv_set, transform, wrap, _filter(data))
+    if output.name == "Alpha" and not source.header.alpha and wrap != Wrap.BORDER:
         return ONE
     if output.name == "Alpha" and data.image.alpha_mode == "NONE":
         # Only the border is transparent, so a file that has alpha cannot pass through.
@@ -84,8 +77,8 @@ def _source(node: Node) -> Any:
     return node.reader.images.find(node.data, alpha=node.reader.kind != "world")
 
 
-def _filter(data: Any) -> e.Filter:
-    return _FILTERS.get(data.interpolation, e.Filter.CUBIC)
+def _filter(data: Any) -> Filter:
+    return _FILTERS.get(data.interpolation, Filter.CUBIC)
 
 
 def as_tuples(matrix: Floats) -> Any:

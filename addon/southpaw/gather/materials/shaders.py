@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from ...cook.textures.values import ONE, ZERO, Value, call, channel_of
-from ...paw import enums as e
+from ...paw.enums import Channel
 from ...report import Code
+from ...snapshot.formulas import ONE, ZERO, Value, call, channel_of
 from . import algebra as a
 from . import functions as f
 from .reader import Node
@@ -59,7 +59,7 @@ def read_shader(node: Node, kind: str) -> Surface:
     if kind == "BSDF_TRANSPARENT":
         if not a.equals(node[0], 1):
             node.unsupported("tint", Code.UNSUPPORTED_SHADER)
-        return Surface(alpha=a.complement(a.saturate(channel_of(node[0], e.Channel.LUMINANCE))))
+        return Surface(alpha=a.complement(a.saturate(channel_of(node[0], Channel.LUMINANCE))))
     return _simple(node, kind)
 
 

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...cook.textures.values import ZERO, Constant, Value, call, channel_of, is_scalar
-from ...paw import enums as e
+from ...paw.enums import Channel
+from ...snapshot.formulas import ZERO, Constant, Value, call, channel_of, is_scalar
 from ..colors import rec709
 from ..versions import FOLDS_CONSTANTS
 from . import algebra, functions
@@ -47,7 +47,7 @@ def _number(value: Value, given: str, wanted: str) -> Value:
     if is_switch and given == "VECTOR":
         value = algebra.math("ABSOLUTE", value)
     if given == "RGBA":
-        value = channel_of(value, e.Channel.LUMINANCE)
+        value = channel_of(value, Channel.LUMINANCE)
     elif not is_scalar(value):
         value = call(functions.average, value, scalar=True)
     if is_switch:

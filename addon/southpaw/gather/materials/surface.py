@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...cook.textures.values import ONE, ZERO, Value
 from ...report import Code
+from ...snapshot.formulas import ONE, ZERO, Value
 from . import algebra as a
 from . import functions as f
 from .reader import Node

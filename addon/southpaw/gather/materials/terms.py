@@ -8,8 +8,10 @@ from operator import attrgetter
 import numpy as np
 
 from ...arrays import Floats
-from ...cook.textures.recipes import Recipe
-from ...cook.textures.values import (
+from ...paw.enums import Channel, ColorSpace, Wrap
+from ...paw.model import Texture
+from ...report import Code
+from ...snapshot.formulas import (
     ONE,
     ZERO,
     Attribute,
@@ -23,11 +25,8 @@ from ...cook.textures.values import (
     join,
     leaves,
     pick,
-    reading,
 )
-from ...paw import enums as e
-from ...paw.model import Texture
-from ...report import Code
+from ...snapshot.images import ComputedImage, SnapshotImage
 from . import algebra as a
 from .reader import Reader
 from .sampling import as_tuples
@@ -65,7 +64,7 @@ class Terms:
     """Collects the recipes of the images that the textures read."""
 
     def __init__(self) -> None:
-        self.recipes: list[Recipe] = []
+        self.recipes: list[SnapshotImage] = []
 
     def split(self, values: dict[str, Value], reader: Reader) -> Split:
         """`values` are by use: a name in `schema.MAPS`, or "environment"."""
@@ -102,20 +101,20 @@ class Terms:
     def _texture(self, texels: Value, use: str) -> Texture:
         sample, channel = _samples(texels)[0], _plain(texels)
         sampler = sample.sampler
-        if channel is not None and (use not in _WHOLE or channel == e.Channel.RGB):
-            recipe = Recipe.whole(sample)
+        if channel is not None and (use not in _WHOLE or channel == Channel.RGB):
+            recipe: SnapshotImage = sample.source
         else:
-            space = e.ColorSpace.SRGB if use in _COLORS else e.ColorSpace.DATA
+            space = ColorSpace.SRGB if use in _COLORS else ColorSpace.DATA
             hdr = use in _LIGHTS and not a.bounded(texels)
             if use == "normal" and is_scalar(texels):
                 texels = call(join, texels, texels, texels, scalar=False)
-            recipe = Recipe(texels, None, space, hdr)
-            channel = e.Channel.RGB if use in (*_COLORS, "normal") else e.Channel.RED
-            if sampler.wrap == e.Wrap.BORDER and evaluate(texels, _nothing).any():
+            recipe = ComputedImage(texels, space, hdr)
+            channel = Channel.RGB if use in (*_COLORS, "normal") else Channel.RED
+            if sampler.wrap == Wrap.BORDER and evaluate(texels, _nothing).any():
                 recipe = replace(recipe, border=_BORDER)
                 sampler = _inside_border(sampler, recipe)
         self.recipes.append(recipe)
-        return reading(sampler, len(self.recipes) - 1, channel)
+        return replace(sampler, image=len(self.recipes) - 1, channel=channel)
 
 
 def _separated(value: Value, use: str) -> tuple[Constant, str | None, list[Value]]:
@@ -141,24 +140,24 @@ def _nothing(sample: Sample) -> Floats:
     return np.zeros(1 if sample.alpha else 3, np.float32)
 
 
-def _inside_border(sampler: Texture, recipe: Recipe) -> Texture:
+def _inside_border(sampler: Texture, recipe: ComputedImage) -> Texture:
     """For an image whose edge holds what lies outside it, where that is not zero."""
     size = np.array(recipe.size)
     transform = np.array(sampler.transform) * (1 - 2 * recipe.border / size)
     transform[2] += recipe.border / size
-    return replace(sampler, wrap=e.Wrap.CLAMP, transform=as_tuples(transform))
+    return replace(sampler, wrap=Wrap.CLAMP, transform=as_tuples(transform))
 
 
 def _samples(value: Value) -> list[Sample]:
     return [leaf for leaf in leaves(value) if isinstance(leaf, Sample)]
 
 
-def _plain(value: Value) -> e.Channel | None:
+def _plain(value: Value) -> Channel | None:
     """The channel of an image that `value` is, if it is no more than that."""
     if isinstance(value, Sample):
-        return e.Channel.ALPHA if value.alpha else e.Channel.RGB
+        return Channel.ALPHA if value.alpha else Channel.RGB
     if a.is_call(value, pick) and isinstance(value.arguments[0], Sample):
-        return e.Channel(value.settings[0])  # type: ignore[arg-type]
+        return Channel(value.settings[0])  # type: ignore[arg-type]
     return None
 
 
@@ -175,4 +174,4 @@ def _one_layer(factors: list[Value]) -> list[Value]:
     kept = [each for each in factors if all(map(fits, leaves(each)))]
     if kept:
         return kept
-    return [channel_of(samples[0], e.Channel.LUMINANCE) if is_scalar(factors[0]) else samples[0]]
+    return [channel_of(samples[0], Channel.LUMINANCE) if is_scalar(factors[0]) else samples[0]]

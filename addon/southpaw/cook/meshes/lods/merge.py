@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....arrays import Array, Floats, Ints, Matrices
+from ....imaging.raster import from_srgb
 from ....paw.enums import ColorSpace, Format, Semantic
 from ....paw.model import Lod, Mesh, Morph, Stream
 from ....snapshot.meshes import Farthest
 from ....space.transform import determinants
-from ...textures.raster import from_srgb
 from .error import surface_distance
 
 _ABSENT = {Semantic.TANGENT: (1, 0, 0, 1), Semantic.COLOR: 1}

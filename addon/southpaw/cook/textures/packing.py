@@ -3,13 +3,12 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ...paw import enums as e
+from ...paw.enums import AlphaMode, Channel, ColorSpace, Filter
 from ...paw.model import Material, Texture
-from .recipes import Recipe
-from .sources import Identities
-from .values import ONE, ZERO, Sample, Value, call, channel_of, join, reading
+from ...snapshot.formulas import ONE, ZERO, Sample, Value, call, channel_of, join
+from .recipes import Identities, Recipe
 
-_PACKED = {"occlusion": e.Channel.RED, "roughness": e.Channel.GREEN, "metallic": e.Channel.BLUE}
+_PACKED = {"occlusion": Channel.RED, "roughness": Channel.GREEN, "metallic": Channel.BLUE}
 _COLORS = ("base_color", "emission")
 
 
@@ -30,18 +29,18 @@ class SourcePlan:
         for use, texture in material.maps.items():
             recipe, channel = self._given[texture.image], texture.channel
             cutoff = _cutoff(material) if use == "alpha" else None
-            if cutoff is not None and channel != e.Channel.ALPHA and max(recipe.size) > self._limit:
-                recipe, channel = self._scalar(texture), e.Channel.RED
+            if cutoff is not None and channel != Channel.ALPHA and max(recipe.size) > self._limit:
+                recipe, channel = self._scalar(texture), Channel.RED
             index = self._add(recipe)
             if use in ("normal", "alpha"):
                 known = self.recipes[index]
                 self.recipes[index] = replace(
                     known,
                     normal=known.normal or use == "normal",
-                    opacity=known.opacity or channel == e.Channel.ALPHA,
+                    opacity=known.opacity or channel == Channel.ALPHA,
                     cutoff=known.cutoff or cutoff,
                 )
-            maps[use] = reading(texture, index, channel)
+            maps[use] = replace(texture, image=index, channel=channel)
         return maps
 
     def _add(self, recipe: Recipe) -> int:
@@ -52,14 +51,14 @@ class SourcePlan:
 
     def _value(self, texture: Texture) -> Value:
         recipe = self._given[texture.image]
-        if texture.channel == e.Channel.ALPHA:
+        if texture.channel == Channel.ALPHA:
             assert isinstance(recipe.color, Sample)
             return replace(recipe.color, alpha=True)
         return channel_of(recipe.color, texture.channel)
 
     def _scalar(self, texture: Texture) -> Recipe:
         border = self._given[texture.image].border
-        return Recipe(self._value(texture), None, e.ColorSpace.DATA, border=border)
+        return Recipe(self._value(texture), None, ColorSpace.DATA, border=border)
 
 
 class BlockPlan(SourcePlan):
@@ -70,43 +69,43 @@ class BlockPlan(SourcePlan):
 
     def maps(self, material: Material) -> dict[str, Texture]:
         maps, cutoff = material.maps, _cutoff(material)
-        planned: dict[str, tuple[Recipe, e.Channel]] = {}
+        planned: dict[str, tuple[Recipe, Channel]] = {}
         for use, texture in maps.items():
             if use in _COLORS:
-                planned[use] = self._color(texture), e.Channel.RGB
+                planned[use] = self._color(texture), Channel.RGB
             elif use == "normal":
-                planned[use] = replace(self._scalar(texture), normal=True), e.Channel.RGB
+                planned[use] = replace(self._scalar(texture), normal=True), Channel.RGB
             elif use == "alpha":
-                planned[use] = replace(self._scalar(texture), cutoff=cutoff), e.Channel.RED
+                planned[use] = replace(self._scalar(texture), cutoff=cutoff), Channel.RED
             else:
                 planned[use] = self._packed(material, use)
         if self._together(maps.get("base_color"), maps.get("alpha")):
             both = replace(
                 planned["base_color"][0],
                 alpha=self._value(maps["alpha"]),
-                color_space=e.ColorSpace.SRGB,
+                color_space=ColorSpace.SRGB,
                 hdr=False,
                 opacity=True,
                 cutoff=cutoff,
             )
-            planned |= {"base_color": (both, e.Channel.RGB), "alpha": (both, e.Channel.ALPHA)}
+            planned |= {"base_color": (both, Channel.RGB), "alpha": (both, Channel.ALPHA)}
         return {use: self._texture(maps[use], *planned[use]) for use in maps}
 
-    def _texture(self, texture: Texture, recipe: Recipe, channel: e.Channel) -> Texture:
-        sharp = texture.filter == e.Filter.NEAREST and any(side % 4 for side in recipe.size)
-        return reading(texture, self._add(replace(recipe, nearest=sharp)), channel)
+    def _texture(self, texture: Texture, recipe: Recipe, channel: Channel) -> Texture:
+        sharp = texture.filter == Filter.NEAREST and any(side % 4 for side in recipe.size)
+        return replace(texture, image=self._add(replace(recipe, nearest=sharp)), channel=channel)
 
     def _color(self, texture: Texture) -> Recipe:
         hdr = self._given[texture.image].hdr
-        space = e.ColorSpace.LINEAR if hdr else e.ColorSpace.SRGB
+        space = ColorSpace.LINEAR if hdr else ColorSpace.SRGB
         return replace(self._scalar(texture), color_space=space, hdr=hdr)
 
-    def _packed(self, material: Material, use: str) -> tuple[Recipe, e.Channel]:
+    def _packed(self, material: Material, use: str) -> tuple[Recipe, Channel]:
         maps, alone = material.maps, self._scalar(material.maps[use])
         shared = [each for each in _PACKED if self._together(maps[use], maps.get(each))]
         values = {each: self._value(maps[each]) for each in shared}
         if len({replace(alone, color=each).key(self._identify) for each in values.values()}) == 1:
-            return alone, e.Channel.RED
+            return alone, Channel.RED
         unused = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
         color = call(join, *(unused | values).values(), scalar=False)
         return replace(alone, color=color), _PACKED[use]
@@ -116,10 +115,13 @@ class BlockPlan(SourcePlan):
         if first is None or second is None:
             return False
         borders = {self._given[each.image].border for each in (first, second)}
-        return reading(first, second.image, second.channel) == second and len(borders) == 1
+        return (
+            replace(first, image=second.image, channel=second.channel) == second
+            and len(borders) == 1
+        )
 
 
 def _cutoff(material: Material) -> float | None:
     """The least texel of its alpha map that is drawn."""
-    masked = material.alpha_mode == e.AlphaMode.MASK and material.alpha > 0
+    masked = material.alpha_mode == AlphaMode.MASK and material.alpha > 0
     return material.alpha_cutoff / material.alpha if masked else None

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints
-from .threads import map_bands
+from ..arrays import Array, Floats, Ints
+from ..paw.enums import ColorSpace
+from .bands import map_bands
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Raster:
     height: int
     channels: int
     rows: Callable[[slice], Floats]
-    """Linear float32 (rows, width, channels). The caller does not write to them."""
+    """Gives linear float32 (rows, width, channels). The caller does not write to them."""
     cost: int
     """Texels that are read to make one row."""
 
@@ -24,11 +25,24 @@ class Raster:
         height, width, channels = texels.shape
         return cls(width, height, channels, texels.__getitem__, width)
 
+    @classmethod
+    def decoded(cls, pixels: Array, color_space: ColorSpace) -> "Raster":
+        """Takes RGBA pixels that are either bytes in `color_space` or linear floats."""
+
+        def decode(texels: Array) -> Floats:
+            if color_space != ColorSpace.SRGB:
+                return texels / np.float32(255)
+            result = _SRGB_BYTES.take(texels)
+            result[..., 3] = texels[..., 3] / np.float32(255)
+            return result
+
+        return cls.of(pixels).map(decode) if pixels.dtype == np.uint8 else cls.of(pixels)
+
     def map(self, function: Callable[[Floats], Floats]) -> "Raster":
         return replace(self, rows=lambda band: function(self.rows(band)))
 
     def collect(self, dtype: type = np.float32) -> Array:
-        """All of it, (height, width, channels)."""
+        """Computes all of the texels (height, width, channels)."""
         result: Array = np.empty((self.height, self.width, self.channels), dtype)
         map_bands(lambda band: np.copyto(result[band], self.rows(band)), self.height, self.cost)
         return result
@@ -38,7 +52,7 @@ class Raster:
         return self.height, self.width
 
     def resized(self, width: int, height: int, nearest: bool = False) -> "Raster":
-        """Averaged over areas where it shrinks; interpolated where it grows, unless `nearest`."""
+        """Averages areas where it shrinks, and interpolates where it grows unless `nearest`."""
         if (height, width) == self.shape:
             return self
         across, down = _taps(self.width, width, nearest), _taps(self.height, height, nearest)
@@ -57,7 +71,7 @@ class Raster:
         )
 
     def padded(self, border: int) -> "Raster":
-        """With that many zero texels all round."""
+        """Adds that many zero texels all round."""
         if not border:
             return self
         width, height = self.width + 2 * border, self.height + 2 * border
@@ -74,7 +88,7 @@ class Raster:
 
 
 def _taps(old: int, new: int, nearest: bool) -> tuple[Ints, Floats]:
-    """The old texels (taps, new) that a box around each new one covers, and by how much."""
+    """Finds the old texels (taps, new) that a box around each new one covers, and by how much."""
     scale = old / new
     box = scale if nearest else max(scale, 1.0)
     low = (np.arange(new) + 0.5) * scale - box / 2
@@ -96,13 +110,16 @@ def from_srgb(encoded: Floats) -> Floats:
     return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
+_SRGB_BYTES = from_srgb(np.arange(256) / 255).astype(np.float32)
+
+
 def to_srgb(linear: Floats) -> Floats:
-    """`linear` is from 0 to 1."""
+    """Encodes values from 0 to 1."""
     return np.where(linear <= 0.0031308, linear * 12.92, linear ** (1 / 2.4) * 1.055 - 0.055)
 
 
 def quantized(texels: Floats, srgb: bool, dtype: type) -> Array:
-    """Linear `texels` (..., channels) as unsigned integers. Alpha is never encoded."""
+    """Turns linear `texels` (..., channels) into unsigned integers. Alpha is never encoded."""
     result = np.clip(texels, 0, 1)
     if srgb:
         encoded = to_srgb(result)

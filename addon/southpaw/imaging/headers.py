@@ -3,10 +3,10 @@
 import os
 import re
 import struct
+from dataclasses import dataclass
 from typing import BinaryIO
 
-from ...paw import enums as e
-from .sources import Header
+from ..paw.enums import Container
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
@@ -19,8 +19,21 @@ _EXR_PIZ = 4
 """The last of the compression methods that small EXR readers know."""
 
 
+@dataclass(frozen=True, slots=True)
+class Header:
+    width: int
+    height: int
+    alpha: bool
+    deep: bool = False
+    """The image has more than 8 bits a channel."""
+    hdr: bool = False
+    """Its values can leave the range from 0 to 1."""
+    container: Container | None = None
+    """This is set if the file can be stored as it is."""
+
+
 def read_header(file: BinaryIO) -> Header | None:
-    """None if only decoding can tell, because the file is of another kind or is damaged."""
+    """Returns None if only decoding can tell, as for a damaged file or another format."""
     start = file.read(8)
     try:
         if start == PNG_SIGNATURE:
@@ -50,7 +63,7 @@ def _png(file: BinaryIO) -> Header | None:
         if kind == b"IDAT" and _ends_with(file, _PNG_END):
             break  # Thousands more can follow, and none of them matters.
         file.seek(following)
-    return Header(width, height, alpha, deep=bits > 8, container=e.Container.PNG)
+    return Header(width, height, alpha, deep=bits > 8, container=Container.PNG)
 
 
 def _ends_with(file: BinaryIO, ending: bytes) -> bool:
@@ -66,7 +79,7 @@ def _jpeg(file: BinaryIO) -> Header | None:
             return None
         if marker in _JPEG_FRAMES:
             _, height, width = struct.unpack(">BHH", file.read(5))
-            return Header(width, height, alpha=False, container=e.Container.JPEG)
+            return Header(width, height, alpha=False, container=Container.JPEG)
         file.seek(length - 2, 1)
 
 
@@ -81,7 +94,7 @@ def _exr(data: bytes) -> Header | None:
         return None
     left, top, right, bottom = struct.unpack("<4i", attributes[b"dataWindow"])
     plain = attributes[b"compression"][0] <= _EXR_PIZ
-    container = e.Container.EXR if plain else None
+    container = Container.EXR if plain else None
     return Header(right - left + 1, bottom - top + 1, b"A" in channels, True, True, container)
 
 

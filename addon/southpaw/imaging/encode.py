@@ -5,9 +5,9 @@ import zlib
 
 import numpy as np
 
-from ...arrays import Array, Floats
+from ..arrays import Array, Floats
+from .bands import map_bands
 from .headers import EXR_MAGIC, PNG_SIGNATURE
-from .threads import map_bands
 
 _PNG_COLOR_TYPES = {1: 0, 3: 2, 4: 6}
 _PNG_FILTER_UP = 2
@@ -15,7 +15,7 @@ _EXR_ZIP, _EXR_ZIP_ROWS = 3, 16
 
 
 def png(texels: Array) -> bytes:
-    """`texels` (height, width, 1 or 3 or 4), uint8 or uint16."""
+    """Encodes `texels` (height, width, 1 or 3 or 4), uint8 or uint16."""
     height, width, channels = texels.shape
 
     def filtered(band: slice) -> Array:
@@ -51,7 +51,7 @@ def _chunk(kind: bytes, data: bytes | bytearray) -> bytes:
 
 
 def exr(texels: Floats) -> bytes:
-    """`texels` (height, width, 3 or 4), as half floats if none is too large for that."""
+    """Encodes `texels` (height, width, 3 or 4), as half floats if none is too large for that."""
     height, width, channels = texels.shape
     half = max(texels.max(), -texels.min()) <= np.finfo(np.float16).max
     dtype, pixel_type = ("<f2", 1) if half else ("<f4", 2)
@@ -62,7 +62,7 @@ def exr(texels: Floats) -> bytes:
         return [_zipped(band.start + y, planes[y : y + _EXR_ZIP_ROWS]) for y in starts]
 
     names = "ABGR"[-channels:]
-    listed = b"".join(struct.pack("<2si4xii", each.encode(), pixel_type, 1, 1) for each in names)
+    listed = b"".join(struct.pack("<2si4xii", name.encode(), pixel_type, 1, 1) for name in names)
     window = struct.pack("<4i", 0, 0, width - 1, height - 1)
     attributes = (
         (b"channels\0chlist", listed + b"\0"),
@@ -82,7 +82,7 @@ def exr(texels: Floats) -> bytes:
 
 
 def _zipped(row: int, planes: Array) -> bytes:
-    """One block of an EXR: even bytes, then odd ones, as differences, deflated if that helps."""
+    """Packs one EXR block: even bytes, then odd ones, as differences, deflated if that helps."""
     raw = planes.reshape(-1).view(np.uint8)
     shuffled = np.concatenate((raw[::2], raw[1::2]))
     shuffled[1:] = np.diff(shuffled) + np.uint8(128)

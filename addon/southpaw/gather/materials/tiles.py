@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Array, Floats
-from ...paw import enums as e
-from .bake import linear
-from .raster import quantized
-from .sources import Header, Source
+from ...imaging.headers import Header
+from ...imaging.raster import Raster, quantized
+from ...paw.enums import ColorSpace
+from .lazy_image import LazyImage
 
-Tiles = Mapping[tuple[int, int], Source]
+Tiles = Mapping[tuple[int, int], LazyImage]
 """By U and V."""
 
 _LARGEST = 16384
@@ -35,7 +35,7 @@ def _grid(tiles: Tiles) -> tuple[range, range]:
     return range(min(us), max(us) + 1), range(min(vs), max(vs) + 1)
 
 
-def stitch(tiles: Tiles) -> tuple[Source, Floats]:
+def stitch(tiles: Tiles) -> tuple[LazyImage, Floats]:
     """The image, and the matrix (3, 3) that takes Blender's (u, v, 1) into it."""
     columns, rows = _grid(tiles)
     shift = np.array([[1, 0, 0], [0, 1, 0], [-columns.start, -rows.start, 1]])
@@ -56,11 +56,11 @@ def stitch(tiles: Tiles) -> tuple[Source, Floats]:
     def content() -> bytes:
         return repr([(place, source.digest) for place, source in tiles.items()]).encode()
 
-    size, read = sum(each.size for each in tiles.values()), partial(_pixels, header, places)
-    return Source(first.name, header, first.color_space, content, size, "tiles", read), matrix
+    size, read = sum(each.file_size for each in tiles.values()), partial(_pixels, header, places)
+    return LazyImage(first.name, header, first.color_space, content, size, "tiles", read), matrix
 
 
-def _pixels(header: Header, places: Mapping[Source, tuple[slice, slice]]) -> Array | None:
+def _pixels(header: Header, places: Mapping[LazyImage, tuple[slice, slice]]) -> Array | None:
     result = np.zeros((header.height, header.width, 4), np.float32 if header.deep else np.uint8)
     for source, place in places.items():
         if (pixels := source.pixels()) is None:
@@ -69,13 +69,13 @@ def _pixels(header: Header, places: Mapping[Source, tuple[slice, slice]]) -> Arr
     return result
 
 
-def _fitted(pixels: Array, color_space: e.ColorSpace, place: Array) -> Array:
+def _fitted(pixels: Array, color_space: ColorSpace, place: Array) -> Array:
     """`pixels` with the size and type of `place`."""
     if pixels.shape == place.shape and pixels.dtype == place.dtype:
         return pixels
     if pixels.dtype == place.dtype and pixels.size < place.size:
-        color_space = e.ColorSpace.DATA  # Cycles, too, interpolates bytes before it decodes them.
-    tile = linear(pixels, color_space).resized(*place.shape[1::-1])
+        color_space = ColorSpace.DATA  # Cycles, too, interpolates bytes before it decodes them.
+    tile = Raster.decoded(pixels, color_space).resized(*place.shape[1::-1])
     if place.dtype == np.uint8:
-        tile = tile.map(partial(quantized, srgb=color_space == e.ColorSpace.SRGB, dtype=np.uint8))
+        tile = tile.map(partial(quantized, srgb=color_space == ColorSpace.SRGB, dtype=np.uint8))
     return tile.collect(place.dtype.type)

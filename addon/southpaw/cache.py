@@ -1,4 +1,4 @@
-"""Compressed texels by content, shared by all exports of one user. It is never needed."""
+"""Keeps compressed and baked texels for later exports by the same user. It is never needed."""
 
 import hashlib
 import os
@@ -6,11 +6,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ...errors import Error
-from ...output import UNFINISHED, replacing
+from .errors import Error
+from .output import UNFINISHED, replacing
 
 LIMIT = 4 << 30
-"""Bytes. Beyond this, the entries that were used longest ago are removed."""
+"""Bytes in one cache. Beyond this, the entries that were used longest ago are removed."""
 _CHECKSUM = hashlib.sha256().digest_size
 
 
@@ -26,11 +26,16 @@ def cache_folder() -> Path:
     return Path(base).expanduser() / "southpaw"
 
 
+def digest(*parts: object) -> str:
+    """Makes a key from values whose `repr` says all about them."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
 class Cache:
     """Entries appear whole and carry a checksum, so other processes and damage do no harm."""
 
-    def __init__(self) -> None:
-        self._folder = cache_folder() / "textures"
+    def __init__(self, name: str) -> None:
+        self._folder = cache_folder() / name
         self._grown = False
 
     def get(self, key: str) -> bytes | None:

@@ -1,0 +1,1 @@
+"""Image files and arrays of texels, for both gather and cook. Nothing here knows Blender."""
