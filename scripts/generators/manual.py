@@ -33,6 +33,7 @@ def records() -> str:
             f"`{table.tag.decode()}`",
             table.dtype.itemsize,
             _type(field),
+            "yes" if table.shared else "no",
             table.doc,
         ]
         for table in schema.TABLES.values()
@@ -40,13 +41,13 @@ def records() -> str:
         if table.packed
     ]
     sections = [_record(table) for table in schema.TABLES.values() if not table.packed]
-    heading = ["Table", "Tag", "Bytes", "Type", "Meaning"]
+    heading = ["Table", "Tag", "Bytes", "Type", "Shared", "Meaning"]
     return "\n\n".join([*sections, "### Arrays", _table(heading, arrays)])
 
 
 def enumerations() -> str:
     """Every choice and flag, with the numbers that go with some of them."""
-    rows = [[f"`{each.__name__}`", ", ".join(map(_member, each)), each.__doc__] for each in ENUMS]
+    rows = [[f"`{kind.__name__}`", ", ".join(map(_member, kind)), kind.__doc__] for kind in ENUMS]
     return _table(["Name", "Values", "Meaning"], rows)
 
 
