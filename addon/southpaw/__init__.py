@@ -33,7 +33,7 @@ __all__ = [
     "perspective",
 ]
 
-_HOMES = {
+_MODULES = {
     "Error": ".errors",
     "ExportWarning": ".report",
     "Options": ".options",
@@ -50,9 +50,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

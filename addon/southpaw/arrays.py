@@ -14,12 +14,12 @@ Matrices = Floats
 
 
 def ranges(firsts: Array, counts: Ints) -> Array:
-    """`counts[i]` numbers counting up from `firsts[i]`, for each `i`, end to end."""
+    """Returns `counts[i]` numbers that count up from `firsts[i]`, for every `i`, end to end."""
     return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)
 
 
 def run_starts(values: Array) -> Mask:
-    """Where a value differs from the one before."""
+    """Marks the values that differ from the one before them."""
     result = np.empty(len(values), bool)
     result[:1] = True
     np.not_equal(values[1:], values[:-1], out=result[1:])

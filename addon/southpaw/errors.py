@@ -13,9 +13,9 @@ class UsageError(Error):
 
 
 def not_found(what: str, name: object, known: Iterable[object]) -> str:
-    """A message for an unknown name, with the nearest right one or else the first few."""
-    names = [str(each) for each in known]
-    folded = {each.casefold(): each for each in names}
+    """Words the error for an unknown name, with the nearest known name or else the first few."""
+    names = list(map(str, known))
+    folded = {choice.casefold(): choice for choice in names}
     if nearest := get_close_matches(str(name).casefold(), folded, n=1):
         return f"Unknown {what} {name!r}. Did you mean {folded[nearest[0]]!r}?"
     listed = ", ".join(names[:16]) + (", ..." if len(names) > 16 else "")

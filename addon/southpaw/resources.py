@@ -6,7 +6,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 
 def runtime_folder() -> Path:
-    """Where `southpaw.h`, the shader includes and the example programs are.
+    """Returns the folder of `southpaw.h`, the shader includes and the example programs.
 
     The wheel and the extension carry the folder inside the package; a checkout has it at its top.
     """

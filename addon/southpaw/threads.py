@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 CHUNK = 1 << 16
 
 _MOST_THREADS = 4
-"""More than this only wait for the interpreter lock and for memory."""
+"""Any more threads would only wait for the interpreter lock and for memory."""
 
 
 def in_parallel(
@@ -25,7 +25,7 @@ def in_parallel(
     fewest: int = 2,
     most_threads: int = _MOST_THREADS,
 ) -> list[Result]:
-    """`work` on each item, under the caller's `np.errstate`, with the results in order.
+    """Runs `work` on every item, under the caller's `np.errstate`. The results keep their order.
 
     Starting threads for less than `fewest` items would take longer than it saves.
     """
@@ -37,17 +37,17 @@ def in_parallel(
 
 
 def chunks(count: int, size: int = CHUNK) -> list[slice]:
-    """Slices that cover `count` items."""
+    """Returns slices that together cover `count` items."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def in_chunks(work: Callable[[slice], None], count: int, size: int = CHUNK) -> None:
-    """`work` on each of those slices."""
+    """Runs `work` on slices that together cover `count` items."""
     in_parallel(work, chunks(count, size), fewest=4)
 
 
 def taken(rows: Array, indices: Ints, convert: Callable[[Array], Array] | None = None) -> Array:
-    """`convert(rows[indices])`, without a large temporary array for either step."""
+    """Returns `convert(rows[indices])`, without a large temporary array for either step."""
     if len(indices) <= CHUNK:
         whole = rows.take(indices, axis=0)
         return convert(whole) if convert else whole

@@ -40,7 +40,7 @@ def run(folder: Path, corpus: Path = _CORPUS) -> str:
     alone, _ = _southpaw(blender, corpus, folder / "corpus", "--force", "--jobs", "1")
     cold = _gltf(blender, sources, folder, 1, _COLD_CAP)
     warm = _gltf(blender, sources, folder, len(sources), _WARM_CAP)
-    unchanged = _unchanged(blender, min(sources, key=lambda each: each.stat().st_size), folder)
+    unchanged = _unchanged(blender, min(sources, key=lambda source: source.stat().st_size), folder)
     verdict = "target 1 s" if unchanged.seconds < 1 else "**misses 1 s**"
     lines = [
         heading(f"{len(sources)} files", "Time", "The batch is faster by"),

@@ -112,6 +112,8 @@ def _glb_clip_bytes(path: Path) -> int:
     samplers = [sampler for clip in gltf["animations"] for sampler in clip["samplers"]]
     used = {sampler[side] for sampler in samplers for side in ("input", "output")}
     accessors = [gltf["accessors"][index] for index in used]
-    views = [gltf["bufferViews"][index] for index in {each["bufferView"] for each in accessors}]
+    views = [
+        gltf["bufferViews"][index] for index in {accessor["bufferView"] for accessor in accessors}
+    ]
     records = json.dumps([gltf["animations"], accessors, views], separators=(",", ":"))
     return len(records) + sum(view["byteLength"] for view in views)

@@ -32,7 +32,7 @@ def test_the_formats_projection_is_the_stored_one(name, api):
     extent, width, height = (8, 12, 8) if name == "Plan" else (0.72, 0.72, 0.48)
     numbers = [2 / width, (-2 if target.flip_y else 2) / height, *camera.shift * extent]
     names = dict(zip("xyijnfpq", [*numbers, *camera.clip_range, *target.depth_range], strict=True))
-    [block] = [each for each in examples("format.md", "text") if each.startswith("PERSPECTIVE")]
+    [block] = [text for text in examples("format.md", "text") if text.startswith("PERSPECTIVE")]
     products = re.sub(r"(?<=[a-z)])(?=[a-z])", "*", block).splitlines()[1:]
     rows = [[eval(cell, names) for cell in re.split("  +", line.strip())] for line in products]
     matrix = np.hsplit(np.array(rows), 2)[name == "Plan"]

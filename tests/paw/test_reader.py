@@ -8,8 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import southpaw
-from southpaw.paw import enums as e
-from southpaw.paw import model, schema
+from southpaw.paw import enums, model, schema
 from southpaw.space.targets import TARGETS
 from support import damage
 from support.format import PROPERTIES, QUAD, document, encoded, every_table, matrix, quad
@@ -40,10 +39,10 @@ def test_nodes_have_their_matrices_flags_and_links(paw):
     assert_allclose(lid.local @ crate.world, lid.world, atol=1e-6)
     assert (lid.mirrored, lid.sheared, lid.hidden, crate.mirrored) == (True, True, False, False)
     assert (lid.parent, crate.parent, crate.children) == (crate, None, [lid, paw.node("Ghost")])
-    assert [each.name for each in crate.collections] == ["Props", "Wooden"]
+    assert [collection.name for collection in crate.collections] == ["Props", "Wooden"]
     assert paw.collection("Wooden").parent == paw.collection("Props")
-    assert paw.node("Lamp").light.kind is e.LightKind.SPOT
-    assert [len(each.instances) for each in paw.node("Field").scatters] == [2, 1, 1]
+    assert paw.node("Lamp").light.kind is enums.LightKind.SPOT
+    assert [len(scatter.instances) for scatter in paw.node("Field").scatters] == [2, 1, 1]
 
 
 def test_properties_keep_their_types_on_every_owner(paw):
@@ -95,10 +94,10 @@ def test_compact_streams_are_decoded(paw):
 def test_materials_lead_to_textures_images_and_levels(paw):
     maps = paw.material("Wood").maps
     assert list(maps) == ["base_color", "roughness"]
-    assert (maps["base_color"].uv_set, maps["base_color"].wrap) == ("Map", e.Wrap.MIRROR)
+    assert (maps["base_color"].uv_set, maps["base_color"].wrap) == ("Map", enums.Wrap.MIRROR)
     image = maps["roughness"].image
     assert image.read() == bytes(range(32))
-    assert [(each.offset, each.size, each.row_pitch) for each in image.levels] == [
+    assert [(level.offset, level.size, level.row_pitch) for level in image.levels] == [
         (8, 16, 16),
         (24, 8, 8),
     ]
@@ -106,7 +105,10 @@ def test_materials_lead_to_textures_images_and_levels(paw):
 
 
 def test_a_material_says_how_it_reflects(paw):
-    assert [(each.ior, each.specular) for each in paw.materials] == [(1.5, 1), (1.25, 0.5)]
+    assert [(material.ior, material.specular) for material in paw.materials] == [
+        (1.5, 1),
+        (1.25, 0.5),
+    ]
 
 
 def test_targets_are_those_that_were_written(paw):
@@ -126,8 +128,8 @@ def test_a_camera_has_its_projection_at_any_aspect(paw):
 
 def test_clips_have_tracks_and_events(paw):
     walk = paw.clip("Walk")
-    assert ([each.name for each in paw.clips], walk.duration) == (["Walk", "Stage"], 2)
-    assert [(each.name, each.time) for each in walk.events] == [("Step", 0.5)]
+    assert ([clip.name for clip in paw.clips], walk.duration) == (["Walk", "Stage"], 2)
+    assert [(event.name, event.time) for event in walk.events] == [("Step", 0.5)]
     assert_allclose(walk.tracks[0].keys, [[0, 0, 1], [1, 2, 1]], 1e-6)
     assert walk.tracks[4].keys[:, 0].tolist() == [0, 2, 4]
 

@@ -19,9 +19,9 @@ def test_the_table_of_targets_is_true():
     listed = {name: row for names, row in rows for name in re.findall(r"`(\w+)`", names)}
     yes_no = ("no", "yes")
     assert listed == {
-        name: f"{each.depth_range[0]}, 1 | {yes_no[each.flip_y]} | `{each.packing}` | "
-        f"{yes_no[each.transpose]} | {'with' if each.texture_v_sign > 0 else 'against'} clip Y"
-        for name, each in TARGETS.items()
+        name: f"{target.depth_range[0]}, 1 | {yes_no[target.flip_y]} | `{target.packing}` | "
+        f"{yes_no[target.transpose]} | {'with' if target.texture_v_sign > 0 else 'against'} clip Y"
+        for name, target in TARGETS.items()
     }
 
 

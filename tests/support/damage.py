@@ -90,7 +90,7 @@ def whole_numbers(data):
 def neighbours(value):
     """The numbers that are most likely to slip past a check of `value`."""
     near = [value - 1, value + 1, value + 3, value + 16, 0, 1 << 31, -1]
-    return sorted({each % (1 << 32) for each in near} - {value})
+    return sorted({number % (1 << 32) for number in near} - {value})
 
 
 def mutated(data, places, random):
@@ -127,8 +127,8 @@ def _uses(scene):
             seen.add(record)
             names = [name for name in dir(record) if name[0] != "_" and name != "raw"]
             values = [getattr(record, name) for name in names]
-            members = [each for value in values if isinstance(value, list) for each in value]
-            waiting += [each for each in values + members if hasattr(each, "raw")]
+            members = [member for value in values if isinstance(value, list) for member in value]
+            waiting += [member for member in values + members if hasattr(member, "raw")]
     yield lambda: (scene.targets, scene.node("Hero/hand.L"), scene.camera("Crate/Lid/left"))
     yield from (image.read for image in scene.images)
     yield lambda: _draw(scene, scene.pose())

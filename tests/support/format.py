@@ -5,8 +5,7 @@ import math
 
 import numpy as np
 
-from southpaw.paw import enums as e
-from southpaw.paw import model, schema
+from southpaw.paw import enums, model, schema
 from southpaw.paw.write.document import write
 from southpaw.space.projection import Optics
 
@@ -47,8 +46,8 @@ def stream(semantic, format, rows, **more):
 
 
 def quad(name="Quad", streams=(), **more):
-    positions = stream(e.Semantic.POSITION, e.Format.FLOAT32X3, QUAD)
-    normals = stream(e.Semantic.NORMAL, e.Format.FLOAT32X3, [[0, 0, -1]] * 4)
+    positions = stream(enums.Semantic.POSITION, enums.Format.FLOAT32X3, QUAD)
+    normals = stream(enums.Semantic.NORMAL, enums.Format.FLOAT32X3, [[0, 0, -1]] * 4)
     more.setdefault("submeshes", [QUAD_TRIANGLES])
     return model.Mesh(name, [positions, normals, *streams], bounds=QUAD[[0, 2]], **more)
 
@@ -89,13 +88,13 @@ def _meshes():
     crate = quad(
         "Crate",
         [
-            stream(e.Semantic.TANGENT, e.Format.FLOAT32X4, [[1, 0, 0, -1]] * 4, name="Map"),
-            stream(e.Semantic.UV, e.Format.FLOAT32X2, QUAD[:, :2], name="Map"),
-            stream(e.Semantic.UV, e.Format.FLOAT32X2, QUAD[:, :2] * 2, name="Lightmap"),
+            stream(enums.Semantic.TANGENT, enums.Format.FLOAT32X4, [[1, 0, 0, -1]] * 4, name="Map"),
+            stream(enums.Semantic.UV, enums.Format.FLOAT32X2, QUAD[:, :2], name="Map"),
+            stream(enums.Semantic.UV, enums.Format.FLOAT32X2, QUAD[:, :2] * 2, name="Lightmap"),
             stream(
-                *(e.Semantic.COLOR, e.Format.UNORM8X4, [[255, 51, 0, 255]] * 4),
+                *(enums.Semantic.COLOR, enums.Format.UNORM8X4, [[255, 51, 0, 255]] * 4),
                 name="Paint",
-                color_space=e.ColorSpace.SRGB,
+                color_space=enums.ColorSpace.SRGB,
             ),
         ],
         submeshes=[QUAD_TRIANGLES[:1], QUAD_TRIANGLES[1:]],
@@ -105,54 +104,72 @@ def _meshes():
     body = quad(
         "Body",
         [
-            stream(e.Semantic.JOINTS, e.Format.UINT8X4, [[0, 0, 0, 0], [1, 0, 0, 0]] * 2),
-            stream(e.Semantic.JOINTS, e.Format.UINT16X4, [[1, 0, 0, 0]] * 4),
+            stream(enums.Semantic.JOINTS, enums.Format.UINT8X4, [[0, 0, 0, 0], [1, 0, 0, 0]] * 2),
+            stream(enums.Semantic.JOINTS, enums.Format.UINT16X4, [[1, 0, 0, 0]] * 4),
             stream(
-                e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[1, 0, 0, 0]] * 2 + [[0.5, 0, 0, 0]] * 2
+                enums.Semantic.WEIGHTS,
+                enums.Format.FLOAT32X4,
+                [[1, 0, 0, 0]] * 2 + [[0.5, 0, 0, 0]] * 2,
             ),
             stream(
-                e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[0, 0, 0, 0]] * 2 + [[0.5, 0, 0, 0]] * 2
+                enums.Semantic.WEIGHTS,
+                enums.Format.FLOAT32X4,
+                [[0, 0, 0, 0]] * 2 + [[0.5, 0, 0, 0]] * 2,
             ),
         ],
         morphs=[morph("Smile", 2, (0, 0, 2)), morph("Frown", 0, (0, -1, 0))],
     )
-    signed = {"scale": (2, 2, 2, 2), "offset": (-1, -1, -1, -1), "mapping": e.Mapping.OCTAHEDRAL}
+    signed = {
+        "scale": (2, 2, 2, 2),
+        "offset": (-1, -1, -1, -1),
+        "mapping": enums.Mapping.OCTAHEDRAL,
+    }
     folded = [[32768, 32768], [65535, 65535], [65535, 32768], [0, 16384]]
     compact = [
         stream(
-            *(e.Semantic.POSITION, e.Format.UNORM16X4, np.pad(QUAD, ((0, 0), (0, 1))) * 65535),
+            *(
+                enums.Semantic.POSITION,
+                enums.Format.UNORM16X4,
+                np.pad(QUAD, ((0, 0), (0, 1))) * 65535,
+            ),
             scale=(2, 3, 1, 1),
             offset=(-1, 0, 5, 0),
             error=1e-4,
         ),
-        stream(e.Semantic.NORMAL, e.Format.UNORM16X2, folded, **signed),
-        stream(e.Semantic.TANGENT, e.Format.UNORM8X4, [[255, 128, 0, 0]] * 4, **signed),
-        stream(e.Semantic.UV, e.Format.UNORM16X2, QUAD[:, :2] * 65535, scale=(4, 4, 1, 1)),
+        stream(enums.Semantic.NORMAL, enums.Format.UNORM16X2, folded, **signed),
+        stream(enums.Semantic.TANGENT, enums.Format.UNORM8X4, [[255, 128, 0, 0]] * 4, **signed),
+        stream(enums.Semantic.UV, enums.Format.UNORM16X2, QUAD[:, :2] * 65535, scale=(4, 4, 1, 1)),
     ]
     bounds = np.array([[-1, 0, 5], [1, 3, 5]])
     return [crate, body, model.Mesh("Pebble", compact, [QUAD_TRIANGLES], bounds)]
 
 
 def _clips():
-    step = e.Interpolation.STEP
+    step = enums.Interpolation.STEP
     codes = np.array([[0, 0, 0], [100, 200, 0]], "<u2")
     sheared = [matrix()[:, :3], matrix((0, 0, 1), (1, 2, 1), 1.0, 0.5)[:, :3]]
     eased = [[x, 0, 0] for x in (0, 0, 0, 2, 4, 4, 4)]
     walk = [
-        track(3, e.Motion.TRANSLATION, [0, 2], [[0, 0, 1], [0.01, 0.01, 0]], codes=codes),
-        track(5, e.Motion.ROTATION, [0, 1, 2], [turned(0), turned(math.pi / 2), turned(math.pi)]),
-        track(4, e.Motion.SCALE, [0, 1], [[1, 1, 1], [2, 2, 2]], interpolation=step),
-        track(6, e.Motion.WEIGHT, [0, 2], [0, 1], morph=1),
-        track(7, e.Motion.TRANSLATION, [0, 1, 2], eased, interpolation=e.Interpolation.CUBIC),
+        track(3, enums.Motion.TRANSLATION, [0, 2], [[0, 0, 1], [0.01, 0.01, 0]], codes=codes),
+        track(
+            5, enums.Motion.ROTATION, [0, 1, 2], [turned(0), turned(math.pi / 2), turned(math.pi)]
+        ),
+        track(4, enums.Motion.SCALE, [0, 1], [[1, 1, 1], [2, 2, 2]], interpolation=step),
+        track(6, enums.Motion.WEIGHT, [0, 2], [0, 1], morph=1),
+        track(
+            7, enums.Motion.TRANSLATION, [0, 1, 2], eased, interpolation=enums.Interpolation.CUBIC
+        ),
     ]
     stage = [
-        track(0, e.Motion.MATRIX, [0, 1], sheared),
-        track(1, e.Motion.VISIBLE, [0, 0.5], [1, 0], interpolation=step),
-        track(2, e.Motion.VISIBLE, [0], [1]),
-        track(8, e.Motion.SCALE, [0, 0.5, 0.5, 1], [[1, 1, 1], [2, 1, 1], [-1, 1, 1], [-2, 1, 1]]),
-        track(9, e.Motion.LENS, [0, 1], [50, 100]),
-        track(11, e.Motion.COLOR, [0, 1], [[1, 1, 1], [1, 0, 0]]),
-        track(11, e.Motion.POWER, [0, 1], [10, 20]),
+        track(0, enums.Motion.MATRIX, [0, 1], sheared),
+        track(1, enums.Motion.VISIBLE, [0, 0.5], [1, 0], interpolation=step),
+        track(2, enums.Motion.VISIBLE, [0], [1]),
+        track(
+            8, enums.Motion.SCALE, [0, 0.5, 0.5, 1], [[1, 1, 1], [2, 1, 1], [-1, 1, 1], [-2, 1, 1]]
+        ),
+        track(9, enums.Motion.LENS, [0, 1], [50, 100]),
+        track(11, enums.Motion.COLOR, [0, 1], [[1, 1, 1], [1, 0, 0]]),
+        track(11, enums.Motion.POWER, [0, 1], [10, 20]),
     ]
     return [
         model.Clip("Walk", 2, 24, 1, walk, [model.Event("Step", 0.5)]),
@@ -186,20 +203,22 @@ def every_table():
     }
     copies = np.array([matrix(), matrix((0, 5, 0), (1, -1, 1)), matrix((0, 9, 0))], "<f4")
     maps = {
-        "base_color": model.Texture(0, uv_set="Map", wrap=e.Wrap.MIRROR),
-        "roughness": model.Texture(1, e.Channel.RED, transform=((2, 0), (0, 2), (0.5, 0))),
+        "base_color": model.Texture(0, uv_set="Map", wrap=enums.Wrap.MIRROR),
+        "roughness": model.Texture(1, enums.Channel.RED, transform=((2, 0), (0, 2), (0.5, 0))),
     }
     levels = [model.Level(8, 8, 4, 16, 1), model.Level(24, 4, 2, 8, 1)]
     images = [
-        model.Image("Wood", e.Container.PNG, 1, 1, e.ColorSpace.SRGB, b"outside", "maps/wood.png"),
         model.Image(
-            *("Rough", e.Container.DDS, 8, 4, e.ColorSpace.DATA, bytes(range(32)), ""),
-            *(e.Compression.BC4, 80, 139, 0x8DBB, levels),
+            "Wood", enums.Container.PNG, 1, 1, enums.ColorSpace.SRGB, b"outside", "maps/wood.png"
+        ),
+        model.Image(
+            *("Rough", enums.Container.DDS, 8, 4, enums.ColorSpace.DATA, bytes(range(32)), ""),
+            *(enums.Compression.BC4, 80, 139, 0x8DBB, levels),
         ),
     ]
     wood = model.Material(
         "Wood",
-        e.MaterialFlag.CULL_BACK_FACES,
+        enums.MaterialFlag.CULL_BACK_FACES,
         ior=1.25,
         specular=0.5,
         maps=maps,
@@ -212,7 +231,7 @@ def every_table():
         active_camera=9,
         meshes=_meshes(),
         scatters=[model.Scatter(8, copies, 2, (1,)), model.Scatter(8, copies[:1], light=0)],
-        lights=[model.Light("Bulb", e.LightKind.SPOT, (1, 1, 1), 10, properties={"on": True})],
+        lights=[model.Light("Bulb", enums.LightKind.SPOT, (1, 1, 1), 10, properties={"on": True})],
         collections=[model.Collection("Props"), model.Collection("Wooden", 0, {"layer": 2})],
         materials=[model.Material(), wood],
         world=model.World((0.5, 0.25, 0.125), 0),
@@ -225,8 +244,8 @@ def every_table():
 def _floating(scale, turn=0.0):
     """A quad whose one bone stands 2 along its armature's X. `turn` is below the scale."""
     streams = [
-        stream(e.Semantic.JOINTS, e.Format.UINT8X4, [[0] * 4] * 4),
-        stream(e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[1, 0, 0, 0]] * 4),
+        stream(enums.Semantic.JOINTS, enums.Format.UINT8X4, [[0] * 4] * 4),
+        stream(enums.Semantic.WEIGHTS, enums.Format.FLOAT32X4, [[1, 0, 0, 0]] * 4),
     ]
     skin = model.Skin(1, (2,), np.array([matrix()]), True)
     nodes = [model.Node("Press"), model.Node("Rig", 0), model.Node("Bone", 1, bone=True)]
@@ -285,14 +304,14 @@ def rigs(names, bones=("arm", "hand"), morphs=("Smile", "Frown"), tracks=()):
     for name in names:
         top = len(nodes)
         face = model.Node("Face", top, mesh=0, materials=(0,), weights=(0,) * len(morphs))
-        nodes += [model.Node(name), *(model.Node(each, top, bone=True) for each in bones), face]
+        nodes += [model.Node(name), *(model.Node(bone, top, bone=True) for bone in bones), face]
     mesh = quad(morphs=[morph(name, 0, (0, 0, 1)) for name in morphs])
     return document(nodes, meshes=[mesh], clips=[model.Clip("Wave", 1, 24, 0, tracks)])
 
 
 def lifts(*nodes):
     """Tracks that hold each of these nodes at a height of its own index plus 1."""
-    return [track(node, e.Motion.TRANSLATION, [0], [0, node + 1, 0]) for node in nodes]
+    return [track(node, enums.Motion.TRANSLATION, [0], [0, node + 1, 0]) for node in nodes]
 
 
 def _case(names, lifted, heights, onto=("Hero",), bones=("arm", "hand"), rig=None):

@@ -1,1 +1,1 @@
-"""Turns gathered arrays into what a GPU wants. Never imports bpy."""
+"""Turns a snapshot into a document that is ready for a GPU. Nothing here imports bpy."""

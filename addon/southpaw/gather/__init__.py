@@ -1,1 +1,1 @@
-"""Reads bpy into the records of `model`."""
+"""Reads the open Blender scene into a snapshot."""

@@ -1,1 +1,1 @@
-"""The .paw file: schema, writer, reader and posing. Never imports bpy."""
+"""The .paw format: its schema, the writer and the reader. Nothing here imports bpy."""

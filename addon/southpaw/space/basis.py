@@ -14,33 +14,33 @@ _BASES = {
     forward: np.array([np.identity(4)[:, _AXES] * signs, np.diag([1, 1, -1, 1])])
     for forward, signs in _SIGNS.items()
 }
-"""That of most nodes, then that of cameras and lights."""
+"""For each forward axis, the basis of most nodes and then that of cameras and lights."""
 
 
 @dataclass(frozen=True)
 class Basis:
-    """Converts whole arrays. Every result is a new array."""
+    """Converts whole arrays to the file's space. Every result is a new array."""
 
     forward: str
     unit: float
     """File metres for one Blender unit."""
 
     def points(self, points: Floats) -> Floats:
-        """Positions or offsets (n, 3)."""
+        """Converts positions or offsets (n, 3)."""
         return self._permuted(points, [self.unit] * 3)
 
     def directions(self, directions: Floats) -> Floats:
-        """Normals or other unit vectors (n, 3)."""
+        """Converts normals or other unit vectors (n, 3)."""
         return self._permuted(directions, (1, 1, 1))
 
     def tangents(self, tangents: Floats) -> Floats:
-        """Tangents (n, 4) with Blender's bitangent sign last, which the mirror negates."""
+        """Converts tangents (n, 4). The last number is the bitangent's sign, which flips."""
         return self._permuted(tangents, (1, 1, 1, -1))
 
     def matrices(
         self, transposed: Matrices, looks: Mask | bool = False, parent_looks: Mask | bool = False
     ) -> Matrices:
-        """Blender's matrices (..., n, 4, 4), transposed as Blender stores them, in file space.
+        """Converts Blender's matrices (..., n, 4, 4), given transposed as Blender stores them.
 
         `looks` marks cameras and lights, which look along +Z. For local matrices, `parent_looks`
         says the same of each parent.
@@ -51,7 +51,9 @@ class Basis:
             result = result.reshape(transposed.shape)
             result *= signs[:, None] * signs
         else:
-            own, parent = (_BASES[self.forward].take(e, axis=0) for e in (looks, parent_looks))
+            own, parent = (
+                _BASES[self.forward].take(mask, axis=0) for mask in (looks, parent_looks)
+            )
             result = own.swapaxes(-1, -2) @ transposed @ parent
         if self.unit != 1:
             result[..., 3, :3] *= self.unit
@@ -60,7 +62,7 @@ class Basis:
 
     @staticmethod
     def scales(scales: Sequence[float], looks: bool) -> list[float]:
-        """The three scale factors along a node's own axes."""
+        """Puts three scale factors in the order of a node's own axes."""
         return list(scales) if looks else [scales[axis] for axis in _AXES[:3]]
 
     def _permuted(self, vectors: Floats, factors: Sequence[float]) -> Floats:
@@ -71,12 +73,12 @@ class Basis:
 
 
 def flip_v(uvs: Floats) -> Floats:
-    """Blender's UVs (n, 2), which start at an image's bottom row, starting at its top row."""
+    """Converts UVs (n, 2) from Blender's origin at the bottom row to one at the top row."""
     result = uvs.copy()
     np.subtract(1, uvs[:, 1], out=result[:, 1])
     return result
 
 
 def clockwise(triangles: Ints) -> Ints:
-    """A view of Blender's triangles (n, 3) that is clockwise from the front once mirrored."""
+    """Returns a view of Blender's triangles (n, 3) that is clockwise once they are mirrored."""
     return triangles[:, ::-1]

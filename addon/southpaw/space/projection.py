@@ -29,13 +29,13 @@ class Frustum:
     def projection(
         self, target: str | Target, reversed_z: bool = False, infinite_far: bool = False
     ) -> Matrices:
-        """The matrix that takes this frustum to the target's clip space."""
+        """Returns the matrix that takes this frustum to the target's clip space."""
         return self.projections([find_target(target)], reversed_z, infinite_far)[0]
 
     def projections(
         self, targets: Iterable[Target], reversed_z: bool = False, infinite_far: bool = False
     ) -> Matrices:
-        """The same (n, 4, 4) for several targets."""
+        """Returns one projection (n, 4, 4) for each of several targets."""
         near, far = self.near, math.inf if infinite_far else self.far
         self._check(near, far)
         rows: list[tuple[float, ...]] = []
@@ -81,7 +81,7 @@ class Optics:
     far: float
 
     def frustum(self, aspect: float | None = None) -> Frustum:
-        """The frustum for a picture of this width over height, by default the scene's."""
+        """Returns the frustum for a picture's width over height, by default the scene's."""
         aspect = self.aspect if aspect is None else aspect
         if not (aspect > 0 and self.lens > 0):
             raise UsageError("A camera needs a positive aspect ratio and lens.")
@@ -102,7 +102,7 @@ def perspective(
     reversed_z: bool = False,
     infinite_far: bool = False,
 ) -> Matrices:
-    """A centred perspective projection. `fov_y` is the whole vertical angle in radians."""
+    """Returns a centred perspective projection. `fov_y` is the whole vertical angle in radians."""
     if not 0 < fov_y < math.pi:
         raise UsageError(f"fov_y is in radians and must lie between 0 and pi, not {fov_y:g}.")
     height = 2 * math.tan(fov_y / 2)
@@ -119,12 +119,12 @@ def orthographic(
     *,
     reversed_z: bool = False,
 ) -> Matrices:
-    """A centred orthographic projection."""
+    """Returns a centred orthographic projection."""
     return Frustum(True, width, height, near, far).projection(target, reversed_z)
 
 
 def look_at(eye: ArrayLike, point: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Matrices:
-    """The view matrix of a camera at `eye` that looks at `point`."""
+    """Returns the view matrix of a camera at `eye` that looks at `point`."""
     forward = np.asarray(point, np.float64) - np.asarray(eye, np.float64)
     right = np.cross(np.asarray(up, np.float64), forward)
     if not right.any():
@@ -135,7 +135,7 @@ def look_at(eye: ArrayLike, point: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Matr
 
 
 def view_matrix(world: Matrices) -> Matrices:
-    """The view matrix of one camera node or of several: its inverse, without its size."""
+    """Returns the view matrix of one camera node or several: the inverse, without the scale."""
     placed = world.reshape(-1, 4, 4).astype(float)
     placed[:, :3, :3] /= np.maximum(row_lengths(placed), _TINY)[..., None]
     return (inverses(placed) + 0.0).astype(np.float32).reshape(world.shape)

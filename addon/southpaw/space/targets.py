@@ -9,7 +9,7 @@ ORDERS = ("v*M", "M*v")
 
 
 def needs_transpose(packing: str, order: str) -> bool:
-    """Whether a stored matrix is transposed for a shader with this packing and multiply order."""
+    """Says whether to transpose a stored matrix for a shader with this packing and order."""
     order = order.replace(" ", "")
     if packing not in PACKINGS:
         raise UsageError(not_found("packing", packing, PACKINGS))
@@ -59,7 +59,7 @@ TARGETS = {
 
 
 def find_target(target: str | Target) -> Target:
-    """The target of this name."""
+    """Returns the target of this name."""
     if isinstance(target, Target):
         return target
     if target not in TARGETS:

@@ -17,7 +17,7 @@ from .records import views
 from .views import Node, Scatter
 
 MAX_TRIANGLES = 1 << 27
-"""The most that `world_triangles` gives: 4.5 GiB. A small file can instance far more."""
+"""`world_triangles` gives at most this many, or 4.5 GiB. A small file can instance far more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Draw:
 
     @property
     def materials(self) -> list[Material]:
-        """One for each submesh."""
+        """It has one material for each submesh."""
         return (self.scatter or self.node).materials
 
     @property
@@ -45,33 +45,33 @@ class Draw:
 
     @property
     def count(self) -> int:
-        """Of instances."""
+        """It is drawn this many times."""
         return len(self.scatter.instances) if self.scatter else 1
 
     @property
     def matrices(self) -> Matrices:
-        """World matrices (instances, 4, 4). `skinning`, if any, takes their place."""
+        """The world matrices (instances, 4, 4). `skinning`, if any, takes their place."""
         world = self.pose.world[self.node.index]
         return self.scatter.instances @ world if self.scatter else world[None]
 
     @cached_property
     def skinning(self) -> Matrices | None:
-        """(joints, 4, 4), into the world."""
+        """The matrices (joints, 4, 4) that take a skinned mesh into the world."""
         if self.scatter or not self.node.skin or not self.mesh.joint_count:
             return None
         return self.pose.skinning_matrices(self.node)
 
     @property
     def weights(self) -> Floats:
-        """One for each morph; none in a scatter."""
+        """The weight of each morph. A scatter has none."""
         return np.zeros(0) if self.scatter else self.pose.morph_weights(self.node)
 
     def positions(self) -> Floats:
-        """(instances, vertices, 3) in the world, morphed and skinned."""
+        """Returns the positions (instances, vertices, 3) in the world, morphed and skinned."""
         return self._placed(self.mesh.positions)
 
     def normals(self) -> Floats | None:
-        """(instances, vertices, 3) in the world, by the inverse transpose, at unit length."""
+        """Returns the unit normals (instances, vertices, 3) in the world."""
         if (normals := self.mesh.normals) is None:
             return None
         normals = self.mesh.morphed(normals, "normals", self.weights)
@@ -83,7 +83,7 @@ class Draw:
         return normalized(-turned if self.mirrored else turned)
 
     def triangles(self, lod: int = 0) -> Floats:
-        """(instances, triangles, 3, 3) in the world, wound so that they face outward."""
+        """Returns the triangles (instances, n, 3, 3) in the world, wound to face outward."""
         return self._wound(self.positions(), self.mesh.triangles(lod=lod))
 
     def _wound(self, positions: Floats, corners: Ints) -> Floats:
@@ -99,7 +99,7 @@ class Draw:
         return (np.einsum("vi,vij->vj", positions, matrices[:, :3]) + matrices[:, 3])[None]
 
     def _blended(self, skinning: Matrices) -> Floats:
-        """Each vertex's own matrix (vertices, 4, 3)."""
+        """Returns each vertex's own matrix (vertices, 4, 3)."""
         joints, weights = self.mesh.joints, self.mesh.weights
         assert joints is not None and weights is not None
         result = np.zeros((len(joints), 4, 3))
@@ -109,7 +109,7 @@ class Draw:
 
 
 def draws(pose: Pose) -> list[Draw]:
-    """The nodes that show a mesh, in order, and then the scatters."""
+    """Lists the nodes that show a mesh, in order, and then the scatters."""
     tables = pose.tables
     shown = np.flatnonzero((tables["nodes"]["mesh"] != NONE) & ~pose.hidden).tolist()
     result = [Draw(pose, Node(tables, index)) for index in shown]
@@ -120,7 +120,7 @@ def draws(pose: Pose) -> list[Draw]:
 
 
 def world_triangles(pose: Pose) -> Floats:
-    """(n, 3, 3) float32 of all that is drawn, in the order of `draws`."""
+    """Returns all drawn triangles (n, 3, 3) as float32, in the order of `draws`."""
     corners, positions = cache(Mesh.triangles), cache(attrgetter("positions"))
     drawn = [draw for draw in draws(pose) if len(corners(draw.mesh))]
     sizes = [draw.count * len(corners(draw.mesh)) for draw in drawn]
@@ -135,5 +135,5 @@ def world_triangles(pose: Pose) -> Floats:
 
 
 def _cofactors(matrices: Floats) -> Floats:
-    """The inverse transposes (n, 3, 3) times their determinants, which exist even at zero scale."""
+    """Returns the inverse transposes times their determinants, which exist even at zero scale."""
     return np.cross(matrices[:, [1, 2, 0], :3], matrices[:, [2, 0, 1], :3])

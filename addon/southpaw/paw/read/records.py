@@ -108,7 +108,7 @@ def _is_known(tables: Tables, table: str, index: int) -> bool:
 
 
 def named(tables: Tables, table: str, name: str) -> Any:
-    """The first record of this name, or an error that suggests the nearest name."""
+    """Returns the first record of this name, or raises an error that suggests the nearest."""
     names = tables.names(table)
     if name not in names:
         raise Error(not_found(schema.TABLES[table].record, name, names))

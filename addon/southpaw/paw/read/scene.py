@@ -98,20 +98,20 @@ class Scene:
 
     @property
     def targets(self) -> list[Target]:
-        return [each.rules for each in views(self.tables, "targets")]
+        return [target.rules for target in views(self.tables, "targets")]
 
     def target(self, name: str) -> Target:
         return named(self.tables, "targets", name).rules
 
     def node(self, path: str) -> Node:
-        """The first node of this name, or else the least deep that fits a path like "Hero/hand.L".
+        """Finds the first node of a name, or the least deep that fits a path like Hero/hand.L.
 
         A path may leave out any of the node's ancestors.
         """
         return Node(self.tables, self._hierarchy.find(path))
 
     def camera(self, name: str | None = None) -> Camera:
-        """The camera of the object with this name or path; with none, the active camera."""
+        """Finds the camera of the object with this name or path, or else the active camera."""
         if name is None:
             if not self.info.camera:
                 raise Error("The scene has no active camera.")
@@ -155,15 +155,15 @@ class Scene:
         return sampled_pose(self.tables, clip, time, rig)
 
     def rest_pose(self) -> Pose:
-        """The pose of a clip without tracks."""
+        """Returns the pose that a clip without tracks gives."""
         return rest_pose(self.tables)
 
     def draws(self, pose: Pose | None = None) -> list[Draw]:
-        """All that is drawn in a pose, by default the stored one."""
+        """Lists all that is drawn in a pose, by default the stored one."""
         return draws(pose or self.pose())
 
     def world_triangles(self, clip: str | Clip | Pose | None = None, time: float = 0.0) -> Floats:
-        """(n, 3, 3): all that is drawn, at full detail, wound so that it faces outward."""
+        """Returns all drawn triangles (n, 3, 3) at full detail, wound to face outward."""
         return world_triangles(clip if isinstance(clip, Pose) else self.pose(clip, time))
 
     @cached_property

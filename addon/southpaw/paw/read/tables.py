@@ -61,7 +61,7 @@ class Tables:
                 buffer.close()
 
     def text(self, offset: int) -> str:
-        """The string at an offset in the `texts` table."""
+        """Returns the string at an offset in the `texts` table."""
         if not self._texts:
             start = 0
             for text in self["texts"].tobytes().split(b"\0"):
@@ -70,11 +70,11 @@ class Tables:
         return self._texts[offset]
 
     def texts(self, offsets: Ints) -> list[str]:
-        """The strings at these offsets."""
+        """Returns the strings at these offsets."""
         return [self.text(offset) for offset in offsets.tolist()]
 
     def names(self, table: str) -> dict[str, int]:
-        """The first record of each name."""
+        """Returns the index of the first record of each name."""
         offsets = self[table]["name"]
         if table not in self._names:
             firsts: dict[str, int] = {}
@@ -84,7 +84,7 @@ class Tables:
         return self._names[table]
 
     def referrers(self, table: str, field: str, index: int) -> list[int]:
-        """The records whose `field` refers to an index."""
+        """Returns the records of a table whose `field` refers to an index."""
         references = self[table][field]
         if (table, field) not in self._referrers:
             groups: dict[int, list[int]] = {}
@@ -94,27 +94,27 @@ class Tables:
         return self._referrers[table, field].get(index, [])
 
     def block(self, block: Any) -> Array:
-        """The bytes of a block, as uint8."""
+        """Returns the bytes of a block, as uint8."""
         offset, size = block.item()
         return self["file"][offset : offset + size]
 
     def span(self, table: str, span: Any) -> Array:
-        """The records of a span."""
+        """Returns the records of a span."""
         first, count = span.item()
         return self[table][first : first + count]
 
     def elements(self, stream: Any) -> Array:
-        """A stream's elements (vertices, components) as they are stored."""
+        """Returns a stream's elements (vertices, components) as they are stored."""
         code, components = schema.FORMATS[stream["format"]]
         rows = self.block(stream["data"]).view(code)
         return rows.reshape(-1, int(stream["stride"]) // rows.itemsize)[:, :components]
 
     def refusal(self, reason: str) -> Error:
-        """The error for a file that cannot be read."""
+        """Makes the error for a file that cannot be read."""
         return Error(f"Cannot read {self.path or 'these bytes'}: {reason}.")
 
     def _header(self, data: Array) -> tuple[Array, int]:
-        """The directory's entries and the size of the file."""
+        """Checks the header, and returns the directory's entries and the size of the file."""
         start = schema.HEADER.itemsize
         if not schema.MAGIC.startswith(data[: len(schema.MAGIC)].tobytes()):
             raise self.refusal("it is not a .paw file")
@@ -152,17 +152,17 @@ class Tables:
 
 
 def indices(references: Ints) -> Ints:
-    """References as int64, with -1 for NONE."""
+    """Returns references as int64, with -1 for NONE."""
     return np.where(references == NONE, -1, references.astype(np.int64))
 
 
 def row_counts(tracks: Array) -> Ints:
-    """How many rows of values each track has: its keys, and if CUBIC two between each pair."""
+    """Counts each track's rows of values: its keys, and if CUBIC two between each pair."""
     keys = tracks["times"]["count"].astype(np.int64)
     return np.where(tracks["interpolation"] == Interpolation.CUBIC, 3 * keys - 2, keys)
 
 
 def members(spans: Array) -> tuple[Ints, Ints]:
-    """For each record in these spans, the index of its span and its own index in its table."""
+    """Returns, for every record in these spans, the index of its span and its own index."""
     counts = spans["count"].astype(np.int64)
     return np.repeat(np.arange(len(counts)), counts), ranges(spans["first"], counts)
