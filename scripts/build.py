@@ -27,6 +27,7 @@ class Platform:
 PLATFORMS = {
     "linux-x64": Platform(("manylinux_2_28_x86_64", "manylinux2014_x86_64")),
     "windows-x64": Platform(("win_amd64",)),
+    "windows-arm64": Platform(("win_arm64",), ("ispc_texcomp",)),
     "macos-arm64": Platform(("macosx_11_0_arm64",), ("ispc_texcomp",)),
     "macos-x64": Platform(("macosx_11_0_x86_64",), ("ispc_texcomp",)),
 }
@@ -82,7 +83,7 @@ def add_wheels(host: hosts.Host, source: Path, name: str) -> None:
     options += [f"--platform={tag}" for tag in platform.wheel_tags]
     for version in PYTHONS:
         host.pip("download", *options, f"--python-version={version}", *platform.packages)
-    wheels = [f"./wheels/{each.name}" for each in sorted(folder.iterdir())]
+    wheels = [f"./wheels/{wheel.name}" for wheel in sorted(folder.iterdir())]
     manifest = source / "blender_manifest.toml"
     added = f"platforms = {json.dumps([name])}\nwheels = {json.dumps(wheels)}\n"
     manifest.write_text(added + manifest.read_text("utf-8"), "utf-8")

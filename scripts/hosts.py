@@ -123,7 +123,7 @@ def _wheel_host(version: str, extras: Sequence[str]) -> Host:
 
 
 def _blender_host(asked: str | None) -> Host:
-    usual = [path for each in _USUAL_BLENDERS for path in Path(Path.home().anchor).glob(each)]
+    usual = [path for place in _USUAL_BLENDERS for path in Path(Path.home().anchor).glob(place)]
     blender = shutil.which(asked or "blender")
     if asked and not blender:
         raise Unavailable(f"--blender {asked} is not a program.")

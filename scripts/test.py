@@ -27,7 +27,8 @@ def main() -> int:
         "extras": bool(host.blender),
         "corpus": not CORPUS.is_dir() and os.environ.get("CI") != "true",
     }
-    marks = [f"({each})" for each in arguments.m] + [f"not {k}" for k, v in left_out.items() if v]
+    marks = [f"({expression})" for expression in arguments.m]
+    marks += [f"not {mark}" for mark, is_left_out in left_out.items() if is_left_out]
     if arguments.coverage:
         for_pytest += ["--cov", "--cov-report=term:skip-covered"]
     if host.blender:

@@ -1,14 +1,15 @@
 """One export: gather, cook, write."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .cook.document import cook_document
 from .cook.textures import CookedTextures
-from .errors import Error, UsageError
+from .errors import Error
 from .options import Options
-from .output import replacing
+from .output import Drafts, check_strict, destination
 from .paths import expanded
 from .paw.write.document import write
 from .report import Progress, Report, Warnings
@@ -21,38 +22,34 @@ def export(
 
     A failure raises `Error`, and leaves both the scene and any earlier file as they were.
     """
-    chosen, warnings = Options.parse(options), Warnings()
-    progress = progress or (lambda share, step: None)
+    chosen = Options.parse(options)
+    with Drafts() as drafts:
+        report = write_drafts(expanded(filepath).absolute(), chosen, drafts, progress)
+        check_strict(chosen, report.warnings)
+    return report
+
+
+def write_drafts(
+    path: Path, options: Options, drafts: Drafts, progress: Progress | None = None
+) -> Report:
+    """Writes the files of one export as drafts, which the caller puts in place."""
+    warnings, progress = Warnings(), progress or (lambda share, step: None)
     try:
         from .gather.job import Job
         from .gather.scene import gather
     except ModuleNotFoundError as error:
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
 
-    path = _destination(expanded(filepath).absolute())
-    job = Job.start(chosen, warnings, progress)
-    with gather(job) as snapshot:
+    destination(path)
+    store = partial(drafts.share, path, options.texture_dir) if options.texture_dir else None
+    with gather(Job.start(options, warnings, progress)) as snapshot:
         textures = CookedTextures(
-            snapshot.materials, snapshot.world, snapshot.images, chosen, path, warnings
+            snapshot.materials, snapshot.world, snapshot.images, options, store, warnings
         )
-        document = cook_document(snapshot, textures, chosen, warnings, progress)
+        document = cook_document(snapshot, textures, options, warnings, progress)
 
     progress(0.85, "Writing")
-    _check_strict(chosen, warnings)
-    with textures, replacing(path) as file:
+    with drafts.writing(path) as file:
         size = write(document, file)
-        _check_strict(chosen, warnings)  # Images are read, and can fail, as they are written.
-        progress(1.0, "Done")
-        textures.publish()
-    return Report(path, size, list(warnings), tuple(textures.files))
-
-
-def _destination(path: Path) -> Path:
-    if path.suffix.lower() == ".blend":
-        raise UsageError(f"Cannot write {path}: that is the name of a Blender file. Use .paw.")
-    return path
-
-
-def _check_strict(options: Options, warnings: Warnings) -> None:
-    if options.strict and (messages := [warning.message for warning in warnings]):
-        raise Error("A strict export allows no warnings. " + " ".join(messages))
+    progress(1.0, "Done")
+    return Report(path, size, list(warnings), tuple(map(Path, drafts.shared)))

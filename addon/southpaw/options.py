@@ -145,6 +145,9 @@ class Options:
     )
 
     strict: bool = _option(False, "Strict", "Fail, and write nothing, if there is any warning")
+    accept: str = _option(
+        "", "Accept", "Warnings that strict lets pass, as code:subject", patterns=True
+    )
     allow_scripts: bool = _option(
         False, "Allow Scripts", "Run the scripts and Python drivers of a .blend that Southpaw opens"
     )

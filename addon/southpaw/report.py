@@ -1,6 +1,6 @@
 """What an export tells its caller: progress while it runs, and warnings when it is done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from pathlib import Path
@@ -46,6 +46,29 @@ class ExportWarning:
 
     def __str__(self) -> str:
         return self.message
+
+
+@dataclass(frozen=True)
+class WarningGroup:
+    """Warnings that say the same of several subjects."""
+
+    code: Code
+    kind: SubjectKind
+    text: str
+    subjects: list[str]
+
+    def __str__(self) -> str:
+        more = f" and {len(self.subjects) - 3:,} more" if len(self.subjects) > 3 else ""
+        return f"{', '.join(self.subjects[:3])}{more}: {self.text}"
+
+
+def grouped(warnings: Iterable[ExportWarning]) -> list[WarningGroup]:
+    """Joins the warnings that differ only in their subject, for people to read."""
+    subjects: dict[tuple[Code, SubjectKind, str], list[str]] = {}
+    for warning in warnings:
+        text = warning.message.removeprefix(f"{warning.subject}: ")
+        subjects.setdefault((warning.code, warning.kind, text), []).append(warning.subject)
+    return [WarningGroup(*key, names) for key, names in subjects.items()]
 
 
 class Warnings:

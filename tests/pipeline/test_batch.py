@@ -49,7 +49,10 @@ def test_linked_folders_are_followed_but_not_in_circles():
     Path("assets").mkdir()
     Path("assets/shared").symlink_to("../library")
     Path("assets/again").symlink_to(".")
-    southpaw.export_files("assets", "build")
+    for name in ("itself", "itself.blend"):
+        Path("assets", name).symlink_to(name)
+    (failed,) = southpaw.export_files("assets", "build").failed
+    assert failed.source.name == "itself.blend"
     assert files("build") == ["shared/a.paw"]
 
 
@@ -91,7 +94,7 @@ def test_corrupt_files_fail_alone_by_name_and_cause(command):
     assert (result.status, files("build"), len(result.err)) == (1, ["good.paw"], 3)
     report = json.loads(Path("report.json").read_text())
     assert report["summary"] == {"exported": 1, "skipped": 0, "failed": 3, "warnings": 0}
-    by_source = {each["source"]: each for each in report["files"]}
+    by_source = {file["source"]: file for file in report["files"]}
     assert by_source["assets/good.blend"]["outputs"] == ["build/good.paw"]
     assert "Blender cannot read it" in by_source["assets/cut.blend"]["error"]
     assert "Git LFS" in by_source["assets/text.blend"]["error"]
@@ -156,7 +159,7 @@ def test_scripts_are_blocked_with_a_warning_for_each(tmp_path):
     crate.driver_add("location", 0).driver.expression = "__import__('math').sqrt(81)"
     crate.driver_add("scale", 0).driver.expression = "round(1.2 ** 2)"
     warnings = southpaw.export_files(save("a.blend")).warnings
-    assert [(w.code, w.subject) for w in warnings] == [
+    assert [(warning.code, warning.subject) for warning in warnings] == [
         ("blocked_script", "setup.py"),
         ("blocked_script", "Crate"),
     ]

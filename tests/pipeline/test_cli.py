@@ -48,7 +48,8 @@ def test_the_command_writes_the_bytes_of_the_python_call(command, warm):
         ("export a.blend --timeout 0", 2, "timeout must be more than 0"),
         ("export a.blend --blender nowhere", 2, "no Blender program at nowhere"),
         ("export a.blend -o a.blend", 2, "name of a Blender file"),
-        ("export a.blend --report a.blend a.blend", 2, "no name for a report"),
+        ("export a.blend --report a.blend a.blend", 2, "name of a Blender file"),
+        ("export a.blend --depfile a.paw", 2, "no name for a report"),
         ("export a.blend level.paw", 2, "put -o before it"),
         ("export . -o all.paw", 2, "is a folder"),
         ("export b.blend", 1, "b.blend: there is no such file"),
@@ -94,8 +95,9 @@ def test_verify_says_what_it_compared(command, warm):
 
 def test_a_failed_check_fails_the_export_and_keeps_the_earlier_file(command):
     spoil = (
-        "import southpaw.batch.worker.exporting as e; export = e.export\n"
-        "e.export = lambda path, **options: export(path, **{**options, 'scale': 2})"
+        "import southpaw, southpaw.batch.worker.exporting as worker; write = worker.write_drafts\n"
+        "wrong = southpaw.Options(scale=2)\n"
+        "worker.write_drafts = lambda path, options, drafts: write(path, wrong, drafts)"
     )
     blend("a.blend", script=spoil)
     Path("a.paw").write_text("earlier")
@@ -113,7 +115,7 @@ def test_inspect_tells_what_a_file_holds_and_where_its_bytes_go(command, warm):
     assert (found["triangles"], found["bounds"]) == (1, [[1, 3, 2], [2, 3, 3]])
     assert found["meshes"][found["nodes"][0]["mesh"]]["name"] == "Crate"
     assert found["materials"][0]["maps"]["base_color"]["image"] == 0
-    assert {each["name"]: each["transpose"] for each in found["targets"]}["opengl"] is True
+    assert {target["name"]: target["transpose"] for target in found["targets"]}["opengl"] is True
     assert sum(found["bytes"].values()) == Path("a.paw").stat().st_size
     assert found["bytes"]["positions"] == 3 * 12
     assert found["bytes"]["images"] == Path("wood.png").stat().st_size

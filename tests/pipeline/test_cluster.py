@@ -37,7 +37,7 @@ def cluster():
         address = json.loads(note.read_text())["address"]
         worker = [*DASK, "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny"]
         workers = [stack.enter_context(running([*worker, "--local-directory", "."])) for _ in "12"]
-        yield address, {each.pid: each for each in workers}
+        yield address, {process.pid: process for process in workers}
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(cluster, tmp_path):

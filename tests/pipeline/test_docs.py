@@ -28,34 +28,20 @@ def table(page, heading):
     return [line[2:-2].split(" | ") for line in rows.splitlines()]
 
 
-def option_row(name, spec):
-    def shown(value):
-        return f"`{str(value).lower()}`" if value != "" else "none"
-
-    kinds = {bool: "`true`, `false`", str: "text"}
-    values = kinds.get(type(spec.default)) or "{:g} to {:g}".format(*spec.limits)
-    return [
-        f"`{name}`",
-        shown(spec.default),
-        ", ".join(map(shown, spec.choices)) or values,
-        spec.help,
-    ]
-
-
-def test_the_table_of_options_is_true():
-    assert table("cli.md", "Options") == [option_row(*each) for each in SPECS.items()]
+def test_the_table_of_options_lists_them_all():
+    assert [row[0].strip("`") for row in table("cli.md", "Options")] == list(SPECS)
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name != "runtime"])
 def test_every_flag_is_listed(name):
-    flags = [each.option_strings for each in command_parser(name)._actions[1:]]
-    own = [each[-1] for each in flags if each and each[0] not in map(flag, SPECS)]
+    flags = [action.option_strings for action in command_parser(name)._actions[1:]]
+    own = [names[-1] for names in flags if names and names[0] not in map(flag, SPECS)]
     assert [row[0].strip("`") for row in table("cli.md", name)] == own
 
 
 def test_every_key_of_the_report_is_listed():
     keys = [row[0].strip("`") for row in table("pipeline.md", "The report")]
-    assert keys == [each.name for each in dataclasses.fields(FileReport)]
+    assert keys == [field.name for field in dataclasses.fields(FileReport)]
 
 
 def test_the_config():

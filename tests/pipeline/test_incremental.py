@@ -95,7 +95,7 @@ def test_options_southpaw_and_blender_count_as_changes(exported, warm, monkeypat
 
 def test_a_file_that_was_never_verified_is_not_skipped_by_verify(exported):
     blend("assets/a.blend")
-    assert [exported(verify=each) for each in (False, True, True)] == [["a"], ["a"], []]
+    assert [exported(verify=verify) for verify in (False, True, True)] == [["a"], ["a"], []]
     assert exported.report.skipped[0].checks
 
 
@@ -123,6 +123,22 @@ def test_each_tile_of_an_image_is_an_input(exported, tmp_path):
     exported()
     names = [path.name for path in exported.report.files[0].inputs]
     assert names == ["wood.1001.png", "wood.1012.png"]
+
+
+def test_a_tile_that_was_added_after_packing_is_an_input(exported):
+    blend("assets/a.blend", image=str(Path("assets/wood.1001.png").absolute()))
+    for number in (1001, 1002):
+        png(f"assets/wood.{number}.png")
+    image = bpy.data.images["wood"]
+    image.source, image.filepath = "TILED", str(Path("assets/wood.<UDIM>.png").absolute())
+    for tile in image.tiles[1:]:
+        image.tiles.remove(tile)
+    image.pack()
+    image.tiles.new(1002)
+    save("assets/a.blend")
+    assert [exported(), exported()] == [["a"], []]
+    png("assets/wood.1002.png", red=0.5)
+    assert exported() == ["a"]
 
 
 def test_a_shared_texture_file_is_an_output(exported):

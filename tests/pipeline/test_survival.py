@@ -31,7 +31,7 @@ BATCH = [*COMMAND, "export", "assets", "-o", "build"]
 
 def scripts_only_in(*names):
     Path("trusted.toml").write_text(
-        "".join(f'[overrides."{n}"]\nallow_scripts=true\n' for n in names)
+        "".join(f'[overrides."{name}"]\nallow_scripts=true\n' for name in names)
     )
     return ["--config", "trusted.toml"]
 
@@ -117,7 +117,7 @@ def test_a_stopped_batch_leaves_no_worker_and_the_next_completes_it(name, status
         process.send_signal(getattr(signal, name))
         assert (process.wait(60), process.stderr.read()) == (status, b"")
     wait_for(lambda: has_ended(worker))
-    assert [each for each in files("build") if status == 130 or each[0] != "."] == ["good.paw"]
+    assert [name for name in files("build") if status == 130 or name[0] != "."] == ["good.paw"]
     result = subprocess.run(batch, env=environment(), capture_output=True, text=True)
     assert "1 exported, 1 up to date, 0 failed" in result.stdout
     assert files("build") == ["good.paw", "hang.paw"]

@@ -81,7 +81,7 @@ def test_the_platforms_zip_cooks_with_no_pip(dist, folder):
     run([*command, "extension", "install-file", "-r", "user_default", "-e", archive], folder)
     cook = ["--textures", "dds", "--texture-dir", "textures", "--optimize", "--lods", "1"]
     run([*command, "southpaw", "export", "level.blend", "--verify", *cook], folder)
-    assert [each.read_bytes()[:4] for each in (folder / "textures").iterdir()] == [b"DDS "]
+    assert [path.read_bytes()[:4] for path in (folder / "textures").iterdir()] == [b"DDS "]
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,7 @@ def test_the_platforms_zip_cooks_with_no_pip(dist, folder):
     [
         ("linux-x64", "linux", "x86_64"),
         ("windows-x64", "win32", "AMD64"),
+        ("windows-arm64", "win32", "ARM64"),
         ("macos-arm64", "darwin", "arm64"),
         ("macos-x64", "darwin", "x86_64"),
     ],
@@ -104,7 +105,7 @@ def test_each_platforms_zip_holds_what_pip_would_install_there(dist, platform, s
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     there = {"sys_platform": system, "platform_machine": machine, "python_version": "3.13"}
     cook = map(Requirement, project["optional-dependencies"]["cook"])
-    wanted = {each.name for each in cook if not each.marker or each.marker.evaluate(there)}
+    wanted = {need.name for need in cook if not need.marker or need.marker.evaluate(there)}
     assert {Path(name).name.partition("-")[0] for name in wheels} == wanted
 
 

@@ -4,10 +4,11 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bpy
+import pytest
 
 import southpaw
 from support.project import ROOT
@@ -73,11 +74,20 @@ def position(path, name="Crate"):
     return southpaw.load(Path(path).read_bytes()).node(name).world[3, :3].tolist()
 
 
+def link(path, target):
+    """Makes a symbolic link, or skips the test where Windows does not allow that."""
+    with suppress(OSError):
+        Path(path).symlink_to(target)
+    if sys.platform == "win32" and not Path(path).is_symlink():
+        pytest.skip("links need privileges")
+    assert Path(path).is_symlink()
+
+
 def files(folder):
     """All that lies in a folder, but for a batch's records."""
-    found = (each for each in Path(folder).rglob("*") if each.is_file())
-    kept = (each for each in found if each.parent.name != ".southpaw")
-    return sorted(each.relative_to(folder).as_posix() for each in kept)
+    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    kept = (path for path in found if path.parent.name != ".southpaw")
+    return sorted(path.relative_to(folder).as_posix() for path in kept)
 
 
 def announcing(path, then="import time; time.sleep(600)"):

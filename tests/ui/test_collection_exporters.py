@@ -53,4 +53,6 @@ def test_the_default_name_is_the_one_that_blender_picks(tmp_path, name):
     save(tmp_path / "props" / "props.blend")
     add_exported_collection(name)
     bpy.ops.wm.collection_export_all()
-    assert [each.destination() for each in collection_exports()] == list(tmp_path.rglob("*.paw"))
+    assert [stored.destination() for stored in collection_exports()] == list(
+        tmp_path.rglob("*.paw")
+    )

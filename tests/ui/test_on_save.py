@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-from support.project import need
+from support.pipeline import link
 from support.ui import add_exported_collection, add_volume, listed, position, save
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -14,14 +14,7 @@ def settings(addon, scene):
 
 
 def written(folder):
-    return sorted(each.name for each in folder.rglob("*.paw"))
-
-
-def link(path, target):
-    try:
-        path.symlink_to(target)
-    except OSError:
-        need(False, "the right to make symbolic links")
+    return sorted(path.name for path in folder.rglob("*.paw"))
 
 
 def test_saving_exports_nothing_unless_the_file_opts_in(scene, tmp_path):
@@ -84,7 +77,7 @@ def test_a_failure_stops_neither_the_save_nor_the_other_exports(settings, tmp_pa
     add_exported_collection("Crate")
     save(tmp_path / "props.blend")
     assert written(tmp_path) == ["Crate.paw"]
-    assert any("Fog" in each for each in listed())
+    assert any("Fog" in text for text in listed())
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "props.blend"))
     assert "Foggy" in bpy.data.collections
 

@@ -1,3 +1,5 @@
+from unittest.mock import MagicMock
+
 import bpy
 import pytest
 
@@ -23,19 +25,28 @@ def test_the_operator_writes_the_bytes_of_the_python_call(tmp_path):
 
 def test_every_option_but_allow_scripts_is_a_property_with_its_default():
     properties = bpy.ops.export_scene.southpaw.get_rna_type().properties
-    defaults = {name: properties[name].default for name in SPECS if name in properties}
-    assert defaults == {n: spec.default for n, spec in SPECS.items() if n != "allow_scripts"}
+    assert set(SPECS) - set(properties.keys()) == {"allow_scripts"}
+    for name, spec in SPECS.items():
+        if name in properties and spec.default is not None:
+            assert properties[name].default == pytest.approx(spec.default)
 
 
-def test_every_option_has_a_place_in_the_panel():
-    elsewhere = {"collection", "selection", "strict", "scene", "allow_scripts"}
-    assert {name for names in panels.SECTIONS.values() for name in names} == set(SPECS) - elsewhere
+def test_every_option_has_a_place_in_the_panel(scene):
+    layout = MagicMock()
+    for method in (layout.row, layout.column):
+        method.return_value = layout
+    layout.panel.return_value = layout, layout
+    panels.draw_options(layout, scene.southpaw, for_scene=True)
+    calls = layout.prop.call_args_list + layout.prop_search.call_args_list
+    drawn = {call.args[1].removesuffix("_choice") for call in calls}
+    assert set(SPECS) - drawn == {"scene", "allow_scripts"}
+    assert all(hasattr(scene.southpaw, call.args[1]) for call in calls)
 
 
 def test_a_preset_holds_the_options_but_no_path_or_names():
     properties = bpy.ops.export_scene.southpaw.get_rna_type().properties
-    kept = {each.identifier for each in properties if not each.is_skip_preset} - {"rna_type"}
-    assert kept == set(SPECS) - {"scene", "collection", "allow_scripts"}
+    kept = {name for name, found in properties.items() if not found.is_skip_preset} - {"rna_type"}
+    assert kept == set(SPECS) - {"scene", "collection", "frame", "allow_scripts"}
 
 
 def test_the_buttons_of_a_numbered_choice_set_the_number(scene):
@@ -61,7 +72,7 @@ def test_a_script_leaves_no_settings_in_the_scene(scene, tmp_path):
 )
 def test_the_name_ends_in_paw(tmp_path, typed, written):
     export(tmp_path / typed)
-    assert [each.name for each in tmp_path.iterdir()] == [written]
+    assert [path.name for path in tmp_path.iterdir()] == [written]
 
 
 def test_a_path_can_be_relative_to_the_blend(tmp_path):
@@ -119,26 +130,35 @@ def test_a_warning_selects_its_object_even_from_edit_mode(tmp_path):
     assert bpy.context.view_layer.objects.active == fog
 
 
+def test_repeats_of_a_warning_share_one_row_that_selects_them_all(tmp_path):
+    volumes = {add_volume(f"Fog {number}") for number in range(5)}
+    export(tmp_path / "a.paw")
+    (row,) = listed()
+    assert row.startswith("Fog 0, Fog 1, Fog 2 and 2 more: ")
+    bpy.ops.southpaw.select(index=0)
+    assert set(bpy.context.selected_objects) == volumes
+
+
 def test_selecting_a_hidden_object_keeps_the_selection(tmp_path):
     add_volume().hide_set(True)
     bpy.data.objects["Cube"].select_set(True)
     export(tmp_path / "a.paw")
     assert bpy.ops.southpaw.select(index=0) == {"CANCELLED"}
-    assert [each.name for each in bpy.context.selected_objects] == ["Cube"]
+    assert [owner.name for owner in bpy.context.selected_objects] == ["Cube"]
 
 
 def test_a_material_leads_to_its_objects_and_not_to_their_children(scene):
     cube = bpy.data.objects["Cube"]
     cube.data.materials.append(bpy.data.materials.new("Paint"))
     add_volume().parent = cube
-    assert messages.concerned_objects("material", "Paint", scene) == {cube}
+    assert messages.concerned_objects("material", ["Paint"], scene) == {cube}
 
 
 def test_a_prefabs_member_leads_to_its_instances(scene):
     prefab = bpy.data.collections.new("Prefab")
     prefab.objects.link(bpy.data.objects.new("Member", None))
     bpy.ops.object.collection_instance_add(collection="Prefab")
-    assert messages.concerned_objects("object", "Member", scene) == {bpy.context.object}
+    assert messages.concerned_objects("object", ["Member"], scene) == {bpy.context.object}
 
 
 def test_remembered_settings_survive_in_the_blend_and_export_again(scene, tmp_path):

@@ -14,11 +14,15 @@ def traces():
     menu = bpy.types.TOPBAR_MT_file_export
     return {
         "types": set(dir(bpy.types)),
-        "groups": {each for each in bpy.types.PropertyGroup.__subclasses__() if each.is_registered},
+        "groups": {
+            group for group in bpy.types.PropertyGroup.__subclasses__() if group.is_registered
+        },
         "scene": set(bpy.types.Scene.bl_rna.properties.keys()),
         "window manager": set(bpy.types.WindowManager.bl_rna.properties.keys()),
         "stored": set(bpy.context.window_manager.keys()),
-        "handlers": {name: list(each) for name, each in handlers.items() if isinstance(each, list)},
+        "handlers": {
+            name: list(found) for name, found in handlers.items() if isinstance(found, list)
+        },
         "menu": list(menu._dyn_ui_initialize()),
     }
 

@@ -45,7 +45,7 @@ def export_files(
 
 
 def required(request: Request) -> list[Entry]:
-    """The request's entries, of which there must be some."""
+    """Plans a request, and raises if it has no file to export."""
     if entries := plan(request):
         return entries
     raise Error(f"There is no .blend file in {', '.join(map(str, request.sources))}.")
@@ -58,7 +58,7 @@ def find_workers(
     scheduler: str | None,
     verbose: bool = False,
 ) -> Workers:
-    """A cluster or this machine. No Blender starts until there is a task."""
+    """Returns a cluster, or a pool on this machine. No Blender starts until there is a task."""
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}.")
     if not timeout > 0:
@@ -73,7 +73,7 @@ def find_workers(
 def run_batch(
     request: Request, entries: Sequence[Entry], workers: Workers, progress: BatchProgress | None
 ) -> BatchReport:
-    """Closes the workers if it is cut short, and otherwise leaves them warm."""
+    """Runs a batch. The workers are closed if it is cut short, and otherwise keep running."""
     started, run, files = time.monotonic(), Run(request, entries, workers), {}
     try:
         for file in run.reports():

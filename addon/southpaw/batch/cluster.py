@@ -14,7 +14,7 @@ _SECONDS_TO_CONNECT = 30
 
 
 class Cluster:
-    """Does what a Pool does. Each Dask worker keeps a Pool, so a crash costs it nothing."""
+    """A cluster acts as a Pool. Each Dask worker keeps a Pool, so a crash costs it nothing."""
 
     def __init__(self, address: str, blender: str | None, timeout: float) -> None:
         try:
@@ -32,7 +32,7 @@ class Cluster:
         self._identity = ""
 
     def identity(self) -> str:
-        """That of the workers' Blender, which all of them must share."""
+        """Identifies the workers' Blender, which all of them must share."""
         try:
             self._client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
             identities = self._client.run(_identity, self._blender)
@@ -76,5 +76,5 @@ def _run(task: Task, blender: str | None, timeout: float, expected: tuple[str, s
 
 @cache
 def _pool(blender: str | None, timeout: float, identity: str) -> Pool:
-    """Lives as long as the Dask worker. An updated Blender, by its `identity`, gets a new one."""
+    """The pool lives as long as the Dask worker. A Blender with a new `identity` gets a new one."""
     return Pool(find_launcher(blender), None, timeout, verbose=False)

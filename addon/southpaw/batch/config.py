@@ -24,7 +24,7 @@ class Config:
     overrides: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def options_for(self, source: Path) -> dict[str, Any]:
-        """The options for a .blend at this absolute path. Later overrides win."""
+        """Returns the options for a .blend at this absolute path. Later overrides win."""
         options = dict(self.options)
         if self.path and self.overrides and source.is_relative_to(self.path.parent):
             names = source.parts[len(self.path.parent.parts) :]
@@ -35,7 +35,7 @@ class Config:
 
 
 class Configs:
-    """The config that the user named, or else the nearest in or above each folder."""
+    """Finds the config that the user named, or else the nearest in or above each folder."""
 
     def __init__(self, named: PathLike | None) -> None:
         self._named = read_config(absolute(expanded(named))) if named else None
@@ -59,13 +59,14 @@ def read_config(path: Path) -> Config:
         overrides = options.pop(_OVERRIDES, {})
         for key in options.keys() - SPECS.keys():
             raise UsageError(not_found("key", key, [*SPECS, _OVERRIDES]))
-        if type(overrides) is not dict or any(type(e) is not dict for e in overrides.values()):
+        if type(overrides) is not dict or set(map(type, overrides.values())) - {dict}:
             raise UsageError(f'An override is a table of options: [{_OVERRIDES}."props/*"].')
         tables = (options, *overrides.values())
         for text in (*overrides, *(str(value) for table in tables for value in table.values())):
             if re.search(r"[\x00-\x1f]", text):  # As from the "..\textures" of a Windows user.
                 raise UsageError(f"In {text!r}, a backslash began an escape. Write / instead.")
-        return Config(path, checked(options), {key: checked(e) for key, e in overrides.items()})
+        overrides = {pattern: checked(table) for pattern, table in overrides.items()}
+        return Config(path, checked(options), overrides)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeError as error:
@@ -75,18 +76,19 @@ def read_config(path: Path) -> Config:
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that were given, in their own types."""
+    """Returns the options that were given, in their own types."""
     parsed = Options.parse(options)
     return {name: getattr(parsed, name) for name in SPECS if options.get(name) is not None}
 
 
 def matches(pattern: str, names: Sequence[str]) -> bool:
-    """Whether a glob fits a path or a folder on it. As in .gitignore, a bare name fits anywhere.
+    """Tells whether a glob fits a path or a folder on it.
 
-    Case is ignored, so that a project gets the same options on every system.
+    As in .gitignore, a bare name fits anywhere. Case is ignored,
+    so that a project gets the same options on every system.
     """
     parts = pattern.casefold().replace("\\", "/").rstrip("/").split("/")
-    parts = ["**", *parts] if len(parts) == 1 else [each for each in parts if each not in ("", ".")]
+    parts = ["**", *parts] if len(parts) == 1 else [part for part in parts if part not in ("", ".")]
     return _starts_with(parts, [name.casefold() for name in names])
 
 

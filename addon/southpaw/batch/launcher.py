@@ -38,22 +38,22 @@ class Launcher:
         return [sys.executable, "-P", _BOOT]
 
     def identity(self) -> str:
-        """The same for every copy of one build, wherever and whenever it was installed."""
+        """Returns the same text for every copy of one build, wherever it was installed."""
         if not self.program:
             from importlib.metadata import distributions
 
-            return "bpy " + "".join(each.version for each in distributions(name="bpy"))
+            return "bpy " + "".join(found.version for found in distributions(name="bpy"))
         # The headers of an executable hold its build's id and the sizes of its sections.
         with Path(self.program).open("rb") as file:
             return hashlib.sha256(file.read(1 << 20)).hexdigest()
 
 
 def find_launcher(blender: str | os.PathLike[str] | None) -> Launcher:
-    """The Blender asked for, the one that runs this code, the bpy wheel, or `blender` on PATH."""
+    """Prefers the Blender asked for, then the running one, the bpy wheel, and the one on PATH."""
     if blender:
         given = Path(blender).expanduser()
-        for each in (blender, given, *(given / name for name in _IN_A_FOLDER)):
-            if found := shutil.which(str(each)):
+        for candidate in (blender, given, *(given / name for name in _IN_A_FOLDER)):
+            if found := shutil.which(str(candidate)):
                 return Launcher(str(Path(found).absolute()))
         raise UsageError(f"There is no Blender program at {blender}.")
     if bpy := sys.modules.get("bpy"):

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Error, UsageError
+from ..output import destination
 from ..paths import PathLike, absolute, expanded, folded
-from .config import Config, Configs
+from .config import Configs
+from .trust import confine
 
 RECORDS = ".southpaw"
 """The folder in which a batch notes what it exported from what."""
@@ -36,53 +38,56 @@ class Entry:
     source: Path
     output: Path
     root: Path | None
-    """The folder that holds the tree of outputs and their records; None for a lone file."""
+    """The folder that holds the tree of outputs and their records, or None for a lone file."""
     config: Path | None
     defaults: dict[str, Any]
     """The options that `config` gives it."""
 
+    @property
+    def allowed_folders(self) -> list[Path]:
+        """Settings that came with the files may write in these folders."""
+        config_folder = [self.config.parent] if self.config else []
+        return [absolute(self.root or self.output.parent), *config_folder]
+
 
 def plan(request: Request) -> list[Entry]:
-    """Raises before anything is written if two sources would share an output."""
+    """Lists the work. It raises before anything is written if two sources would share an output."""
     configs = Configs(request.config)
     entries: dict[Path, Entry] = {}
     for source, output, root in _placed(request):
         if (place := absolute(source)) not in entries:
             config = configs.nearest(place.parent)
-            defaults = config.options_for(place)
-            entries[place] = Entry(source, output, root, config.path, defaults)
+            entries[place] = Entry(source, output, root, config.path, config.options_for(place))
             if not request.config:
-                _distrust(config, entries[place], request.options)
+                _distrust_config(entries[place], request)
     if not request.collections:
         refuse_clashes((entry.source, entry.output) for entry in entries.values())
     return list(entries.values())
 
 
 def refuse_clashes(writes: Iterable[tuple[Path, PathLike]]) -> None:
-    """Takes each source with an output of it."""
+    """Takes pairs of a source and one of its outputs, and raises if two sources share one."""
     writers: dict[str, Path] = {}
     for source, output in writes:
         if (first := writers.setdefault(folded(output), source)) != source:
             raise UsageError(f"{first} and {source} would both write {output}.")
 
 
-def _distrust(config: Config, entry: Entry, options: Mapping[str, Any]) -> None:
+def _distrust_config(entry: Entry, request: Request) -> None:
     """A config that was merely found may have come with somebody else's files."""
     advice = "If you trust the file, name it with --config."
-    if entry.defaults.get("allow_scripts") and "allow_scripts" not in options:
-        raise UsageError(f"{config.path} asks for allow_scripts. {advice}")
-    if config.path and entry.defaults.get("texture_dir") and "texture_dir" not in options:
-        folder = absolute(entry.output.parent / entry.defaults["texture_dir"])
-        allowed = (config.path.parent, absolute(entry.root or entry.output.parent))
-        if not any(map(folder.is_relative_to, allowed)):
-            raise UsageError(f"{config.path} asks for textures in {folder}. {advice}")
+    found = {name: value for name, value in entry.defaults.items() if name not in request.options}
+    if found.get("allow_scripts"):
+        raise UsageError(f"{entry.config} asks for allow_scripts. {advice}")
+    if not request.collections:  # Only a worker can tell where collection exporters write.
+        confine(found, entry.output, entry.allowed_folders, str(entry.config), advice)
 
 
 def _placed(request: Request) -> Iterator[tuple[Path, Path, Path | None]]:
-    """Each source with its output and root."""
+    """Yields each source with its output and root."""
     if not request.sources or "" in (*request.sources, request.output):
         raise UsageError("An empty path names no file or folder.")
-    sources = [expanded(each) for each in request.sources]
+    sources = [expanded(source) for source in request.sources]
     output = expanded(request.output) if request.output else None
     if not output and len(sources) == 2 and _looks_like_an_output(*sources):
         raise UsageError(f"{sources[1]} is no .blend file. To write it, put -o before it.")
@@ -90,7 +95,7 @@ def _placed(request: Request) -> Iterator[tuple[Path, Path, Path | None]]:
     if lone and not (request.output and _names_a_folder(request.output)):
         yield sources[0], _checked(output or sources[0].with_suffix(".paw"), sources[0]), None
         return
-    found = [(base, each) for source in sources for base, each in _named(source)]
+    found = [pair for source in sources for pair in _named(source)]
     if output and not output.is_dir() and (output.exists() or output.suffix.lower() == ".paw"):
         raise UsageError(f"The output of a batch is a folder, and {output} names a file.")
     for base, source in found:
@@ -111,13 +116,13 @@ def _names_a_folder(output: PathLike) -> bool:
 
 
 def _checked(output: Path, source: Path) -> Path:
-    if output.suffix.lower().startswith(".blend") or output.resolve() == source.resolve():
-        raise UsageError(f"Cannot write {output}: that is the name of a Blender file. Use .paw.")
+    if destination(output) == os.path.realpath(source):
+        raise UsageError(f"Cannot write {output}: it is the file to export.")
     return output
 
 
 def _named(source: Path) -> Iterator[tuple[Path, Path]]:
-    """The .blend files that one argument names, each after the folder whose tree is mirrored."""
+    """Lists the .blend files of one argument, each after the folder whose tree is mirrored."""
     if source.is_file():
         # A shell that expands `assets/*` also passes backups and whatever else lies there.
         base, found = source.parent, list(filter(_is_blend, [source]))
@@ -127,13 +132,13 @@ def _named(source: Path) -> Iterator[tuple[Path, Path]]:
         fixed = takewhile(lambda part: glob.escape(part) == part, source.parts)
         base = Path(*fixed)
         pattern = str(source.relative_to(base))
-        hits = [base / each for each in glob.iglob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
+        hits = [base / hit for hit in glob.iglob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
         if not hits:
             raise Error(f"Nothing matches {source}.")
-        found = [each for hit in hits for each in (_walk(hit) if hit.is_dir() else [hit])]
+        found = [path for hit in hits for path in (_walk(hit) if hit.is_dir() else [hit])]
     else:
         raise Error(f"Cannot read {source}: there is no such file or folder.")
-    return ((base, each) for each in sorted(set(filter(_is_blend, found))))
+    return ((base, path) for path in sorted(set(filter(_is_blend, found))))
 
 
 def _is_blend(path: Path) -> bool:
@@ -145,12 +150,11 @@ def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
     if (real := os.path.realpath(folder)) in above:
         return
     try:
-        with os.scandir(folder) as listing:
-            visible = [each for each in listing if not each.name.startswith(".")]
+        paths = [path for path in folder.iterdir() if not path.name.startswith(".")]
     except OSError as error:
         raise Error(f"Cannot read {folder}: {error.strerror}.") from error
-    for each in visible:
-        if each.is_dir():
-            yield from _walk(folder / each.name, above | {real})
-        elif each.name.lower().endswith(".blend"):
-            yield folder / each.name
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for some broken links.
+            yield from _walk(path, above | {real})
+        elif _is_blend(path):
+            yield path

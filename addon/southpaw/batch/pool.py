@@ -28,7 +28,7 @@ class Pool:
         self._closed = False
         self._running: set[Process] = set()
         self._idle: list[Process] = []
-        self._wrapped: dict[str, str] = {}
+        self._wrapped_program: dict[str, str] = {}
 
     def identity(self) -> str:
         return self._launcher.identity()
@@ -51,15 +51,15 @@ class Pool:
             self._retire(process)
             if warm:  # An earlier file may be to blame.
                 return self.run(task)
-            if task.windows and not task.allow_scripts:  # Those of some old files crash Blender.
+            if task.windows and not task.allow_scripts:  # Old files' windows can crash it.
                 return self.run(replace(task, windows=False))
             outcome = Outcome(error=f"Blender crashed ({ending}).")
         else:
-            if task.allow_scripts or outcome.spent:
+            if task.allow_scripts or outcome.needs_new_worker:
                 self._retire(process)
             else:
                 self._idle.append(process)
-        inputs = outcome.inputs | self._wrapped
+        inputs = outcome.inputs | self._wrapped_program
         return replace(outcome, inputs=inputs, seconds=time.monotonic() - started)
 
     def close(self) -> None:
@@ -82,7 +82,7 @@ class Pool:
             process = Process(self._launcher, self._verbose)
             self._running.add(process)
         # With the same version of Python, Blender can use the encoders that were installed here.
-        packages = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+        packages = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
         greeting = {"python": sys.version_info[:2], "packages": packages}
         try:
             program = process.ask(greeting, _SECONDS_TO_START)["program"]
@@ -95,7 +95,7 @@ class Pool:
             Path(program).is_file()
             and Path(program).resolve() != Path(self._launcher.program).resolve()
         ):
-            self._wrapped = {program: program}
+            self._wrapped_program = {program: program}
         return process
 
     def _retire(self, process: Process) -> None:

@@ -60,7 +60,7 @@ class Process:
             reader.start()
 
     def ask(self, message: Any, timeout: float) -> Any:
-        """The answer to a message. Raises Ended or TimeoutError."""
+        """Returns the answer to a message, or raises Ended or TimeoutError."""
         with suppress(ValueError):  # Another thread has stopped it, which the reader reports.
             self._requests.write(encode(message))
             self._requests.flush()

@@ -28,7 +28,7 @@ class FileReport:
 
 
 BatchProgress = Callable[[FileReport, int, int], None]
-"""Takes each file's report as it ends, with how many have ended and how many there are."""
+"""This takes each file's report as it ends, with how many have ended and how many there are."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class BatchReport:
         return not self.failed
 
     def to_json(self) -> dict[str, Any]:
-        """Plain values and paths."""
+        """Returns the report as plain values and paths."""
         counts = ("exported", "skipped", "failed", "warnings")
         summary = {name: len(getattr(self, name)) for name in counts}
         return {"ok": self.ok, "summary": summary, **asdict(self)}

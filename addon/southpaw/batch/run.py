@@ -11,13 +11,15 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from ..errors import Error, UsageError
+from ..output import Drafts, destination, new_token
 from ..paths import absolute
-from . import drafts
+from . import leftovers
 from .cache.marks import Mark, stamp
 from .cache.records import Record, Records
 from .plan import RECORDS, Entry, Request, refuse_clashes
 from .results import FileReport
 from .tasks import Outcome, Task
+from .trust import shared_folders
 
 
 class Workers(Protocol):
@@ -34,8 +36,9 @@ class Run:
     def __init__(self, request: Request, entries: Sequence[Entry], workers: Workers) -> None:
         self._request, self._entries, self._workers = request, entries, workers
         self._records = Records(request, workers.identity() if entries[0].root else "")
-        self._token = drafts.new_token()
+        self._token = new_token()
         self._started = time.time_ns()
+        self._drafts: list[Drafts] = []
         self._folders = {entry.output.parent for entry in entries}
         self._folders |= {entry.root / RECORDS for entry in entries if entry.root}
 
@@ -52,7 +55,8 @@ class Run:
             # Only an open file tells where its exporters write, so all wait until all are known.
             ended = list(outcomes)
             writes = [(file.source, path) for file in skipped for path in file.outputs]
-            writes += [(entry.source, Path(path)) for entry, each in ended for path in each.drafts]
+            for entry, outcome in ended:
+                writes += [(entry.source, Path(path)) for path in outcome.drafts.named]
             refuse_clashes(writes)
             outcomes = iter(ended)
         yield from skipped
@@ -60,105 +64,109 @@ class Run:
             yield self._finished(entry, outcome)
 
     def sweep(self) -> None:
-        drafts.sweep(self._folders, self._token)
+        """Removes every draft that was not put in place."""
+        leftovers.sweep(self._folders, self._token)
+        for drafts in reversed(self._drafts):
+            drafts.discard()
 
     def _outcomes(self, entries: list[Entry]) -> Iterator[tuple[Entry, Outcome]]:
         ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
         waiting = {}
         # The largest go first, so that none of them keeps one worker busy after the others end.
-        entries = sorted(entries, key=lambda entry: stamp(entry.source), reverse=True)
-        for number, entry in enumerate(entries):
-            future = self._workers.submit(self._task(entry, number))
+        for entry in sorted(entries, key=lambda entry: stamp(entry.source), reverse=True):
+            with suppress(Error):  # The worker reports an impossible folder.
+                options = {**entry.defaults, **self._request.options}
+                self._folders.update(shared_folders(options, entry.output).values())
+            future = self._workers.submit(self._task(entry))
             waiting[future] = entry
             future.add_done_callback(ended.put)
         while waiting:
             with suppress(Empty):  # Windows does not interrupt a wait that has no end.
                 future = ended.get(timeout=0.2)
                 outcome = future.result()
-                written = (*outcome.drafts, *outcome.textures)
-                self._folders |= {Path(each).parent for each in written}
+                self._drafts.append(outcome.drafts)
+                self._folders |= {Path(path).parent for path in outcome.drafts.unfinished}
                 yield waiting.pop(future), outcome
 
-    def _task(self, entry: Entry, number: int) -> Task:
+    def _task(self, entry: Entry) -> Task:
         request = self._request
-        defaults, options = dict(entry.defaults), dict(request.options)
-        # Warnings are judged here, so that a skipped file and a fresh one fare alike.
-        defaults.pop("strict", None)
-        if "strict" in options:
-            options["strict"] = False
         return Task(
-            str(absolute(entry.source)),
-            str(absolute(entry.output)),
-            drafts.draft_name(self._token, number),
-            defaults,
-            options,
-            request.verify,
-            request.collections,
-            confined=bool(request.output),
+            source=str(absolute(entry.source)),
+            output=str(absolute(entry.output)),
+            token=self._token,
+            defaults=entry.defaults,
+            options=dict(request.options),
+            allowed_folders=list(map(str, entry.allowed_folders)),
+            trusted_defaults=bool(request.config),
+            named_output=bool(request.output),
+            verify=request.verify,
+            collections=request.collections,
         )
 
     def _skipped(self, entry: Entry, root: Path, record: Record) -> FileReport:
-        file = FileReport(
-            entry.source,
-            "skipped",
-            [root / name for name in record.outputs],
-            [root / name for name in record.textures],
-            _with_config(entry, [absolute(entry.source.parent / name) for name in record.inputs]),
-            record.warnings,
-            record.checks if self._request.verify else [],
+        shared = [root / name for name in record.shared]
+        self._folders |= {path.parent for path in shared}
+        inputs = [absolute(entry.source.parent / name) for name in record.inputs]
+        return FileReport(
+            source=entry.source,
+            status="skipped",
+            outputs=[root / name for name in record.outputs],
+            texture_files=shared,
+            inputs=_with_config(entry, inputs),
+            warnings=record.warnings,
+            checks=record.checks if self._request.verify else [],
         )
-        self._folders |= {path.parent for path in file.texture_files}
-        return self._judged(entry, file)
 
     def _finished(self, entry: Entry, outcome: Outcome) -> FileReport:
         if outcome.bad_usage and not entry.root:
             raise UsageError(f"{entry.source}: {outcome.error}")
-        file = FileReport(
-            entry.source,
-            "exported",
-            [_spelt(entry, path) for path in outcome.drafts],
-            [_spelt(entry, path) for path in dict.fromkeys(outcome.textures)],
-            _with_config(entry, list(map(Path, outcome.inputs))),
-            outcome.warnings,
-            outcome.checks,
+        failed = FileReport(
+            source=entry.source,
+            status="failed",
+            inputs=_with_config(entry, list(map(Path, outcome.inputs))),
+            warnings=outcome.warnings,
+            checks=outcome.checks,
+            error=outcome.error,
             seconds=outcome.seconds,
         )
-        file = _failed(file, outcome.error) if outcome.error else self._judged(entry, file)
-        if file.error:
-            return file
-        # Marked before it is in place, where a second run could put a file of its own.
-        marks = [self._records.mark(draft) for draft in outcome.drafts.values() if entry.root]
+        if outcome.error:
+            return failed
         try:
-            for draft, output in zip(outcome.drafts.values(), file.outputs, strict=True):
-                drafts.put_in_place(draft, output)
+            self._publish(entry, outcome)
         except Error as error:
-            return _failed(file, str(error))
-        if entry.root and outcome.inputs_complete:
-            self._record(entry, entry.root, outcome, marks)
-        return file
+            return replace(failed, error=str(error))
+        return replace(
+            failed,
+            status="exported",
+            outputs=[_as_spelt(entry, path) for path in outcome.drafts.named],
+            texture_files=[_as_spelt(entry, path) for path in outcome.drafts.shared],
+        )
 
-    def _record(self, entry: Entry, root: Path, outcome: Outcome, marks: list[Mark]) -> None:
-        records, started = self._records, self._started
-        outputs = zip(outcome.drafts, marks, strict=True)
+    def _publish(self, entry: Entry, outcome: Outcome) -> None:
+        """Puts a task's drafts in place, and records what they were made from."""
+        records, drafts, root = self._records, outcome.drafts, entry.root
+        if not (root and outcome.inputs_complete):
+            drafts.publish()
+            return
+        # An output is marked before it is in place, where a second run could put its own file.
+        marks = {
+            path: records.mark(drafts.unfinished.get(destination(path), path))
+            for path in drafts.named
+        }
+        drafts.publish()
         record = Record(
-            records.recipe(entry),
-            records.mark_input(entry.source, started),
-            {name: records.mark_input(path, started) for path, name in outcome.inputs.items()},
-            {_relative(path, root): _renamed(mark, path) for path, mark in outputs},
-            {_relative(path, root): records.mark(path) for path in outcome.textures},
-            outcome.warnings,
-            outcome.checks,
+            recipe=records.recipe(entry, bool(outcome.warnings)),
+            source=records.mark_input(entry.source, self._started),
+            inputs={
+                name: records.mark_input(path, self._started)
+                for path, name in outcome.inputs.items()
+            },
+            outputs={_relative(path, root): _renamed(mark, path) for path, mark in marks.items()},
+            shared={_relative(path, root): records.mark(path) for path in drafts.shared},
+            warnings=outcome.warnings,
+            checks=outcome.checks,
         )
         records.write(entry, record)
-
-    def _judged(self, entry: Entry, file: FileReport) -> FileReport:
-        if file.warnings and {**entry.defaults, **self._request.options}.get("strict"):
-            return _failed(file, "A strict export allows no warnings.")
-        return file
-
-
-def _failed(file: FileReport, error: str) -> FileReport:
-    return replace(file, status="failed", outputs=[], texture_files=[], error=error)
 
 
 def _with_config(entry: Entry, inputs: list[Path]) -> list[Path]:
@@ -172,13 +180,14 @@ def _renamed(mark: Mark, path: str) -> Mark:
 
 
 def _relative(path: str, root: Path) -> str:
-    """With forward slashes; absolute where Windows has the two on different drives."""
+    """Uses forward slashes, and stays absolute where Windows has the two on different drives."""
     with suppress(ValueError):
-        path = os.path.relpath(path, root)
+        real_root = os.path.realpath(root)  # The paths of shared files are real paths.
+        path = os.path.relpath(path, real_root if Path(path).is_relative_to(real_root) else root)
     return path.replace(os.sep, "/")
 
 
-def _spelt(entry: Entry, path: str) -> Path:
-    """A worker's absolute path, starting as the caller's did. Make compares the text."""
+def _as_spelt(entry: Entry, path: str) -> Path:
+    """Makes a worker's absolute path start as the caller's did, since Make compares the text."""
     root = entry.root or entry.output.parent
     return root / _relative(path, root)

@@ -33,25 +33,28 @@ class Watch:
         self._exported: dict[Path, _State] = {}
 
     def batches(self, complain: Callable[[str], None]) -> Iterator[BatchReport]:
-        """Never ends. A file that failed waits for its next change."""
+        """Yields batches for ever. A file that failed waits for its next change."""
         before = {entry.source: self._state(entry) for entry in plan(self._request)}
         complaint = ""
         while True:
             try:
                 now = {entry.source: self._state(entry) for entry in plan(self._request)}
                 # What still changes from one look to the next is still being written.
-                due = [s for k, s in now.items() if self._exported.get(k) != s == before.get(k)]
+                due = [
+                    state
+                    for source, state in now.items()
+                    if state == before.get(source) and state != self._exported.get(source)
+                ]
                 before, complaint = now, ""
             except Error as error:  # Such as a half-edited southpaw.toml.
                 if str(error) != complaint:
                     complain(complaint := str(error))
                 due = []
             if due:
-                self.files = {key: file for key, file in self.files.items() if key in now}
+                self.files = {source: file for source, file in self.files.items() if source in now}
                 if self._request.collections:  # A new exporter may clash with any file's.
-                    due += [
-                        now[k] for k, f in self.files.items() if f.outputs and now[k] not in due
-                    ]
+                    written = [now[source] for source, file in self.files.items() if file.outputs]
+                    due += [state for state in written if state not in due]
                 yield self._export(due)
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 

@@ -12,7 +12,7 @@ from ..options import SPECS, Spec
 
 
 class _Parser(argparse.ArgumentParser):
-    """Fails in one line, and keeps its flags so that it can suggest one."""
+    """This parser fails in one line, and suggests the flag that was meant."""
 
     def __init__(self, name: str, description: str, **settings: Any) -> None:
         super().__init__(name, description=description, allow_abbrev=False, **settings)
@@ -31,13 +31,13 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    """The arguments, with the subcommand's name in `command`. Help and the version exit."""
+    """Returns the arguments, with the subcommand's name in `command`. Help and the version exit."""
     if not words or words[0].startswith("-"):
         _overview().parse(words)
         raise UsageError(f"Name a command: {', '.join(COMMANDS)}. See southpaw --help.")
     if words[0] not in COMMANDS:
         raise UsageError(not_found("command", words[0], COMMANDS))
-    arguments = command_parser(words[0]).parse(_with_axes_joined(words[1:]))
+    arguments = command_parser(words[0]).parse(_with_values_joined(words[1:]))
     arguments.command = words[0]
     return arguments
 
@@ -66,11 +66,13 @@ def _overview() -> _Parser:
     return parser
 
 
-def _with_axes_joined(words: Sequence[str]) -> list[str]:
+def _with_values_joined(words: Sequence[str]) -> list[str]:
     """argparse would take the value in `--forward -y` for a flag."""
+    with_values = {flag(name) for name, spec in SPECS.items() if spec.kind is not bool}
     joined: list[str] = []
     for word in words:
-        if joined[-1:] == ["--forward"] and re.fullmatch(r"-\w", word):
+        is_value = re.fullmatch(r"-[^-].*", word) and word[:2] not in ("-o", "-j", "-h")
+        if joined and joined[-1] in with_values and is_value:
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -103,24 +105,28 @@ def _export(parser: _Parser) -> None:
     add("--watch", action="store_true", help="Keep running, and export on every save")
     add("--scheduler", metavar="ADDRESS", help="Export on this Dask cluster")
 
-    add = parser.add_argument_group("export options").add_argument
-    for name, spec in SPECS.items():
-        add(flag(name), **_settings(name, spec))
+    for section in dict.fromkeys(spec.section for spec in SPECS.values()):
+        group = parser.add_argument_group(f"options: {section.lower() or 'common'}")
+        for name, spec in SPECS.items():
+            if spec.section == section:
+                group.add_argument(flag(name), **_settings(name, spec))
 
 
 def _settings(name: str, spec: Spec) -> dict[str, Any]:
     """An option that is not given stays None, and leaves the choice to southpaw.toml."""
     text = spec.help.replace("%", "%%")
-    if isinstance(spec.default, bool):
+    if spec.kind is bool:
         return {"action": argparse.BooleanOptionalAction, "help": text}
-    kind = type(spec.default)
-    choices = "{" + ",".join(map(str, spec.choices)) + "}"
-    value = "FOLDER" if name.endswith("_dir") else "NAME" if kind is str else "N"
-    return {
-        "type": kind,
-        "metavar": choices if spec.choices else value,
-        "help": text + (f" (default: {spec.default})" if spec.default else ""),
-    }
+    default = f" (default: {spec.default})" if spec.default else ""
+    return {"type": spec.kind, "metavar": _placeholder(name, spec), "help": text + default}
+
+
+def _placeholder(name: str, spec: Spec) -> str:
+    if spec.choices:
+        return "{" + ",".join(map(str, spec.choices)) + "}"
+    if spec.kind is not str:
+        return "N"
+    return "PATTERNS" if spec.patterns else "FOLDER" if name.endswith("_dir") else "NAME"
 
 
 def _inspect(parser: _Parser) -> None:

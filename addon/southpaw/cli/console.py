@@ -6,6 +6,7 @@ import sys
 from typing import TextIO
 
 from ..batch.results import BatchReport, FileReport
+from ..report import grouped
 
 _BAR = 24
 
@@ -20,7 +21,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def in_units(size: float) -> str:
-    """A number of bytes."""
+    """Writes a number of bytes in a fitting unit."""
     for unit in ("B", "kB", "MB"):
         if size < 999.95:
             return f"{size:.{0 if unit == 'B' else 1}f} {unit}"
@@ -36,8 +37,8 @@ class Console:
         self._drawn = 0
 
     def file(self, file: FileReport, done: int, total: int) -> None:
-        for warning in file.warnings:
-            self._line(f"{file.source}: warning: {warning} [{warning.code}]", sys.stderr)
+        for group in grouped(file.warnings):
+            self._line(f"{file.source}: warning: {group} [{group.code}]", sys.stderr)
         if file.error:
             self._line(f"{file.source}: error: {file.error}", sys.stderr)
         elif file.status == "exported":

@@ -14,16 +14,16 @@ from ..batch.results import BatchReport
 from ..batch.watch import Watch
 from ..errors import UsageError
 from ..options import SPECS
-from ..output import replacing
+from ..output import destination, replacing
 from ..paths import expanded
 from .console import Console
 
 
 def export_command(arguments: Namespace, console: Console) -> bool:
-    """Whether every file succeeded."""
+    """Runs the command, and returns whether every file succeeded."""
     for name in filter(None, (arguments.report, arguments.depfile)):
-        # `--report *.blend` with the name forgotten would cost the first of them.
-        if Path(name).suffix.lower() in (".blend", ".paw"):
+        # `--report *.blend` with the name forgotten must not cost the first of them.
+        if destination(expanded(name)).lower().endswith(".paw"):
             raise UsageError(f"{name} is no name for a report or a depfile.")
     request = Request(
         arguments.sources,

@@ -1,5 +1,6 @@
 """The `southpaw` command. Each subcommand imports what it needs, so that all of them start fast."""
 
+import errno
 import io
 import os
 import signal
@@ -22,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command line and returns its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     console = Console()
     try:
         with _interruptible():
@@ -35,14 +36,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         console.clear()
         return INTERRUPTED
-    except BrokenPipeError:  # Such as `| head`. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FAILED
     except Error as error:
         console.error(str(error))
         return BAD_USAGE if isinstance(error, UsageError) else FAILED
     except OSError as error:
-        console.error(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        # Windows says EINVAL when a pipe is closed, as by `| head`.
+        if error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Exiting flushes it.
+        else:
+            console.error(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
         return FAILED
 
 
@@ -53,12 +55,12 @@ def _interruptible() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    earlier = {each: signal.signal(each, signal.default_int_handler) for each in signals}
+    earlier = {number: signal.signal(number, signal.default_int_handler) for number in signals}
     try:
         yield
     finally:
-        for each, handler in earlier.items():
-            signal.signal(each, signal.SIG_DFL if handler is None else handler)
+        for number, handler in earlier.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
 def _export(arguments: Namespace, console: Console) -> bool:

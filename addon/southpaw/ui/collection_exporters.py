@@ -12,7 +12,7 @@ from .stored import SUFFIX, StoredExport
 
 _OPERATOR = EXPORT_SCENE_OT_southpaw.__name__
 _UNSAFE = re.compile(r'[\x00-\x1f/\\?*:|"<>]')
-"""What Blender replaces when it names a file after a collection."""
+"""Blender replaces these characters when it names a file after a collection."""
 
 
 class IO_FH_southpaw(bpy.types.FileHandler):
@@ -25,7 +25,7 @@ class IO_FH_southpaw(bpy.types.FileHandler):
 def collection_exports(
     collections: Iterable[bpy.types.Collection] | None = None,
 ) -> list[StoredExport]:
-    """What the Southpaw exporters of these collections, or of the whole file, would write.
+    """Lists what the Southpaw exporters of these collections, or of the file, would write.
 
     As in Blender, the exporters of a linked or overridden collection belong to its own file.
     """
@@ -49,7 +49,7 @@ def _registered() -> Iterator[None]:
     """Blender says whose an exporter is only while its handler and operator are registered."""
     with ExitStack() as stack:
         if not hasattr(bpy.types, IO_FH_southpaw.bl_idname):
-            for each in (EXPORT_SCENE_OT_southpaw, IO_FH_southpaw):
-                bpy.utils.register_class(each)
-                stack.callback(bpy.utils.unregister_class, each)
+            for blender_class in (EXPORT_SCENE_OT_southpaw, IO_FH_southpaw):
+                bpy.utils.register_class(blender_class)
+                stack.callback(bpy.utils.unregister_class, blender_class)
         yield

@@ -1,5 +1,6 @@
 """The list of warnings and failures, kept in `window_manager.southpaw` and not saved."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,18 +8,18 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
 
-from ..report import ExportWarning
+from ..report import ExportWarning, grouped
 
 _DATA = {"object": "objects", "material": "materials", "image": "images", "action": "actions"}
-"""The kinds of subject that objects can use, each with its list in `bpy.data`."""
+"""Objects can use these kinds of subject. Each is given with its list in `bpy.data`."""
 
 
 class SouthpawMessage(bpy.types.PropertyGroup):
-    """Its `name` is the text. A failure has no `kind`."""
+    """One row of the list. Its `name` is the text, and a failure has no `kind`."""
 
     file: StringProperty()
     kind: StringProperty()
-    subject: StringProperty()
+    subjects: StringProperty(description="The names that the warning is about, as a JSON list")
 
 
 class SouthpawMessages(bpy.types.PropertyGroup):
@@ -32,12 +33,12 @@ def record(file: Path, warnings: Iterable[ExportWarning] = (), failure: str = ""
     for index in reversed(range(len(messages.entries))):
         if messages.entries[index].file == str(file):
             messages.entries.remove(index)
-    rows = [(each.message, each.kind, each.subject) for each in warnings]
+    rows = [(str(group), group.kind, json.dumps(group.subjects)) for group in grouped(warnings)]
     messages.active = len(messages.entries) if rows or failure else 0
     for row in [(failure, "", "")] if failure else rows:
         entry = messages.entries.add()
         entry.file = str(file)
-        entry.name, entry.kind, entry.subject = row
+        entry.name, entry.kind, entry.subjects = row
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "PROPERTIES":
@@ -50,16 +51,21 @@ def forget(*_: object) -> None:
     bpy.context.window_manager.southpaw.entries.clear()
 
 
-def concerned_objects(kind: str, subject: str, scene: bpy.types.Scene) -> set[bpy.types.Object]:
-    """The scene's nearest users of a data-block: an image's meshes, or a prefab's instances."""
-    found = {each for each in getattr(bpy.data, _DATA[kind]) if each.name == subject}
-    users, in_scene = bpy.data.user_map(), set(scene.objects)
-    frontier = set(found)
-    while frontier and not found & in_scene:
-        frontier = {user for each in frontier for user in users[each]} - found
-        frontier = {user for user in frontier if not isinstance(user, bpy.types.Scene)}
-        found |= frontier
-    return found & in_scene
+def concerned_objects(
+    kind: str, subjects: Iterable[str], scene: bpy.types.Scene
+) -> set[bpy.types.Object]:
+    """Finds each data-block's nearest users in the scene, such as the meshes of an image."""
+    users, in_scene, names = bpy.data.user_map(), set(scene.objects), set(subjects)
+    concerned = set()
+    for block in getattr(bpy.data, _DATA[kind]):
+        found = {block} if block.name in names else set()
+        frontier = set(found)
+        while frontier and not found & in_scene:
+            frontier = {user for used in frontier for user in users[used]} - found
+            frontier = {user for user in frontier if not isinstance(user, bpy.types.Scene)}
+            found |= frontier
+        concerned |= found & in_scene
+    return concerned
 
 
 class SOUTHPAW_OT_select(bpy.types.Operator):
@@ -73,17 +79,21 @@ class SOUTHPAW_OT_select(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         entry = context.window_manager.southpaw.entries[self.index]
-        concerned = concerned_objects(entry.kind, entry.subject, context.scene)
+        concerned = concerned_objects(entry.kind, json.loads(entry.subjects), context.scene)
         objects = context.view_layer.objects
-        chosen = [o for o in objects if o in concerned and o.visible_get() and not o.hide_select]
+        chosen = [
+            owner
+            for owner in objects
+            if owner in concerned and owner.visible_get() and not owner.hide_select
+        ]
         if not chosen:
-            self.report({"WARNING"}, f"{entry.subject} is hidden, unselectable or not in use here.")
+            self.report({"WARNING"}, "Its objects are hidden, unselectable or not in use here.")
             return {"CANCELLED"}
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         bpy.ops.object.select_all(action="DESELECT")
-        for each in chosen:
-            each.select_set(True)
+        for owner in chosen:
+            owner.select_set(True)
         objects.active = chosen[0]
         return {"FINISHED"}
 

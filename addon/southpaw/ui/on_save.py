@@ -16,29 +16,30 @@ from .stored import StoredExport
 
 @bpy.app.handlers.persistent
 def export_on_save(saved_path: str, *_: object) -> None:
-    """Runs once the .blend is written, so nothing that happens here can cost the user a save."""
+    """This runs once the .blend is written, so nothing here can cost the user a save."""
     is_the_open_file = saved_path and saved_path == bpy.data.filepath  # not a copy or the startup
     exports = _exports() if is_the_open_file else []
     if not exports:
         return
     messages.forget()
-    writers = Counter(_identity(each) for each in exports)
-    failures = [_attempt(each, writers[_identity(each)]) for each in exports]
+    writers = Counter(map(_identity, exports))
+    failures = [_attempt(stored, writers[_identity(stored)]) for stored in exports]
     if any(failures):
         _show(list(dict.fromkeys(filter(None, failures))))
 
 
 def _exports() -> list[StoredExport]:
-    """Of each scene that opts in: its collections, and itself if it has a path or none of those."""
+    """A scene that opts in exports its collections, and itself if it has a path or no exporter."""
     exports: list[StoredExport] = []
     seen: set[bpy.types.Collection] = set()
     for scene in bpy.data.scenes:
         if scene.library or not scene.southpaw.export_on_save:
             continue
         collections = dict.fromkeys(scene.collection.children_recursive)
+        unseen = [collection for collection in collections if collection not in seen]
         exports += [
-            StoredExport(each.filepath, {**each.options, "scene": scene.name})
-            for each in collection_exports(each for each in collections if each not in seen)
+            StoredExport(stored.filepath, {**stored.options, "scene": scene.name})
+            for stored in collection_exports(unseen)
         ]
         seen.update(collections)
         if scene.southpaw.filepath or not collection_exports(collections):

@@ -4,7 +4,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..errors import Error
-from ..report import Report
+from ..report import Report, grouped
 from .messages import forget
 from .panels import draw_options
 from .properties import chosen_options, with_export_properties
@@ -72,8 +72,8 @@ def _run_and_report(operator: bpy.types.Operator, stored: StoredExport) -> Repor
     except Error as error:
         operator.report({"ERROR"}, str(error))
         return None
-    for warning in report.warnings:
-        operator.report({"WARNING"}, warning.message)
+    for group in grouped(report.warnings):
+        operator.report({"WARNING"}, str(group))
     # The status bar shows the last report only.
     if count := len(report.warnings):
         listed = f"{count} warning{'s' * (count > 1)}: see Scene Properties > Southpaw"

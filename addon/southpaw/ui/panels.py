@@ -7,39 +7,47 @@ import bpy
 
 from .properties import OPTIONS, shown_as
 
-SECTIONS = {
-    "Transform": ("forward", "scale"),
-    "Meshes": ("tangents", "lods", "optimize", "compact"),
-    "Textures": ("textures", "max_texture_size", "texture_dir"),
-    "Animation": ("clips", "bones", "influences"),
-}
 _CHARACTER_WIDTH = 6.5
-"""Pixels at an interface scale of 1, a little above the average of Blender's font."""
+"""This is in pixels at an interface scale of 1, a little above the average of Blender's font."""
+_SCOPE = ("scene", "collection", "selection")
+"""These options say what is exported, which a collection's exporter has settled already."""
 
 
 def draw_options(
     layout: bpy.types.UILayout, properties: bpy.types.bpy_struct, for_scene: bool
 ) -> None:
-    """A collection's exporter leaves out what only a scene can choose."""
+    """Draws the common options, and then a closed panel for each section of the others."""
     layout.use_property_split = True
     layout.use_property_decorate = False
-    column = layout.column()
     if for_scene:
+        column = layout.column()
         column.prop_search(properties, "collection", bpy.data, "collections")
         column.prop(properties, "selection")
         row = column.row()
         row.active = not properties.selection
         row.prop(properties, "export_on_save")
-    column.prop(properties, "strict")
-    for title, names in SECTIONS.items():
-        header, body = layout.panel(f"SOUTHPAW_{title}")
-        header.label(text=title)
+    for section in dict.fromkeys(spec.section for spec in OPTIONS.values()):
+        body = layout
+        if section:
+            header, body = layout.panel(f"SOUTHPAW_{section}", default_closed=True)
+            header.label(text=section)
         if body:
             column = body.column()
-            for name in names:
-                column.row().prop(
-                    properties, shown_as(name), expand=len(OPTIONS[name].choices) == 2
-                )
+            for name, spec in OPTIONS.items():
+                if spec.section == section and name not in _SCOPE:
+                    _draw_option(column, properties, name)
+
+
+def _draw_option(layout: bpy.types.UILayout, properties: bpy.types.bpy_struct, name: str) -> None:
+    spec = OPTIONS[name]
+    if spec.default is None:
+        row = layout.row(heading=spec.label)
+        row.prop(properties, f"use_{name}", text="")
+        value = row.row()
+        value.active = properties.is_property_set(name)
+        value.prop(properties, name, text="")
+    else:
+        layout.row().prop(properties, shown_as(name), expand=len(spec.choices) == 2)
 
 
 class _ScenePanel:

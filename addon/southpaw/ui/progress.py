@@ -10,12 +10,12 @@ import bpy
 from ..report import Progress
 
 _PAUSE = 0.3
-"""Seconds before the bar appears, and between two drawings of it."""
+"""So many seconds pass before the bar appears, and between two drawings of it."""
 
 
 @contextmanager
 def status_bar() -> Iterator[Progress | None]:
-    """A callback that draws the bar, or None where there is no window."""
+    """Gives a callback that draws the bar, or None where there is no window."""
     if bpy.app.background or bpy.context.window is None:
         yield None
         return

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from .properties import OPTIONS, chosen_options, with_export_properties
+from .properties import OPTIONS, assign, chosen_options, value_of, with_export_properties
 from .stored import SUFFIX, StoredExport
 
 _REMEMBERED = [name for name in OPTIONS if name != "scene"] + ["export_on_save"]
@@ -26,7 +26,7 @@ class SouthpawSettings(bpy.types.PropertyGroup):
 
 
 def remembered_export(scene: bpy.types.Scene) -> StoredExport:
-    """The scene's last export; before the first, one named after the .blend and beside it."""
+    """Returns the scene's last export. The first is named after the .blend and lies beside it."""
     settings = scene.southpaw
     filepath = settings.filepath or f"//{Path(bpy.data.filepath).stem or 'untitled'}{SUFFIX}"
     return StoredExport(filepath, {**chosen_options(settings), "scene": scene.name})
@@ -38,7 +38,7 @@ def recall(scene: bpy.types.Scene, properties: bpy.types.OperatorProperties) -> 
         properties.filepath = bpy.path.abspath(remembered_export(scene).filepath)
     for name in _REMEMBERED:
         if not properties.is_property_set(name):
-            setattr(properties, name, getattr(scene.southpaw, name))
+            assign(properties, name, value_of(scene.southpaw, name))
 
 
 def remember(scene: bpy.types.Scene, properties: bpy.types.OperatorProperties, path: Path) -> None:
@@ -46,10 +46,10 @@ def remember(scene: bpy.types.Scene, properties: bpy.types.OperatorProperties, p
     if scene.library:
         return
     on_same_drive = Path(bpy.data.filepath).anchor == path.anchor
-    values = {name: getattr(properties, name) for name in _REMEMBERED}
+    values = {name: value_of(properties, name) for name in _REMEMBERED}
     values["filepath"] = bpy.path.relpath(str(path)) if on_same_drive else str(path)
-    changed = [name for name, value in values.items() if getattr(scene.southpaw, name) != value]
+    changed = [name for name, value in values.items() if value_of(scene.southpaw, name) != value]
     for name in changed:
-        setattr(scene.southpaw, name, values[name])
+        assign(scene.southpaw, name, values[name])
     if changed:  # Otherwise Blender would not ask to save them, and the next undo would drop them.
         bpy.ops.ed.undo_push(message="Southpaw Settings")

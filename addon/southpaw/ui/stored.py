@@ -14,7 +14,7 @@ from ..paths import absolute, expanded
 
 SUFFIX = ".paw"
 _ON_WINDOWS = re.compile(r"[A-Za-z]:[/\\]|\\\\")
-"""The start of a path on a drive or a server."""
+"""A path on a drive or a server starts so."""
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,20 @@ class StoredExport:
     options: Mapping[str, Any]
 
     def path(self) -> Path:
-        """The absolute path, with the suffix added where it is missing."""
-        text = self.filepath.replace("\\", "/") if self._is_foreign() else self.filepath
+        """Returns the absolute path, with the suffix added where it is missing."""
+        text = self.filepath.replace("\\", "/").lstrip("/") if self._is_foreign() else self.filepath
         return absolute(expanded(bpy.path.ensure_ext(text, SUFFIX)))
 
     def destination(self) -> Path:
-        """The path, once it is known to be a .paw even after following links."""
+        """Returns the path, or raises if it names no file on this system."""
         if self.filepath[-1:] in ("", "/", "\\"):
             raise Error(f"The path {self.filepath!r} has no file name.")
         if self._is_foreign():
             raise Error(f"{self.filepath} is a path on Windows. Make it relative to the .blend.")
-        path = self.path()
-        target = os.path.realpath(path)
-        if not target.lower().endswith(SUFFIX):
-            raise Error(f"Cannot write {path}: it is a link to {target}, which is not a {SUFFIX}.")
-        return path
+        return self.path()
 
     def within_home(self) -> Path:
-        """Relative to the folder of the .blend. Of a path outside that, the file name."""
+        """Returns the path from the folder of the .blend, or only the name if it lies outside."""
         path, home = self.path(), Path(bpy.data.filepath).parent
         inside = path.is_relative_to(home) and not self._is_foreign()
         return path.relative_to(home) if inside else Path(path.name)

@@ -4,7 +4,7 @@ Nothing here comes from the exporter, so a fault of its conversions cannot cance
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +25,14 @@ __all__ = ["Verdict", "verify"]
 
 
 def verify(
-    path: str | os.PathLike[str], options: Options, warnings: Sequence[ExportWarning] = ()
+    path: str | os.PathLike[str],
+    options: Options,
+    warnings: Sequence[ExportWarning] = (),
+    drafts: Mapping[str, str] | None = None,
 ) -> Verdict:
     """Holds a file against the open scene, given the options and the warnings of its export."""
     findings, scope = Findings(warnings), Scope.of(options)
-    with load(Path(path)) as file, np.errstate(all="ignore"):
+    with load(Path(path), drafts) as file, np.errstate(all="ignore"):
         session = Session(file, options, scope, findings)
         session.run()
         cycles = scope.scene.render.engine == "CYCLES"

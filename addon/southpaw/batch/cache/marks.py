@@ -1,17 +1,21 @@
-"""Telling whether a file has changed. A `*` in a path stands for all the files that fit it."""
+"""Tells whether a file has changed. A `*` in a path stands for all the files that fit it."""
 
 import glob
 import hashlib
 import os
 import stat
+import sys
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...paths import PathLike
 
+if sys.platform == "win32":
+    from .windows import change_time, open_shared
+
 Stamp = tuple[int, ...]
-"""Size, inode, and the times of writing and of any change. Empty if there is no such file."""
+"""A stamp holds size, inode, and the times of writing and of any change. No file has ()."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Mark:
 
 
 def members(path: PathLike) -> list[str]:
-    """The files that a path stands for. One without a `*` need not exist."""
+    """Lists the files that a path stands for. A path without a `*` need not exist."""
     text = os.fspath(path)
     if "*" not in text:
         return [text]
@@ -31,10 +35,10 @@ def members(path: PathLike) -> list[str]:
 
 
 def stamp(path: PathLike) -> Stamp:
-    """Of several files: their total size, a checksum of their stamps, and their latest times."""
+    """Several files get their total size, a checksum of their stamps, and their latest times."""
     if "*" not in os.fspath(path):
         return _stamp(path)
-    stamps = {each: found for each in members(path) if (found := _stamp(each))}
+    stamps = {member: found for member in members(path) if (found := _stamp(member))}
     if not stamps:
         return ()
     sizes, _, written, changed = zip(*stamps.values(), strict=True)
@@ -42,10 +46,10 @@ def stamp(path: PathLike) -> Stamp:
 
 
 def digest(path: PathLike) -> str:
-    """Of a file's bytes, or of the names and bytes of several."""
+    """Hashes a file's bytes, or the names and bytes of several files."""
     if "*" not in os.fspath(path):
         return _digest(path)
-    files = [(Path(each).name, _digest(each)) for each in members(path) if _stamp(each)]
+    files = [(Path(member).name, _digest(member)) for member in members(path) if _stamp(member)]
     return hashlib.sha256(ascii(files).encode()).hexdigest()
 
 
@@ -54,15 +58,20 @@ def _stamp(path: PathLike) -> Stamp:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
         return ()
-    regular = stat.S_ISREG(status.st_mode)
-    return (
-        (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns) if regular else ()
-    )
+    if not stat.S_ISREG(status.st_mode):
+        return ()
+    changed = status.st_ctime_ns
+    if sys.platform == "win32":
+        changed = change_time(path)
+    return status.st_size, status.st_ino, status.st_mtime_ns, changed
 
 
 def _digest(path: PathLike) -> str:
+    opener = None
+    if sys.platform == "win32":
+        opener = open_shared
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb", opener=opener) as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return "unreadable"

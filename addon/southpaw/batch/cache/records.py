@@ -16,7 +16,7 @@ from typing import Any
 
 from ...errors import Error
 from ...options import SPECS
-from ...output import replacing
+from ...output import lies_within, replacing
 from ...paths import PathLike, absolute
 from ...report import ExportWarning
 from ..plan import RECORDS, Entry, Request
@@ -24,7 +24,7 @@ from ..tasks import warnings_from_json
 from .marks import Mark, Stamp, digest, stamp
 
 _UNKNOWN = "unknown"
-"""A digest that equals none."""
+"""This stands for a digest that equals no other."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class Record:
     source: Mark
     inputs: dict[str, Mark]
     outputs: dict[str, Mark]
-    textures: dict[str, Mark]
+    shared: dict[str, Mark]
     warnings: list[ExportWarning]
     checks: list[str]
 
 
 @cache
 def southpaw_identity() -> str:
-    """A digest of the code, since the version stays the same from commit to commit."""
+    """Returns a digest of the code, since the version stays the same from commit to commit."""
     code = hashlib.sha256()
     for path in sorted(Path(__file__).parents[2].rglob("*.py"), key=Path.as_posix):
         code.update(path.read_bytes().replace(b"\r\n", b"\n"))
@@ -50,7 +50,7 @@ def southpaw_identity() -> str:
 
 
 class Records:
-    """One small file for each source, so that no kill and no second run can spoil the others."""
+    """Each source has its own small file, so that no kill or second run can spoil the others."""
 
     def __init__(self, request: Request, blender: str) -> None:
         self._request = request
@@ -60,9 +60,9 @@ class Records:
         self._digests: dict[tuple[str, Stamp], str] = {}
 
     def current(self, entry: Entry) -> Record | None:
-        """The entry's record, if exporting again would change nothing."""
+        """Returns the entry's record, if exporting again would change nothing."""
         old = None if self._request.force else self._read(entry)
-        if not entry.root or not old or old.recipe != self.recipe(entry):
+        if not entry.root or not old or old.recipe != self.recipe(entry, bool(old.warnings)):
             return None
         if self._request.verify and old.outputs and not old.checks:
             return None
@@ -71,7 +71,7 @@ class Records:
             self.mark(entry.source, old.source),
             self._marks(absolute(entry.source).parent, old.inputs),
             self._marks(entry.root, old.outputs),
-            self._marks(entry.root, old.textures),
+            self._marks(entry.root, old.shared),
             old.warnings,
             old.checks,
         )
@@ -81,20 +81,22 @@ class Records:
             self.write(entry, new)
         return new
 
-    def recipe(self, entry: Entry) -> str:
-        """A digest of all but files that decides the entry's bytes."""
+    def recipe(self, entry: Entry, has_warnings: bool) -> str:
+        """Returns a digest of everything but files that decides the entry's result."""
         request = self._request
         layers = [entry.defaults, request.options]
         if not request.collections:
             chosen = {**entry.defaults, **request.options}.items()
             layers = [{name: value for name, value in chosen if value != SPECS[name].default}]
-        # Being strict changes no byte, and is judged anew from the record's warnings.
-        options = [sorted(layer.items() - {("strict", True)}) for layer in layers]
+        ignored = () if has_warnings else ("strict", "accept")  # They only judge warnings.
+        options = [
+            sorted(item for item in layer.items() if item[0] not in ignored) for layer in layers
+        ]
         recipe = (southpaw_identity(), self._blender, options, bool(request.output))
         return hashlib.sha256(repr(recipe).encode()).hexdigest()
 
     def mark(self, path: PathLike, earlier: Mark | None = None) -> Mark:
-        """A file as it is now. A missing one has an empty digest."""
+        """Marks a file as it is now. A missing one has an empty digest."""
         now = stamp(path)
         if earlier and earlier.stamp == now and earlier.digest != _UNKNOWN:
             return earlier
@@ -105,22 +107,24 @@ class Records:
     def mark_input(self, path: PathLike, started: int) -> Mark:
         """Blender may have read a file before or after a change since `started`, in nanoseconds."""
         mark = self.mark(path)
-        changed = any(started <= each <= time.time_ns() for each in stamp(path)[2:])
+        changed = any(started <= moment <= time.time_ns() for moment in stamp(path)[2:])
         return Mark(_UNKNOWN, ()) if changed else mark
 
     def write(self, entry: Entry, record: Record) -> None:
         """Losing a record only costs an export."""
         path = self._path(entry)
+        if not lies_within(path.parent, [path.parents[1]]):  # Links can come with the assets.
+            return
         with suppress(Error, OSError):
-            path.unlink(missing_ok=True)  # It could be a link that came with the assets.
+            path.unlink(missing_ok=True)
             with replacing(path) as file:
                 file.write(json.dumps(record, default=asdict).encode())
 
     def _read(self, entry: Entry) -> Record | None:
         try:
             values = json.loads(self._path(entry).read_bytes())
-            for group in ("inputs", "outputs", "textures"):
-                values[group] = {name: _mark(each) for name, each in values[group].items()}
+            for group in ("inputs", "outputs", "shared"):
+                values[group] = {name: _mark(mark) for name, mark in values[group].items()}
             values["source"] = _mark(values["source"])
             values["warnings"] = warnings_from_json(values["warnings"])
             return Record(**values)
@@ -142,5 +146,5 @@ def _mark(values: Mapping[str, Any]) -> Mark:
 
 
 def _digests(record: Record) -> list[str]:
-    groups: Iterable[dict[str, Mark]] = (record.inputs, record.outputs, record.textures)
+    groups: Iterable[dict[str, Mark]] = (record.inputs, record.outputs, record.shared)
     return [record.source.digest, *(mark.digest for group in groups for mark in group.values())]

@@ -11,7 +11,7 @@ from ...errors import Error
 from ...report import Code, ExportWarning, SubjectKind, Warnings
 
 _SINCE_5 = (b"BLENDER17", b"\x28\xb5\x2f\xfd")
-"""How such a file starts, plain and compressed. Before 4.5, Blender takes it for no .blend."""
+"""A file from Blender 5 starts so, plain and compressed. Before 4.5, Blender does not know it."""
 _ALLOW = "Allow scripts if you trust the file."
 
 
@@ -32,7 +32,7 @@ def open_file(path: str, allow_scripts: bool, windows: bool) -> None:
 
 
 def _cause(message: str, path: str) -> str:
-    """Blender's message without its repeats of the path, unless there is a better one."""
+    """Returns Blender's message without its repeats of the path, or a better one."""
     with suppress(OSError), Path(path).open("rb") as file:
         start = file.read(64)
         if start.startswith(b"version https://git-lfs"):
@@ -45,7 +45,7 @@ def _cause(message: str, path: str) -> str:
 
 
 def blocked_scripts() -> list[ExportWarning]:
-    """What Blender has refused to run since the file was opened."""
+    """Warns of what Blender has refused to run since the file was opened."""
     if not bpy.app.autoexec_fail:
         return []
     warnings = Warnings()
@@ -81,5 +81,5 @@ def _subject(block: bpy.types.ID) -> tuple[str, SubjectKind]:
     if block.id_type in ("OBJECT", "MATERIAL", "WORLD"):
         return block.name, block.id_type.lower()
     data = block.user if block.id_type == "KEY" else block
-    user = next((each for each in bpy.data.objects if each.data == data), None)
+    user = next((owner for owner in bpy.data.objects if owner.data == data), None)
     return (user.name, "object") if user else (block.name, "scene")

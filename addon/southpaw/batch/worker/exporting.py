@@ -1,88 +1,105 @@
 """One task, inside Blender: open the .blend, export it to drafts, and verify them."""
 
 import traceback
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import Error, UsageError, not_found
-from ...exporter import export
+from ...exporter import write_drafts
 from ...options import Options
+from ...output import Drafts, check_strict, destination, lies_within
 from ...paths import folded
 from ...report import ExportWarning
 from ..tasks import Outcome, Task
+from ..trust import confine
 from . import blendfile
-from .inputs import find_inputs
+from .inputs import Inputs, find_inputs
 
 
-@dataclass(frozen=True)
-class _Export:
-    output: Path
-    options: Options
+@dataclass
+class _Results:
+    """What a task has produced so far, which a failure reports too."""
+
+    drafts: Drafts
+    warnings: list[ExportWarning] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
 
 
 def run(task: Task) -> Outcome:
-    """Never raises: a failure is the outcome's `error`."""
-    outcome = Outcome()
+    """Does a task. It never raises: a failure is the outcome's `error`."""
+    results, inputs = _Results(Drafts(task.token)), Inputs({}, complete=True, remembered=False)
+    error, bad_usage = "", False
     try:
         blendfile.open_file(task.source, task.allow_scripts, task.windows)
         inputs = find_inputs()
-        outcome = Outcome(
-            inputs=inputs.paths, inputs_complete=inputs.complete, spent=inputs.remembered
-        )
-        for each in _collection_exports(task) if task.collections else [_scene_export(task)]:
-            _write(each, task, outcome)
-        outcome.warnings.extend(blendfile.blocked_scripts())
-    except Error as error:
-        message = str(error)
-        for output, draft in outcome.drafts.items():
-            message = message.replace(draft, output)
-        return replace(outcome, error=message, bad_usage=isinstance(error, UsageError))
-    except Exception as error:  # noqa: BLE001 - A fault that one file meets must not end the batch.
+        exports = list(_collection_exports(task)) if task.collections else [_scene_export(task)]
+        for output, options in exports:
+            _export(output, options, task, results)
+    except Error as failure:
+        error, bad_usage = str(failure), isinstance(failure, UsageError)
+    except Exception as fault:  # noqa: BLE001 - A fault that one file meets must not end the batch.
         traceback.print_exc()
-        cause = f"{type(error).__name__}: {error}".strip()
-        return replace(outcome, error=f"Unexpected {cause} (--verbose shows where).")
-    return replace(outcome, warnings=list(dict.fromkeys(outcome.warnings)))
+        cause = f"{type(fault).__name__}: {fault}".strip()
+        error = f"Unexpected {cause} (--verbose shows where)."
+    if error:
+        results.drafts.discard()
+    return Outcome(
+        drafts=results.drafts,
+        inputs=inputs.paths,
+        inputs_complete=inputs.complete,
+        warnings=list(dict.fromkeys(results.warnings)),
+        checks=results.checks,
+        error=error,
+        bad_usage=bad_usage,
+        needs_new_worker=inputs.remembered,
+    )
 
 
-def _scene_export(task: Task) -> _Export:
-    return _Export(Path(task.output), Options.parse({**task.defaults, **task.options}))
+def _scene_export(task: Task) -> tuple[Path, Options]:
+    output = Path(task.output)
+    # A link in the place of the output can have come with the .blend.
+    if not task.named_output and not lies_within(output, [*task.allowed_folders, output.parent]):
+        raise Error(
+            f"Cannot write {output}: it is a link to {destination(output)}. "
+            "If you trust it, name it with -o."
+        )
+    return output, Options.parse({**task.defaults, **task.options})
 
 
-def _collection_exports(task: Task) -> list[_Export]:
+def _collection_exports(task: Task) -> Iterator[tuple[Path, Options]]:
     from ...ui.collection_exporters import collection_exports
 
-    found, exports = collection_exports(), []
-    if name := task.options.get("collection"):
-        names = [each.options["collection"] for each in found]
-        if name not in names:
-            raise Error(not_found("collection with an exporter,", name, names))
-        found = [each for each in found if each.options["collection"] == name]
-    for stored in found:
-        if task.confined:
-            output = Path(task.output).parent / stored.within_home()
+    exporters = collection_exports()
+    if chosen := task.options.get("collection"):
+        names = [stored.options["collection"] for stored in exporters]
+        if chosen not in names:
+            raise Error(not_found("collection with an exporter,", chosen, names))
+        exporters = [stored for stored in exporters if stored.options["collection"] == chosen]
+    for stored in exporters:
+        if task.named_output:
+            output, allowed = Path(task.output).parent / stored.within_home(), task.allowed_folders
         else:
             output = stored.destination()
-        options = Options.parse({**task.defaults, **stored.options, **task.options})
-        exports.append(_Export(output, options))
-    return exports
+            allowed = [*task.allowed_folders, str(output.parent)]
+        found = stored.options if task.trusted_defaults else {**task.defaults, **stored.options}
+        untrusted = {name: value for name, value in found.items() if name not in task.options}
+        author = f"The export of the collection {stored.options['collection']}"
+        confine(untrusted, output, allowed, author, "If you want it there, give it as a flag.")
+        yield output, Options.parse({**task.defaults, **stored.options, **task.options})
 
 
-def _write(each: _Export, task: Task, outcome: Outcome) -> None:
-    if folded(each.output) in map(folded, outcome.drafts):
-        raise Error(f"Two of its collection exporters would write {each.output}.")
-    draft = each.output.with_name(task.draft.format(len(outcome.drafts)))
-    outcome.drafts[str(each.output)] = str(draft)
-    report = export(draft, **asdict(each.options))
-    outcome.warnings.extend(report.warnings)
-    outcome.textures.extend(map(str, report.texture_files))
+def _export(output: Path, options: Options, task: Task, results: _Results) -> None:
+    if folded(output) in map(folded, results.drafts.named):
+        raise Error(f"Two of its collection exporters would write {output}.")
+    warnings = write_drafts(output, options, results.drafts).warnings
+    blocked = blendfile.blocked_scripts()
+    results.warnings += [*warnings, *blocked]
+    check_strict(options, [*warnings, *blocked])
     if task.verify:
-        outcome.checks.extend(_verified(draft, each.options, report.warnings))
+        from ...verify import verify
 
-
-def _verified(path: Path, options: Options, warnings: list[ExportWarning]) -> list[str]:
-    from ...verify import verify
-
-    verdict = verify(path, options, warnings)
-    if verdict.failures:
-        raise Error("The export differs from Blender's scene: " + " ".join(verdict.failures))
-    return [verdict.summary, *verdict.notes]
+        verdict = verify(output, options, warnings, results.drafts.unfinished)
+        if verdict.failures:
+            raise Error("The export differs from Blender's scene: " + " ".join(verdict.failures))
+        results.checks += [verdict.summary, *verdict.notes]

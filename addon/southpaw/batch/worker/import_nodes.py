@@ -7,7 +7,7 @@ import bpy
 
 
 def imported_paths() -> Iterator[tuple[bpy.types.NodeTree, str | None]]:
-    """Each path after the tree that reads it. None is a path that other nodes work out."""
+    """Yields each path after the tree that reads it. None is a path that other nodes work out."""
     for tree in bpy.data.node_groups:
         for node in tree.nodes:
             if node.bl_idname.startswith("GeometryNodeImport"):
@@ -15,8 +15,8 @@ def imported_paths() -> Iterator[tuple[bpy.types.NodeTree, str | None]]:
 
 
 def _texts(socket: bpy.types.NodeSocket) -> Iterator[str | None]:
-    """All that an input can be, wherever its tree is used."""
-    links = [each for each in socket.links if not each.is_muted]
+    """Yields every value that an input can have, wherever its tree is used."""
+    links = [link for link in socket.links if not link.is_muted]
     if not links:
         yield socket.default_value
     elif (node := links[0].from_node).bl_idname == "FunctionNodeInputString":
@@ -30,7 +30,7 @@ def _texts(socket: bpy.types.NodeSocket) -> Iterator[str | None]:
 
 
 def _arguments(tree: bpy.types.NodeTree, identifier: str) -> Iterator[str | None]:
-    """What modifiers and group nodes give to one input of a tree."""
+    """Yields what modifiers and group nodes give to one input of a tree."""
     for owner in bpy.data.objects:
         for modifier in owner.modifiers:
             if modifier.type == "NODES" and modifier.node_group == tree:
@@ -38,7 +38,8 @@ def _arguments(tree: bpy.types.NodeTree, identifier: str) -> Iterator[str | None
     for outer in bpy.data.node_groups:
         for node in outer.nodes:
             if node.type == "GROUP" and node.node_tree == tree:
-                yield from _texts(next(e for e in node.inputs if e.identifier == identifier))
+                sockets = {socket.identifier: socket for socket in node.inputs}
+                yield from _texts(sockets[identifier])
 
 
 def _modifier_input(modifier: bpy.types.Modifier, identifier: str) -> Any:

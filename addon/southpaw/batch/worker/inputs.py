@@ -11,7 +11,7 @@ from pathlib import Path
 
 import bpy
 
-from ...paths import FRAME_NUMBER, tile_path
+from ...paths import FRAME_NUMBER, stored_path, tile_path
 from .import_nodes import imported_paths
 
 _FLUID_FOLDERS = ("config", "data", "mesh", "particles")
@@ -23,9 +23,9 @@ _NOT_READ = re.compile(r"\.blend$|<UDIM>|<UVTILE>")
 @dataclass(frozen=True)
 class Inputs:
     paths: dict[str, str]
-    """As `Outcome.inputs` has them."""
+    """The files, in the form of `Outcome.inputs`."""
     complete: bool
-    """False if nodes work out the name of a file, or if a USD file may name further ones."""
+    """This is false if nodes work out the name of a file, or if a USD file may name others."""
     remembered: bool
     """Blender keeps imported files and volumes for the next .blend, even after they change."""
 
@@ -33,26 +33,26 @@ class Inputs:
 @dataclass(frozen=True)
 class _Reference:
     path: str
-    """As the .blend has it."""
+    """The path as the .blend has it."""
     library: bpy.types.Library | None = None
     """The file that `//` stands for, if not the open one."""
 
     @property
     def absolute(self) -> str:
-        return _normalised(bpy.path.abspath(self.path.replace("\\", "/"), library=self.library))
+        return stored_path(self.path, self.library.filepath if self.library else "")
 
 
 def find_inputs() -> Inputs:
     imported = list(imported_paths())
     references = [*_data_files(), *_point_caches(), *_modifier_caches()]
     references += [_Reference(path, tree.library) for tree, path in imported if path]
-    written = {each.absolute: each.path for each in references}
+    written = {reference.absolute: reference.path for reference in references}
     folders = {str(folder) for path in written if "*" in path for folder in Path(path).parents}
     # Blender's own list has all plain files, but of a cache at most the folder.
     for text, path in zip(
         bpy.utils.blend_paths(), bpy.utils.blend_paths(absolute=True), strict=True
     ):
-        if text and not _NOT_READ.search(text) and (path := _normalised(path)) not in folders:
+        if text and not _NOT_READ.search(text) and (path := stored_path(path)) not in folders:
             written[path] = text
     # Files link brushes from here, and Blender's identity covers those.
     blenders_own = Path(bpy.utils.system_resource("DATAFILES"))
@@ -61,31 +61,25 @@ def find_inputs() -> Inputs:
         for path, text in written.items()
         if not Path(path).is_relative_to(blenders_own)
     }
-    layered = any(each.filepath.lower().endswith(_USD) for each in bpy.data.cache_files)
+    layered = any(cache.filepath.lower().endswith(_USD) for cache in bpy.data.cache_files)
     complete = not layered and all(path is not None for _, path in imported)
     return Inputs(paths, complete, bool(imported or bpy.data.volumes))
 
 
-def _normalised(path: str) -> str:
-    """A path from another system, such as C:/wood.png on Linux, is not absolute here."""
-    return os.path.normpath(Path(bpy.data.filepath).parent / path.replace("\\", "/"))
-
-
 def _portable(path: str, written: str) -> str:
-    """Relative to the .blend, if the two move together."""
+    """Makes a path relative to the .blend, if the two move together."""
     home = Path(bpy.data.filepath).parent
     moves = written.startswith("//") and Path(path).anchor == home.anchor
     return os.path.relpath(path, home).replace(os.sep, "/") if moves else path
 
 
 def _data_files() -> Iterator[_Reference]:
-    """Libraries, and the data-blocks that have several files."""
+    """Lists the libraries, and the files of data-blocks that have several."""
     for library in bpy.data.libraries:
         if library.filepath and not library.packed_file:
             yield _Reference(library.filepath)
     for image in bpy.data.images:
-        if not image.packed_file:
-            yield from (_Reference(path, image.library) for path in _image_parts(image))
+        yield from (_Reference(path, image.library) for path in _image_parts(image))
     for block in (*bpy.data.volumes, *bpy.data.cache_files):
         if block.is_sequence:
             yield _Reference(_any_frame(block.filepath), block.library)
@@ -98,14 +92,17 @@ def _any_frame(path: str) -> str:
 
 
 def _image_parts(image: bpy.types.Image) -> Iterator[str]:
+    """Packing covers only the tiles that an image had at the time, and no sequence."""
     if image.source == "SEQUENCE":
         yield _any_frame(image.filepath)
-    elif image.source == "TILED":
-        yield from (tile_path(image.filepath, tile.number) for tile in image.tiles)
+    elif image.source == "TILED" and image.filepath:
+        packed = {file.tile_number for file in image.packed_files}
+        numbers = [tile.number for tile in image.tiles if tile.number not in packed]
+        yield from (tile_path(image.filepath, number) for number in numbers)
 
 
 def _point_caches() -> Iterator[_Reference]:
-    """Of cloth, soft bodies, particles, dynamic paint and rigid bodies."""
+    """Lists the disk caches of cloth, soft bodies, particles, dynamic paint and rigid bodies."""
     simulations = [scene.rigidbody_world for scene in bpy.data.scenes]
     for owner in bpy.data.objects:
         for modifier in owner.modifiers:
@@ -118,8 +115,8 @@ def _point_caches() -> Iterator[_Reference]:
             if cache.use_external and cache.filepath:
                 yield _Reference(f"{cache.filepath}/*.bphys", library)
             elif cache.use_disk_cache:
-                name = bpy.path.basename((library or bpy.data).filepath.replace("\\", "/"))
-                yield _Reference(f"//blendcache_{Path(name).stem}/*.bphys", library)
+                blend = Path(stored_path((library or bpy.data).filepath))
+                yield _Reference(f"//blendcache_{blend.stem}/*.bphys", library)
 
 
 def _modifier_caches() -> Iterator[_Reference]:
@@ -131,7 +128,7 @@ def _modifier_caches() -> Iterator[_Reference]:
 
 
 def _baked(modifier: bpy.types.Modifier) -> Iterator[tuple[str, str]]:
-    """The folders that it bakes to, each with a pattern of its files there."""
+    """Lists the folders that a modifier bakes to, each with a pattern of its files there."""
     if modifier.type == "OCEAN":
         yield modifier.filepath, "*.exr"
     elif modifier.type == "FLUID" and (domain := modifier.domain_settings):

@@ -21,7 +21,7 @@ def serve() -> None:
 
     greeting = messages.get()
     if tuple(greeting["python"]) == sys.version_info[:2]:
-        sys.path += [each for each in greeting["packages"] if each not in sys.path]
+        sys.path += [path for path in greeting["packages"] if path not in sys.path]
     gc.disable()  # Starting makes many objects and next to no garbage.
     import bpy
 

@@ -1,16 +1,15 @@
 """Turns the images that materials and the world read into the images of the file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from ...options import Options
+from ...paw.enums import Container
 from ...paw.model import Image, Material, World
 from ...report import Code, Warnings
 from ...snapshot.images import SnapshotImage
 from . import plain
-from .folder import Folder
 from .packing import BlockPlan, SourcePlan
 from .recipes import Recipe
 from .texels import Pixels
@@ -19,10 +18,7 @@ _UNLIMITED = 1 << 30
 
 
 class CookedTextures:
-    """`materials` and `world` index `images`, which are made one at a time as they are taken.
-
-    Take them inside a `with` block. If that fails, `texture_dir` is left as it was.
-    """
+    """`materials` and `world` index `images`, which are made one at a time as they are taken."""
 
     def __init__(
         self,
@@ -30,12 +26,15 @@ class CookedTextures:
         world: World,
         images: Sequence[SnapshotImage],
         options: Options,
-        path: Path,
+        store: Callable[[str, str, bytes], str] | None,
         warnings: Warnings,
     ) -> None:
-        """The given `materials` and `world` index `images`. `path` is that of the .paw."""
+        """The given `materials` and `world` index `images`.
+
+        `store` takes an image's name, suffix and bytes to `texture_dir`, and returns its path.
+        """
         self._warnings, self._limit = warnings, options.max_texture_size or _UNLIMITED
-        self._folder = Folder(options.texture_dir, path) if options.texture_dir else None
+        self._store = store
         compressed = options.textures in ("dds", "ktx2")
         self._compressor = None
         if compressed:
@@ -55,23 +54,6 @@ class CookedTextures:
         self.world = world
         self.images = self._images(plan.recipes)
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
-        if failure and self._folder:
-            self._folder.undo()
-
-    def publish(self) -> None:
-        """Puts the files of `texture_dir` in place, which must precede the .paw that names them."""
-        if self._folder:
-            self._folder.publish()
-
-    @property
-    def files(self) -> tuple[Path, ...]:
-        """Those in `texture_dir`, once all of `images` are taken."""
-        return tuple(self._folder.files) if self._folder else ()
-
     def _images(self, recipes: Sequence[Recipe]) -> Iterator[Image]:
         yield from map(self._stored, recipes)
         if self._compressor:
@@ -83,7 +65,10 @@ class CookedTextures:
             image = self._compressor.image(recipe, size, load)
         else:
             image = plain.passed_through(recipe, size) or plain.encoded(recipe, size, load())
-        return replace(image, path=self._folder.store(image)) if self._folder else image
+        if not self._store:
+            return image
+        suffix = "jpg" if image.container == Container.JPEG else image.container.name.lower()
+        return replace(image, path=self._store(image.name, suffix, image.data))
 
     def _load(self, recipe: Recipe) -> Pixels:
         pixels = {source: source.pixels() for source in recipe.sources}

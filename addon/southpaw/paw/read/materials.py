@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 from ...errors import Error
 from .. import schema
 from .records import Record
+from .tables import drafted
 
 
 class Material(Record, table="materials"):
@@ -40,7 +41,7 @@ class Image(Record, table="images"):
             return self.data.tobytes()
         if self.tables.path is None or PureWindowsPath(self.path).anchor:
             raise Error(f"Cannot find the image {self.path}: it needs a path relative to a .paw.")
-        path = Path(self.tables.path.parent, self.path)
+        path = drafted(Path(self.tables.path.parent, self.path), self.tables.drafts)
         try:
             if path.stat().st_size != self.file_size or not path.is_file():
                 raise Error(f"{path} is not the image that was exported.")

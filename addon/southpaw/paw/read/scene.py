@@ -3,7 +3,7 @@
 import mmap
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -19,20 +19,24 @@ from .materials import Image, Material, Texture
 from .meshes import Mesh
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
 from .records import named, views
-from .tables import Buffer, Tables
+from .tables import Buffer, Tables, drafted
 from .validate import validate
 from .views import Camera, Collection, Info, Light, Node, Scatter, Skin
 
 
-def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> "Scene":
+def load(
+    source: str | os.PathLike[str] | bytes | bytearray | memoryview,
+    drafts: Mapping[str, str] | None = None,
+) -> "Scene":
     """Maps a file into memory, or takes its bytes, and checks all of it.
 
     Windows cannot replace a mapped file: close the scene, or load the file's bytes instead.
+    `drafts` lets an export be checked before it is in place: it maps real paths to stand-ins.
     """
     if isinstance(source, bytes | bytearray | memoryview):
         tables = Tables(bytes(source))
     else:
-        tables = Tables(_mapped(Path(source)), Path(source).absolute())
+        tables = Tables(_mapped(drafted(Path(source), drafts)), Path(source).absolute(), drafts)
     try:
         tables.read_directory()
         validate(tables)

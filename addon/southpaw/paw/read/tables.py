@@ -1,6 +1,8 @@
 """The bytes of a .paw file as arrays of records, without a copy."""
 
 import mmap
+import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,14 +18,21 @@ from ..fields import ALIGNMENT, NONE, Table
 Buffer = bytes | bytearray | memoryview | mmap.mmap
 
 
+def drafted(path: Path, drafts: Mapping[str, str] | None) -> Path:
+    """Returns the file to read for `path`, which is its draft if it has one."""
+    return Path(drafts.get(os.path.realpath(path), path)) if drafts else path
+
+
 class Tables:
     """`tables["nodes"]` is a read-only structured array; a packed table is a plain one.
 
     `tables["file"]` is all the bytes.
     """
 
-    def __init__(self, buffer: Buffer, path: Path | None = None) -> None:
-        self.path = path
+    def __init__(
+        self, buffer: Buffer, path: Path | None = None, drafts: Mapping[str, str] | None = None
+    ) -> None:
+        self.path, self.drafts = path, drafts
         self._buffer: Buffer | None = buffer
         self._arrays: dict[str, Array] = {}
         self._texts: dict[int, str] = {}
