@@ -335,6 +335,18 @@ typedef struct paw_joint {
     float inverse_bind[16]; /* From the mesh (if FLOATING, the armature) to the joint. */
 } paw_joint;
 
+/* Where each joint acts on a mesh. */
+typedef struct paw_mesh_box {
+    /* One for each joint. The mesh's `bounds` stand for any that is missing. */
+    paw_span joint_boxes;
+} paw_mesh_box;
+
+/* How far a morph moves vertices at weight 1. */
+typedef struct paw_morph_box {
+    float least_offset[3]; /* At most 0, or 1 if the file does not say. */
+    float greatest_offset[3]; /* At least 0, or -1 if it does not say. */
+} paw_morph_box;
+
 /* A camera. It has its node's name. */
 typedef struct paw_camera {
     uint32_t node; /* In nodes. Where it stands. */
@@ -466,7 +478,8 @@ typedef struct paw_property {
 enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_SCATTERS, PAW_TABLE_INSTANCES,
     PAW_TABLE_SLOTS, PAW_TABLE_COLLECTIONS, PAW_TABLE_MEMBERSHIPS, PAW_TABLE_MESHES,
     PAW_TABLE_STREAMS, PAW_TABLE_SUBMESHES, PAW_TABLE_LODS, PAW_TABLE_MORPHS, PAW_TABLE_WEIGHTS,
-    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS,
+    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_MESH_BOXES, PAW_TABLE_JOINT_BOXES,
+    PAW_TABLE_MORPH_BOXES, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS,
     PAW_TABLE_MATERIALS, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS, PAW_TABLE_CLIPS,
     PAW_TABLE_TRACKS, PAW_TABLE_TIMES, PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS,
     PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
@@ -475,80 +488,83 @@ typedef struct paw_scene {
     const paw_info *info;
     uint32_t info_count, target_count, node_count, scatter_count, instance_count, slot_count,
         collection_count, membership_count, mesh_count, stream_count, submesh_count, lod_count,
-        morph_count, weight_count, skin_count, joint_count, camera_count, projection_count,
-        light_count, material_count, texture_count, image_count, level_count, clip_count,
-        track_count, time_count, value_count, code_count, event_count, property_count, number_count,
-        text_count;
+        morph_count, weight_count, skin_count, joint_count, mesh_box_count, joint_box_count,
+        morph_box_count, camera_count, projection_count, light_count, material_count, texture_count,
+        image_count, level_count, clip_count, track_count, time_count, value_count, code_count,
+        event_count, property_count, number_count, text_count;
     const unsigned char *bytes;
     size_t size;
     paw_table tables[PAW_TABLE_COUNT];
 } paw_scene;
 
-#define PAWI_AT(type, at, count, table) \
-    static inline const type *at(const paw_scene *scene, uint32_t i) { \
-        const paw_table *from = &scene->tables[table]; \
-        if (i >= scene->count) return NULL; \
-        return (const type *)(const void *)(from->records + i * from->record_size); \
-    }
-#define PAWI_RECORD(type, at, index, count, table) \
-    PAWI_AT(type, at, count, table) \
-    static inline uint32_t index(const paw_scene *scene, const type *record) { \
-        const paw_table *from = &scene->tables[table]; \
-        if (!record) return PAW_NONE; \
-        return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \
-                          from->record_size); \
-    }
-#define PAWI_PARALLEL(type, at, of, owner_type, owner_index, count, table) \
-    PAWI_AT(type, at, count, table) \
-    static inline const type *of(const paw_scene *scene, const owner_type *owner) { \
-        return at(scene, owner_index(scene, owner)); \
-    }
-
-PAWI_RECORD(paw_info, paw_info_at, paw_info_index, info_count, PAW_TABLE_INFO)
-PAWI_RECORD(paw_target, paw_target_at, paw_target_index, target_count, PAW_TABLE_TARGETS)
-PAWI_RECORD(paw_node, paw_node_at, paw_node_index, node_count, PAW_TABLE_NODES)
-PAWI_RECORD(paw_scatter, paw_scatter_at, paw_scatter_index, scatter_count, PAW_TABLE_SCATTERS)
+PAW_API const paw_info *paw_info_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_info_index(const paw_scene *scene, const paw_info *record);
+PAW_API const paw_target *paw_target_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_target_index(const paw_scene *scene, const paw_target *record);
+PAW_API const paw_node *paw_node_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_node_index(const paw_scene *scene, const paw_node *record);
+PAW_API const paw_scatter *paw_scatter_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_scatter_index(const paw_scene *scene, const paw_scatter *record);
 /* A matrix relative to a scatter's node. */
-PAWI_AT(float, paw_instance_at, instance_count, PAW_TABLE_INSTANCES)
+PAW_API const float *paw_instance_at(const paw_scene *scene, uint32_t index);
 /* In materials. The material of one submesh. */
-PAWI_AT(uint32_t, paw_slot_at, slot_count, PAW_TABLE_SLOTS)
-PAWI_RECORD(paw_collection, paw_collection_at, paw_collection_index, collection_count,
-    PAW_TABLE_COLLECTIONS)
+PAW_API const uint32_t *paw_slot_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_collection *paw_collection_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_collection_index(const paw_scene *scene, const paw_collection *record);
 /* In collections. A collection that holds a node. */
-PAWI_AT(uint32_t, paw_membership_at, membership_count, PAW_TABLE_MEMBERSHIPS)
-PAWI_RECORD(paw_mesh, paw_mesh_at, paw_mesh_index, mesh_count, PAW_TABLE_MESHES)
-PAWI_RECORD(paw_stream, paw_stream_at, paw_stream_index, stream_count, PAW_TABLE_STREAMS)
-PAWI_RECORD(paw_submesh, paw_submesh_at, paw_submesh_index, submesh_count, PAW_TABLE_SUBMESHES)
-PAWI_RECORD(paw_lod, paw_lod_at, paw_lod_index, lod_count, PAW_TABLE_LODS)
-PAWI_RECORD(paw_morph, paw_morph_at, paw_morph_index, morph_count, PAW_TABLE_MORPHS)
+PAW_API const uint32_t *paw_membership_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_mesh *paw_mesh_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_mesh_index(const paw_scene *scene, const paw_mesh *record);
+PAW_API const paw_stream *paw_stream_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_stream_index(const paw_scene *scene, const paw_stream *record);
+PAW_API const paw_submesh *paw_submesh_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_submesh_index(const paw_scene *scene, const paw_submesh *record);
+PAW_API const paw_lod *paw_lod_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_lod_index(const paw_scene *scene, const paw_lod *record);
+PAW_API const paw_morph *paw_morph_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_morph_index(const paw_scene *scene, const paw_morph *record);
 /* The stored weight of one morph on one node. */
-PAWI_AT(float, paw_weight_at, weight_count, PAW_TABLE_WEIGHTS)
-PAWI_RECORD(paw_skin, paw_skin_at, paw_skin_index, skin_count, PAW_TABLE_SKINS)
-PAWI_RECORD(paw_joint, paw_joint_at, paw_joint_index, joint_count, PAW_TABLE_JOINTS)
-PAWI_RECORD(paw_camera, paw_camera_at, paw_camera_index, camera_count, PAW_TABLE_CAMERAS)
+PAW_API const float *paw_weight_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_skin *paw_skin_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_skin_index(const paw_scene *scene, const paw_skin *record);
+PAW_API const paw_joint *paw_joint_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_joint_index(const paw_scene *scene, const paw_joint *record);
+PAW_API const paw_mesh_box *paw_mesh_box_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_mesh_box *paw_mesh_box_of(const paw_scene *scene, const paw_mesh *owner);
+/* The box of the stored positions that a joint moves. Its corners are swapped if none. */
+PAW_API const float *paw_joint_box_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_morph_box *paw_morph_box_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_morph_box *paw_morph_box_of(const paw_scene *scene, const paw_morph *owner);
+PAW_API const paw_camera *paw_camera_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_camera_index(const paw_scene *scene, const paw_camera *record);
 /* From a camera to one target's clip space. */
-PAWI_AT(float, paw_projection_at, projection_count, PAW_TABLE_PROJECTIONS)
-PAWI_RECORD(paw_light, paw_light_at, paw_light_index, light_count, PAW_TABLE_LIGHTS)
-PAWI_RECORD(paw_material, paw_material_at, paw_material_index, material_count, PAW_TABLE_MATERIALS)
-PAWI_RECORD(paw_texture, paw_texture_at, paw_texture_index, texture_count, PAW_TABLE_TEXTURES)
-PAWI_RECORD(paw_image, paw_image_at, paw_image_index, image_count, PAW_TABLE_IMAGES)
-PAWI_RECORD(paw_level, paw_level_at, paw_level_index, level_count, PAW_TABLE_LEVELS)
-PAWI_RECORD(paw_clip, paw_clip_at, paw_clip_index, clip_count, PAW_TABLE_CLIPS)
-PAWI_RECORD(paw_track, paw_track_at, paw_track_index, track_count, PAW_TABLE_TRACKS)
+PAW_API const float *paw_projection_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_light *paw_light_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_light_index(const paw_scene *scene, const paw_light *record);
+PAW_API const paw_material *paw_material_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_material_index(const paw_scene *scene, const paw_material *record);
+PAW_API const paw_texture *paw_texture_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_texture_index(const paw_scene *scene, const paw_texture *record);
+PAW_API const paw_image *paw_image_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_image_index(const paw_scene *scene, const paw_image *record);
+PAW_API const paw_level *paw_level_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_level_index(const paw_scene *scene, const paw_level *record);
+PAW_API const paw_clip *paw_clip_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_clip_index(const paw_scene *scene, const paw_clip *record);
+PAW_API const paw_track *paw_track_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_track_index(const paw_scene *scene, const paw_track *record);
 /* Seconds. Within a track they never fall. */
-PAWI_AT(float, paw_time_at, time_count, PAW_TABLE_TIMES)
+PAW_API const float *paw_time_at(const paw_scene *scene, uint32_t index);
 /* One number of a key. */
-PAWI_AT(float, paw_value_at, value_count, PAW_TABLE_VALUES)
+PAW_API const float *paw_value_at(const paw_scene *scene, uint32_t index);
 /* One quantised number of a key. */
-PAWI_AT(uint16_t, paw_code_at, code_count, PAW_TABLE_CODES)
-PAWI_RECORD(paw_event, paw_event_at, paw_event_index, event_count, PAW_TABLE_EVENTS)
-PAWI_RECORD(paw_property, paw_property_at, paw_property_index, property_count, PAW_TABLE_PROPERTIES)
+PAW_API const uint16_t *paw_code_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_event *paw_event_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_event_index(const paw_scene *scene, const paw_event *record);
+PAW_API const paw_property *paw_property_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_property_index(const paw_scene *scene, const paw_property *record);
 /* One number of a custom property. */
-PAWI_AT(double, paw_number_at, number_count, PAW_TABLE_NUMBERS)
-
-#undef PAWI_AT
-#undef PAWI_RECORD
-#undef PAWI_PARALLEL
+PAW_API const double *paw_number_at(const paw_scene *scene, uint32_t index);
 /* End of generated code */
 
 /* ---- Opening ---- */
@@ -639,6 +655,10 @@ PAW_API void paw_decode(float value[4], const paw_scene *scene, const paw_stream
 /* The vertex at one of a mesh's `index_count` indices; PAW_NONE past the end. */
 PAW_API uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n);
 
+/* Finds a morph by name. It gives its place among the mesh's morphs, and so among the weights of a
+   node that has the mesh, or PAW_NONE. */
+PAW_API uint32_t paw_find_morph(const paw_scene *scene, const paw_mesh *mesh, const char *name);
+
 /* Adds a mesh's weighted morphs to decoded vertices, three floats each; either array may be NULL.
    Normalise the normals afterwards. */
 PAW_API void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
@@ -677,6 +697,9 @@ PAW_API void paw_view_matrix(float out[16], const float world[16]);
 /* First `a`, then `b`. */
 PAW_API void paw_multiply(float out[16], const float a[16], const float b[16]);
 
+/* Inverts an affine matrix. Where there is no inverse, the result is finite and of no use. */
+PAW_API void paw_invert(float out[16], const float matrix[16]);
+
 /* (point, 1) * matrix, not divided by w. */
 PAW_API void paw_transform_point(float out[4], const float point[3], const float matrix[16]);
 
@@ -693,17 +716,18 @@ PAW_API int paw_needs_transpose(uint32_t packing, paw_order order);
 PAW_API void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *target,
                                paw_order order);
 
-/* ---- Poses ---- */
+/* ---- Poses of the whole scene ---- */
 
+/* One node in a pose, relative to its parent. */
 typedef struct paw_node_pose {
     float translation[3], rotation[4], scale[3];
     float shear[3]; /* Elements 4, 8 and 9 of the matrix that has `scale` on its diagonal. */
-    float visible; /* Drawn from 0.5 up. */
-    float lens, color[3], power; /* Of its camera and its light. */
+    float visible; /* The node is drawn if this is 0.5 or more. */
+    float lens, color[3], power; /* The lens is its camera's; the other two are its light's. */
 } paw_node_pose;
 
 typedef struct paw_pose {
-    paw_node_pose *nodes; /* `node_count` of them, which you may change. */
+    paw_node_pose *nodes; /* One for each node of the scene. You may change them. */
     float *weights; /* `weight_count` morph weights; a node's `weights` span indexes them. */
     float *world; /* 16 for each node. Only paw_world_matrices and paw_stored_pose write them. */
 } paw_pose;
@@ -712,24 +736,30 @@ typedef struct paw_pose {
 PAW_API size_t paw_pose_size(const paw_scene *scene);
 PAW_API void paw_pose_init(paw_pose *pose, const paw_scene *scene, void *memory);
 
-/* The scene as it stood when it was exported. */
+/* Sets a pose to the scene as it stood when it was exported. */
 PAW_API void paw_stored_pose(paw_pose *pose, const paw_scene *scene);
 
-/* A clip at a time. What it has no track for is at rest, so a NULL clip gives the rest pose. */
+/* Sets a pose to a clip at a time. What the clip has no track for is at rest, so a NULL clip gives
+   the rest pose. The first and last keys hold outside the clip; see paw_clip_time for loops. */
 PAW_API void paw_sample(paw_pose *pose, const paw_scene *scene, const paw_clip *clip,
                         float seconds);
 
-/* The pose that is `share` of the way from `a` to `b`. Rotations take the shorter way. */
+/* Gives the pose that is `share` of the way from `a` to `b`. Rotations take the shorter way. */
 PAW_API void paw_blend(paw_pose *out, const paw_scene *scene, const paw_pose *a, const paw_pose *b,
                        float share);
 
 /* Brings `pose->world` up to date. Call it after sampling, blending or changing a pose. */
 PAW_API void paw_world_matrices(paw_pose *pose, const paw_scene *scene);
 
-/* 16 floats for each joint of the node's skin, from its mesh into the world. With a NULL pose,
-   those of the stored one. */
+/* Writes 16 floats for each joint of the node's skin, which take its mesh into the world. A NULL
+   pose stands for the stored one. */
 PAW_API void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
                                    const paw_node *node);
+
+/* Gives the least and greatest corner of a box in the world that holds the node's morphed and
+   skinned mesh and its scatters. For a node with neither, both corners are its origin. */
+PAW_API void paw_bounds(float out[6], const paw_scene *scene, const paw_pose *pose,
+                        const paw_node *node);
 
 /* Prepares a clip of `source` to play on `scene`; call it once. Objects match by name, an armature
    otherwise by a bone's name, and bones by name within their armature. A `rig` that is not NULL
@@ -738,9 +768,115 @@ PAW_API void paw_skinning_matrices(float *out, const paw_scene *scene, const paw
 PAW_API uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *rig,
                                 const paw_scene *source, const paw_clip *clip);
 
-/* As paw_sample, for a clip of `source` with its map. Morphs match by name. */
+/* Works as paw_sample does, for a clip of `source` with its map. Morphs match by name. */
 PAW_API void paw_sample_matched(paw_pose *pose, const paw_scene *scene, const uint32_t *map,
                                 const paw_scene *source, const paw_clip *clip, float seconds);
+
+/* ---- Rigs: one character or door, posed alone ----
+
+   Each of these three lives in memory of yours. Its `_size` function says how many bytes it needs,
+   at a multiple of 8. Its `_init` function returns that same memory, or NULL if the memory is NULL
+   or the need is over PAW_MAX_RIG_BYTES, where the size is 0. Do not move or copy the bytes, and
+   keep the paw_scene where it is. Threads may share rigs and clips, but not poses. */
+
+#define PAW_MAX_RIG_BYTES 0x40000000u
+
+typedef struct paw_rig paw_rig; /* The nodes that are posed together. All copies share it. */
+typedef struct paw_rig_clip paw_rig_clip; /* A clip, prepared for one rig. All copies share it. */
+typedef struct paw_rig_pose paw_rig_pose; /* The pose of one copy. */
+
+/* A rig holds `top`, all nodes below it, and any other node that is skinned to an armature among
+   those. A NULL `top` stands for the whole scene. */
+PAW_API size_t paw_rig_size(const paw_scene *scene, const paw_node *top);
+PAW_API paw_rig *paw_rig_init(void *memory, const paw_scene *scene, const paw_node *top);
+
+/* A slot is a node's place in a rig, counted from 0. paw_rig_node gives NULL past the end, and
+   paw_rig_slot gives PAW_NONE for a node that is NULL or not in the rig. */
+PAW_API uint32_t paw_rig_node_count(const paw_rig *rig);
+PAW_API const paw_node *paw_rig_node(const paw_rig *rig, uint32_t slot);
+PAW_API uint32_t paw_rig_slot(const paw_rig *rig, const paw_node *node);
+
+/* Prepares the tracks of a clip that move the rig. `source` is the scene that has the clip. With a
+   NULL `map` it must be the rig's own scene; otherwise take the map from paw_match_clip, and free
+   it when you like. A NULL clip gives the rest pose. */
+PAW_API size_t paw_rig_clip_size(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
+                                 const uint32_t *map);
+PAW_API paw_rig_clip *paw_rig_clip_init(void *memory, const paw_rig *rig, const paw_scene *source,
+                                        const paw_clip *clip, const uint32_t *map);
+
+/* A new pose is at rest, where the rig stands in its file. */
+PAW_API size_t paw_rig_pose_size(const paw_rig *rig);
+PAW_API paw_rig_pose *paw_rig_pose_init(void *memory, const paw_rig *rig);
+
+/* The next four change a pose. They return PAW_BAD_ARGUMENT, and change nothing, if a clip or pose
+   is NULL or belongs to another rig. A `mask` has one float for each slot, which multiplies
+   `weight` for that node and its morphs. A NULL mask is 1 everywhere. */
+
+/* Sets a pose to a clip at a time, as paw_sample does. */
+PAW_API paw_result paw_rig_sample(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds);
+
+/* Moves a pose `weight` of the way to a clip at a time, or to another pose. */
+PAW_API paw_result paw_rig_layer(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
+                                 float weight, const float *mask);
+PAW_API paw_result paw_rig_blend(paw_rig_pose *pose, const paw_rig_pose *other, float weight,
+                                 const float *mask);
+
+/* Adds to a pose `weight` of how a clip at a time differs from `reference`, or with NULL from the
+   rest pose. Rotations are added in each node's own space, and scales are multiplied. */
+PAW_API paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
+                               const paw_rig_pose *reference, float weight, const float *mask);
+
+/* These set some floats of a mask to `weight`, leave the others, and return how many they set: for
+   a node and all below it, for the bones of a bone collection, and for what a clip moves. */
+PAW_API uint32_t paw_mask_subtree(float *mask, const paw_rig *rig, const paw_node *top,
+                                  float weight);
+PAW_API uint32_t paw_mask_clip(float *mask, const paw_rig_clip *clip, float weight);
+
+/* These read and change one node of a pose, such as a head that looks at something. They return
+   PAW_BAD_ARGUMENT for a node that is not in the rig. */
+PAW_API paw_result paw_rig_get(paw_node_pose *out, const paw_rig_pose *pose, const paw_node *node);
+PAW_API paw_result paw_rig_set(paw_rig_pose *pose, const paw_node *node,
+                               const paw_node_pose *state);
+
+/* Gives the node's morph weights, which you may change, or NULL if it is not in the rig. */
+PAW_API float *paw_rig_weights(paw_rig_pose *pose, const paw_node *node);
+
+/* Brings the world matrices up to date. `placement` takes the place of the world matrix of the top
+   node's parent. With NULL, the rig stays where it is in its file. */
+PAW_API void paw_rig_world_matrices(paw_rig_pose *pose, const float placement[16]);
+
+/* Gives a node's world matrix, or NULL if it is not in the rig. */
+PAW_API const float *paw_rig_world(const paw_rig_pose *pose, const paw_node *node);
+
+/* These work as paw_skinning_matrices and paw_bounds do. A node or joint outside the rig keeps its
+   stored pose, and moves with the placement. */
+PAW_API void paw_rig_skinning_matrices(float *out, const paw_rig_pose *pose, const paw_node *node);
+PAW_API void paw_rig_bounds(float out[6], const paw_rig_pose *pose, const paw_node *node);
+
+/* ---- Loops, events and root motion ----
+
+   Times here count on from the clip's start and are never wrapped by you. If `loop` is not 0, the
+   clip repeats; otherwise it plays once and holds its last pose. */
+
+/* Gives the time in the clip to sample. */
+PAW_API float paw_clip_time(const paw_clip *clip, double seconds, int loop);
+
+/* One event that was passed. */
+typedef struct paw_passed_event {
+    const paw_event *event;
+    double time; /* When it happened, on the clock of `start` and `end`. */
+    const paw_scene *scene; /* The remaining fields are the state of the walk. */
+    paw_span events;
+    double start, end, period, lap;
+    uint32_t laps_left, next;
+} paw_passed_event;
+
+/* Starts a walk over the events from `start` up to but not including `end`, in the order in which
+   they happen, backwards too, over at most 65,536 loops. Each paw_next_event fills in the next
+   event, or returns 0 at the end. */
+PAW_API paw_passed_event paw_events(const paw_scene *scene, const paw_clip *clip, double start,
+                                    double end, int loop);
+PAW_API int paw_next_event(paw_passed_event *passed);
 
 /* ---- Drawing ---- */
 
@@ -760,13 +896,20 @@ typedef struct paw_draw {
     int mirrored; /* Flip the front face. A mirrored view matrix flips it again. */
     const paw_scene *scene; /* The rest is the state of the walk. */
     const paw_pose *pose;
+    const paw_rig_pose *rig_pose;
     uint32_t next;
 } paw_draw;
 
 /* Starts a walk over all that is drawn in a pose, or with NULL in the stored one. Each
    paw_next_draw fills in the next draw call, or returns 0 at the end. */
 PAW_API paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose);
+PAW_API paw_draw paw_rig_draws(const paw_rig_pose *pose);
 PAW_API int paw_next_draw(paw_draw *draw);
+
+/* Returns 0 if a box lies wholly outside one of the six planes of a camera's frustum. Give the view
+   matrix times the target's projection, with any options, as it is before paw_upload_matrix. */
+PAW_API int paw_in_frustum(const float bounds[6], const float view_projection[16],
+                           const paw_target *target);
 
 /* The coarsest level of detail that departs from the mesh by at most `pixels`, in a viewport of
    this height. Level 0 is full detail, and 1 is the first of the mesh's `lods`. */
@@ -810,7 +953,29 @@ typedef struct pawi_rule {
     uint32_t target; /* A table, or how many choices there are. */
 } pawi_rule;
 
+#define PAWI_AT(name, table, type) \
+    const type *paw_##name##_at(const paw_scene *scene, uint32_t index) { \
+        const paw_table *from = &scene->tables[table]; \
+        if (index >= scene->name##_count) return NULL; \
+        return (const type *)(const void *)(from->records + index * from->record_size); \
+    }
+#define PAWI_RECORD(name, table) \
+    PAWI_AT(name, table, paw_##name) \
+    uint32_t paw_##name##_index(const paw_scene *scene, const paw_##name *record) { \
+        const paw_table *from = &scene->tables[table]; \
+        if (!record) return PAW_NONE; \
+        return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \
+                          from->record_size); \
+    }
+#define PAWI_PARALLEL(name, table, owner_name) \
+    PAWI_AT(name, table, paw_##name) \
+    const paw_##name *paw_##name##_of(const paw_scene *scene, const paw_##owner_name *owner) { \
+        return paw_##name##_at(scene, paw_##owner_name##_index(scene, owner)); \
+    }
+
 /* Generated by scripts/generate.py: rules */
+static const paw_mesh_box pawi_default_mesh_box = {{0, 0}};
+static const paw_morph_box pawi_default_morph_box = {{1.0f, 1.0f, 1.0f}, {-1.0f, -1.0f, -1.0f}};
 static const pawi_layout pawi_layouts[] = {
     {"INFO", offsetof(paw_scene, info_count), 100, 4, 0, 0, 0, NULL},
     {"TRGT", offsetof(paw_scene, target_count), 32, 4, 0, 0, 0, NULL},
@@ -828,6 +993,11 @@ static const pawi_layout pawi_layouts[] = {
     {"WGHT", offsetof(paw_scene, weight_count), 4, 4, 1, 0, 0, NULL},
     {"SKIN", offsetof(paw_scene, skin_count), 16, 4, 0, 0, 0, NULL},
     {"JONT", offsetof(paw_scene, joint_count), 68, 4, 0, 0, 0, NULL},
+    {"MBOX", offsetof(paw_scene, mesh_box_count), 8, 4, 0, 0, PAW_TABLE_MESHES,
+     &pawi_default_mesh_box},
+    {"JBOX", offsetof(paw_scene, joint_box_count), 24, 4, 1, 0, 0, NULL},
+    {"OBOX", offsetof(paw_scene, morph_box_count), 24, 4, 0, 0, PAW_TABLE_MORPHS,
+     &pawi_default_morph_box},
     {"CAMR", offsetof(paw_scene, camera_count), 112, 4, 0, 0, 0, NULL},
     {"PROJ", offsetof(paw_scene, projection_count), 64, 4, 1, 1, 0, NULL},
     {"LGHT", offsetof(paw_scene, light_count), 56, 4, 0, 0, 0, NULL},
@@ -897,6 +1067,7 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_SKINS, PAWI_REF, offsetof(paw_skin, armature), PAW_TABLE_NODES},
     {PAW_TABLE_SKINS, PAWI_SPAN, offsetof(paw_skin, joints), PAW_TABLE_JOINTS},
     {PAW_TABLE_JOINTS, PAWI_REF, offsetof(paw_joint, node), PAW_TABLE_NODES},
+    {PAW_TABLE_MESH_BOXES, PAWI_SPAN, offsetof(paw_mesh_box, joint_boxes), PAW_TABLE_JOINT_BOXES},
     {PAW_TABLE_CAMERAS, PAWI_REF, offsetof(paw_camera, node), PAW_TABLE_NODES},
     {PAW_TABLE_CAMERAS, PAWI_CHOICE, offsetof(paw_camera, kind), PAW_CAMERA_KIND_COUNT},
     {PAW_TABLE_CAMERAS, PAWI_CHOICE, offsetof(paw_camera, fit), PAW_FIT_COUNT},
@@ -960,10 +1131,46 @@ typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_
     sizeof(paw_node) == 320 && sizeof(paw_scatter) == 32 && sizeof(paw_collection) == 16 &&
     sizeof(paw_mesh) == 104 && sizeof(paw_stream) == 80 && sizeof(paw_submesh) == 8 &&
     sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_skin) == 16 &&
-    sizeof(paw_joint) == 68 && sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 &&
-    sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
-    sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 && sizeof(paw_track) == 40 &&
-    sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
+    sizeof(paw_joint) == 68 && sizeof(paw_mesh_box) == 8 && sizeof(paw_morph_box) == 24 &&
+    sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 && sizeof(paw_material) == 112 &&
+    sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 && sizeof(paw_level) == 32 &&
+    sizeof(paw_clip) == 32 && sizeof(paw_track) == 40 && sizeof(paw_event) == 8 &&
+    sizeof(paw_property) == 24 ? 1 : -1];
+
+PAWI_RECORD(info, PAW_TABLE_INFO)
+PAWI_RECORD(target, PAW_TABLE_TARGETS)
+PAWI_RECORD(node, PAW_TABLE_NODES)
+PAWI_RECORD(scatter, PAW_TABLE_SCATTERS)
+PAWI_AT(instance, PAW_TABLE_INSTANCES, float)
+PAWI_AT(slot, PAW_TABLE_SLOTS, uint32_t)
+PAWI_RECORD(collection, PAW_TABLE_COLLECTIONS)
+PAWI_AT(membership, PAW_TABLE_MEMBERSHIPS, uint32_t)
+PAWI_RECORD(mesh, PAW_TABLE_MESHES)
+PAWI_RECORD(stream, PAW_TABLE_STREAMS)
+PAWI_RECORD(submesh, PAW_TABLE_SUBMESHES)
+PAWI_RECORD(lod, PAW_TABLE_LODS)
+PAWI_RECORD(morph, PAW_TABLE_MORPHS)
+PAWI_AT(weight, PAW_TABLE_WEIGHTS, float)
+PAWI_RECORD(skin, PAW_TABLE_SKINS)
+PAWI_RECORD(joint, PAW_TABLE_JOINTS)
+PAWI_PARALLEL(mesh_box, PAW_TABLE_MESH_BOXES, mesh)
+PAWI_AT(joint_box, PAW_TABLE_JOINT_BOXES, float)
+PAWI_PARALLEL(morph_box, PAW_TABLE_MORPH_BOXES, morph)
+PAWI_RECORD(camera, PAW_TABLE_CAMERAS)
+PAWI_AT(projection, PAW_TABLE_PROJECTIONS, float)
+PAWI_RECORD(light, PAW_TABLE_LIGHTS)
+PAWI_RECORD(material, PAW_TABLE_MATERIALS)
+PAWI_RECORD(texture, PAW_TABLE_TEXTURES)
+PAWI_RECORD(image, PAW_TABLE_IMAGES)
+PAWI_RECORD(level, PAW_TABLE_LEVELS)
+PAWI_RECORD(clip, PAW_TABLE_CLIPS)
+PAWI_RECORD(track, PAW_TABLE_TRACKS)
+PAWI_AT(time, PAW_TABLE_TIMES, float)
+PAWI_AT(value, PAW_TABLE_VALUES, float)
+PAWI_AT(code, PAW_TABLE_CODES, uint16_t)
+PAWI_RECORD(event, PAW_TABLE_EVENTS)
+PAWI_RECORD(property, PAW_TABLE_PROPERTIES)
+PAWI_AT(number, PAW_TABLE_NUMBERS, double)
 /* End of generated code */
 
 static const float pawi_identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
@@ -1473,13 +1680,224 @@ static pawi_vector pawi_unit(pawi_vector v) {
     return length > 0 ? pawi_times(v, 1 / length) : v;
 }
 
-static void pawi_normalize_quaternion(float q[4]) {
-    double length = sqrt(pawi_dot(pawi_load(q), pawi_load(q)) + (double)q[3] * q[3]);
-    for (int i = 0; i < 4 && length > 0; i++) q[i] = (float)(q[i] / length);
+/* ---- Four numbers at once. Only this section depends on the processor. ----
+
+   pawi_lanes holds four floats. pawi_if_less(a, b, x, y) is `a < b ? x : y` in each lane. The two
+   zips interleave the lower and the upper halves of their arguments. */
+
+#if defined(_MSC_VER)
+#define PAWI_INLINE static __forceinline
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#define PAWI_INLINE static inline __attribute__((always_inline))
+#else
+#define PAWI_INLINE static inline
+#endif
+
+#if !defined(SOUTHPAW_NO_SIMD) && (defined(__SSE2__) || defined(_M_X64))
+#include <emmintrin.h>
+typedef __m128 pawi_lanes;
+#define pawi_read _mm_loadu_ps
+#define pawi_write _mm_storeu_ps
+#define pawi_all _mm_set1_ps
+#define pawi_add _mm_add_ps
+#define pawi_sub _mm_sub_ps
+#define pawi_mul _mm_mul_ps
+#define pawi_div _mm_div_ps
+#define pawi_sqrt _mm_sqrt_ps
+#define pawi_zip_low _mm_unpacklo_ps
+#define pawi_zip_high _mm_unpackhi_ps
+#define pawi_all_of(v, lane) _mm_castsi128_ps(_mm_shuffle_epi32(_mm_castps_si128(v), 0x55 * (lane)))
+#define pawi_if_less(a, b, x, y) _mm_xor_ps(y, _mm_and_ps(_mm_cmplt_ps(a, b), _mm_xor_ps(x, y)))
+
+#elif !defined(SOUTHPAW_NO_SIMD) && (defined(__aarch64__) || defined(_M_ARM64))
+#include <arm_neon.h>
+typedef float32x4_t pawi_lanes;
+#define pawi_read vld1q_f32
+#define pawi_write vst1q_f32
+#define pawi_all vdupq_n_f32
+#define pawi_add vaddq_f32
+#define pawi_sub vsubq_f32
+#define pawi_mul vmulq_f32
+#define pawi_div vdivq_f32
+#define pawi_sqrt vsqrtq_f32
+#define pawi_zip_low vzip1q_f32
+#define pawi_zip_high vzip2q_f32
+#define pawi_all_of vdupq_laneq_f32
+#define pawi_if_less(a, b, x, y) vbslq_f32(vcltq_f32(a, b), x, y)
+
+#elif !defined(SOUTHPAW_NO_SIMD) && defined(__wasm_simd128__)
+#include <wasm_simd128.h>
+typedef v128_t pawi_lanes;
+#define pawi_read wasm_v128_load
+#define pawi_write wasm_v128_store
+#define pawi_all wasm_f32x4_splat
+#define pawi_add wasm_f32x4_add
+#define pawi_sub wasm_f32x4_sub
+#define pawi_mul wasm_f32x4_mul
+#define pawi_div wasm_f32x4_div
+#define pawi_sqrt wasm_f32x4_sqrt
+#define pawi_zip_low(a, b) wasm_i32x4_shuffle(a, b, 0, 4, 1, 5)
+#define pawi_zip_high(a, b) wasm_i32x4_shuffle(a, b, 2, 6, 3, 7)
+#define pawi_all_of(v, lane) wasm_i32x4_shuffle(v, v, lane, lane, lane, lane)
+#define pawi_if_less(a, b, x, y) wasm_v128_bitselect(x, y, wasm_f32x4_lt(a, b))
+
+#else
+typedef struct pawi_lanes { float lane[4]; } pawi_lanes;
+#define PAWI_LANES(signature, value) \
+    static inline pawi_lanes signature { \
+        pawi_lanes result; \
+        for (int i = 0; i < 4; i++) result.lane[i] = value; \
+        return result; \
+    }
+PAWI_LANES(pawi_read(const float *from), from[i])
+PAWI_LANES(pawi_all(float value), value)
+PAWI_LANES(pawi_add(pawi_lanes a, pawi_lanes b), a.lane[i] + b.lane[i])
+PAWI_LANES(pawi_sub(pawi_lanes a, pawi_lanes b), a.lane[i] - b.lane[i])
+PAWI_LANES(pawi_mul(pawi_lanes a, pawi_lanes b), a.lane[i] * b.lane[i])
+PAWI_LANES(pawi_div(pawi_lanes a, pawi_lanes b), a.lane[i] / b.lane[i])
+PAWI_LANES(pawi_sqrt(pawi_lanes a), sqrtf(a.lane[i]))
+PAWI_LANES(pawi_zip_low(pawi_lanes a, pawi_lanes b), (i % 2 ? b.lane : a.lane)[i / 2])
+PAWI_LANES(pawi_zip_high(pawi_lanes a, pawi_lanes b), (i % 2 ? b.lane : a.lane)[2 + i / 2])
+PAWI_LANES(pawi_all_of(pawi_lanes v, int lane), v.lane[lane])
+PAWI_LANES(pawi_if_less(pawi_lanes a, pawi_lanes b, pawi_lanes x, pawi_lanes y),
+           a.lane[i] < b.lane[i] ? x.lane[i] : y.lane[i])
+static inline void pawi_write(float *to, pawi_lanes v) { memcpy(to, &v, sizeof v); }
+#undef PAWI_LANES
+#endif
+
+/* ---- Four vectors or quaternions at once, one in each lane ----
+
+   The same type holds the four rows of one matrix. Nothing here loops, since compilers do not
+   unroll loops at their usual settings. */
+
+typedef struct pawi_xyzw { pawi_lanes x, y, z, w; } pawi_xyzw;
+
+PAWI_INLINE pawi_xyzw pawi_four(pawi_lanes x, pawi_lanes y, pawi_lanes z, pawi_lanes w) {
+    pawi_xyzw result = {x, y, z, w};
+    return result;
 }
 
-static void pawi_mix(float *out, const float *a, const float *b, size_t count, float share) {
-    for (size_t i = 0; i < count; i++) out[i] = a[i] + (b[i] - a[i]) * share;
+PAWI_INLINE pawi_xyzw pawi_three(pawi_lanes x, pawi_lanes y, pawi_lanes z) {
+    return pawi_four(x, y, z, pawi_all(0));
+}
+
+PAWI_INLINE pawi_xyzw pawi_get3(const pawi_lanes v[3]) { return pawi_three(v[0], v[1], v[2]); }
+PAWI_INLINE pawi_xyzw pawi_get4(const pawi_lanes v[4]) { return pawi_four(v[0], v[1], v[2], v[3]); }
+
+PAWI_INLINE void pawi_put3(pawi_lanes out[3], pawi_xyzw v) {
+    out[0] = v.x;
+    out[1] = v.y;
+    out[2] = v.z;
+}
+
+PAWI_INLINE void pawi_put4(pawi_lanes out[4], pawi_xyzw v) {
+    pawi_put3(out, v);
+    out[3] = v.w;
+}
+
+/* Gives every lane the value of one. It is one instruction if `lane` is a constant. */
+PAWI_INLINE pawi_lanes pawi_spread(pawi_lanes v, int lane) {
+    if (lane == 0) return pawi_all_of(v, 0);
+    if (lane == 1) return pawi_all_of(v, 1);
+    if (lane == 2) return pawi_all_of(v, 2);
+    return pawi_all_of(v, 3);
+}
+
+/* Returns a * b + c. */
+PAWI_INLINE pawi_lanes pawi_mul_add(pawi_lanes a, pawi_lanes b, pawi_lanes c) {
+    return pawi_add(pawi_mul(a, b), c);
+}
+
+PAWI_INLINE pawi_lanes pawi_lerp(pawi_lanes a, pawi_lanes b, pawi_lanes share) {
+    return pawi_mul_add(pawi_sub(b, a), share, a);
+}
+
+PAWI_INLINE pawi_xyzw pawi_transposed(pawi_xyzw m) {
+    pawi_lanes low_xz = pawi_zip_low(m.x, m.z), high_xz = pawi_zip_high(m.x, m.z);
+    pawi_lanes low_yw = pawi_zip_low(m.y, m.w), high_yw = pawi_zip_high(m.y, m.w);
+    return pawi_four(pawi_zip_low(low_xz, low_yw), pawi_zip_high(low_xz, low_yw),
+                     pawi_zip_low(high_xz, high_yw), pawi_zip_high(high_xz, high_yw));
+}
+
+PAWI_INLINE pawi_xyzw pawi_scaled(pawi_xyzw v, pawi_lanes factor) {
+    return pawi_four(pawi_mul(v.x, factor), pawi_mul(v.y, factor), pawi_mul(v.z, factor),
+                     pawi_mul(v.w, factor));
+}
+
+/* Returns a + b * factor. */
+PAWI_INLINE pawi_xyzw pawi_sum(pawi_xyzw a, pawi_xyzw b, pawi_lanes factor) {
+    return pawi_four(pawi_mul_add(b.x, factor, a.x), pawi_mul_add(b.y, factor, a.y),
+                     pawi_mul_add(b.z, factor, a.z), pawi_mul_add(b.w, factor, a.w));
+}
+
+PAWI_INLINE pawi_xyzw pawi_mixed(pawi_xyzw a, pawi_xyzw b, pawi_lanes share) {
+    return pawi_four(pawi_lerp(a.x, b.x, share), pawi_lerp(a.y, b.y, share),
+                     pawi_lerp(a.z, b.z, share), pawi_lerp(a.w, b.w, share));
+}
+
+/* Returns `a < b ? yes : no` in each lane. */
+PAWI_INLINE pawi_xyzw pawi_chosen(pawi_lanes a, pawi_lanes b, pawi_xyzw yes, pawi_xyzw no) {
+    return pawi_four(pawi_if_less(a, b, yes.x, no.x), pawi_if_less(a, b, yes.y, no.y),
+                     pawi_if_less(a, b, yes.z, no.z), pawi_if_less(a, b, yes.w, no.w));
+}
+
+PAWI_INLINE pawi_lanes pawi_dots(pawi_xyzw a, pawi_xyzw b) {
+    return pawi_add(pawi_mul_add(a.x, b.x, pawi_mul(a.y, b.y)),
+                    pawi_mul_add(a.z, b.z, pawi_mul(a.w, b.w)));
+}
+
+PAWI_INLINE pawi_xyzw pawi_crosses(pawi_xyzw a, pawi_xyzw b) {
+    return pawi_three(pawi_sub(pawi_mul(a.y, b.z), pawi_mul(a.z, b.y)),
+                      pawi_sub(pawi_mul(a.z, b.x), pawi_mul(a.x, b.z)),
+                      pawi_sub(pawi_mul(a.x, b.y), pawi_mul(a.y, b.x)));
+}
+
+/* A vector of zeros stays as it is. */
+PAWI_INLINE pawi_xyzw pawi_normalized(pawi_xyzw v) {
+    pawi_lanes length = pawi_sqrt(pawi_add(pawi_dots(v, v), pawi_all(1e-37f)));
+    return pawi_scaled(v, pawi_div(pawi_all(1), length));
+}
+
+/* Returns `value`, negated in the lanes where `sign` is negative. */
+PAWI_INLINE pawi_lanes pawi_signed(pawi_lanes value, pawi_lanes sign) {
+    return pawi_if_less(sign, pawi_all(0), pawi_sub(pawi_all(0), value), value);
+}
+
+/* Blends unit quaternions by the shorter way. */
+PAWI_INLINE pawi_xyzw pawi_mixed_rotations(pawi_xyzw a, pawi_xyzw b, pawi_lanes share) {
+    pawi_xyzw kept = pawi_scaled(a, pawi_sub(pawi_all(1), share));
+    return pawi_normalized(pawi_sum(kept, b, pawi_signed(share, pawi_dots(a, b))));
+}
+
+/* Returns the quaternions that turn by `first` and then by `second`. */
+static pawi_xyzw pawi_turned(pawi_xyzw first, pawi_xyzw second) {
+    pawi_xyzw result = pawi_sum(pawi_sum(pawi_crosses(second, first), first, second.w), second,
+                                first.w);
+    result.w = pawi_sub(result.w, pawi_dots(first, second));
+    return result;
+}
+
+PAWI_INLINE pawi_xyzw pawi_matrix_rows(const float m[16]) {
+    return pawi_four(pawi_read(m), pawi_read(m + 4), pawi_read(m + 8), pawi_read(m + 12));
+}
+
+/* Returns x, y and z times the first three rows of a matrix. */
+PAWI_INLINE pawi_lanes pawi_combined(pawi_lanes x, pawi_lanes y, pawi_lanes z, pawi_xyzw rows) {
+    return pawi_mul_add(z, rows.z, pawi_mul_add(x, rows.x, pawi_mul(y, rows.y)));
+}
+
+PAWI_INLINE pawi_lanes pawi_row_times(const float row[4], pawi_xyzw rows) {
+    pawi_lanes v = pawi_read(row);
+    return pawi_combined(pawi_all_of(v, 0), pawi_all_of(v, 1), pawi_all_of(v, 2), rows);
+}
+
+/* Works as paw_multiply does, if the last column of `a` is 0, 0, 0, 1. */
+PAWI_INLINE void pawi_multiply_affine(float out[16], const float a[16], const float b[16]) {
+    pawi_xyzw rows = pawi_matrix_rows(b);
+    pawi_write(out, pawi_row_times(a, rows));
+    pawi_write(out + 4, pawi_row_times(a + 4, rows));
+    pawi_write(out + 8, pawi_row_times(a + 8, rows));
+    pawi_write(out + 12, pawi_add(pawi_row_times(a + 12, rows), rows.w));
 }
 
 /* ---- Meshes, images and materials ---- */
@@ -1528,6 +1946,12 @@ void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream
 uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n) {
     if (n >= mesh->index_count) return PAW_NONE;
     return pawi_unsigned(paw_data(scene, mesh->indices), mesh->index_size, n);
+}
+
+uint32_t paw_find_morph(const paw_scene *scene, const paw_mesh *mesh, const char *name) {
+    for (uint32_t i = 0; mesh && i < mesh->morphs.count; i++)
+        if (pawi_named(scene, paw_morph_at(scene, mesh->morphs.first + i)->name, name)) return i;
+    return PAW_NONE;
 }
 
 void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
@@ -1637,8 +2061,7 @@ static void pawi_transpose(float out[16], const float matrix[16]) {
     memcpy(out, result, sizeof result);
 }
 
-/* Of an affine matrix. Where there is no inverse, the result is finite and of no use. */
-static void pawi_invert(float out[16], const float matrix[16]) {
+void paw_invert(float out[16], const float matrix[16]) {
     pawi_vector translation = pawi_load(matrix + 12);
     paw_normal_matrix(out, matrix);
     for (int i = 0; i < 12; i += 4)
@@ -1655,23 +2078,20 @@ paw_result paw_look_at(float out[16], const float eye[3], const float point[3], 
     pawi_store(out + 4, pawi_cross(forward, right));
     pawi_store(out + 8, forward);
     pawi_store(out + 12, place);
-    pawi_invert(out, out);
+    paw_invert(out, out);
     return PAW_OK;
 }
 
 void paw_view_matrix(float out[16], const float world[16]) {
     memmove(out, world, sizeof pawi_identity);
     for (int i = 0; i < 12; i += 4) pawi_store(out + i, pawi_unit(pawi_load(out + i)));
-    pawi_invert(out, out);
+    paw_invert(out, out);
 }
 
 void paw_multiply(float out[16], const float a[16], const float b[16]) {
-    float result[16];
-    for (int row = 0; row < 16; row += 4)
-        for (int i = 0; i < 4; i++)
-            result[row + i] = a[row] * b[i] + a[row + 1] * b[4 + i] + a[row + 2] * b[8 + i] +
-                              a[row + 3] * b[12 + i];
-    memcpy(out, result, sizeof result);
+    pawi_xyzw rows = pawi_matrix_rows(b);
+    for (int i = 0; i < 16; i += 4)
+        pawi_write(out + i, pawi_mul_add(pawi_all(a[i + 3]), rows.w, pawi_row_times(a + i, rows)));
 }
 
 void paw_transform_point(float out[4], const float point[3], const float matrix[16]) {
@@ -1705,75 +2125,334 @@ void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *
         memmove(out, matrix, sizeof pawi_identity);
 }
 
-/* ---- Poses ---- */
+/* ---- Groups: the poses of four nodes, one in each lane ---- */
 
-/* Of a rotation with these rows. Each row of `products` is the quaternion times one of its parts,
-   and the largest is the safest. */
-static void pawi_quaternion(float q[4], pawi_vector x, pawi_vector y, pawi_vector z) {
-    const double products[4][4] = {
-        {1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y},
-        {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
-        {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},
-        {y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z}};
-    int best = 0;
-    for (int i = 1; i < 4; i++)
-        if (products[i][i] > products[best][best]) best = i;
-    for (int i = 0; i < 4; i++) q[i] = (float)products[best][i];
-    pawi_normalize_quaternion(q);
+/* It has the fields of paw_node_pose, in their order. The details, from `shear` on, are at rest in
+   most poses, and the functions that take a `details` flag skip them unless it is set. */
+typedef struct pawi_group {
+    pawi_lanes translation[3], rotation[4], scale[3], details[9];
+} pawi_group;
+
+enum { PAWI_DETAILS = 9, PAWI_NODE_FLOATS = 19 };
+
+/* Gives the address of one node's float. `offset` is that of the float in a paw_node_pose. */
+static char *pawi_lane(const pawi_group *group, uint32_t lane, size_t offset) {
+    return (char *)(uintptr_t)group + 4 * offset + lane * sizeof(float);
 }
 
-/* Splits four rows, `stride` floats apart, into parts that give them back exactly (Gram-Schmidt).
-   The scale keeps the signs of the node's own where it can, so that poses blend. */
-static void pawi_split(paw_node_pose *pose, const paw_node *node, const float *rows,
-                       size_t stride) {
-    pawi_vector a = pawi_load(rows), b = pawi_load(rows + stride), c = pawi_load(rows + 2 * stride);
-    pawi_vector x = pawi_length(a) > 0 ? pawi_unit(a) : pawi_xyz(1, 0, 0), y, z;
-    if (node->scale[0] < 0) x = pawi_times(x, -1);
-    z = pawi_cross(x, b);
-    if (!(pawi_length(z) > 1e-9 * pawi_length(b)))
-        z = pawi_cross(x, fabs(x.y) < 0.9 ? pawi_xyz(0, 1, 0) : pawi_xyz(1, 0, 0));
-    z = pawi_times(pawi_unit(z), node->scale[1] < 0 ? -1 : 1);
-    y = pawi_cross(z, x);
-    pawi_store(pose->translation, pawi_load(rows + 3 * stride));
-    pawi_quaternion(pose->rotation, x, y, z);
-    pawi_store(pose->scale, pawi_xyz(pawi_dot(a, x), pawi_dot(b, y), pawi_dot(c, z)));
-    pawi_store(pose->shear, pawi_xyz(pawi_dot(b, x), pawi_dot(c, x), pawi_dot(c, y)));
+static void pawi_get_node(paw_node_pose *out, const pawi_group *groups, uint32_t slot) {
+    for (size_t at = 0; at < sizeof *out; at += sizeof(float))
+        memcpy((char *)out + at, pawi_lane(groups + slot / 4, slot % 4, at), sizeof(float));
 }
 
-static void pawi_compose(float out[16], const paw_node_pose *pose) {
-    const float *q = pose->rotation;
-    double x = q[0], y = q[1], z = q[2], w = q[3];
-    pawi_vector a = pawi_xyz(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w));
-    pawi_vector b = pawi_xyz(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w));
-    pawi_vector c = pawi_xyz(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y));
-    memcpy(out, pawi_identity, sizeof pawi_identity);
-    pawi_store(out, pawi_times(a, pose->scale[0]));
-    pawi_store(out + 4, pawi_plus(pawi_times(b, pose->scale[1]), a, pose->shear[0]));
-    c = pawi_plus(pawi_times(c, pose->scale[2]), a, pose->shear[1]);
-    pawi_store(out + 8, pawi_plus(c, b, pose->shear[2]));
-    memcpy(out + 12, pose->translation, sizeof pose->translation);
+static void pawi_set_node(pawi_group *groups, uint32_t slot, const paw_node_pose *state) {
+    for (size_t at = 0; at < sizeof *state; at += sizeof(float))
+        memcpy(pawi_lane(groups + slot / 4, slot % 4, at), (const char *)state + at, sizeof(float));
 }
 
-static void pawi_rest_parts(paw_node_pose *pose, const paw_node *node) {
-    memcpy(pose->translation, node->translation, sizeof pose->translation);
-    memcpy(pose->rotation, node->rotation, sizeof pose->rotation);
-    memcpy(pose->scale, node->scale, sizeof pose->scale);
-    memset(pose->shear, 0, sizeof pose->shear);
+static uint32_t pawi_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+/* Fills a group from the first four of `count` nodes. If there are fewer, the last is repeated. */
+static void pawi_gather(pawi_group *group, const paw_node_pose *nodes, uint32_t count) {
+    const float *from[4];
+    for (uint32_t i = 0; i < 4; i++)
+        from[i] = (const float *)(const void *)&nodes[pawi_least(i, count - 1)];
+    for (uint32_t next = 0; next < PAWI_NODE_FLOATS; next += 4) {
+        uint32_t at = pawi_least(next, PAWI_NODE_FLOATS - 4);
+        pawi_put4((pawi_lanes *)(void *)group + at,
+                  pawi_transposed(pawi_four(pawi_read(from[0] + at), pawi_read(from[1] + at),
+                                            pawi_read(from[2] + at), pawi_read(from[3] + at))));
+    }
 }
+
+/* Finds the quaternions of the rotations that have these rows. Each candidate is the quaternion
+   times one of its parts, and the one for the largest part is the most exact. */
+static pawi_xyzw pawi_quaternions(pawi_xyzw x, pawi_xyzw y, pawi_xyzw z) {
+    pawi_lanes more = pawi_add(pawi_all(1), z.z), less = pawi_sub(pawi_all(1), z.z);
+    pawi_lanes sum = pawi_add(x.x, y.y), difference = pawi_sub(x.x, y.y), zero = pawi_all(0);
+    pawi_lanes xy = pawi_add(x.y, y.x), xz = pawi_add(x.z, z.x), yz = pawi_add(y.z, z.y);
+    pawi_lanes xw = pawi_sub(y.z, z.y), yw = pawi_sub(z.x, x.z), zw = pawi_sub(x.y, y.x);
+    pawi_xyzw by_x = pawi_four(pawi_add(less, difference), xy, xz, xw);
+    pawi_xyzw by_y = pawi_four(xy, pawi_sub(less, difference), yz, yw);
+    pawi_xyzw by_z = pawi_four(xz, yz, pawi_sub(more, sum), zw);
+    pawi_xyzw by_w = pawi_four(xw, yw, zw, pawi_add(more, sum));
+    return pawi_normalized(pawi_chosen(z.z, zero, pawi_chosen(difference, zero, by_y, by_x),
+                                       pawi_chosen(sum, zero, by_z, by_w)));
+}
+
+/* Splits the three rows of four matrices into the rotation, scale and shear that give them back
+   (Gram-Schmidt). The scale takes the signs of `signs` where it can, so that poses blend. */
+static void pawi_split(pawi_group *out, const pawi_xyzw rows[3], pawi_xyzw signs) {
+    pawi_lanes zero = pawi_all(0), one = pawi_all(1), tiny = pawi_all(1e-30f);
+    pawi_xyzw a = rows[0], b = rows[1], c = rows[2], x, y, z, across;
+    pawi_xyzw along_x = pawi_three(one, zero, zero), along_y = pawi_three(zero, one, zero);
+    x = pawi_chosen(tiny, pawi_dots(a, a), pawi_normalized(a), along_x);
+    x = pawi_scaled(x, pawi_signed(one, signs.x));
+    /* If the second row is zero or lies along the first, any direction across the first will do. */
+    across = pawi_crosses(x, pawi_chosen(pawi_mul(x.y, x.y), pawi_all(0.81f), along_y, along_x));
+    z = pawi_crosses(x, b);
+    z = pawi_chosen(pawi_mul_add(pawi_dots(b, b), pawi_all(1e-12f), tiny), pawi_dots(z, z), z,
+                    across);
+    y = pawi_scaled(pawi_normalized(pawi_crosses(z, x)), pawi_signed(one, signs.y));
+    z = pawi_crosses(x, y);
+    pawi_put4(out->rotation, pawi_quaternions(x, y, z));
+    pawi_put3(out->scale, pawi_three(pawi_dots(a, x), pawi_dots(b, y), pawi_dots(c, z)));
+    pawi_put3(out->details, pawi_three(pawi_dots(b, x), pawi_dots(c, x), pawi_dots(c, y)));
+}
+
+PAWI_INLINE void pawi_blend_group(pawi_group *pose, const pawi_group *other, pawi_lanes share,
+                                  int details) {
+    pawi_put4(pose->rotation,
+              pawi_mixed_rotations(pawi_get4(pose->rotation), pawi_get4(other->rotation), share));
+    pawi_put3(pose->translation,
+              pawi_mixed(pawi_get3(pose->translation), pawi_get3(other->translation), share));
+    pawi_put3(pose->scale, pawi_mixed(pawi_get3(pose->scale), pawi_get3(other->scale), share));
+    for (int i = 0; details && i < PAWI_DETAILS; i++)
+        pose->details[i] = pawi_lerp(pose->details[i], other->details[i], share);
+}
+
+/* Adds to a pose a share of how `other` differs from `reference`. */
+static void pawi_add_group(pawi_group *pose, const pawi_group *other, const pawi_group *reference,
+                           pawi_lanes share, int details) {
+    pawi_lanes zero = pawi_all(0), one = pawi_all(1);
+    pawi_xyzw undo = pawi_get4(reference->rotation), turn;
+    undo.w = pawi_sub(zero, undo.w);
+    turn = pawi_turned(pawi_get4(other->rotation), undo);
+    turn = pawi_mixed_rotations(pawi_four(zero, zero, zero, one), turn, share);
+    pawi_put4(pose->rotation, pawi_normalized(pawi_turned(turn, pawi_get4(pose->rotation))));
+    for (int i = 0; i < 3; i++) {
+        pawi_lanes from = reference->scale[i], ratio = pawi_div(other->scale[i], from);
+        pawi_lanes move = pawi_sub(other->translation[i], reference->translation[i]);
+        ratio = pawi_if_less(zero, pawi_mul(from, from), ratio, one);
+        pose->scale[i] = pawi_mul(pose->scale[i], pawi_lerp(one, ratio, share));
+        pose->translation[i] = pawi_mul_add(move, share, pose->translation[i]);
+    }
+    for (int i = 0; details && i < PAWI_DETAILS; i++) {
+        pawi_lanes change = pawi_sub(other->details[i], reference->details[i]);
+        pose->details[i] = pawi_mul_add(change, share, pose->details[i]);
+    }
+}
+
+/* Gives the first three rows of the group's local matrices, as three elements each. */
+PAWI_INLINE void pawi_compose(pawi_lanes out[9], const pawi_group *group, int sheared) {
+    pawi_xyzw q = pawi_get4(group->rotation), a, b, c;
+    pawi_lanes x2 = pawi_add(q.x, q.x), y2 = pawi_add(q.y, q.y), z2 = pawi_add(q.z, q.z);
+    pawi_lanes xx = pawi_mul(q.x, x2), yy = pawi_mul(q.y, y2), zz = pawi_mul(q.z, z2);
+    pawi_lanes xy = pawi_mul(q.x, y2), xz = pawi_mul(q.x, z2), yz = pawi_mul(q.y, z2);
+    pawi_lanes xw = pawi_mul(q.w, x2), yw = pawi_mul(q.w, y2), zw = pawi_mul(q.w, z2);
+    pawi_lanes not_xx = pawi_sub(pawi_all(1), xx), not_yy = pawi_sub(pawi_all(1), yy);
+    a = pawi_three(pawi_sub(not_yy, zz), pawi_add(xy, zw), pawi_sub(xz, yw));
+    b = pawi_three(pawi_sub(xy, zw), pawi_sub(not_xx, zz), pawi_add(yz, xw));
+    c = pawi_three(pawi_add(xz, yw), pawi_sub(yz, xw), pawi_sub(not_xx, yy));
+    pawi_put3(out, pawi_scaled(a, group->scale[0]));
+    pawi_put3(out + 3, pawi_scaled(b, group->scale[1]));
+    pawi_put3(out + 6, pawi_scaled(c, group->scale[2]));
+    if (!sheared) return;
+    pawi_put3(out + 3, pawi_sum(pawi_get3(out + 3), a, group->details[0]));
+    c = pawi_sum(pawi_get3(out + 6), a, group->details[1]);
+    pawi_put3(out + 6, pawi_sum(c, b, group->details[2]));
+}
+
+PAWI_INLINE pawi_lanes pawi_lane_times(const pawi_lanes row[3], int lane, pawi_xyzw rows) {
+    return pawi_combined(pawi_spread(row[0], lane), pawi_spread(row[1], lane),
+                         pawi_spread(row[2], lane), rows);
+}
+
+/* Gives the world matrix of the node in one lane. `local` comes from pawi_compose. */
+PAWI_INLINE void pawi_place(float out[16], const pawi_lanes local[9], const pawi_group *group,
+                            int lane, const float parent[16]) {
+    pawi_xyzw rows = pawi_matrix_rows(parent);
+    pawi_write(out, pawi_lane_times(local, lane, rows));
+    pawi_write(out + 4, pawi_lane_times(local + 3, lane, rows));
+    pawi_write(out + 8, pawi_lane_times(local + 6, lane, rows));
+    pawi_write(out + 12, pawi_add(pawi_lane_times(group->translation, lane, rows), rows.w));
+}
+
+/* ---- Tracks ---- */
+
+/* The keys of any kind of track. */
+typedef struct pawi_keys {
+    const float *times, *values;
+    const uint16_t *codes; /* NULL if the values are plain floats. */
+    uint32_t count, width, interpolation;
+} pawi_keys;
+
+/* Up to four of a track's numbers between two keys, as a cubic in the seconds since `start`. */
+typedef struct pawi_segment { pawi_lanes start, constant, linear, square, cube; } pawi_segment;
+
+static pawi_keys pawi_keys_of(const paw_scene *scene, uint32_t width, uint32_t interpolation,
+                              paw_span times, paw_span values, paw_span codes) {
+    pawi_keys keys = {paw_time_at(scene, times.first), paw_value_at(scene, values.first),
+                      codes.count ? paw_code_at(scene, codes.first) : NULL, times.count, width,
+                      interpolation};
+    return keys;
+}
+
+#define PAWI_KEYS(scene, track, width) \
+    pawi_keys_of(scene, width, (track)->interpolation, (track)->times, (track)->values, \
+                 (track)->codes)
+
+static pawi_keys pawi_track_keys(const paw_scene *scene, const paw_track *track) {
+    return PAWI_KEYS(scene, track, pawi_widths[track->motion]);
+}
+
+/* Counts how many of the rising `times` are at most `now`. It has no branch to mispredict. */
+static uint32_t pawi_passed(const float *times, uint32_t count, float now) {
+    uint32_t low = 0;
+    if (!count) return 0;
+    while (count > 1) {
+        uint32_t half = count / 2;
+        low += times[low + half] <= now ? half : 0;
+        count -= half;
+    }
+    return low + (times[low] <= now);
+}
+
+/* Decodes up to four numbers of one row, from `column` on. */
+static pawi_lanes pawi_row(const pawi_keys *keys, size_t row, uint32_t column) {
+    float numbers[4] = {0, 0, 0, 0};
+    size_t first = row * keys->width + column;
+    const float *offsets = keys->values + column;
+    for (uint32_t i = 0, count = pawi_least(4, keys->width - column); i < count; i++)
+        numbers[i] = keys->codes ? offsets[i] + offsets[keys->width + i] * keys->codes[first + i]
+                                 : keys->values[first + i];
+    return pawi_read(numbers);
+}
+
+static pawi_segment pawi_held(pawi_lanes value) {
+    pawi_segment segment = {pawi_all(0), value, pawi_all(0), pawi_all(0), pawi_all(0)};
+    return segment;
+}
+
+/* Gives the segment that applies once `passed` keys lie behind. */
+static pawi_segment pawi_segment_of(const pawi_keys *keys, uint32_t passed, uint32_t column) {
+    int cubic = keys->interpolation == PAW_INTERPOLATION_CUBIC;
+    size_t key = passed ? passed - 1 : 0, row = cubic ? 3 * key : key;
+    float length = passed && passed < keys->count ? keys->times[passed] - keys->times[key] : 0;
+    pawi_segment segment = pawi_held(pawi_row(keys, row, column));
+    pawi_lanes rate, next, first, second, third;
+    if (keys->interpolation == PAW_INTERPOLATION_STEP || !(length > 1e-9f)) return segment;
+    segment.start = pawi_all(keys->times[key]);
+    rate = pawi_all(1 / length);
+    next = pawi_row(keys, row + 1, column);
+    first = pawi_sub(next, segment.constant);
+    segment.linear = pawi_mul(first, rate);
+    if (!cubic) return segment;
+    /* The powers of a Bezier curve come from the differences between its control points. */
+    third = pawi_row(keys, row + 2, column);
+    second = pawi_sub(third, next);
+    third = pawi_sub(pawi_sub(pawi_row(keys, row + 3, column), third), second);
+    second = pawi_sub(second, first);
+    segment.linear = pawi_mul(segment.linear, pawi_all(3));
+    segment.square = pawi_mul(second, pawi_mul(pawi_mul(rate, rate), pawi_all(3)));
+    segment.cube = pawi_mul(pawi_sub(third, second), pawi_mul(pawi_mul(rate, rate), rate));
+    return segment;
+}
+
+/* `now` must be finite. */
+PAWI_INLINE pawi_lanes pawi_evaluate(const pawi_segment *segment, pawi_lanes now) {
+    pawi_lanes time = pawi_sub(now, segment->start);
+    pawi_lanes value = pawi_mul_add(segment->cube, time, segment->square);
+    return pawi_mul_add(pawi_mul_add(value, time, segment->linear), time, segment->constant);
+}
+
+/* A NaN gives `least`. */
+static float pawi_clamp(float value, float least, float most) {
+    value = value > least ? value : least;
+    return value < most ? value : most;
+}
+
+/* Writes `keys.width` numbers. */
+static void pawi_sample_keys(float *out, pawi_keys keys, float seconds) {
+    uint32_t passed = pawi_passed(keys.times, keys.count, seconds);
+    pawi_lanes now = pawi_all(pawi_clamp(seconds, keys.times[0], keys.times[keys.count - 1]));
+    for (uint32_t column = 0; column < keys.width; column += 4) {
+        pawi_segment segment = pawi_segment_of(&keys, passed, column);
+        float numbers[4];
+        pawi_write(numbers, pawi_evaluate(&segment, now));
+        for (uint32_t i = 0; i < 4 && column + i < keys.width; i++) out[column + i] = numbers[i];
+    }
+}
+
+/* ---- The pose of one node ---- */
+
+static pawi_xyzw pawi_all_three(const float v[3]) {
+    return pawi_three(pawi_all(v[0]), pawi_all(v[1]), pawi_all(v[2]));
+}
+
+/* Sets a node's transform from the four rows of a matrix, which lie `stride` floats apart. */
+static void pawi_set_matrix(paw_node_pose *state, const paw_node *node, const float *matrix,
+                            size_t stride) {
+    pawi_group group;
+    pawi_xyzw rows[3];
+    for (size_t i = 0; i < 3; i++) rows[i] = pawi_all_three(matrix + i * stride);
+    pawi_gather(&group, state, 1);
+    pawi_split(&group, rows, pawi_all_three(node->scale));
+    pawi_put3(group.translation, pawi_all_three(matrix + 3 * stride));
+    pawi_get_node(state, &group, 0);
+}
+
+/* A node with a track for one part takes the other parts from its record, without its shear. */
+static void pawi_rest_parts(paw_node_pose *state, const paw_node *node) {
+    memcpy(state->translation, node->translation, sizeof state->translation);
+    memcpy(state->rotation, node->rotation, sizeof state->rotation);
+    memcpy(state->scale, node->scale, sizeof state->scale);
+    memset(state->shear, 0, sizeof state->shear);
+}
+
+static void pawi_rest_node(paw_node_pose *state, const paw_scene *scene, const paw_node *node) {
+    const paw_camera *camera = paw_camera_at(scene, node->camera);
+    const paw_light *light = paw_light_at(scene, node->light);
+    pawi_rest_parts(state, node);
+    state->visible = node->flags & PAW_NODE_HIDDEN ? 0.0f : 1.0f;
+    state->lens = camera ? camera->lens : 0;
+    state->power = light ? light->power : 0;
+    for (int i = 0; i < 3; i++) state->color[i] = light ? light->color[i] : 0;
+    if (node->flags & PAW_NODE_SHEARED) pawi_set_matrix(state, node, node->rest, 4);
+}
+
+static int pawi_moves_a_part(uint32_t motion) {
+    return motion == PAW_MOTION_TRANSLATION || motion == PAW_MOTION_ROTATION ||
+           motion == PAW_MOTION_SCALE;
+}
+
+/* Samples a track of `source` into a node's pose. A WEIGHT track does nothing here. */
+static void pawi_apply_track(paw_node_pose *state, const paw_node *node, const paw_scene *source,
+                             const paw_track *track, float seconds) {
+    float numbers[12], *to = numbers;
+    switch (track->motion) {
+    case PAW_MOTION_TRANSLATION: to = state->translation; break;
+    case PAW_MOTION_ROTATION: to = state->rotation; break;
+    case PAW_MOTION_SCALE: to = state->scale; break;
+    case PAW_MOTION_VISIBLE: to = &state->visible; break;
+    case PAW_MOTION_LENS: to = &state->lens; break;
+    case PAW_MOTION_COLOR: to = state->color; break;
+    case PAW_MOTION_POWER: to = &state->power; break;
+    default: break;
+    }
+    pawi_sample_keys(to, pawi_track_keys(source, track), seconds);
+    if (track->motion == PAW_MOTION_MATRIX) pawi_set_matrix(state, node, numbers, 3);
+    if (track->motion == PAW_MOTION_ROTATION) {
+        pawi_xyzw rotation = pawi_all_three(to);
+        rotation.w = pawi_all(to[3]);
+        pawi_write(to, pawi_transposed(pawi_normalized(rotation)).x);
+    }
+}
+
+/* Finds which morph of a node of `scene` a WEIGHT track of `source` moves, or gives PAW_NONE. */
+static uint32_t pawi_match_morph(const paw_scene *scene, const paw_node *node,
+                                 const paw_scene *source, const paw_track *track) {
+    const paw_mesh *ours = paw_mesh_at(scene, node->mesh);
+    const paw_mesh *theirs = paw_mesh_at(source, paw_node_at(source, track->node)->mesh);
+    const paw_morph *moved = paw_morph_at(source, theirs->morphs.first + track->morph);
+    return ours == theirs ? track->morph : paw_find_morph(scene, ours, paw_text(source, moved->name));
+}
+
+/* ---- Poses of the whole scene ---- */
 
 static void pawi_rest_pose(paw_pose *pose, const paw_scene *scene) {
-    for (uint32_t i = 0; i < scene->node_count; i++) {
-        const paw_node *node = paw_node_at(scene, i);
-        const paw_camera *camera = paw_camera_at(scene, node->camera);
-        const paw_light *light = paw_light_at(scene, node->light);
-        paw_node_pose *state = &pose->nodes[i];
-        pawi_rest_parts(state, node);
-        if (node->flags & PAW_NODE_SHEARED) pawi_split(state, node, node->rest, 4);
-        state->visible = node->flags & PAW_NODE_HIDDEN ? 0.0f : 1.0f;
-        state->lens = camera ? camera->lens : 0;
-        state->power = light ? light->power : 0;
-        for (int c = 0; c < 3; c++) state->color[c] = light ? light->color[c] : 0;
-    }
+    for (uint32_t i = 0; i < scene->node_count; i++)
+        pawi_rest_node(&pose->nodes[i], scene, paw_node_at(scene, i));
     for (uint32_t i = 0; i < scene->weight_count; i++) pose->weights[i] = *paw_weight_at(scene, i);
 }
 
@@ -1796,96 +2475,28 @@ void paw_stored_pose(paw_pose *pose, const paw_scene *scene) {
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const paw_node *node = paw_node_at(scene, i);
         if (memcmp(node->local, node->rest, sizeof node->local))
-            pawi_split(&pose->nodes[i], node, node->local, 4);
+            pawi_set_matrix(&pose->nodes[i], node, node->local, 4);
         memcpy(pose->world + 16 * (size_t)i, node->world, sizeof node->world);
     }
-}
-
-static void pawi_row(float *out, const paw_scene *scene, const paw_track *track, uint32_t row) {
-    const float *values = paw_value_at(scene, track->values.first);
-    const uint16_t *codes = paw_code_at(scene, track->codes.first);
-    uint32_t width = pawi_widths[track->motion];
-    for (uint32_t i = 0; i < width; i++)
-        out[i] = track->codes.count ? values[i] + values[width + i] * codes[row * width + i]
-                                    : values[row * width + i];
-}
-
-static void pawi_sample_track(float *out, const paw_scene *scene, const paw_track *track,
-                              float now) {
-    const float *times = paw_time_at(scene, track->times.first);
-    uint32_t low = 0, high = track->times.count - 1, width = pawi_widths[track->motion];
-    uint32_t spacing = track->interpolation == PAW_INTERPOLATION_CUBIC ? 3 : 1, degree = 0;
-    float points[4][12], share = 0;
-    while (low < high) {
-        uint32_t middle = (low + high + 1) / 2;
-        if (times[middle] <= now) low = middle;
-        else high = middle - 1;
-    }
-    if (track->interpolation != PAW_INTERPOLATION_STEP && low + 1 < track->times.count &&
-        times[low] < now && now < times[low + 1]) {
-        degree = spacing;
-        share = (now - times[low]) / (times[low + 1] - times[low]);
-    }
-    for (uint32_t i = 0; i <= degree; i++) pawi_row(points[i], scene, track, spacing * low + i);
-    for (; degree; degree--) /* De Casteljau's steps. */
-        for (uint32_t i = 0; i < degree; i++)
-            pawi_mix(points[i], points[i], points[i + 1], width, share);
-    memcpy(out, points[0], width * sizeof *out);
-    if (track->motion == PAW_MOTION_ROTATION) pawi_normalize_quaternion(out);
-}
-
-/* Where in a pose's weights a track of `source` goes, given its node in `scene`; or PAW_NONE. */
-static uint32_t pawi_match_morph(const paw_scene *scene, const paw_node *node,
-                                 const paw_scene *source, const paw_track *track) {
-    const paw_mesh *ours = paw_mesh_at(scene, node->mesh);
-    const paw_mesh *theirs = paw_mesh_at(source, paw_node_at(source, track->node)->mesh);
-    const paw_morph *moved = paw_morph_at(source, theirs->morphs.first + track->morph);
-    const char *name = paw_text(source, moved->name);
-    /* The search starts at the track's own number, where the same rig has it. */
-    for (uint32_t i = 0; i < node->weights.count; i++) {
-        uint32_t morph = (track->morph + i) % node->weights.count;
-        if (pawi_named(scene, paw_morph_at(scene, ours->morphs.first + morph)->name, name))
-            return node->weights.first + morph;
-    }
-    return PAW_NONE;
-}
-
-static void pawi_apply_track(paw_pose *pose, const paw_scene *scene, uint32_t index,
-                             const paw_scene *source, const paw_track *track, float seconds) {
-    const paw_node *node = paw_node_at(scene, index);
-    paw_node_pose *state = &pose->nodes[index];
-    float rows[12], *to = rows;
-    uint32_t weight;
-    switch (track->motion) {
-    case PAW_MOTION_TRANSLATION: to = state->translation; break;
-    case PAW_MOTION_ROTATION: to = state->rotation; break;
-    case PAW_MOTION_SCALE: to = state->scale; break;
-    case PAW_MOTION_VISIBLE: to = &state->visible; break;
-    case PAW_MOTION_LENS: to = &state->lens; break;
-    case PAW_MOTION_COLOR: to = state->color; break;
-    case PAW_MOTION_POWER: to = &state->power; break;
-    case PAW_MOTION_WEIGHT:
-        weight = pawi_match_morph(scene, node, source, track);
-        if (weight != PAW_NONE) to = &pose->weights[weight];
-        break;
-    default: break;
-    }
-    pawi_sample_track(to, source, track, seconds);
-    if (track->motion == PAW_MOTION_MATRIX) pawi_split(state, node, rows, 3);
 }
 
 void paw_sample_matched(paw_pose *pose, const paw_scene *scene, const uint32_t *map,
                         const paw_scene *source, const paw_clip *clip, float seconds) {
     pawi_rest_pose(pose, scene);
-    /* A node with a track for one part takes the others from its record, without its shear. */
     for (int applying = 0; clip && applying < 2; applying++)
         for (uint32_t i = 0; i < clip->tracks.count; i++) {
             const paw_track *track = paw_track_at(source, clip->tracks.first + i);
-            uint32_t node = map ? map[track->node] : track->node;
-            if (node >= scene->node_count) continue;
-            if (applying) pawi_apply_track(pose, scene, node, source, track, seconds);
-            else if (track->motion <= PAW_MOTION_SCALE)
-                pawi_rest_parts(&pose->nodes[node], paw_node_at(scene, node));
+            uint32_t index = map ? map[track->node] : track->node, morph;
+            const paw_node *node = paw_node_at(scene, index);
+            if (!node) continue;
+            if (!applying) {
+                if (pawi_moves_a_part(track->motion)) pawi_rest_parts(&pose->nodes[index], node);
+            } else if (track->motion != PAW_MOTION_WEIGHT) {
+                pawi_apply_track(&pose->nodes[index], node, source, track, seconds);
+            } else if ((morph = pawi_match_morph(scene, node, source, track)) != PAW_NONE) {
+                pawi_sample_keys(&pose->weights[node->weights.first + morph],
+                                 pawi_track_keys(source, track), seconds);
+            }
         }
 }
 
@@ -1895,68 +2506,41 @@ void paw_sample(paw_pose *pose, const paw_scene *scene, const paw_clip *clip, fl
 
 void paw_blend(paw_pose *out, const paw_scene *scene, const paw_pose *a, const paw_pose *b,
                float share) {
-    for (uint32_t i = 0; i < scene->node_count; i++) {
-        paw_node_pose from = a->nodes[i], to = b->nodes[i], *result = &out->nodes[i];
-        double dot = pawi_dot(pawi_load(from.rotation), pawi_load(to.rotation)) +
-                     (double)from.rotation[3] * to.rotation[3];
-        for (int c = 0; c < 4 && dot < 0; c++) to.rotation[c] = -to.rotation[c];
-        pawi_mix(result->translation, from.translation, to.translation, 3, share);
-        pawi_mix(result->rotation, from.rotation, to.rotation, 4, share);
-        pawi_mix(result->scale, from.scale, to.scale, 3, share);
-        pawi_mix(result->shear, from.shear, to.shear, 3, share);
-        pawi_mix(&result->visible, &from.visible, &to.visible, 1, share);
-        pawi_mix(&result->lens, &from.lens, &to.lens, 1, share);
-        pawi_mix(result->color, from.color, to.color, 3, share);
-        pawi_mix(&result->power, &from.power, &to.power, 1, share);
-        pawi_normalize_quaternion(result->rotation);
+    for (uint32_t first = 0; first < scene->node_count; first += 4) {
+        uint32_t count = pawi_least(4, scene->node_count - first);
+        pawi_group group, other;
+        pawi_gather(&group, a->nodes + first, count);
+        pawi_gather(&other, b->nodes + first, count);
+        pawi_blend_group(&group, &other, pawi_all(share), 1);
+        for (uint32_t i = 0; i < count; i++) pawi_get_node(&out->nodes[first + i], &group, i);
     }
-    pawi_mix(out->weights, a->weights, b->weights, scene->weight_count, share);
-}
-
-static const float *pawi_world(const paw_scene *scene, const paw_pose *pose, uint32_t node) {
-    return pose ? pose->world + 16 * (size_t)node : paw_node_at(scene, node)->world;
+    for (uint32_t i = 0; i < scene->weight_count; i++)
+        out->weights[i] = a->weights[i] + (b->weights[i] - a->weights[i]) * share;
 }
 
 void paw_world_matrices(paw_pose *pose, const paw_scene *scene) {
-    for (uint32_t i = 0; i < scene->node_count; i++) {
-        uint32_t parent = paw_node_at(scene, i)->parent;
-        float *world = pose->world + 16 * (size_t)i;
-        pawi_compose(world, &pose->nodes[i]);
-        if (parent != PAW_NONE) paw_multiply(world, world, pawi_world(scene, pose, parent));
+    for (uint32_t first = 0; first < scene->node_count; first += 4) {
+        pawi_group group;
+        pawi_lanes local[9];
+        pawi_gather(&group, pose->nodes + first, scene->node_count - first);
+        pawi_compose(local, &group, 1);
+        for (uint32_t i = first; i < pawi_least(first + 4, scene->node_count); i++) {
+            size_t parent = paw_node_at(scene, i)->parent;
+            pawi_place(pose->world + 16 * (size_t)i, local, &group, (int)(i - first),
+                       parent == PAW_NONE ? pawi_identity : pose->world + 16 * parent);
+        }
     }
 }
 
-static int pawi_is_flat(const float m[16]) {
-    double x = pawi_length(pawi_load(m)), y = pawi_length(pawi_load(m + 4));
-    double z = pawi_length(pawi_load(m + 8));
-    return fabs(pawi_determinant(m)) <= 1e-6 * x * y * z ||
-           fmin(x, fmin(y, z)) <= 1e-7 * fmax(x, fmax(y, z));
+/* ---- Matching by name. paw/read/retarget.py does the same. ---- */
+
+/* Tells whether a node is `top` or lies below it. */
+static int pawi_is_below(const paw_scene *scene, uint32_t index, uint32_t top) {
+    while (index != PAW_NONE && index > top) index = paw_node_at(scene, index)->parent;
+    return index == top;
 }
 
-/* From a mesh into its armature's space. A flat armature takes all to its origin, as in Blender. */
-static void pawi_into_armature(float out[16], const float mesh[16], const float armature[16]) {
-    float inverse[16] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    if (!pawi_is_flat(armature)) pawi_invert(inverse, armature);
-    paw_multiply(out, mesh, inverse);
-}
-
-void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
-                           const paw_node *node) {
-    const paw_skin *skin = paw_skin_at(scene, node->skin);
-    float placement[16];
-    if (!skin) return;
-    pawi_into_armature(placement, pawi_world(scene, pose, paw_node_index(scene, node)),
-                       pawi_world(scene, pose, skin->armature));
-    for (uint32_t i = 0; i < skin->joints.count; i++, out += 16) {
-        const paw_joint *joint = paw_joint_at(scene, skin->joints.first + i);
-        paw_multiply(out, joint->inverse_bind, pawi_world(scene, pose, joint->node));
-        if (skin->flags & PAW_SKIN_FLOATING) paw_multiply(out, placement, out);
-    }
-}
-
-/* ---- Matching by name. paw/retarget.py does the same. ---- */
-
-/* A bone's armature; any other node is its own. */
+/* Gives a bone's armature. Any other node is its own object. */
 static uint32_t pawi_object(const paw_scene *scene, uint32_t index) {
     const paw_node *node = paw_node_at(scene, index);
     while (node->flags & PAW_NODE_BONE && node->parent != PAW_NONE)
@@ -1971,18 +2555,16 @@ static int pawi_alike(const paw_scene *scene, uint32_t index, const paw_scene *s
            pawi_named(scene, ours->name, paw_text(source, theirs->name));
 }
 
-/* The first object in the rig that is not yet taken and is, or has, a node like `other`. */
+/* Finds the first object in the rig that is not yet taken and is, or has, a node like `other`. */
 static uint32_t pawi_free_object(const uint32_t *map, const paw_scene *scene, const paw_node *rig,
                                  const paw_scene *source, uint32_t other) {
     for (uint32_t i = 0; i < scene->node_count; i++) {
         uint32_t object, taker = 0;
-        const paw_node *above;
         if (!pawi_alike(scene, i, source, other)) continue;
         object = pawi_object(scene, i);
-        above = paw_node_at(scene, object);
-        while (rig && above && above != rig) above = paw_node_at(scene, above->parent);
+        if (rig && !pawi_is_below(scene, object, paw_node_index(scene, rig))) continue;
         while (taker < source->node_count && map[taker] != object) taker++;
-        if (above && taker == source->node_count) return object;
+        if (taker == source->node_count) return object;
     }
     return PAW_NONE;
 }
@@ -2012,6 +2594,966 @@ uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *r
     return matched;
 }
 
+/* ---- Rigs ---- */
+
+struct paw_rig {
+    const paw_scene *scene;
+    uint32_t node_count, group_count, weight_count, scatter_count;
+    uint32_t subtree_count; /* The slots of the subtree come first, then the other skinned nodes. */
+    uint32_t top, run; /* The first `run` slots hold the nodes from `top` on, without a gap. */
+    int sheared; /* Some node has shear at rest. */
+    const float *parent_world; /* The stored world matrix of the top node's parent. */
+    float from_scene[16]; /* Its inverse. */
+    pawi_group *rest;
+    uint32_t *nodes; /* For each slot, its node's index in the scene. */
+    uint32_t *parents; /* For each lane, where in a pose's `world` its parent's matrix starts. */
+    uint32_t *first_weights; /* For each slot, where its morph weights start. */
+    uint32_t *weight_slots; /* For each morph weight, its node's slot. */
+    float *rest_weights;
+    uint32_t *scatters;
+};
+
+struct paw_rig_pose {
+    const paw_rig *rig;
+    pawi_group *groups;
+    float *weights;
+    /* After a matrix for each lane come the placement and the parents outside the subtree. */
+    float *world;
+    int details; /* The details of some group may differ from the rest pose's. */
+};
+
+/* Hands out the caller's memory. With no memory it only counts the bytes. */
+typedef struct pawi_arena { char *memory; uint64_t used; } pawi_arena;
+
+/* The first `size` bytes are kept for the struct itself. */
+static pawi_arena pawi_arena_after(void *memory, size_t size) {
+    pawi_arena arena = {(char *)memory, size};
+    arena.used += memory ? (0 - ((uintptr_t)memory + size)) % 16 : 16;
+    return arena;
+}
+
+/* The result is at a multiple of 16. */
+static void *pawi_take(pawi_arena *arena, uint64_t count, size_t size) {
+    uint64_t start = arena->used;
+    arena->used += (count * size + 15) / 16 * 16;
+    return arena->memory ? arena->memory + start : NULL;
+}
+
+#define PAWI_TAKE(arena, count, type) (type *)pawi_take(&(arena), count, sizeof(type))
+
+static size_t pawi_size(pawi_arena arena) {
+    return arena.used > PAW_MAX_RIG_BYTES ? 0 : (size_t)arena.used;
+}
+
+/* Tells whether a node is in the subtree. It may be called while `run` is still growing. */
+static int pawi_in_subtree(const paw_rig *rig, uint32_t index) {
+    while (index != PAW_NONE && index >= rig->top + rig->run)
+        index = paw_node_at(rig->scene, index)->parent;
+    return index - rig->top < rig->run;
+}
+
+static int pawi_is_skinned_from_outside(const paw_rig *rig, uint32_t index) {
+    const paw_skin *skin = paw_skin_at(rig->scene, paw_node_at(rig->scene, index)->skin);
+    return skin && pawi_in_subtree(rig, skin->armature) && !pawi_in_subtree(rig, index);
+}
+
+static void pawi_add_member(paw_rig *rig, uint32_t index) {
+    if (rig->nodes) rig->nodes[rig->node_count] = index;
+    rig->node_count++;
+    rig->weight_count += paw_node_at(rig->scene, index)->weights.count;
+}
+
+/* Counts the rig's nodes, weights and scatters, and lists them if it has its arrays. */
+static void pawi_find_members(paw_rig *rig, const paw_scene *scene, const paw_node *top) {
+    rig->scene = scene;
+    rig->top = top ? paw_node_index(scene, top) : 0;
+    rig->run = top ? 1 : scene->node_count;
+    rig->node_count = rig->weight_count = rig->scatter_count = 0;
+    for (uint32_t i = rig->top; i < scene->node_count; i++) {
+        if (!pawi_in_subtree(rig, i)) continue;
+        if (i == rig->top + rig->run) rig->run++;
+        pawi_add_member(rig, i);
+    }
+    rig->subtree_count = rig->node_count;
+    for (uint32_t i = 0; i < scene->node_count; i++)
+        if (pawi_is_skinned_from_outside(rig, i)) pawi_add_member(rig, i);
+    for (uint32_t i = 0; i < scene->scatter_count; i++) {
+        uint32_t node = paw_scatter_at(scene, i)->node;
+        if (!pawi_in_subtree(rig, node) && !pawi_is_skinned_from_outside(rig, node)) continue;
+        if (rig->scatters) rig->scatters[rig->scatter_count] = i;
+        rig->scatter_count++;
+    }
+    rig->group_count = (rig->node_count + 3) / 4;
+}
+
+static size_t pawi_lay_out_rig(paw_rig *rig, void *memory) {
+    pawi_arena arena = pawi_arena_after(memory, sizeof *rig);
+    rig->rest = PAWI_TAKE(arena, rig->group_count, pawi_group);
+    rig->nodes = PAWI_TAKE(arena, rig->node_count, uint32_t);
+    rig->parents = PAWI_TAKE(arena, 4 * rig->group_count, uint32_t);
+    rig->first_weights = PAWI_TAKE(arena, rig->node_count, uint32_t);
+    rig->weight_slots = PAWI_TAKE(arena, rig->weight_count, uint32_t);
+    rig->rest_weights = PAWI_TAKE(arena, rig->weight_count, float);
+    rig->scatters = PAWI_TAKE(arena, rig->scatter_count, uint32_t);
+    return pawi_size(arena);
+}
+
+static size_t pawi_measure_rig(paw_rig *rig, const paw_scene *scene, const paw_node *top) {
+    memset(rig, 0, sizeof *rig);
+    pawi_find_members(rig, scene, top);
+    return pawi_lay_out_rig(rig, NULL);
+}
+
+/* Searches the slots from `low` up to `end`, whose nodes rise. */
+static uint32_t pawi_search_slots(const paw_rig *rig, uint32_t low, uint32_t end, uint32_t index) {
+    while (low < end) {
+        uint32_t middle = low + (end - low) / 2;
+        if (rig->nodes[middle] == index) return middle;
+        if (rig->nodes[middle] < index) low = middle + 1;
+        else end = middle;
+    }
+    return PAW_NONE;
+}
+
+static uint32_t pawi_slot(const paw_rig *rig, uint32_t index) {
+    uint32_t slot = index - rig->top;
+    if (slot >= rig->run) slot = pawi_search_slots(rig, rig->run, rig->subtree_count, index);
+    if (slot == PAW_NONE) slot = pawi_search_slots(rig, rig->subtree_count, rig->node_count, index);
+    return slot;
+}
+
+/* Gives the place of a slot's parent among a pose's world matrices. */
+static uint32_t pawi_parent_place(const paw_rig *rig, uint32_t slot) {
+    uint32_t placement = 4 * rig->group_count, parent;
+    if (slot >= rig->node_count) return placement;
+    if (slot >= rig->subtree_count) return placement + 1 + slot - rig->subtree_count;
+    parent = pawi_slot(rig, paw_rig_node(rig, slot)->parent);
+    return parent < slot ? parent : placement;
+}
+
+size_t paw_rig_size(const paw_scene *scene, const paw_node *top) {
+    paw_rig rig;
+    return pawi_measure_rig(&rig, scene, top);
+}
+
+paw_rig *paw_rig_init(void *memory, const paw_scene *scene, const paw_node *top) {
+    paw_rig measured, *rig = (paw_rig *)memory;
+    const paw_node *parent = top ? paw_node_at(scene, top->parent) : NULL;
+    uint32_t weight = 0;
+    if (!memory || !pawi_measure_rig(&measured, scene, top)) return NULL;
+    *rig = measured;
+    pawi_lay_out_rig(rig, memory);
+    pawi_find_members(rig, scene, top);
+    rig->parent_world = parent ? parent->world : pawi_identity;
+    paw_invert(rig->from_scene, rig->parent_world);
+    memset(rig->rest, 0, rig->group_count * sizeof *rig->rest);
+    for (uint32_t slot = 0; slot < 4 * rig->group_count; slot++)
+        rig->parents[slot] = 16 * pawi_parent_place(rig, slot);
+    for (uint32_t slot = 0; slot < rig->node_count; slot++) {
+        const paw_node *node = paw_rig_node(rig, slot);
+        paw_node_pose state;
+        pawi_rest_node(&state, scene, node);
+        pawi_set_node(rig->rest, slot, &state);
+        if (node->flags & PAW_NODE_SHEARED) rig->sheared = 1;
+        rig->first_weights[slot] = weight;
+        for (uint32_t i = 0; i < node->weights.count; i++, weight++) {
+            rig->weight_slots[weight] = slot;
+            rig->rest_weights[weight] = *paw_weight_at(scene, node->weights.first + i);
+        }
+    }
+    return rig;
+}
+
+uint32_t paw_rig_node_count(const paw_rig *rig) { return rig->node_count; }
+
+const paw_node *paw_rig_node(const paw_rig *rig, uint32_t slot) {
+    return slot < rig->node_count ? paw_node_at(rig->scene, rig->nodes[slot]) : NULL;
+}
+
+uint32_t paw_rig_slot(const paw_rig *rig, const paw_node *node) {
+    return pawi_slot(rig, paw_node_index(rig->scene, node));
+}
+
+/* ---- Preparing a clip for a rig ----
+
+   A channel is a vector or quaternion of the four nodes of a group. The keys of animated channels
+   are decoded into segments. For each interval between two key times of the whole clip, one row of
+   a table says which segment applies to each lane of each channel. Sampling then needs one search
+   and no state. Morph weights and details are sampled from the file. */
+
+enum { PAWI_TRANSLATION, PAWI_ROTATION, PAWI_SCALE, PAWI_ROW_X, PAWI_ROW_Y, PAWI_ROW_Z,
+       PAWI_CHANNELS, PAWI_HAS_DETAIL_TRACKS = 1 << PAWI_CHANNELS };
+
+struct paw_rig_clip {
+    const paw_rig *rig;
+    const paw_scene *source;
+    uint32_t time_count, row_length;
+    uint64_t segment_count;
+    int details; /* The details of some group may differ from the rest pose's. */
+    pawi_group *still; /* The pose at time 0, which has the value of all that is not animated. */
+    pawi_segment *segments;
+    float *times;
+    uint32_t *rows; /* `time_count + 1` rows, of byte offsets into `segments`. */
+    uint32_t *channels; /* For each group, a bit for each channel that is animated. */
+    uint32_t *tracks; /* For each lane and PAW_MOTION_*, a track of `source` or PAW_NONE. */
+    uint32_t *weight_tracks; /* The same for each morph weight. */
+};
+
+/* A clip of `source`, and how its nodes map to those of a rig. */
+typedef struct pawi_binding {
+    const paw_rig *rig;
+    const paw_scene *source;
+    paw_span tracks;
+    const uint32_t *map;
+} pawi_binding;
+
+static pawi_binding pawi_bind(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
+                              const uint32_t *map) {
+    pawi_binding binding = {rig, source, {0, 0}, map};
+    if (clip) binding.tracks = clip->tracks;
+    return binding;
+}
+
+static uint32_t pawi_track_slot(const pawi_binding *binding, const paw_track *track) {
+    return pawi_slot(binding->rig, binding->map ? binding->map[track->node] : track->node);
+}
+
+static int pawi_needs_segments(const pawi_binding *binding, const paw_track *track) {
+    return (pawi_moves_a_part(track->motion) || track->motion == PAW_MOTION_MATRIX) &&
+           track->times.count > 1 && pawi_track_slot(binding, track) != PAW_NONE;
+}
+
+/* Counts the different key times, up to `most`, and lists them if `out` is not NULL. */
+static uint32_t pawi_key_times(float *out, const pawi_binding *binding, uint32_t most) {
+    float latest = -HUGE_VALF;
+    uint32_t count = 0;
+    for (; count < most; count++) {
+        float next = HUGE_VALF;
+        for (uint32_t i = 0; i < binding->tracks.count; i++) {
+            const paw_track *track = paw_track_at(binding->source, binding->tracks.first + i);
+            const float *times = paw_time_at(binding->source, track->times.first);
+            uint32_t passed;
+            if (!pawi_needs_segments(binding, track)) continue;
+            passed = pawi_passed(times, track->times.count, latest);
+            if (passed < track->times.count && latest < times[passed] && times[passed] < next)
+                next = times[passed];
+        }
+        if (!(next < HUGE_VALF)) break;
+        latest = next;
+        if (out) out[count] = next;
+    }
+    return count;
+}
+
+static size_t pawi_lay_out_clip(paw_rig_clip *clip, void *memory) {
+    pawi_arena arena = pawi_arena_after(memory, sizeof *clip);
+    uint64_t groups = clip->rig->group_count;
+    clip->still = PAWI_TAKE(arena, groups, pawi_group);
+    clip->segments = PAWI_TAKE(arena, clip->segment_count, pawi_segment);
+    clip->times = PAWI_TAKE(arena, clip->time_count, float);
+    clip->rows = PAWI_TAKE(arena, (uint64_t)clip->row_length * (clip->time_count + 1), uint32_t);
+    clip->channels = PAWI_TAKE(arena, groups, uint32_t);
+    clip->tracks = PAWI_TAKE(arena, 4 * groups * PAW_MOTION_COUNT, uint32_t);
+    clip->weight_tracks = PAWI_TAKE(arena, clip->rig->weight_count, uint32_t);
+    return pawi_size(arena);
+}
+
+/* Sets the counts to upper limits, since it has no memory in which to sort tracks into groups. */
+static size_t pawi_measure_clip(paw_rig_clip *clip, const pawi_binding *binding) {
+    uint32_t tracks[PAW_MOTION_COUNT] = {0}, groups = binding->rig->group_count;
+    memset(clip, 0, sizeof *clip);
+    clip->rig = binding->rig;
+    clip->source = binding->source;
+    if (!binding->map && binding->source->bytes != binding->rig->scene->bytes) return 0;
+    for (uint32_t i = 0; i < binding->tracks.count; i++) {
+        const paw_track *track = paw_track_at(binding->source, binding->tracks.first + i);
+        if (!pawi_needs_segments(binding, track)) continue;
+        tracks[track->motion]++;
+        clip->segment_count += (track->motion == PAW_MOTION_MATRIX ? 4 : 1) * track->times.count;
+    }
+    clip->row_length = 4 * (
+        pawi_least(groups, tracks[PAW_MOTION_TRANSLATION] + tracks[PAW_MOTION_MATRIX]) +
+        pawi_least(groups, tracks[PAW_MOTION_ROTATION]) +
+        pawi_least(groups, tracks[PAW_MOTION_SCALE]) +
+        pawi_least(groups, tracks[PAW_MOTION_MATRIX]) * 3);
+    clip->segment_count += clip->row_length; /* Every lane has one before its first key. */
+    if (!pawi_lay_out_clip(clip, NULL)) return 0;
+    clip->time_count = pawi_key_times(NULL, binding, PAW_MAX_RIG_BYTES / (4 * clip->row_length + 4));
+    return pawi_lay_out_clip(clip, NULL);
+}
+
+static const paw_track *pawi_slot_track(const paw_rig_clip *clip, uint32_t slot, uint32_t motion) {
+    return paw_track_at(clip->source, clip->tracks[(size_t)slot * PAW_MOTION_COUNT + motion]);
+}
+
+static void pawi_sort_tracks(paw_rig_clip *clip, const pawi_binding *binding) {
+    const paw_rig *rig = clip->rig;
+    memset(clip->tracks, 0xFF, sizeof *clip->tracks * 4 * rig->group_count * PAW_MOTION_COUNT);
+    memset(clip->weight_tracks, 0xFF, sizeof *clip->weight_tracks * rig->weight_count);
+    for (uint32_t i = 0; i < binding->tracks.count; i++) {
+        uint32_t index = binding->tracks.first + i;
+        const paw_track *track = paw_track_at(clip->source, index);
+        uint32_t slot = pawi_track_slot(binding, track);
+        if (slot == PAW_NONE) continue;
+        if (track->motion == PAW_MOTION_WEIGHT) {
+            uint32_t morph =
+                pawi_match_morph(rig->scene, paw_rig_node(rig, slot), clip->source, track);
+            if (morph == PAW_NONE) continue;
+            clip->weight_tracks[rig->first_weights[slot] + morph] = index;
+        }
+        clip->tracks[(size_t)slot * PAW_MOTION_COUNT + track->motion] = index;
+    }
+}
+
+/* Finds the track, if any, that animates one lane of a channel. A MATRIX replaces the parts. */
+static const paw_track *pawi_channel_track(const paw_rig_clip *clip, uint32_t slot, int channel) {
+    const uint32_t parts[] = {PAW_MOTION_TRANSLATION, PAW_MOTION_ROTATION, PAW_MOTION_SCALE};
+    const paw_track *track = pawi_slot_track(clip, slot, PAW_MOTION_MATRIX);
+    if (track && (channel == PAWI_ROTATION || channel == PAWI_SCALE)) return NULL;
+    if (!track && channel < PAWI_ROW_X) track = pawi_slot_track(clip, slot, parts[channel]);
+    return track && track->times.count > 1 ? track : NULL;
+}
+
+static int pawi_is_detail(uint32_t motion) {
+    return !pawi_moves_a_part(motion) && motion != PAW_MOTION_MATRIX && motion != PAW_MOTION_WEIGHT;
+}
+
+/* Sets one node of the `still` pose, and notes what of it is animated. */
+static void pawi_prepare_node(paw_rig_clip *clip, uint32_t slot) {
+    const paw_node *node = paw_rig_node(clip->rig, slot);
+    paw_node_pose state;
+    pawi_get_node(&state, clip->rig->rest, slot);
+    for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++)
+        if (pawi_moves_a_part(motion) && pawi_slot_track(clip, slot, motion))
+            pawi_rest_parts(&state, node);
+    for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
+        const paw_track *track = pawi_slot_track(clip, slot, motion);
+        if (!track || motion == PAW_MOTION_WEIGHT) continue;
+        pawi_apply_track(&state, node, clip->source, track, 0);
+        if (!pawi_moves_a_part(motion) || node->flags & PAW_NODE_SHEARED) clip->details = 1;
+        if (pawi_is_detail(motion) && track->times.count > 1)
+            clip->channels[slot / 4] |= PAWI_HAS_DETAIL_TRACKS;
+    }
+    pawi_set_node(clip->still, slot, &state);
+    for (int channel = 0; channel < PAWI_CHANNELS; channel++)
+        if (pawi_channel_track(clip, slot, channel)) clip->channels[slot / 4] |= 1u << channel;
+}
+
+/* Writes the segments of one lane of a channel from `next` on, and its column of the table.
+   Returns the segment that follows them. */
+static pawi_segment *pawi_prepare_lane(paw_rig_clip *clip, uint32_t slot, int channel,
+                                       pawi_segment *next, uint32_t *column) {
+    const paw_track *track = pawi_channel_track(clip, slot, channel);
+    pawi_keys keys = {NULL, NULL, NULL, 0, 0, 0};
+    uint32_t passed = 0;
+    if (track) {
+        uint32_t matrix_row = channel == PAWI_TRANSLATION ? 3 : (uint32_t)(channel - PAWI_ROW_X);
+        uint32_t first = track->motion == PAW_MOTION_MATRIX ? 3 * matrix_row : 0;
+        keys = pawi_track_keys(clip->source, track);
+        for (uint32_t i = 0; i <= keys.count; i++) next[i] = pawi_segment_of(&keys, i, first);
+    } else {
+        paw_node_pose state;
+        float value[4] = {0, 0, 0, 0};
+        pawi_get_node(&state, clip->still, slot);
+        if (channel == PAWI_TRANSLATION) memcpy(value, state.translation, sizeof state.translation);
+        if (channel == PAWI_ROTATION) memcpy(value, state.rotation, sizeof state.rotation);
+        if (channel == PAWI_SCALE) memcpy(value, state.scale, sizeof state.scale);
+        *next = pawi_held(pawi_read(value));
+    }
+    for (size_t row = 0; row <= clip->time_count; row++) {
+        while (row && passed < keys.count && keys.times[passed] <= clip->times[row - 1]) passed++;
+        column[row * clip->row_length] = (uint32_t)((char *)(next + passed) - (char *)clip->segments);
+    }
+    return next + keys.count + 1;
+}
+
+size_t paw_rig_clip_size(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
+                         const uint32_t *map) {
+    pawi_binding binding = pawi_bind(rig, source, clip, map);
+    paw_rig_clip prepared;
+    return pawi_measure_clip(&prepared, &binding);
+}
+
+paw_rig_clip *paw_rig_clip_init(void *memory, const paw_rig *rig, const paw_scene *source,
+                                const paw_clip *clip, const uint32_t *map) {
+    pawi_binding binding = pawi_bind(rig, source, clip, map);
+    paw_rig_clip measured, *prepared = (paw_rig_clip *)memory;
+    pawi_segment *next;
+    uint32_t *column;
+    if (!memory || !pawi_measure_clip(&measured, &binding)) return NULL;
+    *prepared = measured;
+    pawi_lay_out_clip(prepared, memory);
+    pawi_key_times(prepared->times, &binding, prepared->time_count);
+    pawi_sort_tracks(prepared, &binding);
+    memset(prepared->still, 0, rig->group_count * sizeof *prepared->still);
+    memset(prepared->channels, 0, rig->group_count * sizeof *prepared->channels);
+    for (uint32_t slot = 0; slot < rig->node_count; slot++) pawi_prepare_node(prepared, slot);
+    next = prepared->segments;
+    column = prepared->rows;
+    for (uint32_t group = 0; group < rig->group_count; group++)
+        for (int channel = 0; channel < PAWI_CHANNELS; channel++)
+            for (uint32_t lane = 0; lane < 4 && prepared->channels[group] >> channel & 1; lane++)
+                next = pawi_prepare_lane(prepared, 4 * group + lane, channel, next, column++);
+    return prepared;
+}
+
+/* ---- Sampling and layering on a rig ---- */
+
+/* A clip at one time. `offsets` moves along a row of the table as channels are sampled. */
+typedef struct pawi_sampler {
+    const paw_rig_clip *clip;
+    const uint32_t *offsets;
+    float seconds, now; /* `now` is clamped to the keys. */
+    int details;
+} pawi_sampler;
+
+static pawi_sampler pawi_sampler_at(const paw_rig_clip *clip, float seconds, int details) {
+    uint32_t count = clip->time_count;
+    size_t row = pawi_passed(clip->times, count, seconds);
+    pawi_sampler sampler = {clip, clip->rows + row * clip->row_length, seconds, 0, details};
+    if (count) sampler.now = pawi_clamp(seconds, clip->times[0], clip->times[count - 1]);
+    return sampler;
+}
+
+PAWI_INLINE pawi_xyzw pawi_next_channel(const char *segments, const uint32_t **offsets,
+                                        pawi_lanes now) {
+    const uint32_t *at = *offsets;
+    *offsets += 4;
+    return pawi_transposed(
+        pawi_four(pawi_evaluate((const pawi_segment *)(const void *)(segments + at[0]), now),
+                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[1]), now),
+                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[2]), now),
+                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[3]), now)));
+}
+
+/* Replaces the rotation, scale and shear of the nodes that have an animated MATRIX. */
+static void pawi_sample_matrices(pawi_group *out, pawi_sampler *sampler, uint32_t group) {
+    const paw_rig_clip *clip = sampler->clip;
+    pawi_lanes zero = pawi_all(0), chosen;
+    pawi_xyzw rows[3];
+    pawi_group split;
+    float lanes[4];
+    for (int i = 0; i < 3; i++) {
+        rows[i] = pawi_next_channel((const char *)clip->segments, &sampler->offsets,
+                                    pawi_all(sampler->now));
+        rows[i].w = zero;
+    }
+    for (uint32_t i = 0; i < 4; i++)
+        lanes[i] = pawi_channel_track(clip, 4 * group + i, PAWI_ROW_X) ? 1.0f : 0.0f;
+    chosen = pawi_read(lanes);
+    pawi_split(&split, rows, pawi_get3(clip->rig->rest[group].scale));
+    pawi_put4(out->rotation,
+              pawi_chosen(zero, chosen, pawi_get4(split.rotation), pawi_get4(out->rotation)));
+    pawi_put3(out->scale, pawi_chosen(zero, chosen, pawi_get3(split.scale), pawi_get3(out->scale)));
+    pawi_put3(out->details,
+              pawi_chosen(zero, chosen, pawi_get3(split.details), pawi_get3(out->details)));
+}
+
+static void pawi_sample_details(pawi_group *out, pawi_sampler *sampler, uint32_t group) {
+    const paw_rig_clip *clip = sampler->clip;
+    memcpy(out->details, clip->still[group].details, sizeof out->details);
+    if (clip->channels[group] & 1 << PAWI_ROW_X) pawi_sample_matrices(out, sampler, group);
+    for (uint32_t lane = 0; lane < 4 && clip->channels[group] & PAWI_HAS_DETAIL_TRACKS; lane++) {
+        uint32_t slot = 4 * group + lane;
+        paw_node_pose state;
+        pawi_get_node(&state, out, lane);
+        for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
+            const paw_track *track = pawi_slot_track(clip, slot, motion);
+            if (track && pawi_is_detail(motion))
+                pawi_apply_track(&state, NULL, clip->source, track, sampler->seconds);
+        }
+        pawi_set_node(out, lane, &state);
+    }
+}
+
+/* Samples the groups from `first` up to `end`. Calls must follow each other in order. */
+static void pawi_sample_groups(pawi_group *out, pawi_sampler *sampler, uint32_t first,
+                               uint32_t end) {
+    const char *segments = (const char *)sampler->clip->segments;
+    const uint32_t *offsets = sampler->offsets, *channels = sampler->clip->channels;
+    const pawi_group *still = sampler->clip->still + first;
+    pawi_lanes now = pawi_all(sampler->now);
+    int details = sampler->details;
+    for (uint32_t group = first; group < end; group++, out++, still++) {
+        uint32_t animated = channels[group];
+        pawi_put3(out->translation, animated & 1 << PAWI_TRANSLATION
+                                        ? pawi_next_channel(segments, &offsets, now)
+                                        : pawi_get3(still->translation));
+        pawi_put4(out->rotation, animated & 1 << PAWI_ROTATION
+                                     ? pawi_normalized(pawi_next_channel(segments, &offsets, now))
+                                     : pawi_get4(still->rotation));
+        pawi_put3(out->scale, animated & 1 << PAWI_SCALE
+                                  ? pawi_next_channel(segments, &offsets, now)
+                                  : pawi_get3(still->scale));
+        if (!details) continue;
+        sampler->offsets = offsets;
+        pawi_sample_details(out, sampler, group);
+        offsets = sampler->offsets;
+    }
+    sampler->offsets = offsets;
+}
+
+static float pawi_sample_weight(const paw_rig_clip *clip, uint32_t weight, float seconds) {
+    const paw_track *track = paw_track_at(clip->source, clip->weight_tracks[weight]);
+    float value = clip->rig->rest_weights[weight];
+    if (track) pawi_sample_keys(&value, pawi_track_keys(clip->source, track), seconds);
+    return value;
+}
+
+/* How much of a layer each node takes. */
+typedef struct pawi_shares { float weight; const float *mask; uint32_t count; } pawi_shares;
+
+static pawi_lanes pawi_masked_shares(pawi_shares shares, uint32_t group) {
+    float last[4] = {0, 0, 0, 0};
+    const float *mask = shares.mask + 4 * (size_t)group;
+    if (shares.count - 4 * group < 4)
+        mask = (const float *)memcpy(last, mask, shares.count % 4 * sizeof *mask);
+    return pawi_mul(pawi_read(mask), pawi_all(shares.weight));
+}
+
+/* Blends `other` into the groups from `first` up to `end`, or with a reference adds it. */
+static void pawi_layer_groups(paw_rig_pose *pose, const pawi_group *other,
+                              const pawi_group *reference, pawi_shares shares, uint32_t first,
+                              uint32_t end) {
+    pawi_group *out = pose->groups + first;
+    pawi_lanes share = pawi_all(shares.weight);
+    int details = pose->details;
+    for (uint32_t group = first; group < end; group++, out++, other++) {
+        if (shares.mask) share = pawi_masked_shares(shares, group);
+        if (reference) pawi_add_group(out, other, reference + group, share, details);
+        else pawi_blend_group(out, other, share, details);
+    }
+}
+
+static void pawi_layer_weight(paw_rig_pose *pose, uint32_t weight, float change,
+                              pawi_shares shares) {
+    float masked = shares.mask ? shares.mask[pose->rig->weight_slots[weight]] : 1;
+    pose->weights[weight] += change * shares.weight * masked;
+}
+
+/* Without a reference it blends. Morph weights then go from the pose's own. */
+static void pawi_layer_clip(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
+                            const pawi_group *reference, const float *reference_weights,
+                            pawi_shares shares) {
+    enum { BATCH = 16 };
+    const paw_rig *rig = pose->rig;
+    pawi_sampler sampler = pawi_sampler_at(clip, seconds, pose->details |= clip->details);
+    pawi_group sampled[BATCH];
+    for (uint32_t first = 0; first < rig->group_count; first += BATCH) {
+        uint32_t end = pawi_least(first + BATCH, rig->group_count);
+        pawi_sample_groups(sampled, &sampler, first, end);
+        pawi_layer_groups(pose, sampled, reference, shares, first, end);
+    }
+    for (uint32_t i = 0; i < rig->weight_count; i++)
+        pawi_layer_weight(pose, i, pawi_sample_weight(clip, i, seconds) - reference_weights[i],
+                          shares);
+}
+
+static size_t pawi_lay_out_pose(paw_rig_pose *pose, const paw_rig *rig, void *memory) {
+    pawi_arena arena = pawi_arena_after(memory, sizeof *pose);
+    uint64_t matrices = 4 * rig->group_count + 1 + rig->node_count - rig->subtree_count;
+    pose->rig = rig;
+    pose->groups = PAWI_TAKE(arena, rig->group_count, pawi_group);
+    pose->weights = PAWI_TAKE(arena, rig->weight_count, float);
+    pose->world = PAWI_TAKE(arena, 16 * matrices, float);
+    pose->details = 0;
+    return pawi_size(arena);
+}
+
+size_t paw_rig_pose_size(const paw_rig *rig) {
+    paw_rig_pose pose;
+    return pawi_lay_out_pose(&pose, rig, NULL);
+}
+
+paw_rig_pose *paw_rig_pose_init(void *memory, const paw_rig *rig) {
+    paw_rig_pose *pose = (paw_rig_pose *)memory;
+    if (!memory || !paw_rig_pose_size(rig)) return NULL;
+    pawi_lay_out_pose(pose, rig, memory);
+    memcpy(pose->groups, rig->rest, rig->group_count * sizeof *rig->rest);
+    memcpy(pose->weights, rig->rest_weights, rig->weight_count * sizeof *rig->rest_weights);
+    paw_rig_world_matrices(pose, NULL);
+    return pose;
+}
+
+paw_result paw_rig_sample(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds) {
+    pawi_sampler sampler;
+    PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
+    sampler = pawi_sampler_at(clip, seconds, pose->details || clip->details);
+    pawi_sample_groups(pose->groups, &sampler, 0, pose->rig->group_count);
+    pose->details = clip->details;
+    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
+        pose->weights[i] = pawi_sample_weight(clip, i, seconds);
+    return PAW_OK;
+}
+
+static pawi_shares pawi_shares_of(const paw_rig_pose *pose, float weight, const float *mask) {
+    pawi_shares shares = {weight, mask, pose->rig->node_count};
+    return shares;
+}
+
+paw_result paw_rig_layer(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds, float weight,
+                         const float *mask) {
+    PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
+    pawi_layer_clip(pose, clip, seconds, NULL, pose->weights, pawi_shares_of(pose, weight, mask));
+    return PAW_OK;
+}
+
+paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
+                       const paw_rig_pose *reference, float weight, const float *mask) {
+    PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
+    PAWI_REQUIRE(!reference || reference->rig == pose->rig, PAW_BAD_ARGUMENT);
+    if (reference) pose->details |= reference->details;
+    pawi_layer_clip(pose, clip, seconds, reference ? reference->groups : pose->rig->rest,
+                    reference ? reference->weights : pose->rig->rest_weights,
+                    pawi_shares_of(pose, weight, mask));
+    return PAW_OK;
+}
+
+paw_result paw_rig_blend(paw_rig_pose *pose, const paw_rig_pose *other, float weight,
+                         const float *mask) {
+    pawi_shares shares;
+    PAWI_REQUIRE(pose && other && other->rig == pose->rig, PAW_BAD_ARGUMENT);
+    shares = pawi_shares_of(pose, weight, mask);
+    pose->details |= other->details;
+    pawi_layer_groups(pose, other->groups, NULL, shares, 0, pose->rig->group_count);
+    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
+        pawi_layer_weight(pose, i, other->weights[i] - pose->weights[i], shares);
+    return PAW_OK;
+}
+
+uint32_t paw_mask_subtree(float *mask, const paw_rig *rig, const paw_node *top, float weight) {
+    uint32_t first = paw_node_index(rig->scene, top), count = 0;
+    for (uint32_t slot = 0; top && slot < rig->node_count; slot++) {
+        if (!pawi_is_below(rig->scene, rig->nodes[slot], first)) continue;
+        mask[slot] = weight;
+        count++;
+    }
+    return count;
+}
+
+uint32_t paw_mask_clip(float *mask, const paw_rig_clip *clip, float weight) {
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < clip->rig->node_count; slot++) {
+        uint32_t motion = 0;
+        while (motion < PAW_MOTION_COUNT && !pawi_slot_track(clip, slot, motion)) motion++;
+        if (motion == PAW_MOTION_COUNT) continue;
+        mask[slot] = weight;
+        count++;
+    }
+    return count;
+}
+
+paw_result paw_rig_get(paw_node_pose *out, const paw_rig_pose *pose, const paw_node *node) {
+    uint32_t slot = paw_rig_slot(pose->rig, node);
+    PAWI_REQUIRE(slot != PAW_NONE, PAW_BAD_ARGUMENT);
+    pawi_get_node(out, pose->groups, slot);
+    return PAW_OK;
+}
+
+paw_result paw_rig_set(paw_rig_pose *pose, const paw_node *node, const paw_node_pose *state) {
+    const size_t details = offsetof(paw_node_pose, shear);
+    uint32_t slot = paw_rig_slot(pose->rig, node);
+    paw_node_pose rest;
+    PAWI_REQUIRE(slot != PAW_NONE, PAW_BAD_ARGUMENT);
+    pawi_get_node(&rest, pose->rig->rest, slot);
+    if (memcmp((const char *)state + details, (const char *)&rest + details, sizeof rest - details))
+        pose->details = 1;
+    pawi_set_node(pose->groups, slot, state);
+    return PAW_OK;
+}
+
+float *paw_rig_weights(paw_rig_pose *pose, const paw_node *node) {
+    uint32_t slot = paw_rig_slot(pose->rig, node);
+    return slot == PAW_NONE ? NULL : pose->weights + pose->rig->first_weights[slot];
+}
+
+static float *pawi_placement(const paw_rig_pose *pose) {
+    return pose->world + 64 * (size_t)pose->rig->group_count;
+}
+
+/* Gives the world matrix of a node outside the rig, which may be PAW_NONE. */
+static void pawi_outside_world(float out[16], const paw_rig_pose *pose, uint32_t index) {
+    const paw_node *node = paw_node_at(pose->rig->scene, index);
+    paw_multiply(out, node ? node->world : pawi_identity, pose->rig->from_scene);
+    paw_multiply(out, out, pawi_placement(pose));
+}
+
+void paw_rig_world_matrices(paw_rig_pose *pose, const float placement[16]) {
+    const paw_rig *rig = pose->rig;
+    const pawi_group *group = pose->groups, *end = group + rig->group_count;
+    const uint32_t *parents = rig->parents;
+    float *world = pose->world, *out = world;
+    int sheared = rig->sheared || pose->details;
+    memmove(pawi_placement(pose), placement ? placement : rig->parent_world, sizeof pawi_identity);
+    for (uint32_t slot = rig->subtree_count; slot < rig->node_count; slot++)
+        pawi_outside_world(world + parents[slot], pose, paw_rig_node(rig, slot)->parent);
+    for (; group < end; group++, parents += 4, out += 64) {
+        pawi_lanes local[9];
+        pawi_compose(local, group, sheared);
+        pawi_place(out, local, group, 0, world + parents[0]);
+        pawi_place(out + 16, local, group, 1, world + parents[1]);
+        pawi_place(out + 32, local, group, 2, world + parents[2]);
+        pawi_place(out + 48, local, group, 3, world + parents[3]);
+    }
+}
+
+const float *paw_rig_world(const paw_rig_pose *pose, const paw_node *node) {
+    size_t slot = paw_rig_slot(pose->rig, node);
+    return slot == PAW_NONE ? NULL : pose->world + 16 * slot;
+}
+
+/* ---- Skinning and bounds, for either kind of pose ---- */
+
+/* A scene in a rig's pose, in a whole pose, or with neither in its stored pose. */
+typedef struct pawi_posed {
+    const paw_scene *scene;
+    const paw_pose *pose;
+    const paw_rig_pose *rig_pose;
+} pawi_posed;
+
+/* `spare` is used for a node outside a rig. */
+static const float *pawi_world(const pawi_posed *posed, uint32_t node, float spare[16]) {
+    size_t slot;
+    if (posed->pose) return posed->pose->world + 16 * (size_t)node;
+    if (!posed->rig_pose) return paw_node_at(posed->scene, node)->world;
+    slot = pawi_slot(posed->rig_pose->rig, node);
+    if (slot != PAW_NONE) return posed->rig_pose->world + 16 * slot;
+    pawi_outside_world(spare, posed->rig_pose, node);
+    return spare;
+}
+
+/* Gives NULL for a node without morphs. */
+static const float *pawi_weights(const pawi_posed *posed, const paw_node *node) {
+    const paw_rig_pose *pose = posed->rig_pose;
+    uint32_t slot = pose ? paw_rig_slot(pose->rig, node) : PAW_NONE;
+    if (!node->weights.count) return NULL;
+    if (slot != PAW_NONE) return pose->weights + pose->rig->first_weights[slot];
+    if (posed->pose) return posed->pose->weights + node->weights.first;
+    return paw_weight_at(posed->scene, node->weights.first);
+}
+
+static int pawi_is_flat(const float m[16]) {
+    double x = pawi_length(pawi_load(m)), y = pawi_length(pawi_load(m + 4));
+    double z = pawi_length(pawi_load(m + 8));
+    return fabs(pawi_determinant(m)) <= 1e-6 * x * y * z ||
+           fmin(x, fmin(y, z)) <= 1e-7 * fmax(x, fmax(y, z));
+}
+
+/* Gives the matrix from a mesh into its armature's space. As in Blender, a flat armature takes
+   every vertex to its origin. */
+static void pawi_into_armature(float out[16], const pawi_posed *posed, const paw_node *node,
+                               const paw_skin *skin) {
+    float inverse[16] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, spare[16];
+    const float *armature = pawi_world(posed, skin->armature, spare);
+    if (!pawi_is_flat(armature)) paw_invert(inverse, armature);
+    paw_multiply(out, pawi_world(posed, paw_node_index(posed->scene, node), spare), inverse);
+}
+
+/* Writes the skinning matrices of up to `most` joints of a node's skin, from `first` on. */
+static void pawi_skin(float *out, const pawi_posed *posed, const paw_node *node, uint32_t first,
+                      uint32_t most) {
+    const paw_skin *skin = paw_skin_at(posed->scene, node->skin);
+    const paw_rig_pose *pose = posed->rig_pose;
+    /* The loop finds the world matrices of most of a rig's joints without a call. */
+    const float *worlds = pose ? pose->world : NULL;
+    uint32_t top = pose ? pose->rig->top : 0, run = pose ? pose->rig->run : 0;
+    size_t stride = posed->scene->tables[PAW_TABLE_JOINTS].record_size;
+    const unsigned char *record;
+    float spare[16], *end;
+    if (!skin) return;
+    record = pawi_record(posed->scene, PAW_TABLE_JOINTS, skin->joints.first + first);
+    end = out + 16 * (size_t)pawi_least(most, skin->joints.count - first);
+    for (float *matrix = out; matrix < end; matrix += 16, record += stride) {
+        const paw_joint *joint = (const paw_joint *)(const void *)record;
+        uint32_t slot = joint->node - top;
+        const float *world =
+            slot < run ? worlds + 16 * (size_t)slot : pawi_world(posed, joint->node, spare);
+        pawi_multiply_affine(matrix, joint->inverse_bind, world);
+    }
+    if (!(skin->flags & PAW_SKIN_FLOATING)) return;
+    pawi_into_armature(spare, posed, node, skin);
+    for (; out < end; out += 16) pawi_multiply_affine(out, spare, out);
+}
+
+void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
+                           const paw_node *node) {
+    pawi_posed posed = {scene, pose, NULL};
+    pawi_skin(out, &posed, node, 0, PAW_NONE);
+}
+
+void paw_rig_skinning_matrices(float *out, const paw_rig_pose *pose, const paw_node *node) {
+    pawi_posed posed = {pose->rig->scene, NULL, pose};
+    pawi_skin(out, &posed, node, 0, PAW_NONE);
+}
+
+/* Grows `bounds` to hold a box that has gone through a matrix. */
+static void pawi_include_box(double bounds[6], const float box[6], const float matrix[16]) {
+    for (int axis = 0; axis < 3; axis++) {
+        double least = matrix[12 + axis], greatest = least, size = fabs(least);
+        for (int i = 0; i < 3; i++) {
+            double a = box[i] * matrix[4 * i + axis], b = box[3 + i] * matrix[4 * i + axis];
+            least += a < b ? a : b;
+            greatest += a < b ? b : a;
+            size += fabs(a) + fabs(b);
+        }
+        size *= 5e-7; /* This leaves room for the rounding of the vertices. */
+        if (least - size < bounds[axis]) bounds[axis] = least - size;
+        if (greatest + size > bounds[3 + axis]) bounds[3 + axis] = greatest + size;
+    }
+}
+
+/* Gives the least and greatest offset that the weighted morphs can give a vertex. */
+static void pawi_morph_reach(float reach[6], const paw_scene *scene, const paw_mesh *mesh,
+                             const float *weights) {
+    memset(reach, 0, 6 * sizeof *reach);
+    for (uint32_t m = 0; weights && m < mesh->morphs.count; m++) {
+        const paw_morph *morph = paw_morph_at(scene, mesh->morphs.first + m);
+        const paw_morph_box *stored = paw_morph_box_of(scene, morph);
+        const float *offsets = (const float *)paw_data(scene, morph->positions);
+        for (size_t axis = 0; weights[m] != 0 && axis < 3; axis++) {
+            float least = stored->least_offset[axis], greatest = stored->greatest_offset[axis];
+            if (least > greatest) {
+                least = greatest = 0;
+                for (size_t i = axis; i < 3 * (size_t)morph->count; i += 3) {
+                    if (offsets[i] < least) least = offsets[i];
+                    if (offsets[i] > greatest) greatest = offsets[i];
+                }
+            }
+            reach[axis] += weights[m] * (weights[m] < 0 ? greatest : least);
+            reach[3 + axis] += weights[m] * (weights[m] < 0 ? least : greatest);
+        }
+    }
+}
+
+/* A skinned vertex is a weighted mean of where its joints take it, so it stays within the bounds
+   of the joints' boxes. */
+static void pawi_include_mesh(double bounds[6], const pawi_posed *posed, const paw_node *node,
+                              const float world[16]) {
+    enum { BATCH = 16 };
+    const paw_scene *scene = posed->scene;
+    const paw_mesh *mesh = paw_mesh_at(scene, node->mesh);
+    paw_span boxes = paw_mesh_box_of(scene, mesh)->joint_boxes;
+    int skinned = node->skin != PAW_NONE && mesh->joint_count;
+    float reach[6], moved[6], skinning[16 * BATCH];
+    pawi_morph_reach(reach, scene, mesh, pawi_weights(posed, node));
+    for (uint32_t joint = 0; joint < (skinned ? mesh->joint_count : 1); joint++) {
+        const float *box = mesh->bounds;
+        if (skinned && joint % BATCH == 0) pawi_skin(skinning, posed, node, joint, BATCH);
+        if (skinned && joint < boxes.count) box = paw_joint_box_at(scene, boxes.first + joint);
+        if (box[0] > box[3]) continue;
+        for (int i = 0; i < 6; i++) moved[i] = box[i] + reach[i];
+        pawi_include_box(bounds, moved, skinned ? skinning + 16 * (joint % BATCH) : world);
+    }
+}
+
+static uint32_t pawi_scatter_count(const pawi_posed *posed) {
+    return posed->rig_pose ? posed->rig_pose->rig->scatter_count : posed->scene->scatter_count;
+}
+
+static const paw_scatter *pawi_scatter(const pawi_posed *posed, uint32_t n) {
+    return paw_scatter_at(posed->scene, posed->rig_pose ? posed->rig_pose->rig->scatters[n] : n);
+}
+
+static void pawi_bounds(float out[6], const pawi_posed *posed, const paw_node *node) {
+    const paw_scene *scene = posed->scene;
+    uint32_t index = paw_node_index(scene, node);
+    double bounds[6] = {HUGE_VAL, HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    float spare[16], placed[16];
+    const float *world = pawi_world(posed, index, spare);
+    if (node->mesh != PAW_NONE) pawi_include_mesh(bounds, posed, node, world);
+    for (uint32_t n = 0; n < pawi_scatter_count(posed); n++) {
+        const paw_scatter *scatter = pawi_scatter(posed, n);
+        const paw_mesh *mesh = paw_mesh_at(scene, scatter->mesh);
+        for (uint32_t i = 0; scatter->node == index && mesh && i < scatter->instances.count; i++) {
+            paw_multiply(placed, paw_instance_at(scene, scatter->instances.first + i), world);
+            pawi_include_box(bounds, mesh->bounds, placed);
+        }
+    }
+    for (int i = 0; i < 6; i++)
+        out[i] = bounds[0] > bounds[3] ? world[12 + i % 3] : (float)bounds[i];
+}
+
+void paw_bounds(float out[6], const paw_scene *scene, const paw_pose *pose, const paw_node *node) {
+    pawi_posed posed = {scene, pose, NULL};
+    pawi_bounds(out, &posed, node);
+}
+
+void paw_rig_bounds(float out[6], const paw_rig_pose *pose, const paw_node *node) {
+    pawi_posed posed = {pose->rig->scene, NULL, pose};
+    pawi_bounds(out, &posed, node);
+}
+
+/* Tells whether all of a box has clip coordinates with `sign * clip[axis] > limit * w`. */
+static int pawi_is_beyond(const float bounds[6], const float m[16], int axis, double sign,
+                          double limit) {
+    double nearest = sign * m[12 + axis] - limit * m[15];
+    for (int i = 0; i < 3; i++) {
+        double slope = sign * m[4 * i + axis] - limit * m[4 * i + 3];
+        nearest += slope * bounds[slope < 0 ? 3 + i : i];
+    }
+    return nearest > 0;
+}
+
+int paw_in_frustum(const float bounds[6], const float view_projection[16],
+                   const paw_target *target) {
+    for (int axis = 0; axis < 3; axis++) {
+        double least = axis < 2 ? -1 : target->depth_range[0];
+        double greatest = axis < 2 ? 1 : target->depth_range[1];
+        if (pawi_is_beyond(bounds, view_projection, axis, 1, greatest) ||
+            pawi_is_beyond(bounds, view_projection, axis, -1, -least))
+            return 0;
+    }
+    return 1;
+}
+
+/* ---- Loops, events and root motion ---- */
+
+/* Gives the seconds after which a clip repeats, or 0 if it does not. */
+static double pawi_period(const paw_clip *clip, int loop) {
+    return loop && clip->duration > 0 ? clip->duration : 0;
+}
+
+/* Counts the whole loops before a time. */
+static double pawi_lap(double seconds, double period) {
+    return period > 0 ? floor(seconds / period) : 0;
+}
+
+float paw_clip_time(const paw_clip *clip, double seconds, int loop) {
+    double period = pawi_period(clip, loop);
+    return pawi_clamp((float)(seconds - pawi_lap(seconds, period) * period), 0, clip->duration);
+}
+
+paw_passed_event paw_events(const paw_scene *scene, const paw_clip *clip, double start, double end,
+                            int loop) {
+    double period = pawi_period(clip, loop), direction = end < start ? -1 : 1;
+    double first = pawi_lap(start, period), last = pawi_lap(end, period);
+    paw_passed_event passed = {NULL, 0, scene, clip->events, start, end, period, 0, 1, 0};
+    if (!(period > 0)) return passed;
+    /* An event at either end of the clip can belong to a neighbouring loop. */
+    passed.lap = first - direction;
+    passed.laps_left = (uint32_t)fmin(fabs(last - first), 65536) + 3;
+    return passed;
+}
+
+int paw_next_event(paw_passed_event *passed) {
+    int backwards = passed->end < passed->start;
+    for (; passed->laps_left; passed->laps_left--) {
+        while (passed->next < passed->events.count) {
+            uint32_t n = passed->next++;
+            double time;
+            if (backwards) n = passed->events.count - 1 - n;
+            passed->event = paw_event_at(passed->scene, passed->events.first + n);
+            passed->time = time = passed->lap * passed->period + passed->event->time;
+            if (backwards ? passed->end < time && time <= passed->start
+                          : passed->start <= time && time < passed->end)
+                return 1;
+        }
+        passed->lap += backwards ? -1 : 1;
+        passed->next = 0;
+    }
+    return 0;
+}
+
 /* ---- Drawing ---- */
 
 paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose) {
@@ -2022,42 +3564,61 @@ paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose) {
     return draw;
 }
 
-/* Moves on to the next node, or after them the next scatter. `mesh` is NULL if it draws nothing. */
-static void pawi_next_mesh(paw_draw *draw) {
+paw_draw paw_rig_draws(const paw_rig_pose *pose) {
+    paw_draw draw = paw_draws(pose->rig->scene, NULL);
+    draw.rig_pose = pose;
+    return draw;
+}
+
+static int pawi_is_shown(const pawi_posed *posed, const paw_node *node) {
+    float visible = node->flags & PAW_NODE_HIDDEN ? 0.0f : 1.0f;
+    if (posed->pose) visible = posed->pose->nodes[paw_node_index(posed->scene, node)].visible;
+    if (posed->rig_pose) {
+        uint32_t slot = paw_rig_slot(posed->rig_pose->rig, node);
+        const pawi_group *group = posed->rig_pose->groups + slot / 4;
+        memcpy(&visible, pawi_lane(group, slot % 4, offsetof(paw_node_pose, visible)), 4);
+    }
+    return visible >= 0.5f;
+}
+
+/* Moves on to the next node, or after them to the next scatter, and returns 0 if there is none.
+   `mesh` is NULL if it draws nothing. */
+static int pawi_next_mesh(paw_draw *draw) {
     const paw_scene *scene = draw->scene;
-    const paw_pose *pose = draw->pose;
-    uint32_t next = draw->next++;
-    const paw_scatter *scatter =
-        next < scene->node_count ? NULL : paw_scatter_at(scene, next - scene->node_count);
-    uint32_t index = scatter ? scatter->node : next;
-    const paw_node *node = paw_node_at(scene, index);
-    int shown = pose ? pose->nodes[index].visible >= 0.5f : !(node->flags & PAW_NODE_HIDDEN);
-    int stored = (node->flags & PAW_NODE_MIRRORED) != 0;
+    const paw_rig *rig = draw->rig_pose ? draw->rig_pose->rig : NULL;
+    pawi_posed posed = {scene, draw->pose, draw->rig_pose};
+    uint32_t node_count = rig ? rig->node_count : scene->node_count, next = draw->next, index;
+    const paw_scatter *scatter;
+    const paw_node *node;
+    int stored;
+    if (next == node_count + pawi_scatter_count(&posed)) return 0;
+    scatter = next < node_count ? NULL : pawi_scatter(&posed, next - node_count);
+    index = scatter ? scatter->node : rig ? rig->nodes[next] : next;
+    node = paw_node_at(scene, index);
+    stored = (node->flags & PAW_NODE_MIRRORED) != 0;
+    draw->next++;
     draw->node = node;
     draw->scatter = scatter;
     draw->submesh = 0;
-    draw->mesh = shown ? paw_mesh_at(scene, scatter ? scatter->mesh : node->mesh) : NULL;
-    if (!draw->mesh) return;
-    draw->world = pawi_world(scene, pose, index);
-    draw->mirrored = pose ? paw_is_mirrored(draw->world) : stored;
+    draw->mesh = paw_mesh_at(scene, scatter ? scatter->mesh : node->mesh);
+    if (draw->mesh && !pawi_is_shown(&posed, node)) draw->mesh = NULL;
+    if (!draw->mesh) return 1;
+    draw->world = rig ? paw_rig_world(draw->rig_pose, node) : pawi_world(&posed, index, NULL);
+    draw->mirrored = rig || draw->pose ? paw_is_mirrored(draw->world) : stored;
     draw->instances = scatter ? paw_instance_at(scene, scatter->instances.first) : pawi_identity;
     draw->instance_count = scatter ? scatter->instances.count : 1;
     draw->skin = scatter || !draw->mesh->joint_count ? NULL : paw_skin_at(scene, node->skin);
-    draw->weights = NULL;
-    if (scatter)
-        draw->mirrored ^= stored ^ ((scatter->flags & PAW_SCATTER_MIRRORED) != 0);
-    else if (node->weights.count)
-        draw->weights = (pose ? pose->weights : paw_weight_at(scene, 0)) + node->weights.first;
+    draw->weights = scatter ? NULL : pawi_weights(&posed, node);
+    if (scatter) draw->mirrored ^= stored ^ ((scatter->flags & PAW_SCATTER_MIRRORED) != 0);
+    return 1;
 }
 
 int paw_next_draw(paw_draw *draw) {
     const paw_scene *scene = draw->scene;
     paw_span materials;
     draw->submesh++;
-    while (!draw->mesh || draw->submesh >= draw->mesh->submeshes.count) {
-        if (draw->next == scene->node_count + scene->scatter_count) return 0;
-        pawi_next_mesh(draw);
-    }
+    while (!draw->mesh || draw->submesh >= draw->mesh->submeshes.count)
+        if (!pawi_next_mesh(draw)) return 0;
     materials = draw->scatter ? draw->scatter->materials : draw->node->materials;
     draw->material = paw_material_at(scene, *paw_slot_at(scene, materials.first + draw->submesh));
     paw_use_lod(draw, 0);

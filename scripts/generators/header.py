@@ -26,6 +26,7 @@ from .names import ENUMS, LIMITS
 
 _WIDTH = 100
 _TABLES = schema.TABLES.values()
+_WITH_ACCESSORS = [table for table in _TABLES if table.name != "texts"]
 _NUMBERS = {"u1": "uint8_t", "u2": "uint16_t", "u4": "uint32_t", "u8": "uint64_t"}
 _NUMBERS |= {"f4": "float", "f8": "double"}
 
@@ -52,17 +53,9 @@ def declarations() -> str:
         "} paw_scene;",
     ]
     records = [_record(table) for table in _TABLES if not table.packed]
-    owners_first = sorted(_TABLES, key=lambda table: bool(table.parallel_to))
-    accessors = [_accessor(table) for table in owners_first if table.name != "texts"]
     parts = ["\n".join(constants), *map(_enumeration, ENUMS), *records, ids, "\n".join(scene)]
-    return "\n\n".join(
-        [
-            *parts,
-            _ACCESSORS,
-            "\n".join(accessors),
-            "#undef PAWI_AT\n#undef PAWI_RECORD\n#undef PAWI_PARALLEL",
-        ]
-    )
+    prototypes = [line for table in _WITH_ACCESSORS for line in _prototypes(table)]
+    return "\n\n".join([*parts, "\n".join(prototypes)])
 
 
 def rules() -> str:
@@ -74,12 +67,12 @@ def rules() -> str:
         for table in _TABLES
         if not table.packed
     ]
-    formats = [schema.FORMATS[each] for each in enums.Format]
+    formats = [schema.FORMATS[format] for format in enums.Format]
     arrays = {
         "format_components": [count for _, count in formats],
         "format_bytes": [np.dtype(code).itemsize for code, _ in formats],
-        "components": [schema.COMPONENTS[each] for each in enums.Semantic],
-        "block_bytes": [schema.BLOCK_BYTES[each] for each in enums.Compression],
+        "components": [schema.COMPONENTS[semantic] for semantic in enums.Semantic],
+        "block_bytes": [schema.BLOCK_BYTES[kind] for kind in enums.Compression],
         "widths": [schema.WIDTHS[each] for each in enums.Motion],
     }
     lines = [
@@ -92,32 +85,13 @@ def rules() -> str:
         ),
         "",
         _filled("typedef char pawi_records_have_no_padding[", sizes, " ? 1 : -1];", joint=" &&"),
+        "",
+        *map(_accessors, _WITH_ACCESSORS),
     ]
     return "\n".join(lines)
 
 
 SECTIONS = {"declarations": declarations, "rules": rules}
-
-_ACCESSORS = """\
-#define PAWI_AT(type, at, count, table) \\
-    static inline const type *at(const paw_scene *scene, uint32_t i) { \\
-        const paw_table *from = &scene->tables[table]; \\
-        if (i >= scene->count) return NULL; \\
-        return (const type *)(const void *)(from->records + i * from->record_size); \\
-    }
-#define PAWI_RECORD(type, at, index, count, table) \\
-    PAWI_AT(type, at, count, table) \\
-    static inline uint32_t index(const paw_scene *scene, const type *record) { \\
-        const paw_table *from = &scene->tables[table]; \\
-        if (!record) return PAW_NONE; \\
-        return (uint32_t)((size_t)((const unsigned char *)record - from->records) / \\
-                          from->record_size); \\
-    }
-#define PAWI_PARALLEL(type, at, of, owner_type, owner_index, count, table) \\
-    PAWI_AT(type, at, count, table) \\
-    static inline const type *of(const paw_scene *scene, const owner_type *owner) { \\
-        return at(scene, owner_index(scene, owner)); \\
-    }"""
 
 
 def _id(table: str) -> str:
@@ -143,7 +117,7 @@ def _filled(start: str, items: Iterable[str], end: str, indent: int = 4, joint: 
 
 def _enumeration(enumeration: type[Enum]) -> str:
     prefix = _prefix(enumeration)
-    members = [f"{prefix}_{each.name} = {each.value}" for each in enumeration]
+    members = [f"{prefix}_{member.name} = {member.value}" for member in enumeration]
     if not issubclass(enumeration, IntFlag):
         members.append(f"{prefix}_COUNT")
     return f"/* {enumeration.__doc__} */\n" + _filled("enum {", members, "};")
@@ -180,17 +154,34 @@ def _record(table: Table) -> str:
     return "\n".join([*lines, f"}} paw_{table.record};"])
 
 
-def _accessor(table: Table) -> str:
-    record = table.record
-    at, place = f"paw_{record}_at", [f"{record}_count", _id(table.name)]
+def _element(table: Table) -> str:
+    """Returns the C type that a pointer to one of the table's records has."""
+    return _type(table.fields[0]) if table.packed else f"paw_{table.record}"
+
+
+def _prototypes(table: Table) -> Iterator[str]:
+    def prototype(result: str, suffix: str, parameter: str) -> str:
+        start = f"PAW_API {result}paw_{table.record}_{suffix}("
+        return _filled(start, ["const paw_scene *scene", parameter], ");")
+
+    pointer = f"const {_element(table)} *"
+    if table.packed:
+        yield f"/* {_remark(table.fields[0])} */"
+    yield prototype(pointer, "at", "uint32_t index")
     if table.parallel_to:
-        owner = schema.TABLES[table.parallel_to].record
-        of = [f"paw_{record}_of", f"paw_{owner}", f"paw_{owner}_index"]
-        return _filled("PAWI_PARALLEL(", [f"paw_{record}", at, *of, *place], ")")
-    if not table.packed:
-        return _filled("PAWI_RECORD(", [f"paw_{record}", at, f"paw_{record}_index", *place], ")")
-    [field] = table.fields
-    return f"/* {_remark(field)} */\n" + _filled("PAWI_AT(", [_type(field), at, *place], ")")
+        yield prototype(pointer, "of", f"const {_element(schema.TABLES[table.parallel_to])} *owner")
+    elif not table.packed:
+        yield prototype("uint32_t ", "index", f"{pointer}record")
+
+
+def _accessors(table: Table) -> str:
+    """Returns the use of one of the header's macros that defines the table's `_prototypes`."""
+    arguments = [table.record, _id(table.name)]
+    if table.parallel_to:
+        return _filled("PAWI_PARALLEL(", [*arguments, schema.TABLES[table.parallel_to].record], ")")
+    if table.packed:
+        return _filled("PAWI_AT(", [*arguments, _element(table)], ")")
+    return _filled("PAWI_RECORD(", arguments, ")")
 
 
 def _layout(table: Table) -> str:

@@ -12,7 +12,7 @@ from southpaw.paw.enums import Semantic
 from support import damage
 from support.faults import SOUND, at_the_limits, faults
 from support.format import PATHS, document, encoded, every_table, namesakes
-from support.header import Header, Opened, aligned
+from support.header import Header, Opened, aligned, scene_memory
 
 pytestmark = pytest.mark.host
 
@@ -47,13 +47,13 @@ def test_a_file_cut_at_any_length_is_refused(c):
 
 
 def test_bulk_data_is_left_to_the_second_call(c):
-    data, scene = aligned(damage.changed(SOUND, "meshes", 1, "joint_count", 1)), np.zeros(256)
+    data, scene = aligned(damage.changed(SOUND, "meshes", 1, "joint_count", 1)), scene_memory()
     assert c.open(scene, data, len(data)) == 0
     assert c.result_text(c.check(scene)) == b"an index names no vertex or joint"
 
 
 def test_misaligned_bytes_are_refused_and_leave_the_scene_empty(c):
-    data, scene = aligned(bytes(4) + SOUND), np.ones(256, np.uint64)
+    data, scene = aligned(bytes(4) + SOUND), scene_memory() + 1
     assert b"multiple of 8" in c.result_text(c.open(scene, data[4:], len(SOUND)))
     assert c.find_node(scene, "Crate") is None
 
@@ -100,8 +100,8 @@ def test_records_are_found_by_name(c, file, kind, name):
 
 
 def test_a_record_gives_its_index_back(c, file):
-    assert c.index_of_node(file.scene, c.find_node(file.scene, "hand.L")) == 5
-    assert c.index_of_node(file.scene, None) == 0xFFFFFFFF
+    assert c.node_index(file.scene, c.find_node(file.scene, "hand.L")) == 5
+    assert c.node_index(file.scene, None) == 0xFFFFFFFF
 
 
 @pytest.mark.parametrize(("ior", "specular", "share"), REFLECTANCES)
@@ -139,7 +139,7 @@ def test_streams_are_found_and_decoded_as_in_python(c, file):
         found = c.find_stream(file.scene, file.pointer(crate), Semantic.UV, name)
         assert found == file.pointer(crate.streams[index])
     value = np.zeros(4, np.float32)
-    for stream in (each for mesh in file.paw.meshes for each in mesh.streams):
+    for stream in (stream for mesh in file.paw.meshes for stream in mesh.streams):
         for vertex, expected in enumerate(stream.values):
             c.decode(value, file.scene, file.pointer(stream), vertex)
             assert_allclose(value, np.pad(expected, (0, 4 - len(expected))), atol=1e-6)

@@ -207,11 +207,6 @@ size_t world_corners(float *out, size_t room, const paw_scene *scene, const paw_
     return count;
 }
 
-/* The header's accessors are inline, so the tests reach them through this. */
-uint32_t index_of_node(const paw_scene *scene, const paw_node *node) {
-    return paw_node_index(scene, node);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     paw_scene scene;
     paw_result result = paw_open(&scene, bytes, size);

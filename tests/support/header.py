@@ -7,8 +7,8 @@ import subprocess
 import numpy as np
 
 import southpaw
+from southpaw.paw import schema
 
-from .damage import entry
 from .project import ROOT, need_program
 
 HEADER = ROOT / "runtime" / "southpaw.h"
@@ -43,7 +43,7 @@ class Header:
         for result, name, parameters in _FUNCTION.findall(declarations + WALK.read_text()):
             function = getattr(self._library, name)
             function.restype = ctypes.c_char_p if "char" in result else _type(result)
-            function.argtypes = [_type(each) for each in parameters.split(",")]
+            function.argtypes = list(map(_type, parameters.split(",")))
 
     @classmethod
     def built(cls, command, folder):
@@ -55,9 +55,14 @@ class Header:
 
     def verdict(self, data):
         """The text of the first error from paw_open and paw_check, or None."""
-        scene = np.zeros(256, np.uint64)
+        scene = scene_memory()
         result = self.open(scene, held := aligned(data), len(held)) or self.check(scene)
         return self.result_text(result).decode() if result else None
+
+
+def scene_memory():
+    """Returns more than enough room for a paw_scene."""
+    return np.zeros(1024, np.uint64)
 
 
 def aligned(data):
@@ -82,13 +87,12 @@ class Opened:
 
     def __init__(self, c, data):
         self.c, self.bytes, self.paw = c, aligned(data), southpaw.load(data)
-        self.scene = np.zeros(256, np.uint64)
+        self.scene = scene_memory()
         assert c.open(self.scene, self.bytes, len(data)) == 0
 
     def pointer(self, record):
-        """To the record that Python gave; the C accessors are inline, so this is worked out."""
-        _, size, _, offset = entry(self.bytes, record.table).item()
-        return self.bytes.ctypes.data + offset + record.index * size
+        """Returns the address of the record that Python gave."""
+        return getattr(self.c, f"{schema.TABLES[record.table].record}_at")(self.scene, record.index)
 
     def pose(self, clip=None, time=0):
         return Pose(self, clip, time)

@@ -7,7 +7,7 @@ docs/format.md says how the format may grow.
 import numpy as np
 
 from ..fields import Table
-from . import cameras, clips, lights, materials, meshes, nodes, properties, skins
+from . import bounds, cameras, clips, lights, materials, meshes, nodes, properties, skins
 from .clips import WIDTHS
 from .materials import BLOCK_BYTES, MAPS
 from .meshes import COMPONENTS, FORMATS
@@ -18,6 +18,7 @@ _TOPICS = (
     nodes,
     meshes,
     skins,
+    bounds,
     cameras,
     lights,
     materials,

@@ -9,6 +9,7 @@ from ...arrays import Ints
 from .. import model, schema
 from ..enums import Semantic
 from .container import Extent, refuse_past
+from .posed_bounds import joint_boxes, morph_boxes
 from .records import RecordWriter
 
 
@@ -28,18 +29,21 @@ def write_mesh(out: RecordWriter, mesh: model.Mesh) -> None:
     indices = [triangles.astype(index_type, copy=False) for level in levels for triangles in level]
     strides = [stream.data.itemsize * stream.data.shape[1] for stream in mesh.streams]
     joints = [stream.data for stream in mesh.streams_of(Semantic.JOINTS)]
+    joint_count = max((int(data.max()) + 1 for data in joints), default=0)
+    changed = [len(morph.vertices) for morph in mesh.morphs]
     out.add_one(
         "meshes",
         mesh,
         submeshes=spans[0],
         streams=out.add("streams", mesh.streams, stride=strides),
         lods=out.add("lods", mesh.lods, submeshes=spans[1:]),
-        morphs=out.add("morphs", mesh.morphs, count=[len(morph.vertices) for morph in mesh.morphs]),
+        morphs=out.add("morphs", mesh.morphs, count=changed, **morph_boxes(mesh.morphs)),
         indices=out.block(*indices),
         vertex_count=vertex_count,
         index_count=index_count,
         index_size=index_type.itemsize,
-        joint_count=max((int(data.max()) + 1 for data in joints), default=0),
+        joint_count=joint_count,
+        joint_boxes=joint_boxes(mesh, joint_count),
     )
 
 
