@@ -84,6 +84,13 @@ class Options:
         limits=(1e-6, 1e6),
     )
 
+    modifiers: str = _option(
+        "viewport",
+        "Modifiers",
+        "Which switches and levels of modifiers, curves and metaballs apply",
+        section="Meshes",
+        choices={"viewport": "Viewport", "render": "Render"},
+    )
     tangents: str = _option(
         "auto",
         "Tangents",
@@ -128,6 +135,14 @@ class Options:
         "What becomes a clip: each action, each NLA track name, or the scene's timeline",
         section="Animation",
         choices={"actions": "Actions", "nla": "NLA Tracks", "scene": "Scene", "none": "None"},
+    )
+    frame: int | None = _option(
+        None,
+        "Frame",
+        "Frame of the stored pose, if not the current one",
+        int,
+        section="Animation",
+        limits=(-1048574, 1048574),
     )
     bones: str = _option(
         "all",

@@ -6,6 +6,7 @@ import southpaw
 from support.scenes import (
     add,
     assert_as_rendered,
+    assert_same_triangles,
     codes,
     collection,
     geometry_nodes,
@@ -13,7 +14,9 @@ from support.scenes import (
     join,
     layer,
     left_handed,
+    mesh,
     primitive,
+    rendered_triangles,
     scatter,
     solid,
 )
@@ -249,15 +252,71 @@ def test_show_instancer_follows_the_render_on_a_scattered_scatterer(scene, expor
     assert_as_rendered(export())
 
 
-@pytest.mark.parametrize("amount", [50, 100])
-def test_unbaked_particles_that_the_viewport_thins_give_a_warning(scene, export, amount):
-    settings = solid("Emitter").modifiers.new("Sparks", "PARTICLE_SYSTEM").particle_system.settings
+@pytest.mark.parametrize("unseen", ["thinned", "modifier", "object", "frame"])
+def test_unbaked_particles_that_the_viewport_skips_are_where_a_full_play_has_them(
+    scene, export, unseen
+):
+    emitter = solid("Emitter")
+    modifier = emitter.modifiers.new("Sparks", "PARTICLE_SYSTEM")
+    settings = modifier.particle_system.settings
     settings.render_type, settings.instance_object = "OBJECT", solid("Spark")
-    settings.display_percentage = amount
-    for frame in range(1, 4):
+    settings.count, settings.frame_end = 20, 4
+    floor = primitive("plane", size=20, location=(0, 0, -0.2))
+    floor.modifiers.new("Collision", "COLLISION")
+    for frame in range(1, 12):
         scene.frame_set(frame)
-    export(clips="none")
-    assert codes(export.report) == [("unsupported_animation", "Emitter")] * (amount < 100)
+    expected = rendered_triangles()
+    settings.display_percentage = 50 if unseen == "thinned" else 100
+    modifier.show_viewport, emitter.hide_viewport = unseen != "modifier", unseen == "object"
+    for frame in range(1, 3 if unseen == "frame" else 12):
+        scene.frame_set(frame)
+    file = export(clips="none", frame=11 if unseen == "frame" else None)
+    assert_same_triangles(file.world_triangles(), expected)
+    assert codes(export.report) == []
+
+
+@pytest.mark.parametrize("shown_in", ["viewport", "render"])
+def test_a_particle_system_follows_its_switch_for_renders(scene, export, shown_in):
+    emitter = solid("Emitter")
+    particles(emitter, solid())
+    emitter.modifiers[0].show_viewport = shown_in == "viewport"
+    emitter.modifiers[0].show_render = shown_in == "render"
+    assert_as_rendered(export())
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_is_viewport_answers_as_in_a_render(scene, export, tmp_path, linked):
+    ground = solid("Ground")
+    geometry_nodes(
+        ground,
+        ("GeometryNodeDeleteGeometry", {"Selection": ("GeometryNodeIsViewport", {}, 0)}),
+        ("GeometryNodeInstanceOnPoints", {"Instance": ("GeometryNodeMeshCube", {}, "Mesh")}),
+    )
+    if linked:
+        tree = ground.modifiers[0].node_group
+        bpy.data.libraries.write(str(tmp_path / "nodes.blend"), {tree})
+        bpy.data.node_groups.remove(tree)
+        with bpy.data.libraries.load(str(tmp_path / "nodes.blend"), link=True) as (_, loaded):
+            loaded.node_groups = ["Nodes"]
+        ground.modifiers[0].node_group = loaded.node_groups[0]
+    assert len(export().world_triangles()) == 4 * 12
+    assert not any(
+        shown.is_instance for shown in bpy.context.evaluated_depsgraph_get().object_instances
+    )
+
+
+@pytest.mark.parametrize("nesting", ["nodes", "vertices"])
+def test_scatters_that_multiply_past_the_limit_are_refused(scene, export, nesting):
+    inner = solid("Leaf")
+    for level in range(3):
+        outer = add(f"Level {level}", mesh(np.zeros((700, 3)), []))
+        if nesting == "nodes":
+            scatter(outer, inner)
+        else:
+            outer.instance_type, inner.parent = "VERTS", outer
+        inner = outer
+    with pytest.raises(southpaw.Error, match=r"Level 2 .* instances.* at most 268,435,456"):
+        export()
 
 
 def test_a_repeated_metaball_is_drawn_where_it_stands(scene, export):

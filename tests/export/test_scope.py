@@ -70,9 +70,13 @@ def test_what_is_disabled_in_renders_keeps_its_mesh_and_is_flagged(scene, export
     assert_as_rendered(file)
 
 
-def test_a_bones_custom_shape_is_hidden(scene, export):
-    rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}).pose.bones[0].custom_shape = solid("Widget")
-    assert hidden(export()) == {"Widget"}
+def test_a_bones_custom_shape_is_drawn_if_it_renders(scene, export):
+    bones = rig(dict.fromkeys("AB", ((0, 0, 0), (0, 0, 1), ""))).pose.bones
+    bones["A"].custom_shape = solid("Widget", collection("Widgets", hide_render=True))
+    bones["B"].custom_shape = solid("Wheel", location=(3, 0, 0))
+    file = export()
+    assert hidden(file) == {"Widget"}
+    assert_as_rendered(file)
 
 
 def test_a_selected_child_stays_in_place_without_its_parent(scene, export):

@@ -150,7 +150,7 @@ def rendered_triangles(forward="+y"):
 
 def assert_same_triangles(actual, expected, tolerance=1e-4):
     """In any order, and starting at any corner, but with the same winding."""
-    assert len(actual) == len(expected) > 0
+    assert len(actual) == len(expected) > 0, f"{len(actual)} triangles, not {len(expected)}"
     turns = np.stack([np.roll(actual, step, axis=1) for step in range(3)])
     free = np.ones(len(actual), bool)
     for triangle in expected:

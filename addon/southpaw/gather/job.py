@@ -37,8 +37,24 @@ class Job:
         """Brings the view layer's dependency graph up to date, and returns it."""
         if self.view_layer == bpy.context.view_layer:
             return bpy.context.evaluated_depsgraph_get()  # This does nothing if nothing changed.
-        self.view_layer.update()
+        if self.evaluated_scene == self.scene:
+            self.view_layer.update()
+        else:
+            self.depsgraph.update()  # Unlike the layer's own update, this leaves it inactive.
         return self.depsgraph
+
+    @property
+    def evaluated_scene(self) -> bpy.types.Scene:
+        """The scene of `view_layer`: `scene` itself, or a private one that stands in for it."""
+        scene = self.view_layer.id_data
+        assert isinstance(scene, bpy.types.Scene)
+        return scene
+
+    @property
+    def frame(self) -> float:
+        """The frame of the stored pose."""
+        chosen = self.options.frame
+        return self.scene.frame_current + self.scene.frame_subframe if chosen is None else chosen
 
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:

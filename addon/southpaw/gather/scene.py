@@ -10,6 +10,7 @@ import numpy as np
 from ..paw import model
 from ..snapshot.scene import Snapshot
 from ..space.transform import is_flat
+from .borrow.animation import animated_blocks
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
 from .clips import read_clips
@@ -34,16 +35,18 @@ def gather(job: Job) -> Iterator[Snapshot]:
     job.progress(0.0, "Evaluating")
     warn_of_missing_links(job.warnings)
     flush_edited_bones()
-    scope, shading, lights = Scope(job), Shading(job), Lights(job)
-    library = MeshLibrary(job, shading)
+    scope = Scope(job)
     placements = lay_out(job, scope)
     objects = dict.fromkeys(each.object for each in placements)
+    unseen = dict.fromkeys(scope.hidden(objects))
 
-    with staged(job, scope, objects) as playback:
+    with staged(job, objects, unseen, scope.top.rendered) as job:
         job.evaluate()
+        shading, lights = Shading(job), Lights(job)
+        library = MeshLibrary(job, shading)
         hidden = hidden_flags(placements)
         drawn = {each.object for each, flag in zip(placements, hidden, strict=True) if not flag}
-        scattered = ScatterReader(job, library, lights).read(objects)
+        scattered = ScatterReader(job, library, lights).read(objects, unseen)
         contents = read_contents(job, objects, drawn, scattered, library, lights)
         holders = _hold_scatters(placements, scattered)
         transforms = read_transforms(job, placements)
@@ -71,9 +74,8 @@ def gather(job: Job) -> Iterator[Snapshot]:
             images=shading.images,
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
-        playback.release()
         # The skins say how exact a clip must be, and the clips say which skins float.
-        if clips := read_clips(job, placements, snapshot, meshes, playback.animated):
+        if clips := read_clips(job, placements, snapshot, meshes, animated_blocks()):
             nodes = bind_skins(job, nodes, placements, bindings, transforms, clips)
             snapshot = replace(snapshot, nodes=nodes, clips=clips)
         yield snapshot

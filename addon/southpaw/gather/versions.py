@@ -34,6 +34,14 @@ def action_curves(action: bpy.types.Action) -> Iterator[bpy.types.FCurve]:
         yield from slot_curves(action, slot)
 
 
+def new_curves(action: bpy.types.Action) -> Any:
+    """Returns the collection in which to make the curves of a new action for an object."""
+    if not HAS_SLOTS:
+        return action.fcurves
+    strip = action.layers.new("Layer").strips.new()
+    return strip.channelbags.new(action.slots.new("OBJECT", "Slot")).fcurves
+
+
 def assigned(user: Any) -> list[tuple[bpy.types.Action, Slot]]:
     """What a strip or animation data plays, if anything. In tweak mode, the action set aside."""
     tweaking = getattr(user, "use_tweak_mode", False)

@@ -8,25 +8,35 @@ import bpy
 
 from ..job import Job
 
+_EVALUATION_HANDLERS = ("frame_change", "render", "depsgraph_update")
+
 
 class Changes(ExitStack[None]):
     """A context that undoes what was done through it."""
 
-    def set(self, owner: Any, name: str, value: Any) -> None:
-        """Sets a scalar or pointer property. An equal value is left, so nothing is re-evaluated."""
-        if (before := getattr(owner, name)) != value:
-            self.callback(setattr, owner, name, before)
+    def set(self, owner: object, name: str, value: object) -> None:
+        """Assigns a property, unless it has this value. That tags the owner as edited."""
+        if plain_value(getattr(owner, name)) != value:
+            self.keep(owner, name)
             setattr(owner, name, value)
 
+    def keep(self, owner: object, name: str) -> None:
+        """Gives a property back the value that it has now, if it then has another."""
+        self.callback(_restore, owner, name, plain_value(getattr(owner, name)))
+
     def link(self, job: Job, objects: Iterable[bpy.types.Object]) -> None:
-        """Puts objects into the view layer, in a collection of their own."""
-        if not (objects := list(objects)):
-            return
+        """Puts objects into the job's view layer, in a collection of their own."""
+        if objects := list(objects):
+            job.evaluated_scene.collection.children.link(self.collection(objects))
+
+    def collection(self, objects: Iterable[bpy.types.Object]) -> bpy.types.Collection:
+        """Returns a new collection of these objects, which is in no scene."""
         collection = bpy.data.collections.new("Southpaw")
+        self.callback(sync_view_layers)
         self.callback(bpy.data.collections.remove, collection)
-        job.scene.collection.children.link(collection)
-        for each in objects:
-            collection.objects.link(each)
+        for member in objects:
+            collection.objects.link(member)
+        return collection
 
     def keep_selection(self) -> None:
         """Selects again whatever is selected now. Hiding an object deselects it."""
@@ -35,25 +45,43 @@ class Changes(ExitStack[None]):
                 self.callback(_select, layer, list(layer.objects.selected))
 
 
+def without_handlers(changes: Changes) -> None:
+    """Keeps scripts from hearing of frames, renders and evaluations until `changes` ends."""
+    for name in dir(bpy.app.handlers):
+        if name.startswith(_EVALUATION_HANDLERS):
+            handlers = getattr(bpy.app.handlers, name)
+            changes.callback(handlers.extend, handlers[:])
+            handlers.clear()
+
+
+def sync_view_layers() -> None:
+    """Until a view layer is asked for its active object, it can list objects that are gone."""
+    for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            _ = layer.objects.active
+
+
+def plain_value(value: Any) -> Any:
+    """Returns a property's value with arrays copied, as Blender's own go on changing with it."""
+    is_array = hasattr(value, "__len__") and not isinstance(value, str | set | bpy.types.bpy_struct)
+    return [plain_value(member) for member in value] if is_array else value
+
+
 def detached_copy(
     job: Job, owner: bpy.types.Object, modifiers: Container[bpy.types.Modifier]
 ) -> bpy.types.Object:
-    """A copy with only these of the owner's modifiers. Remove no others from it.
+    """Returns a copy as `Copies.object` makes it, which the caller removes."""
+    from .copies import Copies
 
-    A plain copy of a rigid body would join the user's simulation and clear its cache, so its
-    evaluated object is copied. That crashes Blender if the owner is in Edit Mode.
-    """
-    simulated = owner.rigid_body or owner.rigid_body_constraint
-    copy = (owner.evaluated_get(job.evaluate()) if simulated else owner).copy()
-    for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
-        if original not in modifiers:
-            copy.modifiers.remove(copied)
-    if simulated and owner.data:  # Last, as removing a modifier brings back the evaluated data.
-        copy.data = owner.data
-    return copy
+    return Copies(job, Changes()).object(owner, modifiers)
+
+
+def _restore(owner: object, name: str, value: object) -> None:
+    if plain_value(getattr(owner, name)) != value:
+        setattr(owner, name, value)
 
 
 def _select(layer: bpy.types.ViewLayer, objects: list[bpy.types.Object]) -> None:
-    for each in objects:
-        if not each.select_get(view_layer=layer):
-            each.select_set(True, view_layer=layer)
+    for selected in objects:
+        if not selected.select_get(view_layer=layer):
+            selected.select_set(True, view_layer=layer)

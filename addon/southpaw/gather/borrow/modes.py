@@ -1,13 +1,13 @@
 """Edit, Sculpt and paint modes, which leave out modifiers, shape keys or the pose."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import bpy
 
 from ..job import Job
+from .caches import locked_caches
 from .changes import Changes
-from .visibility import reveal, set_hidden
 
 _EVALUATED_IN_FULL = {"OBJECT", "POSE"}
 
@@ -29,8 +29,8 @@ def leave_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) 
     edited_data = {each.data for each in editing}
     if all(_is_plain_mesh(each) for each in (*editing, *objects) if each.data in edited_data):
         return
-    set_hidden(changes, dict.fromkeys(editing, False))
-    reveal(changes, job, editing)
+    changes.callback(_update, job)
+    _reveal(changes, job, editing)
     # Edit Mode takes in whatever is selected, and Weight Paint puts selected rigs in Pose Mode.
     joining = {active.mode, "POSE"} if active.mode.startswith("WEIGHT") else {active.mode}
     chosen = [each for each in job.view_layer.objects if each.mode in joining]
@@ -58,8 +58,31 @@ def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: str, dyntopo: 
             bpy.ops.sculpt.dynamic_topology_toggle()
 
 
-def _context(job: Job) -> AbstractContextManager[object]:
+def _reveal(changes: Changes, job: Job, objects: list[bpy.types.Object]) -> None:
+    """Blender changes the mode of no object that is hidden."""
+    layer = job.view_layer
+    if unseen := [owner for owner in objects if not owner.visible_get(view_layer=layer)]:
+        changes.keep_selection()
+        changes.link(job, unseen)
+    for owner in unseen:
+        changes.set(owner, "hide_viewport", False)
+        if owner.hide_get(view_layer=layer):
+            changes.callback(owner.hide_set, True, view_layer=layer)
+            owner.hide_set(False, view_layer=layer)
+
+
+def _update(job: Job) -> None:
+    with locked_caches(job.scene.frame_current):
+        job.evaluate()
+
+
+@contextmanager
+def _context(job: Job) -> Iterator[None]:
+    """Lets operators change the active object's mode, which would clear its simulations' caches."""
     active = job.view_layer.objects.active
-    return bpy.context.temp_override(
+    override = bpy.context.temp_override(
         scene=job.scene, view_layer=job.view_layer, active_object=active, object=active
     )
+    with locked_caches(job.scene.frame_current), override:
+        yield
+        job.evaluate()

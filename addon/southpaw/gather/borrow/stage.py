@@ -1,56 +1,98 @@
-"""Makes the viewport's dependency graph hold what a render would, for as long as it is read."""
+"""Gives `gather` a dependency graph in which every exported object is evaluated in full."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import bpy
 
+from ...report import Code
 from ..job import Job
-from ..objects.losses import warn_of_thinned_particles
-from ..objects.scope import Scope
+from .animation import animated_blocks, animated_values, stale_blocks
+from .caches import all_point_caches, locked_caches, point_caches
 from .changes import Changes
 from .modes import leave_mode
-from .playback import Playback
-from .visibility import set_hidden
+from .private import evaluate_unseen, has_simulated_bodies, play, private_job
+from .quiet import set_quietly
+from .settings import show_everything, use_export_settings
 
 
 @contextmanager
-def staged(job: Job, scope: Scope, objects: Collection[bpy.types.Object]) -> Iterator[Playback]:
-    """All of `objects` are evaluated in full, whether or not they are drawn."""
+def staged(
+    job: Job,
+    objects: Collection[bpy.types.Object],
+    hidden: Collection[bpy.types.Object],
+    top: Mapping[bpy.types.Object, bool],
+) -> Iterator[Job]:
+    """Yields the job whose graph holds `objects`, of which the viewport may skip the `hidden`.
+
+    That is the user's own graph if it shows what is to be exported, and else a private one.
+    Meanwhile the user's data-blocks hold the settings and the animated values that apply.
+    `top` has the objects that are not only instanced, with whether their collections render.
+    """
     with Changes() as changes:
-        changes.keep_selection()
-        playback = Playback(changes, job)
-        changes.set(job.scene.render, "use_simplify", False)
-        warn_of_thinned_particles(job, objects)
-        _show_all_particles(changes)
-        for collection in scope.collections:
-            changes.set(collection, "hide_viewport", False)
-        changes.link(job, scope.outside_view_layer(objects))
-        set_hidden(changes, dict.fromkeys(objects, False))
         leave_mode(changes, job, objects)
-        _hide_unrendered_metaballs(changes, scope, objects)
-        playback.catch_up(objects)
-        yield playback
+        needs_private = [
+            _catch_up(changes, job, objects, hidden),
+            use_export_settings(changes, job),
+            has_simulated_bodies(job),
+            any(any(point_caches(owner)) for owner in hidden),
+        ]
+        if any(owner.type == "META" for owner in objects):
+            balls = [owner for owner in job.view_layer.objects if owner.type == "META"]
+            _show_rendered_metaballs(changes, (*objects, *balls), top)
+            yield private_job(changes, job, dict.fromkeys((*top, *balls)), objects)
+        elif any(needs_private):
+            yield private_job(changes, job, (), objects)
+        else:
+            evaluate_unseen(changes, job, hidden)
+            yield job
 
 
-def _show_all_particles(changes: Changes) -> None:
-    for settings in bpy.data.particles:
-        if settings.render_type in {"OBJECT", "COLLECTION"}:
-            changes.set(settings, "display_method", "RENDER")
-            changes.set(settings, "display_percentage", 100)
-            if settings.type == "HAIR":  # An instance points along its strand.
-                changes.set(settings, "display_step", settings.render_step)
-            if settings.child_type != "NONE":
-                changes.set(settings, "child_percent", settings.rendered_child_count)
+def _catch_up(
+    changes: Changes,
+    job: Job,
+    objects: Collection[bpy.types.Object],
+    hidden: Collection[bpy.types.Object],
+) -> bool:
+    """Brings animated values to the job's frame, and returns whether the scene was elsewhere.
+
+    Without the `frame` option only what the viewport skips is played, so unkeyed edits stay.
+    """
+    is_chosen = job.options.frame is not None
+    if is_chosen:
+        _warn_of_unbaked_simulations(job, objects)
+        blocks = animated_blocks()
+    else:
+        blocks = stale_blocks(job.evaluate(), hidden) if hidden else {}
+    if not blocks:
+        return is_chosen
+    with Changes() as playing:
+        private = private_job(playing, job, (), objects if is_chosen else hidden)
+        if job.scene in blocks:
+            private.evaluated_scene.background_set = job.scene
+        with locked_caches(job.frame):
+            play(private, [job.frame])
+        values = animated_values(blocks, private.evaluate())
+    return set_quietly(changes, values) or is_chosen
 
 
-def _hide_unrendered_metaballs(
-    changes: Changes, scope: Scope, objects: Collection[bpy.types.Object]
+def _warn_of_unbaked_simulations(job: Job, objects: Collection[bpy.types.Object]) -> None:
+    """Particles are left out here, as `replay` simulates them on a copy."""
+    for cache in all_point_caches():
+        owner = cache.id_data
+        is_exported = owner in objects or owner == job.scene
+        is_replayed = any(cache == s.point_cache for s in getattr(owner, "particle_systems", ()))
+        if is_exported and not (cache.is_baked or is_replayed) and job.frame > cache.frame_start:
+            text = f"a simulation is not baked, so frame {job.frame:g} may lack it. Bake it."
+            kind = "scene" if owner == job.scene else "object"
+            job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text, kind)
+
+
+def _show_rendered_metaballs(
+    changes: Changes, objects: Iterable[bpy.types.Object], top: Mapping[bpy.types.Object, bool]
 ) -> None:
-    """Balls melt into one mesh, so one that is not rendered must not join those that are."""
-    if not bpy.data.metaballs:
-        return
-    balls = [each for each in objects if each.type == "META"]
-    unrendered = {ball for ball in balls if ball.hide_render or scope.conceals(ball)}
-    families = {ball.name.partition(".")[0] for ball in balls if ball not in unrendered}
-    set_hidden(changes, {e: True for e in unrendered if e.name.partition(".")[0] in families})
+    """Balls of one name melt into one mesh, so a ball that is not rendered must not join others."""
+    families = {ball: ball.name.partition(".")[0] for ball in objects if ball.type == "META"}
+    left_out = {ball for ball in families if ball.hide_render or not top.get(ball, True)}
+    drawn = {family for ball, family in families.items() if ball not in left_out}
+    show_everything(changes, {ball for ball in left_out if families[ball] in drawn})

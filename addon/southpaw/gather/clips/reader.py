@@ -60,7 +60,7 @@ class ClipReader:
             if each.blocks:
                 check_length(each.plan)
         # Nothing plays in this one. It samples what some clip leaves alone, whose rest may differ.
-        frame = cast.job.scene.frame_current
+        frame = cast.job.frame // 1
         left = [e for e in rested if not all(e in route.blocks for route in self._routes)]
         self._idle = Router(cast, feeds, len(plans), Plan("", frame, frame)).route(left)
 

@@ -26,7 +26,7 @@ class Shading:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._target = "CYCLES" if job.scene.render.engine == "CYCLES" else "EEVEE"
-        self._sources = Images(job.scene.frame_current, job.warnings)
+        self._sources = Images(int(job.frame // 1), job.warnings)
         self._terms = Terms()
         self._indices: dict[bpy.types.Material | None, int] = {}
         self.materials: list[Material] = []

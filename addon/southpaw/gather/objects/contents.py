@@ -14,7 +14,7 @@ from ..meshes.library import MeshLibrary, Use
 from ..meshes.skins import Binding
 from .cameras import read_optics
 from .lights import Lights
-from .losses import KINDS, keeps_its_kind, warn_of_geometry, warn_of_particles
+from .losses import KINDS, keeps_its_kind, warn_of_geometry, warn_of_particle_hair
 from .properties import read_properties
 from .scatters import MESHED_TYPES, may_scatter
 
@@ -72,7 +72,7 @@ def read_contents(
 
 def _warn_of_losses(job: Job, owner: bpy.types.Object, has_triangles: bool) -> None:
     if owner.particle_systems:
-        warn_of_particles(job.warnings, owner)
+        warn_of_particle_hair(job.warnings, owner)
     if owner.type in KINDS and (not has_triangles or keeps_its_kind(owner)):
         warn_of_geometry(job.warnings, owner.name, KINDS[owner.type])
     if has_triangles:

@@ -93,8 +93,6 @@ class _Layout:
         self._all_bones = job.options.bones == "all"
         self._arranged: dict[bpy.types.Collection, list[Placement]] = {}
         self._sizes: dict[bpy.types.Collection, int | None] = {}
-        poses = (each.pose for each in bpy.data.objects if each.pose) if bpy.data.armatures else ()
-        self._widgets = {bone.custom_shape for pose in poses for bone in pose.bones}
 
     def instanced_by(self, placement: Placement) -> list[Placement]:
         """The nodes that a collection instance adds, with indices counted from the first."""
@@ -126,7 +124,7 @@ class _Layout:
             socket = each.parent_bone if each.parent_type == "BONE" else ""
             above = numbers.get((each.parent, socket), numbers.get((parent, "")))
             repeated = members is self._scope.top and is_repeated(each)
-            concealed = not rendered[each] or repeated or each in self._widgets
+            concealed = not rendered[each] or repeated
             frame = numbers[each, ""] = len(placements)
             placements.append(
                 Placement(each, parent=above, offset=members.offset, concealed=concealed)

@@ -1,11 +1,11 @@
 """Warnings for what is in the scene but has no place in the file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import bpy
 
 from ...report import Code, Warnings
-from ..job import Job
+from ..borrow.replay import is_emitted
 
 KINDS = {
     "CURVES": "hair curves",
@@ -30,40 +30,28 @@ def warn_of_geometry(warnings: Warnings, name: str, what: str) -> None:
     warnings.add(Code.UNSUPPORTED_GEOMETRY, name, text)
 
 
-def is_emitted(settings: bpy.types.ParticleSettings) -> bool:
-    """Whether these particles are instances that come and go with time."""
-    return settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"}
+def warn_of_particle_hair(warnings: Warnings, owner: bpy.types.Object) -> None:
+    """Warns if a particle system of the object is drawn as strands."""
+    for system in _rendered_systems(owner):
+        if system.settings.type == "HAIR" and system.settings.render_type == "PATH":
+            warn_of_geometry(warnings, owner.name, "particle hair")
 
 
-def warn_of_particles(warnings: Warnings, owner: bpy.types.Object) -> None:
-    """Those of an evaluated object that are drawn as strands, or whose bake is lost."""
+def warn_of_missing_bakes(warnings: Warnings, name: str, emitter: bpy.types.Object) -> None:
+    """Warns of each bake of an evaluated emitter whose files are gone."""
+    for system in _rendered_systems(emitter):
+        if is_emitted(system.settings) and system.point_cache.is_baked and not emitter.hide_render:
+            existing = (particle for particle in system.particles if particle.is_exist)
+            alive = [particle for particle in existing if particle.alive_state == "ALIVE"]
+            if alive and not any(particle.is_visible for particle in alive):
+                text = f"the bake of {system.name!r} is missing, so it is left out. Bake again."
+                warnings.add(Code.UNSUPPORTED_GEOMETRY, name, text)
+
+
+def _rendered_systems(owner: bpy.types.Object) -> Iterator[bpy.types.ParticleSystem]:
     for modifier in owner.modifiers:
-        if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
-            system = modifier.particle_system
-            settings = system.settings
-            if settings.type == "HAIR" and settings.render_type == "PATH":
-                warn_of_geometry(warnings, owner.name, "particle hair")
-            elif is_emitted(settings) and system.point_cache.is_baked:
-                alive = [e for e in system.particles if e.is_exist and e.alive_state == "ALIVE"]
-                if alive and not any(each.is_visible for each in alive):
-                    text = f"the bake of {system.name!r} is missing, so it is left out. Bake again."
-                    warnings.add(Code.UNSUPPORTED_GEOMETRY, owner.name, text)
-
-
-def warn_of_thinned_particles(job: Job, objects: Iterable[bpy.types.Object]) -> None:
-    """The viewport simulates only the particles that it shows, and starts over to show them all."""
-    if not bpy.data.particles:
-        return
-    for owner, system in ((each, system) for each in objects for system in each.particle_systems):
-        settings, cache = system.settings, system.point_cache
-        moving = is_emitted(settings) and settings.physics_type not in {"NO", "KEYED"}
-        played = not cache.is_baked and job.scene.frame_current > settings.frame_start
-        if moving and played and settings.display_percentage < 100:
-            text = (
-                f"{system.name!r} has a Viewport Display amount below 100% and no bake, so its "
-                "particles are not where they were simulated. Bake it."
-            )
-            job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
+        if isinstance(modifier, bpy.types.ParticleSystemModifier) and modifier.show_render:
+            yield modifier.particle_system
 
 
 def warn_of_missing_links(warnings: Warnings) -> None:

@@ -1,7 +1,7 @@
 """The instances that Geometry Nodes, particles, vertices and faces make."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,14 +12,17 @@ from ...arrays import Matrices
 from ...report import Code
 from ...space.transform import inverses, is_flat
 from ..borrow.changes import Changes
-from ..borrow.visibility import as_rendered, reveal
+from ..borrow.private import private_job
+from ..borrow.replay import is_emitted, needs_replay, replayed
+from ..borrow.settings import hide_as_rendered, show_everything, show_rendered_particles
 from ..buffers import read, stack_matrices
 from ..job import Job
 from ..meshes.library import MeshLibrary, Use
 from ..versions import HAS_GEOMETRY_SETS
 from .hierarchy import repeats_children
+from .instance_counts import refuse_too_many
 from .lights import Lights
-from .losses import KINDS, warn_of_geometry
+from .losses import KINDS, warn_of_geometry, warn_of_missing_bakes
 
 MESHED_TYPES = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 """Object types whose own node gets a mesh."""
@@ -59,48 +62,55 @@ class ScatterReader:
         self._meshes = meshes
         self._lights = lights
 
-    def read(self, objects: Collection[bpy.types.Object]) -> dict[bpy.types.Object, Scattered]:
-        """For those of the export's `objects` that have instances."""
-        owners = [each for each in objects if may_scatter(each) and not self._is_bare(each)]
-        found = self._read([each for each in owners if each.hide_render], objects)
-        if rendered := [each for each in owners if not each.hide_render]:
-            with as_rendered():
-                # With a repeater's children brought into the scene, others would repeat them.
-                for repeats in (False, True):
-                    alike = [each for each in rendered if repeats_children(each) == repeats]
-                    found |= self._read(alike, objects)
-        return found
-
-    def _is_bare(self, owner: bpy.types.Object) -> bool:
-        """Whether its nodes make only a mesh, as Smooth by Angle does. That spares all staging."""
-        owner = owner.evaluated_get(self._job.view_layer.depsgraph)
-        if not HAS_GEOMETRY_SETS or owner.type != "MESH" or owner.is_instancer:
-            return False
-        geometry = owner.evaluated_geometry()
-        return not _holds_more_than_meshes(geometry) and not geometry.instance_references()
-
-    def _read(
-        self, owners: list[bpy.types.Object], objects: Collection[bpy.types.Object]
+    def read(
+        self, objects: Collection[bpy.types.Object], hidden: Container[bpy.types.Object]
     ) -> dict[bpy.types.Object, Scattered]:
-        if not owners:
-            return {}
+        """Returns the instances of the export's `objects`, of which the viewport skips `hidden`."""
+        job, found, intricate = self._job, {}, []
+        owners = [owner for owner in objects if may_scatter(owner)]
+        refuse_too_many(job, owners)
+        for owner in owners:
+            try:
+                found[owner] = self._from_geometry(owner.evaluated_get(job.depsgraph))
+            except _TooIntricate:
+                intricate.append(owner)
+        kinds = defaultdict(list)
+        for owner in intricate:
+            # With a repeater's children brought into the scene, others would repeat them.
+            replays = needs_replay(job, owner, owner in hidden)
+            kinds[owner.hide_render, repeats_children(owner), replays].append(owner)
+        for (_, _, replays), alike in kinds.items():
+            found |= self._read_listed(alike, objects, replays)
+        self._meshes.forget_addresses()
+        return {owner: found[owner] for owner in owners if owner in found and found[owner].batches}
+
+    def _read_listed(
+        self, owners: list[bpy.types.Object], objects: Collection[bpy.types.Object], replays: bool
+    ) -> dict[bpy.types.Object, Scattered]:
+        """Reads from a dependency graph that lists these objects' instances as a render would."""
+        job, shown = self._job, _with_repeated_children(owners, objects)
         with Changes() as changes:
-            reveal(changes, self._job, _with_repeated_children(owners, objects))
-            depsgraph = self._job.evaluate()
+            differs = show_rendered_particles(changes)
+            differs |= (show_everything if owners[0].hide_render else hide_as_rendered)(changes)
+            sources = {owner: owner for owner in owners}
+            systems = (system for owner in owners for system in owner.particle_systems)
+            # Emitted particles of a file that was just opened have not been read from their cache.
+            differs |= any(is_emitted(system.settings) for system in systems)
+            differs |= not all(owner.visible_get(view_layer=job.view_layer) for owner in shown)
+            if replays:
+                job, sources = replayed(changes, job, owners)
+            elif differs:
+                job = private_job(changes, job, shown)
             self._meshes.forget_addresses()
-            found, intricate = {}, set()
-            for owner in owners:
-                try:
-                    found[owner] = self._from_geometry(owner.evaluated_get(depsgraph))
-                except _TooIntricate:
-                    intricate.add(owner)
-            if intricate:
-                found |= self._from_iterator(depsgraph, intricate)
-        return {owner: each for owner, each in found.items() if each.batches}
+            depsgraph = job.evaluate()
+            for owner, source in sources.items():
+                warn_of_missing_bakes(job.warnings, owner.name, source.evaluated_get(depsgraph))
+            found = self._from_iterator(depsgraph, set(sources.values()))
+            return {owner: found[source] for owner, source in sources.items() if source in found}
 
     def _from_geometry(self, owner: bpy.types.Object) -> Scattered:
         """Reads Geometry Nodes instances as whole arrays, which is far faster than one by one."""
-        if not HAS_GEOMETRY_SETS or owner.is_instancer:
+        if not HAS_GEOMETRY_SETS or owner.is_instancer or owner.particle_systems:
             raise _TooIntricate
         parts = defaultdict(list)
         own_mesh = owner.type not in MESHED_TYPES
@@ -198,7 +208,7 @@ class ScatterReader:
         if source.type != "MESH" or (unseen and (source.is_instancer or source.particle_systems)):
             return None
         if source.data.is_editmode:
-            return self._meshes.add(original.evaluated_get(self._job.view_layer.depsgraph))
+            return self._meshes.add(original.evaluated_get(self._job.depsgraph))
         return self._meshes.add(source, source.data)
 
     def _converted(

@@ -1,6 +1,6 @@
 """Which objects an export takes, and what their collections say about them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,16 +35,13 @@ class Scope:
         """What an instance of this collection repeats."""
         return Members(self._walk([collection]), tuple(collection.instance_offset))
 
-    def conceals(self, member: bpy.types.Object) -> bool:
-        """Whether the scene holds this object only in collections that are not rendered."""
-        return not self.top.rendered.get(member, True)
-
-    def outside_view_layer(self, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-        """Those that Blender might not evaluate, because nothing in the view layer holds them."""
-        if not self._job.options.collection:
-            return []
-        present = set(self._job.view_layer.objects)
-        return [each for each in self.top.rendered if each not in present and each in objects]
+    def hidden(self, objects: Collection[bpy.types.Object]) -> list[bpy.types.Object]:
+        """Returns those of the objects that the viewport may not evaluate."""
+        disabled = (collection for collection in bpy.data.collections if collection.hide_viewport)
+        skipped = {member for collection in disabled for member in collection.all_objects}
+        if self._job.options.collection:
+            skipped |= self.top.rendered.keys() - self._job.view_layer.objects[:]
+        return [owner for owner in objects if owner.hide_viewport or owner in skipped]
 
     def _chosen(self) -> Members:
         job, options = self._job, self._job.options

@@ -1,0 +1,72 @@
+"""Finds animated properties, and reads them from a dependency graph."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+import bpy
+
+from ..versions import action_curves
+from .quiet import Address, Value, value_at
+
+_ANIMATED_KINDS = (
+    *("objects", "shape_keys", "armatures", "cameras", "lights", "meshes", "curves", "lattices"),
+    *("metaballs", "materials", "worlds", "node_groups", "particles", "textures", "scenes"),
+)
+
+
+def animated_blocks() -> dict[bpy.types.ID, bpy.types.ID]:
+    """Maps each data-block with animation data to itself, or a node tree to its owner."""
+    found: dict[bpy.types.ID, bpy.types.ID] = {}
+    for kind in _ANIMATED_KINDS:
+        blocks = getattr(bpy.data, kind)
+        found |= {block: block for block in blocks if block.animation_data}
+        if kind in {"lights", "materials", "worlds"}:
+            trees = ((block.node_tree, block) for block in blocks)
+            found |= {tree: block for tree, block in trees if tree and tree.animation_data}
+    return found
+
+
+def animated_values(
+    blocks: Mapping[bpy.types.ID, bpy.types.ID], depsgraph: bpy.types.Depsgraph | None = None
+) -> dict[Address, Value]:
+    """Returns the keyed and driven values of some `animated_blocks`, from a graph if given."""
+    values = {}
+    for block, owner in blocks.items():
+        source = owner.evaluated_get(depsgraph) if depsgraph else owner
+        prefix = "" if block == owner else "node_tree."
+        for curve in _curves(block):
+            place = prefix + curve.data_path, curve.array_index
+            with suppress(ValueError, IndexError):  # An action can name what is gone.
+                if isinstance(value := value_at((source, *place)), Value):
+                    values[(owner, *place)] = value
+    return values
+
+
+def stale_blocks(
+    depsgraph: bpy.types.Depsgraph, hidden: Iterable[bpy.types.Object]
+) -> dict[bpy.types.ID, bpy.types.ID]:
+    """Returns the `animated_blocks` that miss frame changes, as only hidden objects use them."""
+    animated = animated_blocks()
+    # An object whose own animation hides it stays in the graph, but is not evaluated.
+    switched = [
+        owner
+        for owner in hidden
+        if owner in animated and any(curve.data_path == "hide_viewport" for curve in _curves(owner))
+    ]
+    data = [owner.data for owner in switched if owner.data and owner.data.users == 1]
+    skipped = {*switched, *data, *(getattr(block, "shape_keys", None) for block in data)}
+    return {
+        block: owner
+        for block, owner in animated.items()
+        if owner in skipped or not owner.evaluated_get(depsgraph).is_evaluated
+    }
+
+
+def _curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
+    animation = block.animation_data
+    yield from animation.drivers
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    for action in dict.fromkeys(
+        filter(None, (animation.action, *(strip.action for strip in strips)))
+    ):
+        yield from action_curves(action)

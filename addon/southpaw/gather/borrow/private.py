@@ -1,0 +1,102 @@
+"""A scene of the export's own, in which Blender evaluates the user's objects afresh.
+
+Its dependency graph is not active, so it writes nothing back to the objects.
+"""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import bpy
+
+from ..job import Job, default_view_layer
+from ..versions import assign, assigned
+from .caches import locked_caches
+from .changes import Changes, sync_view_layers, without_handlers
+
+_SETTINGS = (
+    *("frame_start", "frame_end", "camera", "world", "gravity", "use_gravity"),
+    *("use_custom_simulation_range", "simulation_frame_start", "simulation_frame_end"),
+)
+_RENDER_SETTINGS = (
+    *("fps", "fps_base", "frame_map_old", "frame_map_new", "pixel_aspect_x", "pixel_aspect_y"),
+    *("resolution_x", "resolution_y", "resolution_percentage"),
+)
+
+
+def private_job(
+    changes: Changes,
+    job: Job,
+    shown: Iterable[bpy.types.Object],
+    others: Collection[bpy.types.Object] = (),
+) -> Job:
+    """Returns the job for a new scene at the job's frame, without Simplify.
+
+    The scene holds the `shown` objects, and evaluates the `others` too. Animated properties keep
+    the values that they have, keyed or not, until `play` is called.
+    """
+    scene = _scene_like(changes, job.scene)
+    private = replace(job, view_layer=scene.view_layers[0])
+    play(private, [job.frame])  # Only a change of frame makes a graph that is not active.
+    if has_simulated_bodies(job):
+        # A copy of the rigid-body world would lack its cache. Nothing may be listed twice.
+        scene.background_set, layer = job.scene, default_view_layer(job.scene)
+        sync_view_layers()
+        shown = [owner for owner in shown if not _is_listed(owner, layer)]
+    changes.link(private, shown)
+    evaluate_unseen(changes, private, others)
+    with Changes() as silence, locked_caches(job.frame):
+        without_handlers(silence)
+        private.evaluate()
+    return private
+
+
+def play(private: Job, frames: Iterable[float]) -> None:
+    """Takes a private scene through frames. Lock the caches first, unless it holds nothing."""
+    with Changes() as silence:
+        without_handlers(silence)
+        for frame in frames:
+            private.evaluated_scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def evaluate_unseen(changes: Changes, job: Job, objects: Collection[bpy.types.Object]) -> None:
+    """Has the job's graph evaluate these objects, however hidden they are, and list none of them.
+
+    Blender evaluates every member of an instanced collection, even for an instancer that is hidden.
+    """
+    if objects:
+        members = changes.collection(objects)
+        instancer = bpy.data.objects.new("Southpaw", None)
+        changes.callback(bpy.data.objects.remove, instancer)
+        instancer.instance_type, instancer.instance_collection = "COLLECTION", members
+        job.evaluated_scene.collection.objects.link(instancer)
+        instancer.hide_set(True, view_layer=job.view_layer)
+
+
+def has_simulated_bodies(job: Job) -> bool:
+    """Returns whether rigid bodies may have left their places by the job's frame."""
+    world = job.scene.rigidbody_world
+    return bool(world and world.enabled and job.frame > world.point_cache.frame_start)
+
+
+def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
+    """A repeated child is listed only through its parent, which looks for it in its own scene."""
+    is_repeated = owner.parent and owner.parent.instance_type in {"VERTS", "FACES"}
+    return owner.visible_get(view_layer=layer) and not is_repeated
+
+
+def _scene_like(changes: Changes, original: bpy.types.Scene) -> bpy.types.Scene:
+    """Returns an empty scene with what nodes and drivers read. `Scene.copy` leaks users in 4.2."""
+    scene = bpy.data.scenes.new("Southpaw")
+    changes.callback(bpy.data.scenes.remove, scene)
+    for name in _SETTINGS:
+        setattr(scene, name, getattr(original, name))
+    for name in _RENDER_SETTINGS:
+        setattr(scene.render, name, getattr(original.render, name))
+    scene.unit_settings.scale_length = original.unit_settings.scale_length
+    for key, value in original.items():
+        if not hasattr(value, "items"):  # Groups are mostly the settings of add-ons.
+            scene[key] = value
+    for action, slot in assigned(original.animation_data) if original.animation_data else ():
+        assign(scene.animation_data_create(), action, slot)
+    return scene

@@ -1,0 +1,108 @@
+"""Changes properties without tagging their owners as edited.
+
+No dependency graph that exists notices such a change, so no simulation loses its cache, and nothing
+is evaluated again when it is undone. A graph that is built afterwards sees it.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ..versions import new_curves
+from .changes import Changes, plain_value
+
+Address = tuple[bpy.types.ID, str, int]
+"""What an F-curve animates: a data-block, a path in it, and an index, which is 0 but in arrays."""
+
+Value = bool | int | float | str
+
+
+def address_of(owner: bpy.types.bpy_struct, name: str) -> Address:
+    """Returns the address of a property that is not an array."""
+    return owner.id_data, owner.path_from_id(name), 0
+
+
+def value_at(address: Address) -> Value:
+    """Raises ValueError or IndexError if the address leads nowhere."""
+    block, path, index = address
+    value = plain_value(block.path_resolve(path))
+    found: Value = value[index] if isinstance(value, list) else value
+    return found
+
+
+def set_quietly(changes: Changes, values: Mapping[Address, Value]) -> bool:
+    """Sets properties that can be animated, on linked data too. Returns whether any differed."""
+    before = {at: old for at, new in values.items() if (old := value_at(at)) != new}
+    if before:
+        armature = bpy.data.armatures.new("Southpaw")
+        rig = bpy.data.objects.new("Southpaw", armature)
+        rig.data = armature  # This gives it a pose.
+        changes.callback(bpy.data.batch_remove, [rig, armature])
+        changes.callback(_apply_as_pose, rig, before)
+        _apply_as_pose(rig, {address: values[address] for address in before})
+    return bool(before)
+
+
+def set_members_quietly(
+    changes: Changes, members: Any, name: str, values: Mapping[Any, Value]
+) -> bool:
+    """Sets a property that cannot be animated, on some members of one of Blender's collections.
+
+    Returns whether any differed. Linked members can only be assigned, and so are tagged.
+    """
+    before = {
+        member: old for member, new in values.items() if (old := getattr(member, name)) != new
+    }
+    if before:
+        changes.callback(_set_members, members, name, before)
+        _set_members(members, name, values)
+    return bool(before)
+
+
+def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> None:
+    """Applying an action as a pose tags only the rig, wherever the paths of its curves lead."""
+    action = bpy.data.actions.new("Southpaw")
+    try:
+        curves = new_curves(action)
+        for number, ((block, path, index), value) in enumerate(values.items()):
+            rig[str(number)] = block
+            joined = f'["{number}"]' + (path if path.startswith("[") else f".{path}")
+            curves.new(joined, index=index).keyframe_points.insert(0, _number(block, path, value))
+        rig.pose.apply_pose_from_action(action)
+    finally:
+        bpy.data.actions.remove(action)
+    for address, value in values.items():
+        if value_at(address) != value:  # A curve holds neither a double nor every menu's choice.
+            _assign(address, value)
+
+
+def _number(block: bpy.types.ID, path: str, value: Value) -> float:
+    if not isinstance(value, str):
+        return value
+    owner, name = _owner_and_name(block, path)
+    choice = getattr(owner.bl_rna.properties.get(name), "enum_items", {}).get(value)
+    return choice.value if choice else 0
+
+
+def _owner_and_name(block: bpy.types.ID, path: str) -> tuple[Any, str]:
+    holder, _, name = path.rpartition('["' if path.endswith('"]') else ".")
+    return block.path_resolve(holder) if holder else block, name
+
+
+def _assign(address: Address, value: Value) -> None:
+    block, path, index = address
+    owner, name = _owner_and_name(block, path)
+    if isinstance(plain_value(found := block.path_resolve(path)), list):
+        found[index] = value
+    elif name.endswith('"]'):
+        owner[bpy.utils.unescape_identifier(name[:-2])] = value
+    else:
+        setattr(owner, name, value)
+
+
+def _set_members(members: Any, name: str, values: Mapping[Any, Value]) -> None:
+    members.foreach_set(name, [values.get(member, getattr(member, name)) for member in members])
+    for member, value in values.items():
+        if getattr(member, name) != value:
+            setattr(member, name, value)

@@ -1,0 +1,135 @@
+"""The settings that make the viewport evaluate what a render would, each set quietly."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import product
+
+import bpy
+
+from ..job import Job
+from .changes import Changes
+from .quiet import Address, Value, address_of, set_members_quietly, set_quietly
+
+_RENDER_LEVELS = {
+    "show_viewport": "show_render",
+    "levels": "render_levels",
+    "steps": "render_steps",
+    "viewport_resolution": "resolution",
+}
+_SIMPLIFIED = {"SUBSURF", "MULTIRES", "PARTICLE_SYSTEM"}
+
+
+def use_export_settings(changes: Changes, job: Job) -> bool:
+    """Sets what decides the shape of meshes. Returns whether the viewport shows anything else."""
+    differs = [_answer_is_viewport(changes)]
+    if job.options.modifiers == "render":
+        differs.append(_use_render_levels(changes))
+    if bpy.data.particles and any(
+        modifier.type == "PARTICLE_INSTANCE" for modifier in _modifiers()
+    ):
+        differs.append(show_rendered_particles(changes))
+    if job.scene.render.use_simplify:
+        differs.append(any(modifier.type in _SIMPLIFIED for modifier in _modifiers()))
+    return any(differs)
+
+
+def show_rendered_particles(changes: Changes) -> bool:
+    """Has the viewport instance the particles that a render does. Returns whether it did not."""
+    values: dict[Address, Value] = {}
+    for settings in bpy.data.particles:
+        if settings.render_type in {"OBJECT", "COLLECTION"}:
+            wanted: dict[str, Value] = {"display_method": "RENDER", "display_percentage": 100}
+            if settings.type == "HAIR":  # An instance points along its strand.
+                wanted["display_step"] = settings.render_step
+            if settings.child_type != "NONE":
+                wanted["child_percent"] = settings.rendered_child_count
+            values |= {address_of(settings, name): value for name, value in wanted.items()}
+    for modifier in _modifiers() if values else ():
+        if modifier.type == "PARTICLE_SYSTEM":
+            values[address_of(modifier, "show_viewport")] = modifier.show_render
+    return _override(changes, values)
+
+
+def hide_as_rendered(changes: Changes) -> bool:
+    """Has instancers repeat what they would in a render. Returns whether they might not have."""
+    collections = bpy.data.collections
+    flags = {collection: collection.hide_render for collection in collections}
+    instancers = {
+        address_of(owner, "show_instancer_for_viewport"): owner.show_instancer_for_render
+        for owner in bpy.data.objects
+        if owner.show_instancer_for_viewport != owner.show_instancer_for_render
+    }
+    differs = [
+        set_hidden(changes, {owner: owner.hide_render for owner in bpy.data.objects}),
+        set_members_quietly(changes, collections, "hide_viewport", flags),
+        _override(changes, instancers),
+    ]
+    return any(differs)
+
+
+def show_everything(changes: Changes, but: Collection[bpy.types.Object] = ()) -> bool:
+    """Enables every collection, and every object but these. Returns whether any was not so."""
+    differs = set_hidden(changes, {owner: owner in but for owner in bpy.data.objects})
+    collections = bpy.data.collections
+    flags = dict.fromkeys(collections, False)
+    return set_members_quietly(changes, collections, "hide_viewport", flags) or differs
+
+
+def set_hidden(changes: Changes, flags: Mapping[bpy.types.Object, bool]) -> bool:
+    """Disables or enables objects in viewports. Returns whether any was not so already."""
+    values: dict[Address, Value] = {
+        (owner, "hide_viewport", 0): flag
+        for owner, flag in flags.items()
+        if owner.hide_viewport != flag
+    }
+    if values:
+        changes.keep_selection()
+    return _override(changes, values)
+
+
+def _override(changes: Changes, values: Mapping[Address, Value]) -> bool:
+    """Sets the values, and mutes the drivers that would set them back."""
+    if not set_quietly(changes, values):
+        return False
+    for block in {block for block, _, _ in values}:
+        drivers = block.animation_data.drivers if block.animation_data else ()
+        rivals = (curve for curve in drivers if (block, curve.data_path, 0) in values)
+        set_members_quietly(changes, drivers, "mute", dict.fromkeys(rivals, True))
+    return True
+
+
+def _answer_is_viewport(changes: Changes) -> bool:
+    """Mutes the Is Viewport nodes, which then give the False of a render."""
+    differs = [
+        set_members_quietly(changes, tree.nodes, "mute", dict.fromkeys(_questions(tree), True))
+        for tree in bpy.data.node_groups
+        if tree.users
+    ]
+    return any(differs)
+
+
+def _questions(tree: bpy.types.NodeTree) -> Iterable[bpy.types.Node]:
+    return (node for node in tree.nodes if node.type == "IS_VIEWPORT" and node.outputs[0].is_linked)
+
+
+def _use_render_levels(changes: Changes) -> bool:
+    values: dict[Address, Value] = {}
+    for modifier in _modifiers():
+        for viewport, render in _RENDER_LEVELS.items():
+            if hasattr(modifier, viewport) and hasattr(modifier, render):
+                values[address_of(modifier, viewport)] = getattr(modifier, render)
+    values |= {
+        address_of(ball, "resolution"): ball.render_resolution for ball in bpy.data.metaballs
+    }
+    differs = [_override(changes, values)]
+    for curve, name in product(bpy.data.curves, ("resolution_u", "resolution_v")):
+        if level := getattr(curve, f"render_{name}"):  # At 0, a render takes the viewport's.
+            # Text follows the curve's own resolution, and anything else that of its splines.
+            splines = dict.fromkeys(curve.splines, level)
+            differs.append(set_members_quietly(changes, curve.splines, name, splines))
+            if not splines:
+                differs.append(set_members_quietly(changes, bpy.data.curves, name, {curve: level}))
+    return any(differs)
+
+
+def _modifiers() -> Iterator[bpy.types.Modifier]:
+    return (modifier for owner in bpy.data.objects for modifier in owner.modifiers)
