@@ -200,6 +200,16 @@ enum {PAW_MOTION_TRANSLATION = 0, PAW_MOTION_ROTATION = 1, PAW_MOTION_SCALE = 2,
     PAW_MOTION_MATRIX = 3, PAW_MOTION_WEIGHT = 4, PAW_MOTION_VISIBLE = 5, PAW_MOTION_LENS = 6,
     PAW_MOTION_COLOR = 7, PAW_MOTION_POWER = 8, PAW_MOTION_COUNT};
 
+/* A clip's switches. */
+enum {PAW_CLIP_LOOPS = 1};
+
+/* The kind of record that a value track changes. */
+enum {PAW_VALUE_OWNER_SCENE = 0, PAW_VALUE_OWNER_NODE = 1, PAW_VALUE_OWNER_MATERIAL = 2,
+    PAW_VALUE_OWNER_LIGHT = 3, PAW_VALUE_OWNER_MESH = 4, PAW_VALUE_OWNER_COUNT};
+
+/* A value track's switches. */
+enum {PAW_VALUE_CUSTOM = 1};
+
 /* From key to key. CUBIC has two Bezier control points between each pair of keys. */
 enum {PAW_INTERPOLATION_LINEAR = 0, PAW_INTERPOLATION_STEP = 1, PAW_INTERPOLATION_CUBIC = 2,
     PAW_INTERPOLATION_COUNT};
@@ -335,6 +345,18 @@ typedef struct paw_joint {
     float inverse_bind[16]; /* From the mesh (if FLOATING, the armature) to the joint. */
 } paw_joint;
 
+/* More about a node that is a bone. */
+typedef struct paw_bone {
+    float length; /* Metres from its head to its tail, at rest; 0 for other nodes. */
+} paw_bone;
+
+/* A named set of bones, to mask clips with. */
+typedef struct paw_bone_collection {
+    paw_string name; /* Its name in Blender. */
+    uint32_t armature; /* In nodes. The node that holds the bones. */
+    paw_span bones; /* In bone_members. With those of the collections within it, rising. */
+} paw_bone_collection;
+
 /* Where each joint acts on a mesh. */
 typedef struct paw_mesh_box {
     /* One for each joint. The mesh's `bounds` stand for any that is missing. */
@@ -449,6 +471,14 @@ typedef struct paw_clip {
     paw_span events; /* In order of time. */
 } paw_clip;
 
+/* More about a clip. */
+typedef struct paw_clip_detail {
+    uint32_t flags; /* PAW_CLIP_*. LOOPS: its action has Cyclic Animation on. */
+    paw_span properties; /* Custom properties. */
+    paw_span value_tracks; /* What it changes besides nodes. */
+    paw_span root_motions; /* One for each rig that travels in it. */
+} paw_clip_detail;
+
 /* The keys of one value. The first and last hold outside them. */
 typedef struct paw_track {
     uint32_t node; /* In nodes. Whose value it is. */
@@ -459,6 +489,31 @@ typedef struct paw_track {
     paw_span values; /* Row after row; with `codes`, a row of offsets and of steps. */
     paw_span codes; /* Empty, or row after row: a value is offset + step * code. */
 } paw_track;
+
+/* The keys of a material input, a texture's transform, the world's colour or a property. */
+typedef struct paw_value_track {
+    /* An input such as `roughness`, the same with `_transform` for its map's, `world_color`, or a custom property's key. */
+    paw_string name;
+    /* PAW_VALUE_OWNER_*; skip the record if it is any other. The table of its owner. */
+    uint32_t owner_kind;
+    uint32_t owner; /* The owner's index in that table; 0 for the SCENE. */
+    uint32_t flags; /* PAW_VALUE_*. CUSTOM: it is a custom property. */
+    uint32_t width; /* Numbers in a key, from 1 to 16. */
+    uint32_t interpolation; /* PAW_INTERPOLATION_*. A rotation is normalised afterwards. */
+    paw_span times; /* At least one. Two equal times make a jump. */
+    paw_span values; /* Row after row; with `codes`, a row of offsets and of steps. */
+    paw_span codes; /* Empty, or row after row: a value is offset + step * code. */
+} paw_value_track;
+
+/* The travel taken out of a rig's tracks. A key is world x, z and an angle about +Y, all 0 at time 0. */
+typedef struct paw_root_motion {
+    uint32_t node; /* In nodes. The armature. */
+    float pivot[2]; /* The world x and z to turn about, before moving by x and z. */
+    uint32_t interpolation; /* PAW_INTERPOLATION_*. A rotation is normalised afterwards. */
+    paw_span times; /* At least one. Two equal times make a jump. */
+    paw_span values; /* Row after row; with `codes`, a row of offsets and of steps. */
+    paw_span codes; /* Empty, or row after row: a value is offset + step * code. */
+} paw_root_motion;
 
 /* A marker in a clip. */
 typedef struct paw_event {
@@ -478,20 +533,23 @@ typedef struct paw_property {
 enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_SCATTERS, PAW_TABLE_INSTANCES,
     PAW_TABLE_SLOTS, PAW_TABLE_COLLECTIONS, PAW_TABLE_MEMBERSHIPS, PAW_TABLE_MESHES,
     PAW_TABLE_STREAMS, PAW_TABLE_SUBMESHES, PAW_TABLE_LODS, PAW_TABLE_MORPHS, PAW_TABLE_WEIGHTS,
-    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_MESH_BOXES, PAW_TABLE_JOINT_BOXES,
-    PAW_TABLE_MORPH_BOXES, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS,
-    PAW_TABLE_MATERIALS, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS, PAW_TABLE_CLIPS,
-    PAW_TABLE_TRACKS, PAW_TABLE_TIMES, PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS,
-    PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
+    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS,
+    PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES, PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES,
+    PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS,
+    PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS, PAW_TABLE_CLIPS, PAW_TABLE_CLIP_DETAILS,
+    PAW_TABLE_TRACKS, PAW_TABLE_VALUE_TRACKS, PAW_TABLE_ROOT_MOTIONS, PAW_TABLE_TIMES,
+    PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS, PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS,
+    PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
 
 typedef struct paw_scene {
     const paw_info *info;
     uint32_t info_count, target_count, node_count, scatter_count, instance_count, slot_count,
         collection_count, membership_count, mesh_count, stream_count, submesh_count, lod_count,
-        morph_count, weight_count, skin_count, joint_count, mesh_box_count, joint_box_count,
-        morph_box_count, camera_count, projection_count, light_count, material_count, texture_count,
-        image_count, level_count, clip_count, track_count, time_count, value_count, code_count,
-        event_count, property_count, number_count, text_count;
+        morph_count, weight_count, skin_count, joint_count, bone_count, bone_collection_count,
+        bone_member_count, mesh_box_count, joint_box_count, morph_box_count, camera_count,
+        projection_count, light_count, material_count, texture_count, image_count, level_count,
+        clip_count, clip_detail_count, track_count, value_track_count, root_motion_count,
+        time_count, value_count, code_count, event_count, property_count, number_count, text_count;
     const unsigned char *bytes;
     size_t size;
     paw_table tables[PAW_TABLE_COUNT];
@@ -529,6 +587,13 @@ PAW_API const paw_skin *paw_skin_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_skin_index(const paw_scene *scene, const paw_skin *record);
 PAW_API const paw_joint *paw_joint_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_joint_index(const paw_scene *scene, const paw_joint *record);
+PAW_API const paw_bone *paw_bone_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_bone *paw_bone_of(const paw_scene *scene, const paw_node *owner);
+PAW_API const paw_bone_collection *paw_bone_collection_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_bone_collection_index(const paw_scene *scene,
+    const paw_bone_collection *record);
+/* In nodes. A bone in a bone collection. */
+PAW_API const uint32_t *paw_bone_member_at(const paw_scene *scene, uint32_t index);
 PAW_API const paw_mesh_box *paw_mesh_box_at(const paw_scene *scene, uint32_t index);
 PAW_API const paw_mesh_box *paw_mesh_box_of(const paw_scene *scene, const paw_mesh *owner);
 /* The box of the stored positions that a joint moves. Its corners are swapped if none. */
@@ -551,8 +616,14 @@ PAW_API const paw_level *paw_level_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_level_index(const paw_scene *scene, const paw_level *record);
 PAW_API const paw_clip *paw_clip_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_clip_index(const paw_scene *scene, const paw_clip *record);
+PAW_API const paw_clip_detail *paw_clip_detail_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_clip_detail *paw_clip_detail_of(const paw_scene *scene, const paw_clip *owner);
 PAW_API const paw_track *paw_track_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_track_index(const paw_scene *scene, const paw_track *record);
+PAW_API const paw_value_track *paw_value_track_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_value_track_index(const paw_scene *scene, const paw_value_track *record);
+PAW_API const paw_root_motion *paw_root_motion_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_root_motion_index(const paw_scene *scene, const paw_root_motion *record);
 /* Seconds. Within a track they never fall. */
 PAW_API const float *paw_time_at(const paw_scene *scene, uint32_t index);
 /* One number of a key. */
@@ -974,8 +1045,10 @@ typedef struct pawi_rule {
     }
 
 /* Generated by scripts/generate.py: rules */
+static const paw_bone pawi_default_bone = {0.0f};
 static const paw_mesh_box pawi_default_mesh_box = {{0, 0}};
 static const paw_morph_box pawi_default_morph_box = {{1.0f, 1.0f, 1.0f}, {-1.0f, -1.0f, -1.0f}};
+static const paw_clip_detail pawi_default_clip_detail = {0, {0, 0}, {0, 0}, {0, 0}};
 static const pawi_layout pawi_layouts[] = {
     {"INFO", offsetof(paw_scene, info_count), 100, 4, 0, 0, 0, NULL},
     {"TRGT", offsetof(paw_scene, target_count), 32, 4, 0, 0, 0, NULL},
@@ -993,6 +1066,9 @@ static const pawi_layout pawi_layouts[] = {
     {"WGHT", offsetof(paw_scene, weight_count), 4, 4, 1, 0, 0, NULL},
     {"SKIN", offsetof(paw_scene, skin_count), 16, 4, 0, 0, 0, NULL},
     {"JONT", offsetof(paw_scene, joint_count), 68, 4, 0, 0, 0, NULL},
+    {"BONE", offsetof(paw_scene, bone_count), 4, 4, 0, 0, PAW_TABLE_NODES, &pawi_default_bone},
+    {"BCOL", offsetof(paw_scene, bone_collection_count), 16, 4, 0, 0, 0, NULL},
+    {"BMEM", offsetof(paw_scene, bone_member_count), 4, 4, 1, 0, 0, NULL},
     {"MBOX", offsetof(paw_scene, mesh_box_count), 8, 4, 0, 0, PAW_TABLE_MESHES,
      &pawi_default_mesh_box},
     {"JBOX", offsetof(paw_scene, joint_box_count), 24, 4, 1, 0, 0, NULL},
@@ -1006,7 +1082,11 @@ static const pawi_layout pawi_layouts[] = {
     {"IMAG", offsetof(paw_scene, image_count), 72, 8, 0, 0, 0, NULL},
     {"LEVL", offsetof(paw_scene, level_count), 32, 8, 0, 0, 0, NULL},
     {"CLIP", offsetof(paw_scene, clip_count), 32, 4, 0, 0, 0, NULL},
+    {"CLPD", offsetof(paw_scene, clip_detail_count), 28, 4, 0, 0, PAW_TABLE_CLIPS,
+     &pawi_default_clip_detail},
     {"TRAK", offsetof(paw_scene, track_count), 40, 4, 0, 0, 0, NULL},
+    {"VTRK", offsetof(paw_scene, value_track_count), 48, 4, 0, 0, 0, NULL},
+    {"ROOT", offsetof(paw_scene, root_motion_count), 40, 4, 0, 0, 0, NULL},
     {"TIME", offsetof(paw_scene, time_count), 4, 4, 1, 1, 0, NULL},
     {"VALU", offsetof(paw_scene, value_count), 4, 4, 1, 1, 0, NULL},
     {"CODE", offsetof(paw_scene, code_count), 2, 2, 1, 1, 0, NULL},
@@ -1067,6 +1147,12 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_SKINS, PAWI_REF, offsetof(paw_skin, armature), PAW_TABLE_NODES},
     {PAW_TABLE_SKINS, PAWI_SPAN, offsetof(paw_skin, joints), PAW_TABLE_JOINTS},
     {PAW_TABLE_JOINTS, PAWI_REF, offsetof(paw_joint, node), PAW_TABLE_NODES},
+    {PAW_TABLE_BONE_COLLECTIONS, PAWI_TEXT, offsetof(paw_bone_collection, name), 0},
+    {PAW_TABLE_BONE_COLLECTIONS, PAWI_REF, offsetof(paw_bone_collection, armature),
+     PAW_TABLE_NODES},
+    {PAW_TABLE_BONE_COLLECTIONS, PAWI_SPAN, offsetof(paw_bone_collection, bones),
+     PAW_TABLE_BONE_MEMBERS},
+    {PAW_TABLE_BONE_MEMBERS, PAWI_REF, 0, PAW_TABLE_NODES},
     {PAW_TABLE_MESH_BOXES, PAWI_SPAN, offsetof(paw_mesh_box, joint_boxes), PAW_TABLE_JOINT_BOXES},
     {PAW_TABLE_CAMERAS, PAWI_REF, offsetof(paw_camera, node), PAW_TABLE_NODES},
     {PAW_TABLE_CAMERAS, PAWI_CHOICE, offsetof(paw_camera, kind), PAW_CAMERA_KIND_COUNT},
@@ -1108,12 +1194,30 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_CLIPS, PAWI_TEXT, offsetof(paw_clip, name), 0},
     {PAW_TABLE_CLIPS, PAWI_SPAN, offsetof(paw_clip, tracks), PAW_TABLE_TRACKS},
     {PAW_TABLE_CLIPS, PAWI_SPAN, offsetof(paw_clip, events), PAW_TABLE_EVENTS},
+    {PAW_TABLE_CLIP_DETAILS, PAWI_SPAN, offsetof(paw_clip_detail, properties),
+     PAW_TABLE_PROPERTIES},
+    {PAW_TABLE_CLIP_DETAILS, PAWI_SPAN, offsetof(paw_clip_detail, value_tracks),
+     PAW_TABLE_VALUE_TRACKS},
+    {PAW_TABLE_CLIP_DETAILS, PAWI_SPAN, offsetof(paw_clip_detail, root_motions),
+     PAW_TABLE_ROOT_MOTIONS},
     {PAW_TABLE_TRACKS, PAWI_REF, offsetof(paw_track, node), PAW_TABLE_NODES},
     {PAW_TABLE_TRACKS, PAWI_CHOICE, offsetof(paw_track, motion), PAW_MOTION_COUNT},
     {PAW_TABLE_TRACKS, PAWI_CHOICE, offsetof(paw_track, interpolation), PAW_INTERPOLATION_COUNT},
     {PAW_TABLE_TRACKS, PAWI_SPAN, offsetof(paw_track, times), PAW_TABLE_TIMES},
     {PAW_TABLE_TRACKS, PAWI_SPAN, offsetof(paw_track, values), PAW_TABLE_VALUES},
     {PAW_TABLE_TRACKS, PAWI_SPAN, offsetof(paw_track, codes), PAW_TABLE_CODES},
+    {PAW_TABLE_VALUE_TRACKS, PAWI_TEXT, offsetof(paw_value_track, name), 0},
+    {PAW_TABLE_VALUE_TRACKS, PAWI_CHOICE, offsetof(paw_value_track, interpolation),
+     PAW_INTERPOLATION_COUNT},
+    {PAW_TABLE_VALUE_TRACKS, PAWI_SPAN, offsetof(paw_value_track, times), PAW_TABLE_TIMES},
+    {PAW_TABLE_VALUE_TRACKS, PAWI_SPAN, offsetof(paw_value_track, values), PAW_TABLE_VALUES},
+    {PAW_TABLE_VALUE_TRACKS, PAWI_SPAN, offsetof(paw_value_track, codes), PAW_TABLE_CODES},
+    {PAW_TABLE_ROOT_MOTIONS, PAWI_REF, offsetof(paw_root_motion, node), PAW_TABLE_NODES},
+    {PAW_TABLE_ROOT_MOTIONS, PAWI_CHOICE, offsetof(paw_root_motion, interpolation),
+     PAW_INTERPOLATION_COUNT},
+    {PAW_TABLE_ROOT_MOTIONS, PAWI_SPAN, offsetof(paw_root_motion, times), PAW_TABLE_TIMES},
+    {PAW_TABLE_ROOT_MOTIONS, PAWI_SPAN, offsetof(paw_root_motion, values), PAW_TABLE_VALUES},
+    {PAW_TABLE_ROOT_MOTIONS, PAWI_SPAN, offsetof(paw_root_motion, codes), PAW_TABLE_CODES},
     {PAW_TABLE_EVENTS, PAWI_TEXT, offsetof(paw_event, name), 0},
     {PAW_TABLE_PROPERTIES, PAWI_TEXT, offsetof(paw_property, name), 0},
     {PAW_TABLE_PROPERTIES, PAWI_CHOICE, offsetof(paw_property, type), PAW_PROPERTY_TYPE_COUNT},
@@ -1131,11 +1235,12 @@ typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_
     sizeof(paw_node) == 320 && sizeof(paw_scatter) == 32 && sizeof(paw_collection) == 16 &&
     sizeof(paw_mesh) == 104 && sizeof(paw_stream) == 80 && sizeof(paw_submesh) == 8 &&
     sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_skin) == 16 &&
-    sizeof(paw_joint) == 68 && sizeof(paw_mesh_box) == 8 && sizeof(paw_morph_box) == 24 &&
-    sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 && sizeof(paw_material) == 112 &&
-    sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 && sizeof(paw_level) == 32 &&
-    sizeof(paw_clip) == 32 && sizeof(paw_track) == 40 && sizeof(paw_event) == 8 &&
-    sizeof(paw_property) == 24 ? 1 : -1];
+    sizeof(paw_joint) == 68 && sizeof(paw_bone) == 4 && sizeof(paw_bone_collection) == 16 &&
+    sizeof(paw_mesh_box) == 8 && sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 &&
+    sizeof(paw_light) == 56 && sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 &&
+    sizeof(paw_image) == 72 && sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 &&
+    sizeof(paw_clip_detail) == 28 && sizeof(paw_track) == 40 && sizeof(paw_value_track) == 48 &&
+    sizeof(paw_root_motion) == 40 && sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
 
 PAWI_RECORD(info, PAW_TABLE_INFO)
 PAWI_RECORD(target, PAW_TABLE_TARGETS)
@@ -1153,6 +1258,9 @@ PAWI_RECORD(morph, PAW_TABLE_MORPHS)
 PAWI_AT(weight, PAW_TABLE_WEIGHTS, float)
 PAWI_RECORD(skin, PAW_TABLE_SKINS)
 PAWI_RECORD(joint, PAW_TABLE_JOINTS)
+PAWI_PARALLEL(bone, PAW_TABLE_BONES, node)
+PAWI_RECORD(bone_collection, PAW_TABLE_BONE_COLLECTIONS)
+PAWI_AT(bone_member, PAW_TABLE_BONE_MEMBERS, uint32_t)
 PAWI_PARALLEL(mesh_box, PAW_TABLE_MESH_BOXES, mesh)
 PAWI_AT(joint_box, PAW_TABLE_JOINT_BOXES, float)
 PAWI_PARALLEL(morph_box, PAW_TABLE_MORPH_BOXES, morph)
@@ -1164,7 +1272,10 @@ PAWI_RECORD(texture, PAW_TABLE_TEXTURES)
 PAWI_RECORD(image, PAW_TABLE_IMAGES)
 PAWI_RECORD(level, PAW_TABLE_LEVELS)
 PAWI_RECORD(clip, PAW_TABLE_CLIPS)
+PAWI_PARALLEL(clip_detail, PAW_TABLE_CLIP_DETAILS, clip)
 PAWI_RECORD(track, PAW_TABLE_TRACKS)
+PAWI_RECORD(value_track, PAW_TABLE_VALUE_TRACKS)
+PAWI_RECORD(root_motion, PAW_TABLE_ROOT_MOTIONS)
 PAWI_AT(time, PAW_TABLE_TIMES, float)
 PAWI_AT(value, PAW_TABLE_VALUES, float)
 PAWI_AT(code, PAW_TABLE_CODES, uint16_t)

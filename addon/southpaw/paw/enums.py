@@ -217,6 +217,28 @@ class Motion(IntEnum):
     POWER = 8
 
 
+class ClipFlag(IntFlag):
+    """A clip's switches."""
+
+    LOOPS = 1
+
+
+class ValueOwner(IntEnum):
+    """The kind of record that a value track changes."""
+
+    SCENE = 0
+    NODE = 1
+    MATERIAL = 2
+    LIGHT = 3
+    MESH = 4
+
+
+class ValueFlag(IntFlag):
+    """A value track's switches."""
+
+    CUSTOM = 1
+
+
 class Interpolation(IntEnum):
     """From key to key. CUBIC has two Bezier control points between each pair of keys."""
 

@@ -4,7 +4,7 @@ They refer to each other by index into the lists of a `Document`. An attribute f
 the same name in `paw/schema/`, which says what it means.
 """
 
-from .clips import Clip, Event, Track
+from .clips import BoneCollection, Clip, Event, RootMotion, Track, ValueTrack
 from .document import Document, SceneGraph
 from .materials import Image, Level, Material, Texture, World
 from .meshes import Lod, Mesh, Morph, Stream
@@ -12,6 +12,7 @@ from .nodes import Collection, Light, Node, Scatter, Skin, Transforms
 from .values import Color, Properties, Property, Reference
 
 __all__ = [
+    "BoneCollection",
     "Clip",
     "Collection",
     "Color",
@@ -28,6 +29,7 @@ __all__ = [
     "Properties",
     "Property",
     "Reference",
+    "RootMotion",
     "Scatter",
     "SceneGraph",
     "Skin",
@@ -35,5 +37,6 @@ __all__ = [
     "Texture",
     "Track",
     "Transforms",
+    "ValueTrack",
     "World",
 ]

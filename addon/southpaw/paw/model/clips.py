@@ -1,10 +1,11 @@
 """Clips, with their tracks and events."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...arrays import Floats, Ints
 from .. import enums
+from .values import Properties
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,43 @@ class Track:
 
 
 @dataclass(frozen=True, slots=True)
+class ValueTrack:
+    """Its keys are as in a `Track`."""
+
+    name: str
+    owner_kind: enums.ValueOwner
+    owner: int
+    custom: bool
+    times: Floats
+    values: Floats
+    codes: Ints | None = None
+    interpolation: enums.Interpolation = enums.Interpolation.LINEAR
+
+    @property
+    def width(self) -> int:
+        return self.values.shape[1]
+
+
+@dataclass(frozen=True, slots=True)
+class RootMotion:
+    """Its keys are as in a `Track`."""
+
+    node: int
+    pivot: tuple[float, float]
+    times: Floats
+    values: Floats
+    codes: Ints | None = None
+    interpolation: enums.Interpolation = enums.Interpolation.LINEAR
+
+
+@dataclass(frozen=True, slots=True)
+class BoneCollection:
+    name: str
+    armature: int
+    bones: Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     name: str
     time: float
@@ -35,3 +73,7 @@ class Clip:
     first_frame: float
     tracks: Sequence[Track]
     events: Sequence[Event] = ()
+    loops: bool = False
+    properties: Properties = field(default_factory=dict)
+    value_tracks: Sequence[ValueTrack] = ()
+    root_motions: Sequence[RootMotion] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from .clips import Clip
+from .clips import BoneCollection, Clip
 from .materials import Image, Material, World
 from .meshes import Mesh
 from .nodes import Collection, Light, Node, Scatter, Transforms
@@ -24,6 +24,7 @@ class SceneGraph:
     scatters: Sequence[Scatter] = ()
     lights: Sequence[Light] = ()
     collections: Sequence[Collection] = ()
+    bone_collections: Sequence[BoneCollection] = ()
     properties: Properties = field(default_factory=dict)
 
 

@@ -37,6 +37,7 @@ class Node:
     parent: int | None = None
     hidden: bool = False
     bone: bool = False
+    length: float = 0.0
     mesh: int | None = None
     materials: tuple[int, ...] = ()
     skin: Skin | None = None

@@ -7,8 +7,8 @@ docs/format.md says how the format may grow.
 import numpy as np
 
 from ..fields import Table
+from ..track_kinds import WIDTHS
 from . import bounds, cameras, clips, lights, materials, meshes, nodes, properties, skins
-from .clips import WIDTHS
 from .materials import BLOCK_BYTES, MAPS
 from .meshes import COMPONENTS, FORMATS
 

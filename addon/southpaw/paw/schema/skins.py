@@ -1,12 +1,15 @@
-"""The tables of skins."""
+"""The tables of skins and bones."""
 
 from .. import enums
 from ..fields import (
+    F32,
     MATRIX,
+    NAME,
     Bits,
     Field,
     Ref,
     Span,
+    array,
     table,
 )
 
@@ -23,4 +26,16 @@ TABLES = (
         Field("node", Ref("nodes"), "A bone, or the armature for vertices that no bone moves."),
         Field("inverse_bind", MATRIX, "From the mesh (if FLOATING, the armature) to the joint."),
     ),
+    table(
+        "bones", "bone", b"BONE", "More about a node that is a bone.",
+        Field("length", F32, "Metres from its head to its tail, at rest; 0 for other nodes."),
+        parallel_to="nodes",
+    ),
+    table(
+        "bone_collections", "bone_collection", b"BCOL", "A named set of bones, to mask clips with.",
+        NAME,
+        Field("armature", Ref("nodes"), "The node that holds the bones."),
+        Field("bones", Span("bone_members"), "With those of the collections within it, rising."),
+    ),
+    array("bone_members", "bone_member", b"BMEM", "A bone in a bone collection.", Ref("nodes")),
 )  # fmt: skip

@@ -24,6 +24,7 @@ def write(document: model.Document, file: BinaryIO) -> int:
     out.add("lights", document.lights)
     out.add("clips", document.clips)
     out.add("collections", document.collections)
+    out.add("bone_collections", document.bone_collections)
     _write_targets(out)
     _write_info(out, document, bounds=write_nodes(out, document))
     return out.finish()
