@@ -139,6 +139,9 @@ enum {PAW_FORMAT_FLOAT32X2 = 0, PAW_FORMAT_FLOAT32X3 = 1, PAW_FORMAT_FLOAT32X4 =
     PAW_FORMAT_UNORM8X4 = 3, PAW_FORMAT_UNORM16X2 = 4, PAW_FORMAT_UNORM16X4 = 5,
     PAW_FORMAT_UINT8X4 = 6, PAW_FORMAT_UINT16X4 = 7, PAW_FORMAT_COUNT};
 
+/* The numbers of an attribute that is kept for the engine. */
+enum {PAW_ATTRIBUTE_TYPE_FLOAT32 = 0, PAW_ATTRIBUTE_TYPE_INT32 = 1, PAW_ATTRIBUTE_TYPE_COUNT};
+
 /* What follows a stream's scale and offset. */
 enum {PAW_MAPPING_DIRECT = 0, PAW_MAPPING_OCTAHEDRAL = 1, PAW_MAPPING_COUNT};
 
@@ -331,6 +334,20 @@ typedef struct paw_morph {
     uint32_t count; /* Vertices that it changes. */
     float range[2]; /* The ends of its slider in Blender. */
 } paw_morph;
+
+/* The engine's own data on a mesh. */
+typedef struct paw_mesh_attributes {
+    paw_span attributes; /* Each has a value for every vertex. */
+} paw_mesh_attributes;
+
+/* An attribute or vertex group, in Blender's own axes. */
+typedef struct paw_attribute {
+    paw_block data; /* `components` numbers of four bytes for each vertex or instance. */
+    paw_string name; /* Its name in Blender. */
+    uint32_t type; /* PAW_ATTRIBUTE_TYPE_*; skip the record if it is any other. Of each number. */
+    uint32_t components; /* From 1 to 16. */
+    uint32_t reserved; /* Zero. */
+} paw_attribute;
 
 /* Takes a mesh into the world, in place of its node's matrix. */
 typedef struct paw_skin {
@@ -533,23 +550,24 @@ typedef struct paw_property {
 enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_SCATTERS, PAW_TABLE_INSTANCES,
     PAW_TABLE_SLOTS, PAW_TABLE_COLLECTIONS, PAW_TABLE_MEMBERSHIPS, PAW_TABLE_MESHES,
     PAW_TABLE_STREAMS, PAW_TABLE_SUBMESHES, PAW_TABLE_LODS, PAW_TABLE_MORPHS, PAW_TABLE_WEIGHTS,
-    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS,
-    PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES, PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES,
-    PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS,
-    PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS, PAW_TABLE_CLIPS, PAW_TABLE_CLIP_DETAILS,
-    PAW_TABLE_TRACKS, PAW_TABLE_VALUE_TRACKS, PAW_TABLE_ROOT_MOTIONS, PAW_TABLE_TIMES,
-    PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS, PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS,
-    PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
+    PAW_TABLE_MESH_ATTRIBUTES, PAW_TABLE_ATTRIBUTES, PAW_TABLE_SKINS, PAW_TABLE_JOINTS,
+    PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS, PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES,
+    PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS,
+    PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS,
+    PAW_TABLE_CLIPS, PAW_TABLE_CLIP_DETAILS, PAW_TABLE_TRACKS, PAW_TABLE_VALUE_TRACKS,
+    PAW_TABLE_ROOT_MOTIONS, PAW_TABLE_TIMES, PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS,
+    PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
 
 typedef struct paw_scene {
     const paw_info *info;
     uint32_t info_count, target_count, node_count, scatter_count, instance_count, slot_count,
         collection_count, membership_count, mesh_count, stream_count, submesh_count, lod_count,
-        morph_count, weight_count, skin_count, joint_count, bone_count, bone_collection_count,
-        bone_member_count, mesh_box_count, joint_box_count, morph_box_count, camera_count,
-        projection_count, light_count, material_count, texture_count, image_count, level_count,
-        clip_count, clip_detail_count, track_count, value_track_count, root_motion_count,
-        time_count, value_count, code_count, event_count, property_count, number_count, text_count;
+        morph_count, weight_count, mesh_attributes_count, attribute_count, skin_count, joint_count,
+        bone_count, bone_collection_count, bone_member_count, mesh_box_count, joint_box_count,
+        morph_box_count, camera_count, projection_count, light_count, material_count, texture_count,
+        image_count, level_count, clip_count, clip_detail_count, track_count, value_track_count,
+        root_motion_count, time_count, value_count, code_count, event_count, property_count,
+        number_count, text_count;
     const unsigned char *bytes;
     size_t size;
     paw_table tables[PAW_TABLE_COUNT];
@@ -583,6 +601,11 @@ PAW_API const paw_morph *paw_morph_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_morph_index(const paw_scene *scene, const paw_morph *record);
 /* The stored weight of one morph on one node. */
 PAW_API const float *paw_weight_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_mesh_attributes *paw_mesh_attributes_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_mesh_attributes *paw_mesh_attributes_of(const paw_scene *scene,
+    const paw_mesh *owner);
+PAW_API const paw_attribute *paw_attribute_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_attribute_index(const paw_scene *scene, const paw_attribute *record);
 PAW_API const paw_skin *paw_skin_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_skin_index(const paw_scene *scene, const paw_skin *record);
 PAW_API const paw_joint *paw_joint_at(const paw_scene *scene, uint32_t index);
@@ -1045,6 +1068,7 @@ typedef struct pawi_rule {
     }
 
 /* Generated by scripts/generate.py: rules */
+static const paw_mesh_attributes pawi_default_mesh_attributes = {{0, 0}};
 static const paw_bone pawi_default_bone = {0.0f};
 static const paw_mesh_box pawi_default_mesh_box = {{0, 0}};
 static const paw_morph_box pawi_default_morph_box = {{1.0f, 1.0f, 1.0f}, {-1.0f, -1.0f, -1.0f}};
@@ -1064,6 +1088,9 @@ static const pawi_layout pawi_layouts[] = {
     {"LODS", offsetof(paw_scene, lod_count), 12, 4, 0, 0, 0, NULL},
     {"MRPH", offsetof(paw_scene, morph_count), 64, 8, 0, 0, 0, NULL},
     {"WGHT", offsetof(paw_scene, weight_count), 4, 4, 1, 0, 0, NULL},
+    {"MATR", offsetof(paw_scene, mesh_attributes_count), 8, 4, 0, 0, PAW_TABLE_MESHES,
+     &pawi_default_mesh_attributes},
+    {"ATTR", offsetof(paw_scene, attribute_count), 32, 8, 0, 0, 0, NULL},
     {"SKIN", offsetof(paw_scene, skin_count), 16, 4, 0, 0, 0, NULL},
     {"JONT", offsetof(paw_scene, joint_count), 68, 4, 0, 0, 0, NULL},
     {"BONE", offsetof(paw_scene, bone_count), 4, 4, 0, 0, PAW_TABLE_NODES, &pawi_default_bone},
@@ -1144,6 +1171,10 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_MORPHS, PAWI_BLOCK, offsetof(paw_morph, positions), 0},
     {PAW_TABLE_MORPHS, PAWI_BLOCK, offsetof(paw_morph, normals), 0},
     {PAW_TABLE_MORPHS, PAWI_TEXT, offsetof(paw_morph, name), 0},
+    {PAW_TABLE_MESH_ATTRIBUTES, PAWI_SPAN, offsetof(paw_mesh_attributes, attributes),
+     PAW_TABLE_ATTRIBUTES},
+    {PAW_TABLE_ATTRIBUTES, PAWI_BLOCK, offsetof(paw_attribute, data), 0},
+    {PAW_TABLE_ATTRIBUTES, PAWI_TEXT, offsetof(paw_attribute, name), 0},
     {PAW_TABLE_SKINS, PAWI_REF, offsetof(paw_skin, armature), PAW_TABLE_NODES},
     {PAW_TABLE_SKINS, PAWI_SPAN, offsetof(paw_skin, joints), PAW_TABLE_JOINTS},
     {PAW_TABLE_JOINTS, PAWI_REF, offsetof(paw_joint, node), PAW_TABLE_NODES},
@@ -1234,13 +1265,14 @@ static const uint32_t pawi_widths[] = {3, 4, 3, 12, 1, 1, 1, 3, 1};
 typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_target) == 32 &&
     sizeof(paw_node) == 320 && sizeof(paw_scatter) == 32 && sizeof(paw_collection) == 16 &&
     sizeof(paw_mesh) == 104 && sizeof(paw_stream) == 80 && sizeof(paw_submesh) == 8 &&
-    sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_skin) == 16 &&
-    sizeof(paw_joint) == 68 && sizeof(paw_bone) == 4 && sizeof(paw_bone_collection) == 16 &&
-    sizeof(paw_mesh_box) == 8 && sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 &&
-    sizeof(paw_light) == 56 && sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 &&
-    sizeof(paw_image) == 72 && sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 &&
-    sizeof(paw_clip_detail) == 28 && sizeof(paw_track) == 40 && sizeof(paw_value_track) == 48 &&
-    sizeof(paw_root_motion) == 40 && sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
+    sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_mesh_attributes) == 8 &&
+    sizeof(paw_attribute) == 32 && sizeof(paw_skin) == 16 && sizeof(paw_joint) == 68 &&
+    sizeof(paw_bone) == 4 && sizeof(paw_bone_collection) == 16 && sizeof(paw_mesh_box) == 8 &&
+    sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 &&
+    sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
+    sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 && sizeof(paw_clip_detail) == 28 &&
+    sizeof(paw_track) == 40 && sizeof(paw_value_track) == 48 && sizeof(paw_root_motion) == 40 &&
+    sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
 
 PAWI_RECORD(info, PAW_TABLE_INFO)
 PAWI_RECORD(target, PAW_TABLE_TARGETS)
@@ -1256,6 +1288,8 @@ PAWI_RECORD(submesh, PAW_TABLE_SUBMESHES)
 PAWI_RECORD(lod, PAW_TABLE_LODS)
 PAWI_RECORD(morph, PAW_TABLE_MORPHS)
 PAWI_AT(weight, PAW_TABLE_WEIGHTS, float)
+PAWI_PARALLEL(mesh_attributes, PAW_TABLE_MESH_ATTRIBUTES, mesh)
+PAWI_RECORD(attribute, PAW_TABLE_ATTRIBUTES)
 PAWI_RECORD(skin, PAW_TABLE_SKINS)
 PAWI_RECORD(joint, PAW_TABLE_JOINTS)
 PAWI_PARALLEL(bone, PAW_TABLE_BONES, node)
@@ -1481,6 +1515,16 @@ static int pawi_streams_fit(const paw_scene *scene, const paw_mesh *mesh) {
            sets[PAW_SEMANTIC_JOINTS] <= 2;
 }
 
+static int pawi_attributes_fit(const paw_scene *scene, paw_span attributes, uint64_t count) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        const paw_attribute *attribute = paw_attribute_at(scene, attributes.first + i);
+        if (attribute->type > PAW_ATTRIBUTE_TYPE_INT32) continue;
+        PAWI_REQUIRE(attribute->components >= 1 && attribute->components <= 16 &&
+                     attribute->data.size == 4 * count * attribute->components, 0);
+    }
+    return 1;
+}
+
 static paw_result pawi_check_meshes(const paw_scene *scene) {
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
         const paw_mesh *mesh = paw_mesh_at(scene, m);
@@ -1490,6 +1534,8 @@ static paw_result pawi_check_meshes(const paw_scene *scene) {
         PAWI_REQUIRE(mesh->indices.size == (uint64_t)mesh->index_count * mesh->index_size,
                      PAW_BAD_MESH);
         PAWI_REQUIRE(pawi_streams_fit(scene, mesh), PAW_BAD_MESH);
+        PAWI_REQUIRE(pawi_attributes_fit(scene, paw_mesh_attributes_of(scene, mesh)->attributes,
+                                         mesh->vertex_count), PAW_BAD_MESH);
         PAWI_REQUIRE(pawi_submeshes_fit(scene, mesh, mesh->submeshes), PAW_BAD_MESH);
         for (uint32_t i = 0; i < mesh->lods.count; i++) {
             const paw_lod *lod = paw_lod_at(scene, mesh->lods.first + i);

@@ -98,6 +98,13 @@ class Options:
         section="Meshes",
         choices={"auto": "Auto", "always": "Always", "never": "Never"},
     )
+    attributes: str = _option(
+        "_*",
+        "Attributes",
+        "Patterns of the attributes and vertex groups to keep for the engine",
+        section="Meshes",
+        patterns=True,
+    )
     lods: int = _option(
         0, "Levels of Detail", "Simplified levels for each mesh", section="Meshes", limits=(0, 8)
     )

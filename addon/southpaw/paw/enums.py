@@ -72,6 +72,13 @@ class Format(IntEnum):
     UINT16X4 = 7
 
 
+class AttributeType(IntEnum):
+    """The numbers of an attribute that is kept for the engine."""
+
+    FLOAT32 = 0
+    INT32 = 1
+
+
 class Mapping(IntEnum):
     """What follows a stream's scale and offset."""
 

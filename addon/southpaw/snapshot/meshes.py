@@ -27,6 +27,16 @@ class Layer:
 
 
 @dataclass(frozen=True, slots=True)
+class CornerAttribute:
+    """An attribute or vertex group that is kept for the engine."""
+
+    name: str
+    data: Array
+    """(vertices, components), or (corners, components) if `on_corners`; float32 or int32."""
+    on_corners: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Deltas:
     """Deltas list the positions or normals that change, and by how much."""
 
@@ -63,6 +73,7 @@ class CornerMesh:
     tangent_sets: tuple[str, ...] = ()
     """The UV sets that need tangents."""
     shape_keys: tuple[ShapeKey, ...] = ()
+    attributes: tuple[CornerAttribute, ...] = ()
     properties: Properties = field(default_factory=dict)
 
     def layers_of(self, semantic: Semantic) -> list[Layer]:

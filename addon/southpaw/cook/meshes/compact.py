@@ -9,6 +9,8 @@ import numpy as np
 from ...arrays import Floats
 from ...paw.enums import Format, Mapping, Semantic
 from ...paw.model import Document, Mesh, Stream
+from .renumber import renumbered
+from .weld import all_differ, fingerprints, last_equal
 
 POSITION_LIMIT = 1e-3
 """Metres that a coordinate may move, at the largest scale at which its mesh stands in the scene."""
@@ -60,6 +62,19 @@ def compacted(mesh: Mesh, position_limit: float) -> Mesh:
                 stream, _ = _on_grid(stream, VALUE_LIMIT)
         streams.append(stream)
     return replace(mesh, streams=streams, bounds=bounds)
+
+
+def welded_again(mesh: Mesh) -> Mesh:
+    """Merges the vertices that quantising has made equal in all that they hold."""
+    values = [stream.data for stream in mesh.streams] + [item.data for item in mesh.attributes]
+    keys = fingerprints(values)
+    for morph in (morph for morph in mesh.morphs if len(morph.vertices)):
+        keys[morph.vertices] = fingerprints([keys[morph.vertices], morph.positions, morph.normals])
+    if all_differ(keys):
+        return mesh
+    leaders = last_equal(keys)
+    kept = leaders == np.arange(len(keys))
+    return renumbered(mesh, kept.nonzero()[0], (kept.cumsum(dtype=np.uint32) - 1)[leaders])
 
 
 def _on_grid(stream: Stream, limit: float) -> tuple[Stream, Floats]:

@@ -1,4 +1,4 @@
-"""Makes meshes ready for the GPU: levels of detail, then their order, then compact vertices."""
+"""Makes meshes ready for the GPU: levels of detail, then compact vertices, then their order."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from ...paw.model import Document
 from ...report import Warnings
 from ...snapshot.scene import Snapshot
 from ...threads import in_parallel
-from .compact import compacted, position_limits
+from .compact import compacted, position_limits, welded_again
 from .lods.families import merge_families
 from .lods.simplify import with_levels
 from .meshoptimizer import find_meshoptimizer
@@ -37,9 +37,9 @@ def finish_meshes(
             return
         if options.lods and not mesh.lods:
             mesh = with_levels(mesh, options.lods, library, farthest)
-        if options.optimize:
-            mesh = optimized(mesh, library)
-        meshes[index] = compacted(mesh, limits[index]) if options.compact else mesh
+        if options.compact:
+            mesh = welded_again(compacted(mesh, limits[index]))
+        meshes[index] = optimized(mesh, library) if options.optimize else mesh
 
     sizes = [len(mesh.positions) for mesh in meshes]
     in_parallel(cook, [index for index, size in enumerate(sizes) if size >= _THREADED_FROM])

@@ -7,19 +7,22 @@ costs as much for ten vertices as for a thousand.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from ...arrays import Array, Floats, Ints
 from ...paw import model
 from ...report import Warnings
-from ...snapshot.meshes import CornerMesh, Layer
+from ...snapshot.meshes import CornerAttribute, CornerMesh, Layer
 from ...space.basis import Basis, clockwise
 from ...threads import taken
 from .repair import is_finite, with_finite_values, with_unit_normals
-from .vertices import find_vertices, make_morph, make_streams
+from .vertices import find_vertices, make_attributes, make_morph, make_streams
 
 _BATCH_CORNERS = 1 << 15
+
+Values = TypeVar("Values", Layer, CornerAttribute)
 
 
 def cook_meshes(meshes: Sequence[CornerMesh], basis: Basis, warnings: Warnings) -> list[model.Mesh]:
@@ -43,7 +46,11 @@ def _batches(meshes: Sequence[CornerMesh]) -> list[list[int]]:
                 (layer.semantic, layer.format, layer.on_corners, layer.name)
                 for layer in mesh.layers
             ]
-            kind = (*layers, mesh.normals.on_corners, mesh.tangent_sets)
+            attributes = [
+                (item.name, item.on_corners, item.data.dtype, item.data.shape[1])
+                for item in mesh.attributes
+            ]
+            kind = (*layers, *attributes, mesh.normals.on_corners, mesh.tangent_sets)
         corners[kind] = corners.get(kind, 0) + len(mesh.corner_vertices)
         batches.setdefault((kind, corners[kind] // _BATCH_CORNERS), []).append(index)
     return list(batches.values())
@@ -57,6 +64,7 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
     vertices = find_vertices(joined, [len(mesh.positions) for mesh in batch])
     morphs = [make_morph(key, joined, vertices, basis) for key in joined.shape_keys]
     streams = make_streams(joined, vertices, basis)
+    attributes = make_attributes(joined, vertices) if joined.attributes else []
     triangles = clockwise(vertices.triangles)
 
     corner_starts = np.array(_starts(mesh.corner_vertices for mesh in batch), np.int32)
@@ -78,7 +86,10 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
             for stream in streams
         ]
         submeshes = _submeshes(_renumbered(triangles[first:last], start, end), mesh.triangle_slots)
-        yield model.Mesh(mesh.name, own_streams, submeshes, box, (), morphs, mesh.properties)
+        own_attributes = [replace(item, data=item.data[start:end]) for item in attributes]
+        yield model.Mesh(
+            mesh.name, own_streams, submeshes, box, (), morphs, mesh.properties, own_attributes
+        )
 
 
 def _starts(arrays: Iterable[Array]) -> list[int]:
@@ -91,17 +102,20 @@ def _joined(batch: list[CornerMesh]) -> CornerMesh:
         return batch[0]
     positions = [mesh.positions for mesh in batch]
     corners = [mesh.corner_vertices for mesh in batch]
+    layers = zip(*(mesh.layers for mesh in batch), strict=True)
+    attributes = zip(*(mesh.attributes for mesh in batch), strict=True)
     return replace(
         batch[0],
         positions=np.concatenate(positions),
         normals=_joined_layer([mesh.normals for mesh in batch]),
-        layers=tuple(map(_joined_layer, zip(*(mesh.layers for mesh in batch), strict=True))),
+        layers=tuple(_joined_layer(alike) for alike in layers),
+        attributes=tuple(_joined_layer(alike) for alike in attributes),
         corner_vertices=_joined_indices(corners, positions),
         triangles=_joined_indices([mesh.triangles for mesh in batch], corners),
     )
 
 
-def _joined_layer(layers: Sequence[Layer]) -> Layer:
+def _joined_layer(layers: Sequence[Values]) -> Values:
     return replace(layers[0], data=np.concatenate([layer.data for layer in layers]))
 
 

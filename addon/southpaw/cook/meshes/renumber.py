@@ -30,6 +30,7 @@ def renumbered(mesh: Mesh, sources: Ints, numbers: Ints) -> Mesh:
     return replace(
         mesh,
         streams=[replace(stream, data=stream.data.take(sources, 0)) for stream in mesh.streams],
+        attributes=[replace(item, data=item.data.take(sources, 0)) for item in mesh.attributes],
         submeshes=triangles_of(mesh.submeshes),
         lods=[replace(lod, submeshes=triangles_of(lod.submeshes)) for lod in mesh.lods],
         morphs=[morph_of(morph) for morph in mesh.morphs],

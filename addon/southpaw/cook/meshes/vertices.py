@@ -28,6 +28,8 @@ class Vertices:
 def find_vertices(mesh: CornerMesh, sizes: list[int]) -> Vertices:
     """`sizes` counts Blender's vertices in each of the meshes that were joined into this one."""
     differing = [layer.data for layer in (mesh.normals, *mesh.layers) if layer.on_corners]
+    # As integers, the engine's own values are compared exactly.
+    differing += [item.data.view(np.int32) for item in mesh.attributes if item.on_corners]
     if mesh.shape_keys and mesh.normals.on_corners:
         differing.append(_creases(mesh))
     # MikkTSpace separates corners that differ in the last bit, and so must the tangents here.
@@ -65,7 +67,7 @@ def _with_tangents(vertices: Vertices, mesh: CornerMesh, uv_set: str, sizes: lis
     points: Ints = np.arange(len(sources), dtype=np.int32)
     places = fingerprints([mesh.positions, np.arange(len(sizes), dtype=np.int32).repeat(sizes)])
     split_by_others = any(layer.on_corners for layer in mesh.layers if layer is not uvs)
-    if split_by_others or mesh.shape_keys or not all_differ(places):
+    if split_by_others or mesh.attributes or mesh.shape_keys or not all_differ(places):
         keys = fingerprints([lookup(mesh.normals)(points), lookup(uvs)(points)])
         points = weld(last_equal(places).take(sources), len(places), keys).vertices
     del places
@@ -92,6 +94,16 @@ def make_morph(key: ShapeKey, mesh: CornerMesh, vertices: Vertices, basis: Basis
     positions = basis.points(position_deltas.take(position_rows[changed], axis=0))
     normals = basis.directions(normal_deltas.take(normal_rows[changed], axis=0))
     return model.Morph(key.name, changed.astype(np.uint32), positions, normals, key.range)
+
+
+def make_attributes(mesh: CornerMesh, vertices: Vertices) -> list[model.Attribute]:
+    sources = taken(mesh.corner_vertices, vertices.corners)
+    return [
+        model.Attribute(
+            item.name, taken(item.data, vertices.corners if item.on_corners else sources)
+        )
+        for item in mesh.attributes
+    ]
 
 
 def make_streams(mesh: CornerMesh, vertices: Vertices, basis: Basis) -> list[model.Stream]:

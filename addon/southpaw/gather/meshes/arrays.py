@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Array, Floats, Ints
 from ...paw.enums import ColorSpace, Format, Semantic
 from ...snapshot.meshes import CornerMesh, Layer
 from ...threads import taken
-from ..buffers import read, read_byte_colors, read_cache
+from ..buffers import attribute_items, read_byte_colors, read_cache, read_values
 from ..colors import convert_to_rec709
 
 _MANY_FACES = 4096
 """Below this, the number of calls decides the cost of a mesh; above it, the size of its arrays."""
+
+
+def mesh_data(owner: bpy.types.Object) -> bpy.types.Mesh:
+    """Returns the data of an object that is known to be a mesh."""
+    return cast(bpy.types.Mesh, owner.data)
 
 
 @contextmanager
@@ -37,7 +43,7 @@ def temporary_mesh(owner: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
 def move_vertices(mesh: bpy.types.Mesh, positions: Floats) -> bpy.types.Mesh:
     """Gives a temporary mesh new positions, and so new normals."""
     if len(positions):
-        mesh.attributes["position"].data.foreach_set("vector", positions.ravel())
+        attribute_items(mesh.attributes["position"]).foreach_set("vector", positions.ravel())
         _drop_caches(mesh)
     return mesh
 
@@ -64,7 +70,7 @@ def read_mesh(mesh: bpy.types.Mesh, name: str, owner: str) -> CornerMesh | None:
 
 def read_positions(mesh: bpy.types.Mesh) -> Floats:
     """Returns (vertices, 3)."""
-    return read(mesh.attributes["position"].data, "vector", np.float32, 3)
+    return read_values(mesh.attributes["position"], "vector", np.float32, 3)
 
 
 def read_normals(mesh: bpy.types.Mesh, on_corners: bool) -> Floats:
@@ -77,10 +83,10 @@ def read_normals(mesh: bpy.types.Mesh, on_corners: bool) -> Floats:
 
 def read_corner_vertices(mesh: bpy.types.Mesh) -> Ints:
     """Returns the vertex of each corner."""
-    return read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+    return read_values(mesh.attributes[".corner_vert"], "value", np.int32)
 
 
-def faces_to_corners(mesh: bpy.types.Mesh, of_faces: Floats) -> Floats:
+def faces_to_corners(mesh: bpy.types.Mesh, of_faces: Array) -> Array:
     """Repeats each face's value for all of its corners."""
     starts = read_cache(mesh.polygons, "loop_start", np.int32)
     return of_faces.repeat(np.diff(starts, append=len(mesh.loops)), axis=0)
@@ -91,7 +97,7 @@ def _uv_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
     if len(layers) > 1:
         layers.sort(key=lambda layer: not layer.active_render)
     for layer in layers:
-        uvs = read(mesh.attributes[layer.name].data, "vector", np.float32, 2)
+        uvs = read_values(mesh.attributes[layer.name], "vector", np.float32, 2)
         yield Layer(Semantic.UV, Format.FLOAT32X2, uvs, True, layer.name)
 
 
@@ -99,9 +105,10 @@ def _color_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
     colors = mesh.color_attributes
     for color in sorted(colors, key=lambda color: color.name != colors.default_color_name):
         if color.data_type == "BYTE_COLOR":
-            data, form, space = read_byte_colors(color.data), Format.UNORM8X4, ColorSpace.SRGB
+            data = read_byte_colors(attribute_items(color))
+            form, space = Format.UNORM8X4, ColorSpace.SRGB
         else:
-            data = read(color.data, "color", np.float32, 4)
+            data = read_values(color, "color", np.float32, 4)
             convert_to_rec709(data[None])
             form, space = Format.FLOAT32X4, ColorSpace.LINEAR
         yield Layer(Semantic.COLOR, form, data, color.domain == "CORNER", color.name, space)
@@ -112,6 +119,6 @@ def _slots(mesh: bpy.types.Mesh) -> Ints | None:
     count = len(mesh.materials)
     if count < 2 or (attribute := mesh.attributes.get("material_index")) is None:
         return None
-    slots = read(attribute.data, "value", np.int32)
+    slots = read_values(attribute, "value", np.int32)
     slots = np.minimum(np.maximum(slots, 0), count - 1).astype(np.uint16)  # Quicker than `clip`.
     return taken(slots, read_cache(mesh.loop_triangle_polygons, "value", np.int32))

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import bpy
 import numpy as np
@@ -14,8 +15,11 @@ from ...threads import taken
 from ..job import Job
 from ..materials import Shading
 from ..objects.properties import read_properties
-from .arrays import read_mesh, temporary_mesh
+from .arrays import mesh_data, read_mesh, temporary_mesh
+from .attributes import read_engine_attributes
 from .material_layers import with_layers_for_materials, with_named_attributes
+
+_DIGEST_ROWS = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +46,8 @@ class _Entry:
 
     mesh: CornerMesh
     used_slots: list[int]
-    owners: dict[tuple[int, ...], str] = field(default_factory=dict)
-    """Each list of materials that the mesh is shown with, and an object that does so."""
+    owners: dict[tuple[int, ...], list[str]] = field(default_factory=dict)
+    """Each list of materials that the mesh is shown with, and objects that do so."""
 
 
 class MeshLibrary:
@@ -52,7 +56,7 @@ class MeshLibrary:
         self._shading = shading
         self._entries: list[_Entry] = []
         self._by_address: dict[int, _Source | None] = {}
-        self._by_digest: dict[object, list[int]] = {}
+        self._by_digest: dict[int, list[int]] = {}
 
     def add(
         self,
@@ -69,16 +73,16 @@ class MeshLibrary:
         address = owner.data.as_pointer() if shared else None
         if address in self._by_address:
             known = self._by_address[address]
-            return known and self._use(owner, owner.data, known)
-        block = source if source and mesh is None else owner.original.data
+            return self._use(owner, mesh_data(owner), known) if known else None
+        block = source if source and mesh is None else cast(bpy.types.ID, owner.original.data)
         with nullcontext(source) if source else temporary_mesh(owner) as source:
-            mesh = mesh or (source and read_mesh(source, block.name, owner.name))
-            if mesh and (properties := read_properties(block, self._job.warnings)):
-                mesh = replace(mesh, properties=properties)
-            known = _Source(mesh, _used_slots(mesh)) if mesh else None
+            if source is None:
+                return None
+            mesh = mesh or read_mesh(source, block.name, owner.name)
+            known = self._completed(owner, source, block, mesh) if mesh else None
             if address:
                 self._by_address[address] = known
-            return known and self._use(owner, source, known)
+            return self._use(owner, source, known) if known else None
 
     def forget_addresses(self) -> None:
         """Call this after an evaluation, which can put another mesh where one was."""
@@ -89,14 +93,28 @@ class MeshLibrary:
         meshes, materials = [], {}
         for index, entry in enumerate(self._entries):
             mesh, by_submesh = _with_merged_slots(entry)
-            users = {number: owner for shown, owner in entry.owners.items() for number in shown}
-            shown_with = [(self._shading.materials[number], users[number]) for number in users]
+            shown_with = [
+                (self._shading.materials[number], owner)
+                for numbers, owners in entry.owners.items()
+                for number in numbers
+                for owner in owners
+            ]
             meshes.append(with_layers_for_materials(self._job, mesh, shown_with))
             for before, after in zip(entry.owners, by_submesh, strict=True):
                 materials[Use(index, before)] = after
         self._entries.clear()
         self._by_address.clear()
         return meshes, materials
+
+    def _completed(
+        self, owner: bpy.types.Object, source: bpy.types.Mesh, block: bpy.types.ID, mesh: CornerMesh
+    ) -> _Source:
+        """Adds the engine's own data: the attributes of `source`, and the properties of `block`."""
+        attributes = read_engine_attributes(self._job, owner, source)
+        properties = read_properties(block, self._job.warnings)
+        if attributes or properties:
+            mesh = replace(mesh, attributes=attributes, properties=properties)
+        return _Source(mesh, _used_slots(mesh))
 
     def _use(self, owner: bpy.types.Object, source: bpy.types.Mesh, known: _Source) -> Use:
         materials = self._materials(owner, source, known.used_slots)
@@ -105,13 +123,15 @@ class MeshLibrary:
             for number in materials:
                 mesh = with_named_attributes(mesh, owner, source, self._shading.materials[number])
             index = self._index(mesh, known.used_slots)
-            self._entries[index].owners.setdefault(materials, owner.name)
+            self._entries[index].owners.setdefault(materials, []).append(owner.name)
             known.uses[materials] = Use(index, materials)
         return known.uses[materials]
 
     def _index(self, mesh: CornerMesh, used_slots: list[int]) -> int:
-        """Finds the entry with this content, or adds one."""
-        digest = mesh.name, zlib.crc32(mesh.positions[:4096].tobytes())
+        """Finds the entry with this content, whatever its name, or adds one."""
+        digest = 0
+        for array in _arrays(mesh):  # An even sample of a long array tells most meshes apart.
+            digest = zlib.crc32(array[:: len(array) // _DIGEST_ROWS + 1].tobytes(), digest)
         alike = self._by_digest.setdefault(digest, [])
         for index in alike:
             if _same(self._entries[index].mesh, mesh):
@@ -162,12 +182,15 @@ def _labels(mesh: CornerMesh) -> list[object]:
     """Returns all of a mesh's content that is not an array."""
     layers = [(layer.semantic, layer.name, layer.on_corners) for layer in mesh.layers]
     keys = [(key.name, key.range) for key in mesh.shape_keys]
-    return [layers, keys, mesh.properties, mesh.normals.on_corners, mesh.triangle_slots is None]
+    attributes = [(item.name, item.on_corners, item.data.dtype) for item in mesh.attributes]
+    structure = mesh.normals.on_corners, mesh.triangle_slots is None
+    return [layers, keys, attributes, structure, repr(mesh.properties)]
 
 
 def _arrays(mesh: CornerMesh) -> Iterator[Array]:
     yield from (mesh.positions, mesh.normals.data, mesh.corner_vertices, mesh.triangles)
     yield from (layer.data for layer in mesh.layers)
+    yield from (attribute.data for attribute in mesh.attributes)
     if mesh.triangle_slots is not None:
         yield mesh.triangle_slots
     for key in mesh.shape_keys:

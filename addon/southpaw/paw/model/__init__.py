@@ -7,11 +7,12 @@ the same name in `paw/schema/`, which says what it means.
 from .clips import BoneCollection, Clip, Event, RootMotion, Track, ValueTrack
 from .document import Document, SceneGraph
 from .materials import Image, Level, Material, Texture, World
-from .meshes import Lod, Mesh, Morph, Stream
+from .meshes import Attribute, Lod, Mesh, Morph, Stream
 from .nodes import Collection, Light, Node, Scatter, Skin, Transforms
 from .values import Color, Properties, Property, Reference
 
 __all__ = [
+    "Attribute",
     "BoneCollection",
     "Clip",
     "Collection",

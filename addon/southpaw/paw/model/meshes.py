@@ -23,6 +23,13 @@ class Stream:
 
 
 @dataclass(frozen=True, slots=True)
+class Attribute:
+    name: str
+    data: Array
+    """(vertices or instances, components), contiguous, float32 or int32."""
+
+
+@dataclass(frozen=True, slots=True)
 class Morph:
     name: str
     vertices: Ints
@@ -52,6 +59,7 @@ class Mesh:
     lods: Sequence[Lod] = ()
     morphs: Sequence[Morph] = ()
     properties: Properties = field(default_factory=dict)
+    attributes: Sequence[Attribute] = ()
 
     @property
     def positions(self) -> Array:

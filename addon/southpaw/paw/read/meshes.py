@@ -60,7 +60,27 @@ class Morph(Record, table="morphs"):
         return self.tables.block(self.raw["normals"]).view("<f4").reshape(-1, 3)
 
 
-class Mesh(Record, table="meshes"):
+class Attribute(Record, table="attributes"):
+    """An attribute or vertex group that was kept for the engine."""
+
+    @property
+    def values(self) -> Array:
+        """(vertices or instances, components), float32 or int32."""
+        dtype = np.dtype(self.type.name.lower()).newbyteorder("<")
+        return self.tables.block(self.raw["data"]).view(dtype).reshape(-1, self.components)
+
+
+class HasAttributes:
+    """Looks up the attributes of a mesh or a scatter."""
+
+    attributes: list[Attribute]
+
+    def attribute(self, name: str) -> Array | None:
+        """Returns the values (vertices or instances, components), or None if there are none."""
+        return next((found.values for found in self.attributes if found.name == name), None)
+
+
+class Mesh(Record, HasAttributes, table="meshes"):
     """Indexed triangles. An attribute that the mesh lacks is None."""
 
     @property
@@ -69,7 +89,7 @@ class Mesh(Record, table="meshes"):
         return self.tables.block(self.raw["indices"]).view(f"<u{self.index_size}")
 
     def triangles(self, submesh: int | None = None, lod: int = 0) -> Ints:
-        """Indices (n, 3) of one submesh or all. Level 0 is full detail, and 1 is `lods[0]`."""
+        """Returns indices (n, 3) of one submesh or all. Level 0 is full detail, 1 `lods[0]`."""
         if not 0 <= lod <= self.raw["lods"]["count"]:
             raise UsageError(f"The mesh {self.name} has no level of detail {lod}.")
         level = self.lods[lod - 1] if lod else self
@@ -82,14 +102,15 @@ class Mesh(Record, table="meshes"):
         return self.indices[start : start + int(parts["index_count"].sum())].reshape(-1, 3)
 
     def stream(self, semantic: Semantic, name: str = "") -> Stream | None:
-        """The stream of this semantic and name; with no name, the first."""
-        return next((each for each in self.streams_of(semantic) if name in ("", each.name)), None)
+        """Returns the stream of this semantic and name; with no name, the first."""
+        named = (stream for stream in self.streams_of(semantic) if name in ("", stream.name))
+        return next(named, None)
 
     def streams_of(self, semantic: Semantic) -> list[Stream]:
-        """All streams of a semantic, in order."""
+        """Returns all streams of a semantic, in order."""
         if not isinstance(semantic, Semantic):
             raise UsageError(f"A semantic is a member of paw.enums.Semantic, not {semantic!r}.")
-        return [each for each in self.streams if each.semantic == semantic]
+        return [stream for stream in self.streams if stream.semantic == semantic]
 
     @property
     def positions(self) -> Floats:
@@ -102,15 +123,15 @@ class Mesh(Record, table="meshes"):
         return self._values(Semantic.NORMAL)
 
     def tangents(self, name: str = "") -> Floats | None:
-        """(vertices, 4) for a UV set. The bitangent is `cross(normal, tangent) * w`."""
+        """Returns (vertices, 4) for a UV set. The bitangent is `cross(normal, tangent) * w`."""
         return self._values(Semantic.TANGENT, name)
 
     def uvs(self, name: str = "") -> Floats | None:
-        """(vertices, 2)."""
+        """Returns (vertices, 2)."""
         return self._values(Semantic.UV, name)
 
     def colors(self, name: str = "") -> Floats | None:
-        """(vertices, 4), in the stream's `color_space`."""
+        """Returns (vertices, 4), in the stream's `color_space`."""
         return self._values(Semantic.COLOR, name)
 
     @property
@@ -124,7 +145,7 @@ class Mesh(Record, table="meshes"):
         return self._joined(Semantic.WEIGHTS)
 
     def morphed(self, values: Floats, member: str, weights: Floats) -> Floats:
-        """Values (vertices, 3) plus the weighted "positions" or "normals" of the morphs."""
+        """Adds the weighted "positions" or "normals" of the morphs to values (vertices, 3)."""
         result = values.astype(float)
         for morph, weight in zip(self.morphs if weights.any() else (), weights, strict=False):
             if weight:
@@ -136,12 +157,12 @@ class Mesh(Record, table="meshes"):
         return stream.values if stream else None
 
     def _joined(self, semantic: Semantic) -> Array | None:
-        parts = [each.values for each in self.streams_of(semantic)]
+        parts = [stream.values for stream in self.streams_of(semantic)]
         return np.hstack(parts) if parts else None
 
 
 def normalized(vectors: Floats) -> Floats:
-    """Vectors (..., n) at unit length. A zero vector stays zero."""
+    """Returns vectors (..., n) at unit length. A zero vector stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
 

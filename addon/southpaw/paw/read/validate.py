@@ -122,6 +122,16 @@ def _meshes(tables: Tables) -> Rules:
     for name, size in (("vertices", 4), ("positions", 12), ("normals", 12)):
         wanted = _wide(morphs["count"]) * size
         yield morphs[name]["size"] == wanted, f"a morph's {name} have the wrong size"
+    yield from _attributes(tables, tables["mesh_attributes"], meshes["vertex_count"])
+
+
+def _attributes(tables: Tables, holders: Array, counts: Ints) -> Rules:
+    owners, rows = members(holders["attributes"])
+    known = tables["attributes"]["type"][rows] < len(enums.AttributeType)
+    attributes, counts = tables["attributes"][rows[known]], counts[owners[known]]
+    components = _wide(attributes["components"])
+    yield (components >= 1) & (components <= 16), "an attribute must have 1 to 16 components"
+    yield attributes["data"]["size"] == 4 * components * counts, "an attribute has the wrong size"
 
 
 def _submeshes(tables: Tables, spans: Array, index_counts: Ints) -> Rules:

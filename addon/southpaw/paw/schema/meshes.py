@@ -92,4 +92,17 @@ TABLES = (
         Field("range", floats(2), "The ends of its slider in Blender."),
     ),
     array("weights", "weight", b"WGHT", "The stored weight of one morph on one node.", F32),
+    table(
+        "mesh_attributes", "mesh_attributes", b"MATR", "The engine's own data on a mesh.",
+        Field("attributes", Span("attributes"), "Each has a value for every vertex."),
+        parallel_to="meshes",
+    ),
+    table(
+        "attributes", "attribute", b"ATTR", "An attribute or vertex group, in Blender's own axes.",
+        Field("data", Block(), "`components` numbers of four bytes for each vertex or instance."),
+        NAME,
+        Field("type", Choice(enums.AttributeType, growing=True), "Of each number."),
+        Field("components", U32, "From 1 to 16."),
+        Field("reserved", U32, "Zero."),
+    ),
 )  # fmt: skip

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Ints
 from .. import model, schema
-from ..enums import Semantic
+from ..enums import AttributeType, Semantic
 from .container import Extent, refuse_past
 from .posed_bounds import joint_boxes, morph_boxes
 from .records import RecordWriter
@@ -38,6 +38,7 @@ def write_mesh(out: RecordWriter, mesh: model.Mesh) -> None:
         streams=out.add("streams", mesh.streams, stride=strides),
         lods=out.add("lods", mesh.lods, submeshes=spans[1:]),
         morphs=out.add("morphs", mesh.morphs, count=changed, **morph_boxes(mesh.morphs)),
+        attributes=write_attributes(out, mesh.attributes),
         indices=out.block(*indices),
         vertex_count=vertex_count,
         index_count=index_count,
@@ -45,6 +46,12 @@ def write_mesh(out: RecordWriter, mesh: model.Mesh) -> None:
         joint_count=joint_count,
         joint_boxes=joint_boxes(mesh, joint_count),
     )
+
+
+def write_attributes(out: RecordWriter, attributes: Sequence[model.Attribute]) -> Extent:
+    types = [AttributeType[attribute.data.dtype.name.upper()] for attribute in attributes]
+    components = [attribute.data.shape[1] for attribute in attributes]
+    return out.add("attributes", attributes, type=types, components=components)
 
 
 def _write_submeshes(out: RecordWriter, submeshes: Sequence[Ints], first_index: int) -> Extent:

@@ -9,7 +9,7 @@ import numpy as np
 from ....arrays import Array, Floats, Ints, Matrices
 from ....imaging.raster import from_srgb
 from ....paw.enums import ColorSpace, Format, Semantic
-from ....paw.model import Lod, Mesh, Morph, Stream
+from ....paw.model import Attribute, Lod, Mesh, Morph, Stream
 from ....snapshot.meshes import Farthest
 from ....space.transform import determinants
 from .error import surface_distance
@@ -64,6 +64,7 @@ def merged(sources: Sequence[Level], farthest: Farthest) -> tuple[Mesh, tuple[in
         _lods(positions, levels, farthest),
         _morphs(meshes, starts),
         {name: value for mesh in meshes[::-1] for name, value in mesh.properties.items()},
+        _attributes(meshes),
     )
     return result, tuple(materials)
 
@@ -153,6 +154,19 @@ def _linear(stream: Stream) -> Stream:
     data = stream.data / np.float32(255)
     data[:, :3] = from_srgb(data[:, :3])
     return replace(stream, format=Format.FLOAT32X4, color_space=ColorSpace.LINEAR, data=data)
+
+
+def _attributes(meshes: Sequence[Mesh]) -> list[Attribute]:
+    """The finest level that has an attribute decides its type. It is 0 where a level lacks it."""
+    joined: dict[str, Array] = {}
+    start, count = 0, sum(len(mesh.positions) for mesh in meshes)
+    for mesh in meshes:
+        for attribute in mesh.attributes:
+            rows, width = attribute.data.shape
+            data = joined.setdefault(attribute.name, np.zeros((count, width), attribute.data.dtype))
+            data[start : start + rows, :width] = attribute.data[:, : data.shape[1]]
+        start += len(mesh.positions)
+    return [Attribute(name, data) for name, data in joined.items()]
 
 
 def _morphs(meshes: Sequence[Mesh], starts: Ints) -> list[Morph]:

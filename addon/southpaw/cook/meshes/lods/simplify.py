@@ -103,6 +103,7 @@ def _seam_values(mesh: Mesh) -> Iterator[Array]:
             yield np.floor(stream.data * np.float32(8192) + np.float32(0.37))
         elif stream.semantic != Semantic.NORMAL:
             yield stream.data
+    yield from (attribute.data for attribute in mesh.attributes)
 
 
 def _default(mesh: Mesh, semantic: Semantic) -> Array:
