@@ -169,9 +169,23 @@ enum {PAW_LIGHT_SHADOWS = 1};
 enum {PAW_ALPHA_MODE_OPAQUE = 0, PAW_ALPHA_MODE_MASK = 1, PAW_ALPHA_MODE_BLEND = 2,
     PAW_ALPHA_MODE_COUNT};
 
-/* A material's switches. VERTEX_COLOR and VERTEX_ALPHA multiply in the `color_set`. */
+/* A material's switches. The VERTEX flags multiply the `color_set` into an input. */
 enum {PAW_MATERIAL_CULL_BACK_FACES = 1, PAW_MATERIAL_VERTEX_COLOR = 2,
-    PAW_MATERIAL_VERTEX_ALPHA = 4};
+    PAW_MATERIAL_VERTEX_ALPHA = 4, PAW_MATERIAL_VERTEX_EMISSION = 8, PAW_MATERIAL_UNLIT = 16,
+    PAW_MATERIAL_BAKED = 32};
+
+/* An input of a material. */
+enum {PAW_INPUT_KIND_BASE_COLOR = 0, PAW_INPUT_KIND_ALPHA = 1, PAW_INPUT_KIND_METALLIC = 2,
+    PAW_INPUT_KIND_ROUGHNESS = 3, PAW_INPUT_KIND_NORMAL = 4, PAW_INPUT_KIND_EMISSION = 5,
+    PAW_INPUT_KIND_OCCLUSION = 6, PAW_INPUT_KIND_IOR = 7, PAW_INPUT_KIND_SPECULAR = 8,
+    PAW_INPUT_KIND_SPECULAR_TINT = 9, PAW_INPUT_KIND_DIFFUSE_ROUGHNESS = 10,
+    PAW_INPUT_KIND_TRANSMISSION = 11, PAW_INPUT_KIND_COAT = 12, PAW_INPUT_KIND_COAT_ROUGHNESS = 13,
+    PAW_INPUT_KIND_COAT_IOR = 14, PAW_INPUT_KIND_COAT_TINT = 15, PAW_INPUT_KIND_COAT_NORMAL = 16,
+    PAW_INPUT_KIND_SHEEN = 17, PAW_INPUT_KIND_SHEEN_ROUGHNESS = 18, PAW_INPUT_KIND_SHEEN_TINT = 19,
+    PAW_INPUT_KIND_SUBSURFACE = 20, PAW_INPUT_KIND_SUBSURFACE_RADIUS = 21,
+    PAW_INPUT_KIND_SUBSURFACE_ANISOTROPY = 22, PAW_INPUT_KIND_ANISOTROPY = 23,
+    PAW_INPUT_KIND_ANISOTROPY_ROTATION = 24, PAW_INPUT_KIND_THIN_FILM_THICKNESS = 25,
+    PAW_INPUT_KIND_THIN_FILM_IOR = 26, PAW_INPUT_KIND_ABSORPTION = 27, PAW_INPUT_KIND_COUNT};
 
 /* The part of a texel that a texture uses. LUMINANCE has the Rec. 709 weights. */
 enum {PAW_CHANNEL_RGB = 0, PAW_CHANNEL_RED = 1, PAW_CHANNEL_GREEN = 2, PAW_CHANNEL_BLUE = 3,
@@ -430,7 +444,8 @@ typedef struct paw_material {
     uint32_t alpha_mode; /* PAW_ALPHA_MODE_*. How alpha is used. */
     float alpha_cutoff; /* MASK discards where alpha is less. */
     paw_string color_set; /* The COLOR stream to multiply in; empty for the default. */
-    paw_string tangent_set; /* The TANGENT stream for the normal map; empty for the default. */
+    /* The TANGENT stream for normal maps and anisotropy; empty for the default. */
+    paw_string tangent_set;
     uint32_t base_color_map; /* In textures, or PAW_NONE. Its texture. */
     uint32_t alpha_map; /* In textures, or PAW_NONE. Its texture. */
     uint32_t metallic_map; /* In textures, or PAW_NONE. Its texture. */
@@ -440,6 +455,25 @@ typedef struct paw_material {
     uint32_t occlusion_map; /* In textures, or PAW_NONE. Its texture. */
     paw_span properties; /* Custom properties. */
 } paw_material;
+
+/* The rest of a material. */
+typedef struct paw_surface {
+    paw_span inputs; /* The inputs that the material's own record cannot hold. */
+    paw_span extra_textures; /* Images for the engine's own shader. */
+} paw_surface;
+
+/* One input of a material. An absent one has its default. */
+typedef struct paw_input {
+    uint32_t kind; /* PAW_INPUT_KIND_*; skip the record if it is any other. Which input it is. */
+    float factor[3]; /* A single number stands three times. */
+    uint32_t map; /* In textures, or PAW_NONE. Its texture. */
+} paw_input;
+
+/* An image that no input reads. */
+typedef struct paw_extra_texture {
+    paw_string name; /* The label of its Image Texture node. */
+    uint32_t map; /* In textures. Its texture. */
+} paw_extra_texture;
 
 /* How a material samples an image. */
 typedef struct paw_texture {
@@ -468,7 +502,7 @@ typedef struct paw_image {
     paw_span levels; /* The mip chain of a compressed image, largest first. */
 } paw_image;
 
-/* One mip level, ready for upload. */
+/* One mip level. */
 typedef struct paw_level {
     uint64_t offset; /* From the start of the image's file. */
     uint64_t size; /* Bytes: `row_pitch` times `rows`. */
@@ -553,7 +587,8 @@ enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_SCATTERS, PA
     PAW_TABLE_MESH_ATTRIBUTES, PAW_TABLE_ATTRIBUTES, PAW_TABLE_SKINS, PAW_TABLE_JOINTS,
     PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS, PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES,
     PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS,
-    PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS,
+    PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS, PAW_TABLE_SURFACES, PAW_TABLE_INPUTS,
+    PAW_TABLE_EXTRA_TEXTURES, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS,
     PAW_TABLE_CLIPS, PAW_TABLE_CLIP_DETAILS, PAW_TABLE_TRACKS, PAW_TABLE_VALUE_TRACKS,
     PAW_TABLE_ROOT_MOTIONS, PAW_TABLE_TIMES, PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS,
     PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS, PAW_TABLE_COUNT};
@@ -564,10 +599,10 @@ typedef struct paw_scene {
         collection_count, membership_count, mesh_count, stream_count, submesh_count, lod_count,
         morph_count, weight_count, mesh_attributes_count, attribute_count, skin_count, joint_count,
         bone_count, bone_collection_count, bone_member_count, mesh_box_count, joint_box_count,
-        morph_box_count, camera_count, projection_count, light_count, material_count, texture_count,
-        image_count, level_count, clip_count, clip_detail_count, track_count, value_track_count,
-        root_motion_count, time_count, value_count, code_count, event_count, property_count,
-        number_count, text_count;
+        morph_box_count, camera_count, projection_count, light_count, material_count, surface_count,
+        input_count, extra_texture_count, texture_count, image_count, level_count, clip_count,
+        clip_detail_count, track_count, value_track_count, root_motion_count, time_count,
+        value_count, code_count, event_count, property_count, number_count, text_count;
     const unsigned char *bytes;
     size_t size;
     paw_table tables[PAW_TABLE_COUNT];
@@ -631,6 +666,12 @@ PAW_API const paw_light *paw_light_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_light_index(const paw_scene *scene, const paw_light *record);
 PAW_API const paw_material *paw_material_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_material_index(const paw_scene *scene, const paw_material *record);
+PAW_API const paw_surface *paw_surface_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_surface *paw_surface_of(const paw_scene *scene, const paw_material *owner);
+PAW_API const paw_input *paw_input_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_input_index(const paw_scene *scene, const paw_input *record);
+PAW_API const paw_extra_texture *paw_extra_texture_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_extra_texture_index(const paw_scene *scene, const paw_extra_texture *record);
 PAW_API const paw_texture *paw_texture_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_texture_index(const paw_scene *scene, const paw_texture *record);
 PAW_API const paw_image *paw_image_at(const paw_scene *scene, uint32_t index);
@@ -1072,6 +1113,7 @@ static const paw_mesh_attributes pawi_default_mesh_attributes = {{0, 0}};
 static const paw_bone pawi_default_bone = {0.0f};
 static const paw_mesh_box pawi_default_mesh_box = {{0, 0}};
 static const paw_morph_box pawi_default_morph_box = {{1.0f, 1.0f, 1.0f}, {-1.0f, -1.0f, -1.0f}};
+static const paw_surface pawi_default_surface = {{0, 0}, {0, 0}};
 static const paw_clip_detail pawi_default_clip_detail = {0, {0, 0}, {0, 0}, {0, 0}};
 static const pawi_layout pawi_layouts[] = {
     {"INFO", offsetof(paw_scene, info_count), 100, 4, 0, 0, 0, NULL},
@@ -1105,6 +1147,10 @@ static const pawi_layout pawi_layouts[] = {
     {"PROJ", offsetof(paw_scene, projection_count), 64, 4, 1, 1, 0, NULL},
     {"LGHT", offsetof(paw_scene, light_count), 56, 4, 0, 0, 0, NULL},
     {"MATL", offsetof(paw_scene, material_count), 112, 4, 0, 0, 0, NULL},
+    {"SURF", offsetof(paw_scene, surface_count), 16, 4, 0, 0, PAW_TABLE_MATERIALS,
+     &pawi_default_surface},
+    {"INPT", offsetof(paw_scene, input_count), 20, 4, 0, 0, 0, NULL},
+    {"XTEX", offsetof(paw_scene, extra_texture_count), 8, 4, 0, 0, 0, NULL},
     {"TEXR", offsetof(paw_scene, texture_count), 44, 4, 0, 0, 0, NULL},
     {"IMAG", offsetof(paw_scene, image_count), 72, 8, 0, 0, 0, NULL},
     {"LEVL", offsetof(paw_scene, level_count), 32, 8, 0, 0, 0, NULL},
@@ -1210,6 +1256,12 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_MATERIALS, PAWI_OPTIONAL_REF, offsetof(paw_material, occlusion_map),
      PAW_TABLE_TEXTURES},
     {PAW_TABLE_MATERIALS, PAWI_SPAN, offsetof(paw_material, properties), PAW_TABLE_PROPERTIES},
+    {PAW_TABLE_SURFACES, PAWI_SPAN, offsetof(paw_surface, inputs), PAW_TABLE_INPUTS},
+    {PAW_TABLE_SURFACES, PAWI_SPAN, offsetof(paw_surface, extra_textures),
+     PAW_TABLE_EXTRA_TEXTURES},
+    {PAW_TABLE_INPUTS, PAWI_OPTIONAL_REF, offsetof(paw_input, map), PAW_TABLE_TEXTURES},
+    {PAW_TABLE_EXTRA_TEXTURES, PAWI_TEXT, offsetof(paw_extra_texture, name), 0},
+    {PAW_TABLE_EXTRA_TEXTURES, PAWI_REF, offsetof(paw_extra_texture, map), PAW_TABLE_TEXTURES},
     {PAW_TABLE_TEXTURES, PAWI_REF, offsetof(paw_texture, image), PAW_TABLE_IMAGES},
     {PAW_TABLE_TEXTURES, PAWI_CHOICE, offsetof(paw_texture, channel), PAW_CHANNEL_COUNT},
     {PAW_TABLE_TEXTURES, PAWI_TEXT, offsetof(paw_texture, uv_set), 0},
@@ -1269,7 +1321,8 @@ typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_
     sizeof(paw_attribute) == 32 && sizeof(paw_skin) == 16 && sizeof(paw_joint) == 68 &&
     sizeof(paw_bone) == 4 && sizeof(paw_bone_collection) == 16 && sizeof(paw_mesh_box) == 8 &&
     sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 &&
-    sizeof(paw_material) == 112 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
+    sizeof(paw_material) == 112 && sizeof(paw_surface) == 16 && sizeof(paw_input) == 20 &&
+    sizeof(paw_extra_texture) == 8 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
     sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 && sizeof(paw_clip_detail) == 28 &&
     sizeof(paw_track) == 40 && sizeof(paw_value_track) == 48 && sizeof(paw_root_motion) == 40 &&
     sizeof(paw_event) == 8 && sizeof(paw_property) == 24 ? 1 : -1];
@@ -1302,6 +1355,9 @@ PAWI_RECORD(camera, PAW_TABLE_CAMERAS)
 PAWI_AT(projection, PAW_TABLE_PROJECTIONS, float)
 PAWI_RECORD(light, PAW_TABLE_LIGHTS)
 PAWI_RECORD(material, PAW_TABLE_MATERIALS)
+PAWI_PARALLEL(surface, PAW_TABLE_SURFACES, material)
+PAWI_RECORD(input, PAW_TABLE_INPUTS)
+PAWI_RECORD(extra_texture, PAW_TABLE_EXTRA_TEXTURES)
 PAWI_RECORD(texture, PAW_TABLE_TEXTURES)
 PAWI_RECORD(image, PAW_TABLE_IMAGES)
 PAWI_RECORD(level, PAW_TABLE_LEVELS)

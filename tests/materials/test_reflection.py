@@ -59,50 +59,18 @@ def test_glass_keeps_its_index(shader, export):
     assert (found.ior, found.specular) == (1.25, 1)
 
 
-def test_a_texture_on_specular_counts_as_unplugged(shader, photo, export):
-    node = principled(shader, level=0.25)
-    shader.surface(shader.feed(node, {"Specular IOR Level": shader.texture(photo())}))
-    scene = export()
-    assert (scene.material("Material").specular, len(scene.images)) == (0.5, 0)
-    assert warned(export) == [("unsupported_shader", "Material")]
-
-
 def test_an_infinite_index_is_replaced(shader, export):
     shader.surface(principled(shader, shader.math("EXPONENT", 1000.0)))
     assert export().material("Material").ior == 1.5
     assert warned(export) == [("invalid_number", "Material")]
 
 
-def test_a_mask_between_a_highlight_and_none_warns(shader, photo, export):
-    shader.surface(mixed(shader, shader.texture(photo()), shader.bsdf, shader.add("Emission")))
-    export()
-    assert warned(export) == [("unsupported_shader", "Material")]
-
-
-@pytest.mark.parametrize(
-    ("kind", "name", "value"),
-    [
-        ("BsdfPrincipled", "Specular Tint", RED),
-        ("BsdfPrincipled", "Anisotropic", 0.5),
-        ("BsdfPrincipled", "Thin Film Thickness", 400.0),
-        ("BsdfDiffuse", "Roughness", 0.5),
-        ("BsdfAnisotropic", "Anisotropy", 0.5),
-    ],
-)
-def test_a_finish_that_the_file_lacks_warns_unless_it_is_neutral(shader, export, kind, name, value):
-    node = shader.add(kind)
-    shader.surface(node)
-    export()
-    assert not warned(export)
-    shader.feed(node, {name: value})
-    export()
-    assert warned(export) == [("unsupported_shader", "Material")]
-    assert f"the {name} of" in export.report.warnings[0].message
-
-
-def test_the_finish_of_no_highlight_is_no_loss(shader, export):
-    shader.surface(principled(shader, level=0.0, **{"Specular Tint": RED, "Anisotropic": 1.0}))
-    export()
+def test_a_mask_between_a_highlight_and_none_is_a_map(shader, photo, export):
+    mask = shader.texture(photo(space="Non-Color"))
+    shader.surface(mixed(shader, mask, principled(shader), shader.add("Emission")))
+    found = 0.04 * shader.shade(export().material("Material"), "specular")
+    expected = shader.cycles("GLOSSY", pass_filter={"COLOR"})[:, :1]
+    np.testing.assert_allclose(found, expected, atol=2e-4)
     assert not warned(export)
 
 
@@ -114,7 +82,7 @@ def test_a_metals_colour_is_its_head_on_reflectance(shader, export, fresnel):
     shader.tree.nodes[-1].fresnel_type = fresnel
     found = head_on(export().material("Material"))
     np.testing.assert_allclose(found, shader.cycles("GLOSSY", pass_filter={"COLOR"})[0], atol=2e-3)
-    assert warned(export) == [("unsupported_shader", "Material")]
+    assert warned(export) == [("unsupported_shader", "Material")] * (fresnel != "F82")
 
 
 def test_a_mix_by_no_number_leaves_the_reflection_finite(shader, export):

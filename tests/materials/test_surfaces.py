@@ -227,11 +227,10 @@ def test_the_first_image_survives_a_layer_that_is_lost(shader, photo, export, la
 @pytest.mark.parametrize(
     ("code", "build"),
     [
-        ("unsupported_shader", lambda s, x: s.set(transmission_weight=1.0)),
-        ("unsupported_shader", lambda s, x: s.surface(s.add("BsdfGlass"))),
+        ("unsupported_shader", lambda s, x: s.surface(s.add("BsdfToon"))),
         ("unsupported_shader", lambda s, x: s.feed(s.output, {"Volume": s.add("VolumeScatter")})),
         (
-            "unsupported_shader",
+            "procedural_input",
             lambda s, x: s.feed(s.output, {"Displacement": s.add("Displacement")}),
         ),
         ("procedural_input", lambda s, x: s.set(normal=s.add("Bump", {"Height": s.texture(x)}))),

@@ -106,7 +106,8 @@ def test_a_record_gives_its_index_back(c, file):
 
 @pytest.mark.parametrize(("ior", "specular", "share"), REFLECTANCES)
 def test_reflectance_follows_fresnels_equation(c, ior, specular, share):
-    file = Opened(c, encoded(document([], materials=[model.Material(ior=ior, specular=specular)])))
+    material = model.Material(factors={"ior": (ior,), "specular": (specular,)})
+    file = Opened(c, encoded(document([], materials=[material])))
     assert c.reflectance(file.pointer(file.paw.materials[0])) == pytest.approx(share)
     assert file.paw.materials[0].reflectance == pytest.approx(share)
 

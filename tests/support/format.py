@@ -219,8 +219,7 @@ def every_table():
     wood = model.Material(
         "Wood",
         enums.MaterialFlag.CULL_BACK_FACES,
-        ior=1.25,
-        specular=0.5,
+        factors={"ior": (1.25,), "specular": (0.5,)},
         maps=maps,
         properties={"a": 1},
     )

@@ -26,10 +26,10 @@ class Tree:
 
     def feed(self, node, inputs):
         for key, value in inputs.items():
-            sockets = [each for each in node.inputs if each.enabled]
+            sockets = [socket for socket in node.inputs if socket.enabled]
             socket = sockets[key] if isinstance(key, int) else node.inputs[key]
             if isinstance(value, bpy.types.Node):
-                value = next(each for each in value.outputs if each.enabled)
+                value = next(output for output in value.outputs if output.enabled)
             if isinstance(value, bpy.types.NodeSocket):
                 self.tree.links.new(value, socket)
             else:
@@ -94,7 +94,7 @@ class Shader(Tree):
     def shade(self, material, use, decode=None):
         """One input (POINTS, 1 or 3) of an exported material, as the manual says to compute it."""
         value = np.ones((POINTS, 1)) * getattr(material, use, 1.0)
-        if use == "base_color" and material.vertex_color:
+        if {"base_color": material.vertex_color, "emission": material.vertex_emission}.get(use):
             value = value * self.colors[:, :3]
         if use == "alpha" and material.vertex_alpha:
             value = value * self.colors[:, 3:]

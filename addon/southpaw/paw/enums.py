@@ -140,11 +140,47 @@ class AlphaMode(IntEnum):
 
 
 class MaterialFlag(IntFlag):
-    """A material's switches. VERTEX_COLOR and VERTEX_ALPHA multiply in the `color_set`."""
+    """A material's switches. The VERTEX flags multiply the `color_set` into an input."""
 
     CULL_BACK_FACES = 1
     VERTEX_COLOR = 2
     VERTEX_ALPHA = 4
+    VERTEX_EMISSION = 8
+    UNLIT = 16
+    BAKED = 32
+
+
+class InputKind(IntEnum):
+    """An input of a material."""
+
+    BASE_COLOR = 0
+    ALPHA = 1
+    METALLIC = 2
+    ROUGHNESS = 3
+    NORMAL = 4
+    EMISSION = 5
+    OCCLUSION = 6
+    IOR = 7
+    SPECULAR = 8
+    SPECULAR_TINT = 9
+    DIFFUSE_ROUGHNESS = 10
+    TRANSMISSION = 11
+    COAT = 12
+    COAT_ROUGHNESS = 13
+    COAT_IOR = 14
+    COAT_TINT = 15
+    COAT_NORMAL = 16
+    SHEEN = 17
+    SHEEN_ROUGHNESS = 18
+    SHEEN_TINT = 19
+    SUBSURFACE = 20
+    SUBSURFACE_RADIUS = 21
+    SUBSURFACE_ANISOTROPY = 22
+    ANISOTROPY = 23
+    ANISOTROPY_ROTATION = 24
+    THIN_FILM_THICKNESS = 25
+    THIN_FILM_IOR = 26
+    ABSORPTION = 27
 
 
 class Channel(IntEnum):

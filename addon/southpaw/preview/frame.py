@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Floats
 from ..errors import Error
 from ..paw import enums as e
-from ..paw.schema import MAPS
+from ..paw.schema.materials import FIXED_MAPS as MAPS
 from ..resources import runtime_folder
 
 MAP_SLOTS = len(MAPS) + 1

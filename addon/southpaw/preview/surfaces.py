@@ -10,7 +10,7 @@ from ..paw import enums as e
 from ..paw.read.materials import Material, Texture
 from ..paw.read.meshes import Mesh, Stream
 from ..paw.read.scene import Scene
-from ..paw.schema import MAPS
+from ..paw.schema.materials import FIXED_MAPS as MAPS
 from . import images
 from .frame import CONSTANTS, DECODED, UV_SETS, Attribute, Map, Texels
 

@@ -10,7 +10,7 @@ from ...paw.model import Image, Material, World
 from ...report import Code, Warnings
 from ...snapshot.images import SnapshotImage
 from . import plain
-from .packing import BlockPlan, SourcePlan
+from .packing import BlockPacking, SourcePacking
 from .recipes import Recipe
 from .texels import Pixels
 
@@ -41,18 +41,16 @@ class CookedTextures:
             from .compress import Compressor  # Importing it takes as long as a small export.
 
             self._compressor = Compressor(options.textures, self._limit)
-        plan = (BlockPlan if compressed else SourcePlan)(list(map(Recipe.of, images)), self._limit)
+        recipes = list(map(Recipe.of, images))
+        packing = (BlockPacking if compressed else SourcePacking)(recipes, self._limit)
         kept = options.textures != "none"
-        self.materials = [
-            replace(each, maps=plan.maps(each) if kept else {}) if each.maps else each
-            for each in materials
-        ]
+        pack = packing.material if kept else partial(replace, maps={}, extra_maps={})
+        self.materials = [pack(found) if found.textures else found for found in materials]
         if world.environment is not None:
-            world = replace(
-                world, environment=plan.environment(world.environment) if kept else None
-            )
+            environment = packing.environment(world.environment) if kept else None
+            world = replace(world, environment=environment)
         self.world = world
-        self.images = self._images(plan.recipes)
+        self.images = self._images(packing.recipes)
 
     def _images(self, recipes: Sequence[Recipe]) -> Iterator[Image]:
         yield from map(self._stored, recipes)

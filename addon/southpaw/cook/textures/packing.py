@@ -4,15 +4,16 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from ...paw.enums import AlphaMode, Channel, ColorSpace, Filter
+from ...paw.material_inputs import INPUTS, Usage
 from ...paw.model import Material, Texture
 from ...snapshot.formulas import ONE, ZERO, Sample, Value, call, channel_of, join
 from .recipes import Identities, Recipe
 
-_PACKED = {"occlusion": Channel.RED, "roughness": Channel.GREEN, "metallic": Channel.BLUE}
-_COLORS = ("base_color", "emission")
+_PACKED = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
+"""These share red, green and blue as in glTF. Each has the value that fills an unused channel."""
 
 
-class SourcePlan:
+class SourcePacking:
     """Keeps each image as it is, once. Its uses decide only how it shrinks."""
 
     def __init__(self, given: Sequence[Recipe], limit: int) -> None:
@@ -21,26 +22,39 @@ class SourcePlan:
         self._indices: dict[Hashable, int] = {}
         self.recipes: list[Recipe] = []
 
-    def environment(self, index: int) -> int:
+    def material(self, material: Material) -> Material:
+        """Returns the material with textures that index `recipes`."""
+        maps = self._maps(material)
+        extra_maps = {
+            label: replace(texture, image=self.whole(texture.image))
+            for label, texture in material.extra_maps.items()
+        }
+        return replace(material, maps=maps, extra_maps=extra_maps)
+
+    def whole(self, index: int) -> int:
+        """Adds an image with all of its channels."""
         return self._add(self._given[index])
 
-    def maps(self, material: Material) -> dict[str, Texture]:
+    def environment(self, index: int) -> int:
+        return self.whole(index)
+
+    def _maps(self, material: Material) -> dict[str, Texture]:
         maps = {}
-        for use, texture in material.maps.items():
+        for name, texture in material.maps.items():
             recipe, channel = self._given[texture.image], texture.channel
-            cutoff = _cutoff(material) if use == "alpha" else None
+            cutoff = _cutoff(material) if name == "alpha" else None
             if cutoff is not None and channel != Channel.ALPHA and max(recipe.size) > self._limit:
-                recipe, channel = self._scalar(texture), Channel.RED
-            index = self._add(recipe)
-            if use in ("normal", "alpha"):
+                recipe, channel = self._data(texture), Channel.RED
+            index, is_normal = self._add(recipe), INPUTS[name].usage is Usage.NORMAL
+            if is_normal or name == "alpha":
                 known = self.recipes[index]
                 self.recipes[index] = replace(
                     known,
-                    normal=known.normal or use == "normal",
+                    normal=known.normal or is_normal,
                     opacity=known.opacity or channel == Channel.ALPHA,
                     cutoff=known.cutoff or cutoff,
                 )
-            maps[use] = replace(texture, image=index, channel=channel)
+            maps[name] = replace(texture, image=index, channel=channel)
         return maps
 
     def _add(self, recipe: Recipe) -> int:
@@ -56,29 +70,39 @@ class SourcePlan:
             return replace(recipe.color, alpha=True)
         return channel_of(recipe.color, texture.channel)
 
-    def _scalar(self, texture: Texture) -> Recipe:
-        border = self._given[texture.image].border
-        return Recipe(self._value(texture), None, ColorSpace.DATA, border=border)
+    def _data(self, texture: Texture) -> Recipe:
+        """Makes an image of only what the texture reads, as linear numbers."""
+        given, value = self._given[texture.image], self._value(texture)
+        return replace(given, color=value, alpha=None, color_space=ColorSpace.DATA, hdr=False)
 
 
-class BlockPlan(SourcePlan):
-    """Gives each use the image that compresses best, and packs what is sampled together."""
+class BlockPacking(SourcePacking):
+    """Gives each input the image that compresses best, and packs what is sampled together."""
 
     def environment(self, index: int) -> int:
         return self._add(self._color(Texture(index)))
 
-    def maps(self, material: Material) -> dict[str, Texture]:
+    def whole(self, index: int) -> int:
+        given = self._given[index]
+        if given.hdr and not given.alpha:
+            return self.environment(index)
+        space = ColorSpace.DATA if given.color_space == ColorSpace.DATA else ColorSpace.SRGB
+        return self._add(replace(given, color_space=space, hdr=False))
+
+    def _maps(self, material: Material) -> dict[str, Texture]:
         maps, cutoff = material.maps, _cutoff(material)
         planned: dict[str, tuple[Recipe, Channel]] = {}
-        for use, texture in maps.items():
-            if use in _COLORS:
-                planned[use] = self._color(texture), Channel.RGB
-            elif use == "normal":
-                planned[use] = replace(self._scalar(texture), normal=True), Channel.RGB
-            elif use == "alpha":
-                planned[use] = replace(self._scalar(texture), cutoff=cutoff), Channel.RED
+        for name, texture in maps.items():
+            usage = INPUTS[name].usage
+            if usage is Usage.COLOR:
+                planned[name] = self._color(texture), Channel.RGB
+            elif usage is Usage.NORMAL:
+                planned[name] = replace(self._data(texture), normal=True), Channel.RGB
+            elif name in _PACKED:
+                planned[name] = self._packed(material, name)
             else:
-                planned[use] = self._packed(material, use)
+                masked = cutoff if name == "alpha" else None
+                planned[name] = replace(self._data(texture), cutoff=masked), Channel.RED
         if self._together(maps.get("base_color"), maps.get("alpha")):
             both = replace(
                 planned["base_color"][0],
@@ -89,7 +113,7 @@ class BlockPlan(SourcePlan):
                 cutoff=cutoff,
             )
             planned |= {"base_color": (both, Channel.RGB), "alpha": (both, Channel.ALPHA)}
-        return {use: self._texture(maps[use], *planned[use]) for use in maps}
+        return {name: self._texture(maps[name], *planned[name]) for name in maps}
 
     def _texture(self, texture: Texture, recipe: Recipe, channel: Channel) -> Texture:
         sharp = texture.filter == Filter.NEAREST and any(side % 4 for side in recipe.size)
@@ -98,30 +122,27 @@ class BlockPlan(SourcePlan):
     def _color(self, texture: Texture) -> Recipe:
         hdr = self._given[texture.image].hdr
         space = ColorSpace.LINEAR if hdr else ColorSpace.SRGB
-        return replace(self._scalar(texture), color_space=space, hdr=hdr)
+        return replace(self._data(texture), color_space=space, hdr=hdr)
 
-    def _packed(self, material: Material, use: str) -> tuple[Recipe, Channel]:
-        maps, alone = material.maps, self._scalar(material.maps[use])
-        shared = [each for each in _PACKED if self._together(maps[use], maps.get(each))]
-        values = {each: self._value(maps[each]) for each in shared}
-        if len({replace(alone, color=each).key(self._identify) for each in values.values()}) == 1:
+    def _packed(self, material: Material, name: str) -> tuple[Recipe, Channel]:
+        maps, alone = material.maps, self._data(material.maps[name])
+        shared = (other for other in _PACKED if self._together(maps[name], maps.get(other)))
+        values = {other: self._value(maps[other]) for other in shared}
+        if len({replace(alone, color=value).key(self._identify) for value in values.values()}) == 1:
             return alone, Channel.RED
-        unused = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
-        color = call(join, *(unused | values).values(), scalar=False)
-        return replace(alone, color=color), _PACKED[use]
+        color = call(join, *(_PACKED | values).values(), scalar=False)
+        return replace(alone, color=color), Channel(Channel.RED + list(_PACKED).index(name))
 
     def _together(self, first: Texture | None, second: Texture | None) -> bool:
-        """Whether one texel lookup can serve both."""
+        """Returns whether one texel lookup can serve both."""
         if first is None or second is None:
             return False
-        borders = {self._given[each.image].border for each in (first, second)}
-        return (
-            replace(first, image=second.image, channel=second.channel) == second
-            and len(borders) == 1
-        )
+        alike = replace(first, image=second.image, channel=second.channel) == second
+        return alike and self._given[first.image].border == self._given[second.image].border
 
 
 def _cutoff(material: Material) -> float | None:
-    """The least texel of its alpha map that is drawn."""
-    masked = material.alpha_mode == AlphaMode.MASK and material.alpha > 0
-    return material.alpha_cutoff / material.alpha if masked else None
+    """Returns the least texel of the alpha map that is drawn."""
+    (alpha,) = material.factor("alpha")
+    masked = material.alpha_mode == AlphaMode.MASK and alpha > 0
+    return material.alpha_cutoff / alpha if masked else None

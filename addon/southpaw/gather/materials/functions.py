@@ -1,7 +1,6 @@
-"""Blender's shader nodes on arrays (..., 1) or (..., 3). They fold constants and bake texels."""
+"""Blender's shader nodes on arrays (..., 1) or (..., 3). They compute factors and texels."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -25,11 +24,6 @@ def divide(a: Array, b: Array) -> Array:
 
 def average(vector: Array) -> Array:
     return vector.mean(axis=-1, keepdims=True)
-
-
-def reflectance(ior: Any, extinction: Any = 0.0) -> Any:
-    """The share of light that a smooth surface reflects head-on."""
-    return ((ior - 1) ** 2 + extinction**2) / ((ior + 1) ** 2 + extinction**2)
 
 
 def _step(condition: Array, like: Array) -> Array:
@@ -125,7 +119,7 @@ def hue_saturation(color: Array, hue: Array, saturation: Array, value: Array) ->
 
 
 def _with_hsv(taken: tuple[bool, ...], a: Array, b: Array) -> Array:
-    """`a` with the `taken` ones of `b`'s hue, saturation and value."""
+    """Gives `a` the `taken` ones of `b`'s hue, saturation and value."""
     return from_hsv(np.where(taken, to_hsv(b), to_hsv(a)))
 
 
@@ -163,7 +157,7 @@ _TARGETS: dict[str, Function] = {
 
 
 def blend(mode: str, a: Array, b: Array, factor: Array) -> Array:
-    """Every mode of the Mix node but Mix and Multiply."""
+    """Computes every mode of the Mix node but Mix and Multiply."""
     if mode == "DODGE":
         return _dodge(a, b, factor)
     if mode == "BURN":
@@ -211,14 +205,14 @@ def look_up(table: tuple[tuple[float, ...], ...], value: Array) -> Array:
 
 
 def extrapolate(table: tuple[tuple[float, ...], ...], value: Array) -> Array:
-    """As `look_up`, going straight on beyond both ends."""
+    """Does as `look_up`, and goes straight on beyond both ends."""
     rows = np.array(table, value.dtype)
     first, last = (rows[[1, -1]] - rows[[0, -2]]) * (len(table) - 1)
     return look_up(table, value) + np.minimum(value, 0) * first + np.maximum(value - 1, 0) * last
 
 
 def steps(stops: tuple[float, ...], table: tuple[tuple[float, ...], ...], value: Array) -> Array:
-    """The row of `table` at the last of `stops` that `value` has reached."""
+    """Takes the row of `table` at the last of `stops` that `value` has reached."""
     index = np.maximum(np.searchsorted(stops, value[..., 0], side="right") - 1, 0)
     return np.array(table, value.dtype)[index]
 

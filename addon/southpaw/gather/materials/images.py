@@ -41,8 +41,8 @@ class Images:
         self._found: dict[tuple[bpy.types.Image, int, bool], Found | None] = {}
 
     def find(self, node: bpy.types.Node, alpha: bool) -> Found | None:
-        """That of an image node, with or without its alpha. None, and a warning, if it is lost."""
-        image = node.image
+        """Finds an image node's image, with or without alpha. If it is lost, this warns."""
+        image = node.image.original
         frame = _sequence_frame(node.image_user, self._frame) if image.source == "SEQUENCE" else 0
         if (key := (image, frame, alpha)) not in self._found:
             self._found[key] = _Image(image, Decoding.of(image, alpha), self._warnings).find(frame)
@@ -79,13 +79,13 @@ class _Image:
         self._warnings.add(code, self._image.name, text, "image")
 
     def _path(self) -> str:
-        """As Blender finds it: relative to the library that holds the image, with either slash."""
+        """A relative path starts at the library that holds the image, and has either slash."""
         path = self._image.filepath_raw.replace("\\", os.sep)
         return os.path.normpath(bpy.path.abspath(path, library=self._image.library))
 
     def _tiled(self) -> Found | None:
         image, pattern, tiles = self._image, self._path(), {}
-        packed = {each.tile_number: each.packed_file for each in image.packed_files}
+        packed = {file.tile_number: file.packed_file for file in image.packed_files}
         if image.is_dirty and len(image.tiles) > 1:
             self._warn("unsaved painting is exported for the first UDIM tile only. Save the image.")
         for index, tile in enumerate(image.tiles):

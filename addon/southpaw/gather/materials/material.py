@@ -1,125 +1,178 @@
-"""One of Blender's materials as the file's."""
+"""Turns one of Blender's materials into the file's."""
+
+from dataclasses import dataclass, field
 
 import bpy
 
 from ...paw.enums import AlphaMode, MaterialFlag
-from ...paw.model import Color, Material
+from ...paw.material_inputs import DIRECTIONS, INPUTS, Factor, Usage
+from ...paw.model import Material, Texture
 from ...report import Code
-from ...snapshot.formulas import ONE, ZERO, Constant, Value
+from ...snapshot.formulas import ONE, ZERO, Animated, Procedural, Sample, Value, leaves
+from ...snapshot.images import SnapshotImage
 from ..colors import rec709
 from ..versions import uses_nodes
-from . import algebra as a
-from . import functions as f
-from .reader import Node, Reader
-from .shaders import Surface
+from . import algebra, functions, sampling
+from .directions import MESH_NORMAL, InTangentSpace
+from .factoring import TINT_FLAGS, Factoring
+from .reader import NeedsBake, Node, Reader
+from .shaders import BLACK, Surface, read_absorption
 from .surface import read_surface
-from .terms import Terms
 
 _OCCLUSION_GROUPS = ("gltf material output", "gltf settings")
-_TINT_FLAGS = {"base_color": MaterialFlag.VERTEX_COLOR, "alpha": MaterialFlag.VERTEX_ALPHA}
 _LEAST_CUTOFF = 1e-6
 """MASK keeps an alpha that equals the cutoff, but "greater than 0" must not."""
 
 
-def as_color(value: Constant) -> Color:
-    red, green, blue = value * 3 if len(value) == 1 else value
-    return max(red, 0.0), max(green, 0.0), max(blue, 0.0)
+@dataclass(frozen=True, slots=True)
+class Factored:
+    """The part of a material that factors and images hold, and the inputs that they do not."""
+
+    material: Material
+    to_bake: list[str] = field(default_factory=list)
 
 
-def read_material(material: bpy.types.Material, reader: Reader, terms: Terms) -> Material:
+def read_material(
+    material: bpy.types.Material, reader: Reader, images: list[SnapshotImage]
+) -> Factored:
+    """Appends to `images` those that the material's textures index."""
     if not uses_nodes(material):
-        return _plain(material)
+        return Factored(_from_viewport_settings(material))
     if (output := reader.output(material.node_tree)) is None:
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
-        return _plain(material)
+        return Factored(_from_viewport_settings(material))
+    surface, parts = read_output(output), Factoring(reader, images)
+    inputs = BLACK | dict(surface.inputs)
+    inputs["alpha"], cutoff = _clipped(surface["alpha"])
+    inputs["occlusion"], occlusion_strength = _weakened(inputs.get("occlusion", ONE))
+    directions = {name: inputs.pop(name) for name in DIRECTIONS if name in inputs}
+    for name, row in INPUTS.items():
+        if (value := inputs.get(name)) and value != row.default:
+            parts.add(row, value)
+    tangent_set = _add_directions(parts, directions)
+    if "occlusion" in parts.maps:
+        parts.factors["occlusion"] = occlusion_strength
+
+    flags = sum(TINT_FLAGS[name] for name in parts.tints)
+    flags += MaterialFlag.CULL_BACK_FACES * (surface.one_sided or material.use_backface_culling)
+    flags += MaterialFlag.UNLIT * (
+        not surface.reflects and not algebra.equals(surface["emission"], 0)
+    )
+    varies = "alpha" in parts.maps or "alpha" in parts.tints or type(inputs["alpha"]) is Animated
+    if varies or parts.factors.get("alpha", ONE) != ONE:
+        alpha_mode = AlphaMode.BLEND if cutoff is None else AlphaMode.MASK
+    else:
+        alpha_mode = AlphaMode.OPAQUE
+    exact = Material(
+        name=material.name,
+        flags=MaterialFlag(flags),
+        factors={name: part for name, part in parts.factors.items() if _is_stored(name, part)},
+        alpha_mode=alpha_mode,
+        alpha_cutoff=0.5 if cutoff is None else cutoff,
+        color_set=next(iter(parts.tints.values()), ""),
+        tangent_set=tangent_set,
+        maps=parts.maps,
+        extra_maps=_labelled_textures(output, parts),
+    )
+    return Factored(exact, parts.to_bake)
+
+
+def read_output(output: Node) -> Surface:
+    """Reads everything that is plugged into a Material Output."""
     surface = read_surface(output, "Surface")
-    if output.origin("Displacement"):
-        reader.lose(Code.UNSUPPORTED_SHADER, "its displacement")
+    inputs = dict(surface.inputs)
+    if occlusion := _occlusion(output):
+        inputs["occlusion"] = occlusion
     if output.origin("Volume"):
-        reader.lose(Code.UNSUPPORTED_SHADER, "its volume")
+        inputs["absorption"] = read_absorption(output, "Volume")
         if not output.origin("Surface"):
-            surface = Surface(alpha=ZERO)
-    return _material(material, surface, _occlusion(output), reader, terms)
+            output.reader.lose(Code.UNSUPPORTED_SHADER, "a volume without a surface")
+            inputs["alpha"] = ZERO
+    if output.origin("Displacement") and surface.reflects:
+        if not output.reader.settings.bakes:
+            output.reader.lose(Code.PROCEDURAL_INPUT, "its displacement")
+        elif not output.reader.for_cycles:
+            normals = (name for name in inputs if INPUTS[name].usage is Usage.NORMAL)
+            inputs |= {name: Procedural(False) for name in normals if inputs[name] is MESH_NORMAL}
+    return Surface(inputs, surface.reflects, surface.one_sided)
 
 
-def _plain(material: bpy.types.Material) -> Material:
-    """From its viewport settings."""
+def _is_stored(name: str, factor: Factor) -> bool:
+    """Blender holds a default such as 0.03 in single precision."""
+    default = INPUTS[name].default
+    return factor != default and (len(factor) > 1 or abs(factor[0] - default[0]) > 1e-7)
+
+
+def _from_viewport_settings(material: bpy.types.Material) -> Material:
     color = material.diffuse_color[:]
+    factors = {
+        "base_color": rec709(color[:3]),
+        "alpha": color[3:],
+        "metallic": (material.metallic,),
+        "roughness": (material.roughness,),
+        "specular": (2 * material.specular_intensity,),
+    }
     return Material(
         material.name,
-        MaterialFlag.CULL_BACK_FACES if material.use_backface_culling else MaterialFlag(0),
-        as_color(rec709(color[:3])),
-        _unit(color[3]),
-        _unit(material.metallic),
-        _unit(material.roughness),
-        specular=2 * material.specular_intensity,
-        alpha_mode=AlphaMode.BLEND if color[3] < 1 else AlphaMode.OPAQUE,
+        MaterialFlag(MaterialFlag.CULL_BACK_FACES * material.use_backface_culling),
+        {name: INPUTS[name].clamped(factor) for name, factor in factors.items()},
+        AlphaMode.BLEND if color[3] < 1 else AlphaMode.OPAQUE,
     )
 
 
-def _material(
-    material: bpy.types.Material, surface: Surface, occlusion: Value, reader: Reader, terms: Terms
-) -> Material:
-    opacity, cutoff = _clipped(surface.alpha)
-    occlusion, occlusion_strength = _weakened(occlusion)
-    normal = surface.normal
-    values = {
-        "base_color": surface.base_color,
-        "alpha": opacity,
-        "metallic": surface.metallic,
-        "roughness": surface.roughness,
-        "normal": normal.color if normal else ONE,
-        "emission": surface.emission,
-        "occlusion": occlusion,
-    }
-    split = terms.split(values, reader)
-    factors, maps = split.factors, split.textures
-    color_set, tints = _tints(split.attributes, reader) if split.attributes else ("", 0)
-    culled = surface.one_sided or material.use_backface_culling
-    alpha = _unit(factors["alpha"][0])
-    if alpha == 1 and "alpha" not in maps and "alpha" not in split.attributes:
-        mode = AlphaMode.OPAQUE
-    else:
-        mode = AlphaMode.BLEND if cutoff is None else AlphaMode.MASK
-    return Material(
-        name=material.name,
-        flags=MaterialFlag(tints + MaterialFlag.CULL_BACK_FACES * culled),
-        base_color=as_color(factors["base_color"]),
-        alpha=alpha,
-        metallic=_unit(factors["metallic"][0]),
-        roughness=_unit(factors["roughness"][0]),
-        ior=surface.ior,
-        specular=surface.specular,
-        emission=as_color(factors["emission"]),
-        normal_strength=normal.strength if normal else 1.0,
-        occlusion_strength=occlusion_strength,
-        alpha_mode=mode,
-        alpha_cutoff=0.5 if cutoff is None else cutoff,
-        color_set=color_set,
-        tangent_set=normal.uv_set if normal else "",
-        maps=maps,
-    )
+def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str:
+    """Returns the one UV set whose tangents they share. Any that needs another set is baked."""
+    tangent_set = None
+    for name, value in directions.items():
+        held = [leaf for leaf in leaves(value) if isinstance(leaf, InTangentSpace)]
+        if value is not MESH_NORMAL and (
+            held != [value] or tangent_set not in (None, held[0].uv_set)
+        ):
+            if parts.reader.settings.bakes:
+                parts.to_bake.append(name)
+                continue
+            parts.reader.lose(Code.PROCEDURAL_INPUT, f"a part of its {name.replace('_', ' ')}")
+        if not held:
+            continue
+        row, direction = INPUTS[name], held[0]
+        if row.strength:
+            parts.add(row, direction.value)
+        else:
+            turns = direction.value
+            parts.add(row, algebra.math("FRACT", turns) if isinstance(turns, tuple) else turns)
+        if name not in parts.to_bake:
+            tangent_set = direction.uv_set if tangent_set is None else tangent_set
+        if row.strength and name in parts.maps:
+            parts.add(row, direction.strength)
+    return tangent_set or ""
 
 
-def _tints(attributes: dict[str, str], reader: Reader) -> tuple[str, int]:
-    """The one colour attribute, and the flags for what it multiplies. Removes any other."""
-    if len(set(attributes.values())) > 1:
-        reader.lose(Code.PROCEDURAL_INPUT, "alpha from a second colour attribute")
-        del attributes["alpha"]
-    return next(iter(attributes.values())), sum(_TINT_FLAGS[use] for use in attributes)
-
-
-def _unit(number: float) -> float:
-    return 0.0 if number < 0 else 1.0 if number > 1 else number
+def _labelled_textures(output: Node, parts: Factoring) -> dict[str, Texture]:
+    """An Image Texture node that has a label and feeds nothing is for the engine's own shader."""
+    scope, textures = output.scope, {}
+    labelled = [node for node in scope.tree.nodes[:] if node.label and node.type == "TEX_IMAGE"]
+    feeding = {link.from_node for link in scope.links.values()} if labelled else ()
+    for data in labelled:
+        node = Node(output.reader, data, scope)
+        if data in feeding or data.mute or not node.data.image:
+            continue
+        try:
+            sample = sampling.image(node, data.outputs["Color"])
+        except NeedsBake:
+            node.lose(Code.UNSUPPORTED_SHADER, "labelled image")
+            continue
+        if data.label in textures:
+            node.lose(Code.UNSUPPORTED_SHADER, "second image with the label")
+        elif isinstance(sample, Sample):
+            textures[data.label] = parts.texture(sample, Usage.COLOR, bounded=False)
+    return textures
 
 
 def _clipped(alpha: Value) -> tuple[Value, float | None]:
-    """What an alpha-clip set-up compares, and with what; else `alpha` itself and None."""
-    if isinstance(alpha, tuple):
-        return alpha, None
-    inverted = a.complemented(alpha)
+    """Returns what an alpha-clip set-up compares and with what, or else `alpha` and None."""
+    inverted = algebra.complemented(alpha)
     test = inverted or alpha
-    if not a.is_call(test, f.math):
+    if not algebra.is_call(test, functions.math):
         return alpha, None
     operation, first, second = test.settings[0], test.arguments[0], test.arguments[-1]
     if operation == "ROUND":
@@ -134,23 +187,23 @@ def _clipped(alpha: Value) -> tuple[Value, float | None]:
     least = 0.0 if inverted else _LEAST_CUTOFF
     if above:
         return first, max(second[0], least)
-    return a.complement(first), max(1 - second[0], least)
+    return algebra.complement(first), max(1 - second[0], least)
 
 
-def _occlusion(output: Node) -> Value:
-    """The input of the group that Blender's glTF add-on defines for it."""
+def _occlusion(output: Node) -> Value | None:
+    """Reads the input of the group that Blender's glTF add-on defines for occlusion."""
     for socket, link in output.scope.links.items():
         if socket.name == "Occlusion":
             group = getattr(link.to_node, "node_tree", None)
             if group and group.name.lower().startswith(_OCCLUSION_GROUPS) and not link.to_node.mute:
-                return output.reader.linked(socket, output.scope) or ONE
-    return ONE
+                return output.reader.linked(socket, output.scope)
+    return None
 
 
-def _weakened(occlusion: Value) -> tuple[Value, float]:
-    """The map and its strength, which glTF's importer expresses as a mix with white."""
-    if a.is_call(occlusion, f.lerp):
+def _weakened(occlusion: Value) -> tuple[Value, Factor]:
+    """Returns the map and its strength, which glTF's importer expresses as a mix with white."""
+    if algebra.is_call(occlusion, functions.lerp):
         white, texels, strength = occlusion.arguments
-        if a.equals(white, 1) and isinstance(strength, tuple) and a.bounded(strength):
-            return texels, strength[0]
-    return occlusion, 1.0
+        if algebra.equals(white, 1) and isinstance(strength, tuple):
+            return texels, (min(max(strength[0], 0.0), 1.0),)
+    return ONE if isinstance(occlusion, tuple) else occlusion, ONE

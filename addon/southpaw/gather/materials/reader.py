@@ -1,151 +1,188 @@
 """Reads the values that reach the inputs of one material's or world's nodes."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import bpy
+from bpy.types import NodeSocket
 
-from ...report import Code, SubjectKind, Warnings
-from ...snapshot.formulas import ZERO, Value
+from ...report import Code
+from ...snapshot.formulas import ZERO, Animated, Constant, Value
 from ..versions import FOLDS_CONSTANTS, converts_in_passing, loose_ends_give_zero
-from . import algebra
 from .images import Images
-from .sockets import Signal, constant, converted
-from .tree import Scope
+from .object_inputs import ObjectInput
+from .sockets import Signal, constant, converted, left_to_cycles
+from .tree import AnimatedPaths, Scope
 
-Handler = Callable[["Node", bpy.types.NodeSocket], Value | None]
-"""Gives the value at one output of a node, or None if the file cannot hold it."""
+Handler = Callable[["Node", NodeSocket], Value | None]
+"""Gives the value at one output of a node, or None if the output counts as unplugged."""
 
-_FOLDED = {
-    *("VALUE", "MATH", "VECT_MATH", "CLAMP", "MAP_RANGE", "COMBXYZ", "SEPXYZ"),
-    *("MIX", "MIX_RGB", "GAMMA", "VALTORGB", "CURVE_RGB", "CURVE_FLOAT"),
+_ADVICE = {
+    Code.PROCEDURAL_INPUT: "Export with Bake set to Auto.",
+    Code.UNSUPPORTED_SHADER: "The file holds the nearest that it can.",
+    Code.INVALID_NUMBER: "Correct the value.",
+    Code.MISSING_IMAGE: "Choose an image.",
 }
 
 
+class NeedsBake(Exception):
+    """Only Cycles can compute the output that is being read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What is the same for every material of an export."""
+
+    images: Images
+    target: str
+    """The renderer whose output node counts."""
+    unit: float
+    """Metres in one Blender unit."""
+    bakes: bool
+
+
+@dataclass(slots=True)
 class Reader:
-    """Whatever the file cannot hold counts as unplugged, and is noted for one warning."""
+    """Without baking, what the file cannot hold counts as unplugged and is noted for a warning."""
 
-    __slots__ = ("_handlers", "_losses", "_target", "images", "kind", "known")
-
-    def __init__(
-        self, handlers: dict[str, Handler], images: Images, kind: SubjectKind, target: str
-    ) -> None:
-        """`target` names the renderer whose output node counts."""
-        self._handlers, self.images, self.kind, self._target = handlers, images, kind, target
-        self._losses: dict[Code, dict[str, None]] = {}
-        self.known: dict[tuple[Scope, bpy.types.NodeSocket], Any] = {}
-        """What each output gives, so that it is read once however many inputs it feeds."""
+    settings: Settings
+    kind: Literal["material", "world"]
+    handlers: Mapping[str, Handler]
+    """The functions that evaluate nodes, by `Node.type`."""
+    animated_paths: AnimatedPaths | None
+    object_values: dict[ObjectInput, Constant]
+    """What the nodes read of the object. Whatever else they ask for is added, with a stand-in."""
+    for_cycles: bool = False
+    """Every varying output but a product is left to Cycles, so that the result can be baked."""
+    known: dict[tuple[Scope, NodeSocket], Any] = field(default_factory=dict)
+    """What each output gives, so that it is read once however many inputs it feeds."""
+    _losses: dict[Code, dict[str, None]] = field(default_factory=dict)
 
     def output(self, tree: bpy.types.NodeTree) -> "Node | None":
-        found = Scope(tree).output(self._target)
+        found = Scope(tree, self.animated_paths).output(self.settings.target)
         return None if found is None else Node(self, *found)
 
     def lose(self, code: Code, what: str) -> None:
         self._losses.setdefault(code, {})[what] = None
 
-    def report(self, owner: bpy.types.ID, warnings: Warnings) -> None:
-        for code, lost in self._losses.items():
-            text = f"cannot export {'; '.join(lost)}. {_ADVICE[code]}"
-            warnings.add(code, owner.name, text, self.kind)
+    def texts(self) -> dict[Code, str]:
+        """Words what was lost as one warning for each code."""
+        texts = {}
+        for code, (*others, last) in self._losses.items():
+            lost = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+            texts[code] = f"{lost} not exported. {_ADVICE[code]}"
+        return texts
 
-    def linked(self, socket: bpy.types.NodeSocket, scope: Scope) -> Value | None:
-        """What arrives at an input through its link, in the input's type."""
-        signal = self._arriving(socket, scope)
-        return signal and converted(signal, socket.type).value
+    def object_value(self, wanted: ObjectInput) -> Constant:
+        return self.object_values.setdefault(wanted, Animated((0.5,) * wanted.width))
 
-    def _arriving(self, socket: bpy.types.NodeSocket, scope: Scope) -> Signal | None:
+    def linked(self, socket: NodeSocket, scope: Scope) -> Value | None:
+        """Returns what arrives at an input through its link, in the input's type."""
+        if (signal := self._arriving(socket, scope)) is None:
+            return None
+        value = converted(signal, socket.type).value
+        # From 5.0, Blender converts some constants at every socket and others only at the last.
+        if signal.unconverted and converted(signal.unconverted, socket.type).value != value:
+            output = scope.links[socket].from_socket
+            if self.settings.bakes:
+                return left_to_cycles(output, scope, socket.type).value
+            Node(self, output.node, scope).lose(Code.PROCEDURAL_INPUT, "change of type")
+        return value
+
+    def _arriving(self, socket: NodeSocket, scope: Scope) -> Signal | None:
         if (link := scope.links.get(socket)) is None:
             return None
         output = link.from_socket
-        if output.type == "SHADER" != socket.type:
+        if output.type == "SHADER" != socket.type and (
+            not FOLDS_CONSTANTS or _is_shader(socket, scope)
+        ):
             return None
         if (key := (scope, output)) not in self.known:
             self.known[key] = self._carried(link.from_node, output, scope)
         return self.known[key]
 
-    def _carried(self, data: Any, output: bpy.types.NodeSocket, scope: Scope) -> Signal | None:
+    def _carried(self, data: bpy.types.Node, output: NodeSocket, scope: Scope) -> Signal | None:
         if behind := scope.behind(data, output):
-            return None if behind[0] is None else self._passed(data, output, *behind)
-        node, handler = Node(self, data, scope), self._handlers.get(data.type)
-        value = handler(node, output) if handler else node.unsupported()
-        return Signal(value, output.type, node) if value else None
+            return behind[0] and self._passed(Node(self, data, scope), output, behind[0], behind[1])
+        node, handler = Node(self, data, scope), self.handlers.get(data.type)
+        try:
+            value = handler(node, output) if handler else node.needs_bake()
+        except NeedsBake:
+            return left_to_cycles(output, scope, output.type)
+        if self.for_cycles and value and not isinstance(value, tuple) and not _multiplies(data):
+            return left_to_cycles(output, scope, output.type)
+        return Signal(value, output.type) if value else None
 
-    def _passed(self, data: Any, output: Any, socket: Any, scope: Scope) -> Signal | None:
-        """What a reroute, muted node or group's border hands from `socket` to `output`."""
+    def _passed(
+        self, node: "Node", output: NodeSocket, socket: NodeSocket, scope: Scope
+    ) -> Signal | None:
+        """Returns what a reroute, muted node or group's border hands from `socket` to `output`."""
+        target = self.settings.target
         if (signal := self._arriving(socket, scope)) is None:
-            if data.mute or data.type == "REROUTE":
-                is_zero = loose_ends_give_zero(self._target) and scope.origin(socket) is None
+            if FOLDS_CONSTANTS and _is_shader(socket, scope):
+                return None
+            if node.data.mute or node.data.type == "REROUTE":
+                is_zero = loose_ends_give_zero(target) and scope.origin(socket) is None
                 return Signal(ZERO, "VALUE") if is_zero else None
-            signal = Signal(constant(socket), socket.type)
+            signal = Signal(constant(socket, scope), socket.type)
         if signal.kind == socket.type == output.type:
             return signal
-        if FOLDS_CONSTANTS and (signal.source is None or signal.source.is_folded()):
-            return converted(converted(signal, socket.type), output.type)
-        converts = converts_in_passing(self._target, data, output)
+        if FOLDS_CONSTANTS and isinstance(signal.value, tuple):
+            result = converted(converted(signal, socket.type), output.type)
+            computed = scope.origin(socket) and (signal.unconverted or signal)
+            return result._replace(unconverted=computed)
+        converts = converts_in_passing(target, node.data, output)
         return converted(signal, output.type) if converts else signal
 
 
+def _is_shader(socket: NodeSocket, scope: Scope) -> bool:
+    """Returns whether a real shader feeds an input, and not a colour in a Shader socket."""
+    origin = scope.origin(socket)
+    return origin is not None and origin.socket.type == "SHADER"
+
+
+def _multiplies(node: bpy.types.Node) -> bool:
+    """An animated side of such a node stays a factor, however the other side is made."""
+    return getattr(node, "operation", getattr(node, "blend_type", "")) in ("MULTIPLY", "SCALE")
+
+
 class Node:
-    """One node in one scope. Inputs go by name or by position."""
+    """One node in one scope. Its inputs go by name or by position."""
 
     __slots__ = ("data", "inputs", "reader", "scope")
 
     def __init__(self, reader: Reader, data: bpy.types.Node, scope: Scope) -> None:
-        self.reader, self.data, self.scope, self.inputs = reader, data, scope, data.inputs
+        self.reader, self.scope, self.inputs = reader, scope, data.inputs
+        self.data: Any = data
+        """Blender's node, whose settings depend on its type."""
 
     def __getitem__(self, key: str | int) -> Value:
         socket = self.inputs[key]
         if socket in self.scope.links and (value := self.reader.linked(socket, self.scope)):
             return value
-        number = getattr(socket, "default_value", 0.0)
-        return (number,) if type(number) is float else constant(socket)
-
-    def departures(self, neutral: Mapping[str, float]) -> list[str]:
-        """The inputs that the node has, among these, with any other value than the given one."""
-        find, links = self.inputs.get, self.scope.links
-        return [
-            name
-            for name, number in neutral.items()
-            if (socket := find(name)) is not None
-            and (socket in links or socket.default_value != number)
-            and not algebra.equals(self[name], number)
-        ]
+        return constant(socket, self.scope)
 
     def linked(self, key: str | int) -> Value | None:
         return self.reader.linked(self.inputs[key], self.scope)
 
-    def origin(self, key: str | int) -> tuple["Node", bpy.types.NodeSocket] | None:
-        """The node and output that really feed an input."""
+    def origin(self, key: str | int) -> tuple["Node", NodeSocket] | None:
+        """Finds the node and output that really feed an input."""
         if (found := self.scope.origin(self.inputs[key])) is None:
             return None
-        node, output, scope = found
-        return Node(self.reader, node, scope), output
-
-    def is_folded(self) -> bool:
-        """Whether Blender has its result before it hands the tree to a renderer."""
-        pending, seen = [self], set()
-        while pending:
-            node = pending.pop()
-            if node.data.type not in _FOLDED:
-                return False
-            if (place := (node.scope, node.data)) not in seen:
-                seen.add(place)
-                pending += [found[0] for index in node.enabled() if (found := node.origin(index))]
-        return FOLDS_CONSTANTS
+        return Node(self.reader, found.socket.node, found.scope), found.socket
 
     def enabled(self) -> list[int]:
-        """The positions of the inputs that the node uses in its present mode."""
-        return [index for index, each in enumerate(self.inputs[:]) if each.enabled]
+        """Lists the positions of the inputs that the node uses in its present mode."""
+        return [index for index, socket in enumerate(self.inputs[:]) if socket.enabled]
 
-    def unsupported(self, part: str = "", code: Code = Code.PROCEDURAL_INPUT) -> Any:
-        """Notes that the node, or a `part` of it, is lost, and returns None."""
+    def needs_bake(self, part: str = "") -> Any:
+        """Raises `NeedsBake`. Without baking it notes the loss, and returns None."""
+        if self.reader.settings.bakes:
+            raise NeedsBake
+        self.lose(Code.PROCEDURAL_INPUT, part)
+
+    def lose(self, code: Code, part: str = "") -> None:
+        """Notes that the node, or a `part` of it, is not exported."""
         what = f"the node {self.data.label or self.data.name!r}"
         self.reader.lose(code, f"the {part} of {what}" if part else what)
-
-
-_ADVICE = {
-    Code.PROCEDURAL_INPUT: "Bake the result to an image.",
-    Code.UNSUPPORTED_SHADER: "The file holds the nearest that it can.",
-    Code.INVALID_NUMBER: "Correct the value.",
-    Code.MISSING_IMAGE: "Choose an image.",
-}

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from functools import lru_cache, reduce
-from typing import Any
 
 import numpy as np
+from bpy.types import NodeSocket
 
 from ...arrays import Floats
 from ...paw.enums import Channel, Filter, Wrap
 from ...paw.model import Texture
 from ...report import Code
-from ...snapshot.formulas import ONE, Coordinate, Sample, Value, evaluate, leaves
+from ...snapshot.formulas import ONE, Attribute, Coordinate, Sample, Value, evaluate, leaves
 from . import algebra
+from .images import Found
 from .reader import Node
 
 _WRAPS = {"EXTEND": Wrap.CLAMP, "CLIP": Wrap.BORDER, "MIRROR": Wrap.MIRROR}
@@ -34,21 +35,21 @@ _FLIP_V = np.array([[1.0, 0, 0], [0, -1, 0], [0, 1, 1]])
 _PLAIN = Texture(0).transform
 
 
-def image(node: Node, output: Any) -> Value | None:
+def image(node: Node, output: NodeSocket) -> Value | None:
     data = node.data
     if node.reader.kind == "world":
-        return node.unsupported()
+        return node.needs_bake()
     if (found := _source(node)) is None:
         return None
     source, tiles = found
     if data.projection != "FLAT":
-        node.unsupported(f"{data.projection.title()} projection")
+        node.needs_bake(f"{data.projection.title()} projection")
     uv_set, affine = _placement(node, 2)
     transform = _PLAIN
-    if steps := [each for each in (affine, tiles) if each is not None]:
+    if steps := [matrix for matrix in (affine, tiles) if matrix is not None]:
         transform = as_tuples((_FLIP_V @ reduce(np.matmul, steps) @ _FLIP_V)[:, :2])
     wrap = _WRAPS.get(data.extension, Wrap.REPEAT)
-    sampler = Texture(0, Channel.RGB, uv_set, transform, wrap, _filter(data))
+    sampler = Texture(0, Channel.RGB, uv_set, transform, wrap, _filter(node))
     if output.name == "Alpha" and not source.header.alpha and wrap != Wrap.BORDER:
         return ONE
     if output.name == "Alpha" and data.image.alpha_mode == "NONE":
@@ -58,35 +59,36 @@ def image(node: Node, output: Any) -> Value | None:
     return Sample(source, sampler, output.name == "Alpha")
 
 
-def environment(node: Node, output: Any) -> Value | None:
-    """Its sampler's transform is (3, 3), and takes Blender's directions to the image's."""
+def environment(node: Node, output: NodeSocket) -> Value | None:
+    """The sampler's transform is (3, 3), and takes Blender's directions to the image's."""
     if node.reader.kind != "world" or node.data.projection != "EQUIRECTANGULAR":
-        return node.unsupported()
+        return node.needs_bake()
     if (found := _source(node)) is None:
         return None
     _, affine = _placement(node, 3)
     if affine is not None and affine[3, :3].any():
-        node.unsupported("Mapping location")
+        node.needs_bake("Mapping location")
     turn = np.identity(3) if affine is None else affine[:3, :3]
-    return Sample(found[0], Texture(0, transform=as_tuples(turn), filter=_filter(node.data)))
+    return Sample(found[0], Texture(0, transform=as_tuples(turn), filter=_filter(node)))
 
 
-def _source(node: Node) -> Any:
+def _source(node: Node) -> Found | None:
     if node.data.image is None:
-        return node.unsupported("image", Code.MISSING_IMAGE)
-    return node.reader.images.find(node.data, alpha=node.reader.kind != "world")
+        node.lose(Code.MISSING_IMAGE, "image")
+        return None
+    return node.reader.settings.images.find(node.data, alpha=node.reader.kind != "world")
 
 
-def _filter(data: Any) -> Filter:
-    return _FILTERS.get(data.interpolation, Filter.CUBIC)
+def _filter(node: Node) -> Filter:
+    return _FILTERS.get(node.data.interpolation, Filter.CUBIC)
 
 
-def as_tuples(matrix: Floats) -> Any:
+def as_tuples(matrix: Floats) -> tuple[tuple[float, ...], ...]:
     return tuple(map(tuple, (matrix + 0.0).tolist()))
 
 
 def _vector(node: Node) -> Value:
-    """Its Vector input, after the mapping that the sidebar offers on the node itself."""
+    """Reads the Vector input, after the mapping that the sidebar offers on the node itself."""
     vector = node.linked("Vector")
     # A group's Vector input that nothing feeds leaves the node its usual coordinates.
     if vector is None or (algebra.equals(vector, 0) and node.origin("Vector") is None):
@@ -97,20 +99,20 @@ def _vector(node: Node) -> Value:
 
 
 def _placement(node: Node, width: int) -> tuple[str, Floats | None]:
-    """The coordinates that an image node reads, and the map that it applies to them, if any."""
+    """Returns the coordinates that an image node reads, and any map that it applies to them."""
     vector = _vector(node)
     first, *others = leaves(vector) or (Coordinate(),)
-    if isinstance(first, Sample) or others:
-        return "", node.unsupported("Vector input")
+    if not isinstance(first, Attribute | Coordinate) or others:
+        return "", node.needs_bake("Vector input")
     if vector == first:
         return first.name, None
     affine = _affine(vector, width)
-    return first.name, node.unsupported("Vector input") if affine is None else affine
+    return first.name, node.needs_bake("Vector input") if affine is None else affine
 
 
 @lru_cache(4)  # The images of a material tend to share one Mapping node.
 def _affine(vector: Value, width: int) -> Floats | None:
-    """`vector` as a matrix (width + 1, width + 1) on its one leaf, offset last, if it is one."""
+    """Returns `vector` as a matrix on its one leaf, with the offset last, if it is affine."""
     probes = _PROBES[width]
     points = (np.zeros(probes.shape) + evaluate(vector, lambda _: probes, np.float64))[:, :width]
     moves = points - points[0]

@@ -1,148 +1,149 @@
-"""Each of Blender's shaders as the inputs of a metallic-roughness surface."""
+"""Each of Blender's shaders as the inputs of a Principled surface."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...paw.enums import Channel
+from ...paw.material_inputs import INPUTS, Usage
 from ...report import Code
-from ...snapshot.formulas import ONE, ZERO, Value, call, channel_of
-from . import algebra as a
-from . import functions as f
+from ...snapshot.formulas import ONE, ZERO, Value, channel_of
+from . import algebra
+from .directions import read_normal, read_rotation
 from .reader import Node
-from .sockets import constant
 
-_LAYERS = ("Subsurface Weight", "Transmission Weight", "Coat Weight", "Sheen Weight")
-_LACKING = {
-    "BSDF_PRINCIPLED": dict.fromkeys((*_LAYERS, "Diffuse Roughness", "Thin Film Thickness"), 0.0),
-    "BSDF_DIFFUSE": {"Roughness": 0.0},
-    "BSDF_GLOSSY": {"Anisotropy": 0.0},
-    "BSDF_METALLIC": {"Anisotropy": 0.0, "Edge Tint": 1.0, "Thin Film Thickness": 0.0},
+_BASICS = {"base_color": "Color", "roughness": "Roughness", "normal": "Normal"}
+_FILM = {"thin_film_thickness": "Thin Film Thickness", "thin_film_ior": "Thin Film IOR"}
+_BRUSHED = {"anisotropy": "Anisotropy", "anisotropy_rotation": "Rotation"}
+_SOCKETS = {
+    "BSDF_PRINCIPLED": {row.name: row.socket for row in INPUTS.values() if row.socket},
+    "BSDF_DIFFUSE": {"base_color": "Color", "diffuse_roughness": "Roughness", "normal": "Normal"},
+    "BSDF_GLOSSY": _BASICS | _BRUSHED,
+    "BSDF_METALLIC": _BASICS
+    | {"base_color": "Base Color", "specular_tint": "Edge Tint"}
+    | _BRUSHED
+    | _FILM,
+    "BSDF_GLASS": _BASICS | {"ior": "IOR"} | _FILM,
+    "BSDF_REFRACTION": _BASICS | {"ior": "IOR"},
+    "BSDF_SHEEN": {"sheen_tint": "Color", "sheen_roughness": "Roughness", "normal": "Normal"},
+    "SUBSURFACE_SCATTERING": {
+        "base_color": "Color",
+        "subsurface_radius": "Radius",
+        "subsurface_anisotropy": "Anisotropy",
+        "normal": "Normal",
+    },
 }
-"""The inputs of each shader that the file lacks, and the values at which they have no effect."""
-_LACKING_IN_HIGHLIGHTS = {"Specular Tint": 1.0, "Anisotropic": 0.0}
-_METALS = ("BSDF_GLOSSY", "BSDF_METALLIC")
-_SHINY = (*_METALS, "BSDF_GLASS", "EEVEE_SPECULAR")
-_IOR, _LEAST_IOR = 1.5, 1e-5
-_FLAT = (0.5, 0.5, 1.0)
-_LARGEST = 1e6
+"""The socket that each input comes from, by the shader's type. Blender may lack some of them."""
 
+_IMPLIED: dict[str, dict[str, Value]] = {
+    "BSDF_GLOSSY": {"metallic": ONE, "specular": ONE},
+    "BSDF_METALLIC": {"metallic": ONE, "specular": ONE},
+    "BSDF_GLASS": {"transmission": ONE, "specular": ONE},
+    "BSDF_REFRACTION": {"transmission": ONE},
+    "BSDF_SHEEN": {"sheen": ONE},
+    "SUBSURFACE_SCATTERING": {"subsurface": ONE},
+    "EEVEE_SPECULAR": {"specular": ONE},
+}
+"""The inputs that a shader's type decides."""
 
-@dataclass(frozen=True, slots=True)
-class NormalMap:
-    color: Value
-    strength: float
-    uv_set: str
+BLACK: dict[str, Value] = {"base_color": ZERO, "roughness": ONE, "specular": ZERO}
+"""A surface that reflects nothing has these in the place of the usual defaults."""
 
 
 @dataclass(frozen=True, slots=True)
 class Surface:
-    """The defaults are a black one, which is what an unplugged shader input draws."""
+    """The default is a black surface, which is what an unplugged shader input draws."""
 
-    base_color: Value = ZERO
-    metallic: Value = ZERO
-    roughness: Value = ONE
-    emission: Value = ZERO
-    alpha: Value = ONE
-    normal: NormalMap | None = None
-    ior: float = _IOR
-    specular: float = 0.0
+    inputs: Mapping[str, Value]
+    """The inputs that the shader has, by the names in `INPUTS`."""
     reflects: bool = False
     one_sided: bool = False
 
+    def __getitem__(self, name: str) -> Value:
+        return self.inputs.get(name) or BLACK.get(name) or INPUTS[name].default
 
-def read_shader(node: Node, kind: str) -> Surface:
-    """Any but Mix Shader and Add Shader. `kind` is its type."""
-    if kind == "BSDF_PRINCIPLED":
-        return _principled(node)
+
+def read_shader(node: Node) -> Surface:
+    """Reads any shader but Mix Shader and Add Shader."""
+    kind = node.data.type
     if kind in ("EMISSION", "BACKGROUND"):
-        return Surface(emission=_emission(node, "Color", "Strength"))
+        return Surface({"emission": _times(node, "Color", "Strength")})
     if kind == "BSDF_TRANSPARENT":
-        if not a.equals(node[0], 1):
-            node.unsupported("tint", Code.UNSUPPORTED_SHADER)
-        return Surface(alpha=a.complement(a.saturate(channel_of(node[0], Channel.LUMINANCE))))
-    return _simple(node, kind)
+        if node[0] not in (ONE, ONE * 3):
+            node.lose(Code.UNSUPPORTED_SHADER, "tint")
+        passed = algebra.saturate(channel_of(node[0], Channel.LUMINANCE))
+        return Surface({"alpha": algebra.complement(passed)})
+    inputs, find = dict(_IMPLIED.get(kind, ())), node.inputs.get
+    if (sockets := _SOCKETS.get(kind)) is None:
+        node.lose(Code.UNSUPPORTED_SHADER)
+        sockets = _BASICS | ({} if find("Color") else {"base_color": "Base Color"})
+        inputs["base_color"] = INPUTS["base_color"].default
+    for name, socket in sockets.items():
+        layer = INPUTS[name].layer
+        if not (layer and algebra.equals(inputs.get(layer, ZERO), 0)) and find(socket):
+            inputs[name] = _input(node, name, socket)
+    if kind == "BSDF_GLOSSY":
+        inputs |= _glossy_anisotropy(node, inputs["anisotropy"])
+    elif kind == "BSDF_METALLIC" and node.data.fresnel_type == "PHYSICAL_CONDUCTOR":
+        node.lose(Code.UNSUPPORTED_SHADER, "colour at grazing angles")
+        head_on = algebra.reflectance(node["IOR"], node["Extinction"])
+        inputs |= {"base_color": head_on, "specular_tint": ONE}
+    elif find("Thin Wall") and node["Thin Wall"] != ZERO:
+        node.lose(Code.UNSUPPORTED_SHADER, "Thin Wall")
+    return Surface(inputs, reflects=True)
 
 
-def _emission(node: Node, color: str, strength: str) -> Value:
-    power = node[strength]
-    return ZERO if power == ZERO else a.product(node[color], power)
+def _input(node: Node, name: str, socket: str) -> Value:
+    match name:
+        case "emission":
+            return _times(node, socket, "Emission Strength")
+        case "specular":
+            return algebra.product(node[socket], (2.0,))
+        case "subsurface_radius":
+            radius = _times(node, socket, socket.replace("Radius", "Scale"))
+            return algebra.product(radius, (node.reader.settings.unit,))
+        case "anisotropy_rotation":
+            return read_rotation(node, node[socket])
+    return read_normal(node, socket) if INPUTS[name].usage is Usage.NORMAL else node[socket]
 
 
-def _principled(node: Node) -> Surface:
-    _note_lacking(node, _LACKING["BSDF_PRINCIPLED"])
-    ior, specular = _ior(node), 2 * max(_number(node, "Specular IOR Level", 0.5), 0.0)
-    if specular or node["Metallic"] != ZERO:
-        _note_lacking(node, _LACKING_IN_HIGHLIGHTS)
-    emission = _emission(node, "Emission Color", "Emission Strength")
-    values = (node["Base Color"], node["Metallic"], node["Roughness"], emission, node["Alpha"])
-    return Surface(*values, _normal(node), ior, specular, reflects=True)
+def _times(node: Node, socket: str, scale: str) -> Value:
+    """A `socket` that its `scale` switches off is not read, and so cannot cause a warning."""
+    factor = node[scale]
+    return ZERO if algebra.equals(factor, 0) else algebra.product(node[socket], factor)
 
 
-def _simple(node: Node, kind: str) -> Surface:
-    """Diffuse and Glossy; of any other shader, what it has in common with them."""
-    inputs = node.inputs
-    if kind in _LACKING:
-        _note_lacking(node, _LACKING[kind])
-    else:
-        node.unsupported(code=Code.UNSUPPORTED_SHADER)
-    return Surface(
-        base_color=_color(node),
-        metallic=ONE if kind in _METALS else ZERO,
-        roughness=node["Roughness"] if kind != "BSDF_DIFFUSE" and "Roughness" in inputs else ONE,
-        normal=_normal(node) if "Normal" in inputs else None,
-        ior=_ior(node) if kind == "BSDF_GLASS" else _IOR,
-        specular=float(kind in _SHINY),
-        reflects=True,
-    )
+def _glossy_anisotropy(node: Node, amount: Value) -> dict[str, Value]:
+    """The Glossy BSDF has a scale of its own, on which the sign chooses the direction."""
+    if algebra.equals(amount, 0):
+        return {}
+    aspect = algebra.complement(algebra.math("ABSOLUTE", amount))
+    stretch = algebra.complement(algebra.product(aspect, aspect))
+    across = algebra.product(algebra.math("GREATER_THAN", amount, ZERO), (0.25,))
+    return {
+        "anisotropy": algebra.product(stretch, (1 / 0.9,)),
+        "anisotropy_rotation": read_rotation(node, algebra.total(node["Rotation"], across)),
+    }
 
 
-def _color(node: Node) -> Value:
-    if getattr(node.data, "fresnel_type", "") == "PHYSICAL_CONDUCTOR":
-        node.unsupported("colour at grazing angles", Code.UNSUPPORTED_SHADER)
-        return call(f.reflectance, node["IOR"], node["Extinction"])
-    return node[0] if node.inputs and node.inputs[0].type == "RGBA" else (0.8,)
-
-
-def _note_lacking(node: Node, neutral: dict[str, float]) -> None:
-    for name in node.departures(neutral):
-        node.unsupported(name.removesuffix(" Weight"), Code.UNSUPPORTED_SHADER)
-
-
-def _ior(node: Node) -> float:
-    return max(_number(node, "IOR", _IOR), _LEAST_IOR)
-
-
-def _number(node: Node, name: str, usual: float, code: Code = Code.UNSUPPORTED_SHADER) -> float:
-    """An input for which the file has one number and no texture."""
-    value = node[name]
-    if not isinstance(value, tuple):
-        node.unsupported(f"varying {name}", code)
-        value = constant(node.inputs[name])
-    if not math.isfinite(value[0]):
-        node.unsupported(name, Code.INVALID_NUMBER)
-        return usual
-    return min(value[0], _LARGEST)
-
-
-def _normal(node: Node) -> NormalMap | None:
-    if (origin := node.origin("Normal")) is None:
-        return None
-    node, output = origin
-    data = node.data
-    if data.type in ("BUMP", "BEVEL"):
-        if data.type == "BEVEL" or node.origin("Height"):
-            node.unsupported()
-        return _normal(node)
-    if data.type == "NEW_GEOMETRY" and output.name == "Normal":
-        return None
-    if data.type != "NORMAL_MAP":
-        return node.unsupported()
-    if data.space != "TANGENT":
-        return node.unsupported("object or world space")
-    color = node["Color"]
-    if isinstance(color, tuple):
-        return None if color == _FLAT else node.unsupported("constant tilt")
-    strength = max(_number(node, "Strength", 1.0, Code.PROCEDURAL_INPUT), 0.0)
-    if getattr(data, "convention", "OPENGL") == "DIRECTX":
-        color = call(f.lerp, color, a.complement(color), (0.0, 1.0, 0.0))
-    return NormalMap(color, strength, data.uv_map)
+def read_absorption(node: Node, key: str | int) -> Value:
+    """Reads the volume shader at an input, as the share of light that it absorbs in a metre."""
+    if (origin := node.origin(key)) is None:
+        return ZERO
+    node, kind = origin[0], origin[0].data.type
+    if kind == "ADD_SHADER":
+        return algebra.total(read_absorption(node, 0), read_absorption(node, 1))
+    absorbed: Value = ZERO
+    if kind == "VOLUME_ABSORPTION":
+        absorbed = algebra.product(algebra.complement(node["Color"]), node["Density"])
+    elif kind == "VOLUME_COEFFICIENTS":
+        absorbed = node["Absorption Coefficients"]
+    if not isinstance(absorbed, tuple) or not math.isfinite(sum(absorbed)):
+        node.lose(Code.UNSUPPORTED_SHADER, "varying density")
+        return ZERO
+    others = ("Scatter Coefficients", "Emission Coefficients")
+    if kind != "VOLUME_ABSORPTION" and not (
+        kind == "VOLUME_COEFFICIENTS" and all(algebra.equals(node[name], 0) for name in others)
+    ):
+        node.lose(Code.UNSUPPORTED_SHADER)
+    return algebra.product(absorbed, (1 / node.reader.settings.unit,))

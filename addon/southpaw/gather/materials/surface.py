@@ -1,95 +1,104 @@
-"""Reduces a tree of shaders to the inputs of one metallic-roughness surface."""
+"""Reduces a tree of shaders to the inputs of one surface."""
 
 from dataclasses import replace
 
+from ...paw.material_inputs import INPUTS, Usage
 from ...report import Code
-from ...snapshot.formulas import ONE, ZERO, Value
-from . import algebra as a
-from . import functions as f
+from ...snapshot.formulas import ZERO, Animated, Value
+from . import algebra
+from .directions import MESH_NORMAL
 from .reader import Node
 from .shaders import Surface, read_shader
 
+_SHARED_WITH_EMISSION = ("base_color", "emission", "specular")
+"""A shader that only emits dims these. It has no finish of its own to mix into the others."""
+
+_HIGHLIGHT = ("roughness", "ior", "specular_tint")
+"""These have no meaning in a shader that lacks them."""
+
 
 def read_surface(node: Node, key: str | int) -> Surface:
-    """What arrives at one shader input of `node`."""
+    """Reads what arrives at one shader input of `node`."""
     if (origin := node.origin(key)) is None or origin[1].type != "SHADER":
-        return Surface(emission=node.linked(key) or ZERO)
+        return Surface({"emission": node.linked(key) or ZERO})
     shader, output = origin
     known, place = node.reader.known, (shader.scope, output)
     if place not in known:
-        kind = shader.data.type
-        known[place] = _JOINS[kind](shader) if kind in _JOINS else read_shader(shader, kind)
+        known[place] = _JOINS.get(shader.data.type, read_shader)(shader)
     return known[place]
 
 
 def _mixed(node: Node) -> Surface:
     control = node.origin(0)
-    if control and control[1].name == "Backfacing" and read_surface(node, 2).alpha == ZERO:
+    if control and control[1].name == "Backfacing" and _is_invisible(read_surface(node, 2)):
         return replace(read_surface(node, 1), one_sided=True)
-    factor = a.saturate(node[0])
-    if factor in (ZERO, ONE):
+    factor = algebra.saturate(node[0])
+    if algebra.equals(factor, 0) or algebra.equals(factor, 1):
         return read_surface(node, 1 if factor == ZERO else 2)
     first, second = read_surface(node, 1), read_surface(node, 2)
-    alpha = a.mix(first.alpha, second.alpha, factor)
-    if ZERO in (first.alpha, second.alpha):
-        return replace(second if first.alpha == ZERO else first, alpha=alpha)
-    return _blended(node, first, second, factor, alpha)
+    alpha = algebra.mix(first["alpha"], second["alpha"], factor)
+    if _is_invisible(first) or _is_invisible(second):
+        shown = second if _is_invisible(first) else first
+        return replace(shown, inputs={**shown.inputs, "alpha": alpha})
+    if not algebra.same(first["alpha"], second["alpha"]):
+        factor = algebra.math("DIVIDE", algebra.product(factor, second["alpha"]), alpha)
+    inputs = _blended(node, first, second, factor) | {"alpha": alpha}
+    return Surface(inputs, first.reflects or second.reflects, first.one_sided and second.one_sided)
 
 
-def _blended(node: Node, first: Surface, second: Surface, factor: Value, alpha: Value) -> Surface:
-    """Two surfaces that both show."""
-    # A shader that only emits has no finish of its own to mix in.
-    near = first if first.reflects else second
-    far = second if second.reflects else near
-    finishes = {(x.metallic, x.roughness, x.normal, x.ior, x.specular) for x in (near, far)}
-    varying = not isinstance(factor, tuple) and first.specular != second.specular
-    if len(finishes) > 1 or first.alpha != second.alpha or varying:
-        node.unsupported("exact blend", Code.UNSUPPORTED_SHADER)
-    share, metals = _share(factor, 0.5), (_share(near.metallic, 0.0), _share(far.metallic, 0.0))
-    weights = (1 - share) * (1 - metals[0]), share * (1 - metals[1])
-    ior, specular = _mixed_reflection(first, second, weights)
-    return Surface(
-        base_color=a.mix(first.base_color, second.base_color, factor),
-        metallic=a.mix(near.metallic, far.metallic, factor),
-        roughness=a.mix(near.roughness, far.roughness, factor),
-        emission=a.mix(first.emission, second.emission, factor),
-        alpha=alpha,
-        normal=near.normal or far.normal,
-        ior=ior,
-        specular=specular,
-        reflects=near.reflects,
-        one_sided=first.one_sided and second.one_sided,
-    )
+def _is_invisible(surface: Surface) -> bool:
+    return algebra.equals(surface["alpha"], 0)
 
 
-def _share(value: Value, otherwise: float) -> float:
-    """`value` from 0 to 1, unless it varies or is not a number."""
-    value = a.saturate(value)
-    return value[0] if isinstance(value, tuple) and a.bounded(value) else otherwise
+def _blended(node: Node, first: Surface, second: Surface, factor: Value) -> dict[str, Value]:
+    """Mixes each input. That is exact where a mask chooses one side, or if only colours differ."""
+    inputs, exact = {}, True
+    for name in dict.fromkeys([*first.inputs, *second.inputs]):
+        near, far = _mixable(first, name), _mixable(second, name)
+        inputs[name] = algebra.mix(near, far, factor) if near and far else near or far or ZERO
+        exact &= name in (*_SHARED_WITH_EMISSION, "alpha") or not near or not far or near == far
+    if type(factor) is tuple and not exact:
+        node.lose(Code.UNSUPPORTED_SHADER, "exact blend")
+    return inputs | _mixed_reflection(first, second, factor)
 
 
-def _mixed_reflection(
-    first: Surface, second: Surface, weights: tuple[float, float]
-) -> tuple[float, float]:
-    """The IOR of the side that reflects more, and the specular that gives their mean head-on."""
-    sides = first, second
-    light = [w * x.specular * f.reflectance(x.ior) for x, w in zip(sides, weights, strict=True)]
-    if not any(weights):  # Both are metals.
-        return first.ior, first.specular
-    if not any(light):
-        return first.ior, 0.0
-    ior = sides[light[1] > light[0]].ior
-    return ior, sum(light) / sum(weights) / f.reflectance(ior)
+def _mixable(surface: Surface, name: str) -> Value | None:
+    """Returns one side's share of an input, or None if the other side alone decides it."""
+    if name in surface.inputs or name in _SHARED_WITH_EMISSION:
+        return surface[name]
+    if not surface.reflects or name in _HIGHLIGHT or INPUTS[name].layer:
+        return None
+    return MESH_NORMAL if INPUTS[name].usage is Usage.NORMAL else surface[name]
+
+
+def _mixed_reflection(first: Surface, second: Surface, factor: Value) -> dict[str, Value]:
+    """Keeps the IOR of the side that reflects more, with the specular that gives their mean."""
+    sides, numbers = (first, second), ("metallic", "specular", "ior")
+    weights, light = [], []
+    for side, share in zip(sides, (algebra.complement(factor), factor), strict=True):
+        values = [share, *(side[name] for name in numbers)]
+        if not all(isinstance(value, tuple) and type(value) is not Animated for value in values):
+            return {}
+        weight = algebra.product(share, algebra.complement(algebra.saturate(side["metallic"])))
+        head_on = algebra.product(side["specular"], algebra.reflectance(side["ior"]))
+        weights.append(weight)
+        light.append(algebra.product(weight, head_on))
+    if algebra.equals(algebra.total(*weights), 0):  # Both are metals.
+        return {}
+    ior = sides[algebra.equals(algebra.math("GREATER_THAN", light[1], light[0]), 1)]["ior"]
+    whole = algebra.product(algebra.total(*weights), algebra.reflectance(ior))
+    return {"ior": ior, "specular": algebra.math("DIVIDE", algebra.total(*light), whole)}
 
 
 def _added(node: Node) -> Surface:
     first, second = read_surface(node, 0), read_surface(node, 1)
     main, other = (second, first) if second.reflects and not first.reflects else (first, second)
-    if other.reflects or (first.alpha, second.alpha) != (ONE, ONE):
-        node.unsupported("exact sum", Code.UNSUPPORTED_SHADER)
-    if main.alpha == ZERO:
-        main, other = other, main
-    return replace(main, emission=a.total(first.emission, second.emission))
+    if other.reflects or not all(algebra.equals(side["alpha"], 1) for side in (first, second)):
+        node.lose(Code.UNSUPPORTED_SHADER, "exact sum")
+    if _is_invisible(main):
+        main = other
+    emission = algebra.total(first["emission"], second["emission"])
+    return replace(main, inputs={**main.inputs, "emission": emission})
 
 
 _JOINS = {"MIX_SHADER": _mixed, "ADD_SHADER": _added}

@@ -1,80 +1,128 @@
 """Follows links as the renderer does: through reroutes, muted nodes and node groups."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Node, NodeSocket, NodeTree
 
-Links = dict[bpy.types.NodeSocket, bpy.types.NodeLink]
+from ..versions import FOLDS_CONSTANTS, assigned, slot_curves
+
+AnimatedPaths = dict[tuple[str, ...], list[str]]
+"""The data paths of the keyed or driven sockets, by the `Scope.path` of their tree."""
 
 _GROUPS = (bpy.types.ShaderNodeGroup, bpy.types.ShaderNodeCustomGroup)
+
+
+class Place(NamedTuple):
+    """A socket in one use of its tree."""
+
+    socket: NodeSocket
+    scope: "Scope"
 
 
 class Scope:
     """One use of a node tree: a material's own, or a group's inside `node` of `parent`."""
 
-    __slots__ = ("_inner", "_tree", "links", "node", "parent")
+    __slots__ = ("_animated_paths", "_inner", "animated", "links", "node", "parent", "path", "tree")
 
-    def __init__(self, tree: Any, node: Any = None, parent: "Scope | None" = None) -> None:
-        self._tree, self.node, self.parent = tree, node, parent
-        self._inner: dict[bpy.types.Node, tuple[Any, Scope]] = {}
-        self.links: Links = {
-            link.to_socket: link
-            for link in tree.links[:]
-            if link.is_valid and not link.is_muted and link.from_socket.enabled
-        }
-        """By the input that they feed, as `NodeSocket.links` searches the whole tree."""
+    def __init__(
+        self,
+        tree: NodeTree,
+        animated_paths: AnimatedPaths | None,
+        node: Node | None = None,
+        parent: "Scope | None" = None,
+    ) -> None:
+        """Trees that `animated_paths` lacks are added to it. Without it, nothing is animated."""
+        self.tree, self.node, self.parent, self._animated_paths = tree, node, parent, animated_paths
+        self.path: tuple[str, ...] = (*parent.path, node.name) if parent and node else ()
+        self._inner: dict[Node, tuple[Node | None, Scope]] = {}
+        self.links = {link.to_socket: link for link in tree.links[:] if _carries(link)}
+        """The links by the input that they feed, as `NodeSocket.links` searches the whole tree."""
+        self.animated: set[object] = set()
+        """The sockets whose typed value is keyed or driven."""
+        if animated_paths is not None:
+            if self.path not in animated_paths:
+                animated_paths[self.path] = list(_animated_sockets(tree))
+            for path in animated_paths[self.path]:
+                with suppress(ValueError):  # An action can name what is gone.
+                    self.animated.add(tree.path_resolve(path))
 
-    def output(self, target: str) -> "tuple[Any, Scope] | None":
-        """The output node that the renderer `target` uses, which can lie in a group."""
-        if node := self._tree.get_output_node(target):
+    def output(self, target: str) -> "tuple[Node, Scope] | None":
+        """Finds the output node that the renderer `target` uses, which can lie in a group."""
+        if node := self.tree.get_output_node(target):
             return node, self
-        for group in filter(_is_group, self._tree.nodes):
+        for group in filter(_is_group, self.tree.nodes):
             if found := self._enter(group)[1].output(target):
                 return found
         return None
 
-    def behind(self, node: Any, output: Any) -> "tuple[Any, Scope] | None":
-        """The input whose value `output` carries, if its `node` only passes one on.
+    def behind(self, node: Node, output: NodeSocket) -> "tuple[NodeSocket | None, Scope] | None":
+        """Finds the input whose value `output` carries, if its `node` only passes one on.
 
         The input is None where nothing is passed on.
         """
         if node.mute:
-            passed = (each.from_socket for each in node.internal_links if each.to_socket == output)
+            passed = (link.from_socket for link in node.internal_links if link.to_socket == output)
             return next(passed, None), self
         kind = node.type
         if kind == "REROUTE":
             return node.inputs[0], self
         if kind == "GROUP_INPUT":
-            return (_same(output, self.node), self.parent) if self.parent else (None, self)
+            return _across_border(output, self.node), self.parent or self
         if _is_group(node):
             end, scope = self._enter(node)
-            return end and _same(output, end), scope
+            return _across_border(output, end), scope
         return None
 
-    def origin(self, socket: Any) -> "tuple[Any, Any, Scope] | None":
-        """The node and output that really feed an input, and their scope."""
+    def origin(self, socket: NodeSocket | None) -> Place | None:
+        """Finds the output that really feeds an input."""
         scope = self
         while link := scope.links.get(socket):
-            node, output = link.from_node, link.from_socket
-            if (behind := scope.behind(node, output)) is None:
-                return node, output, scope
+            if (behind := scope.behind(link.from_node, link.from_socket)) is None:
+                return Place(link.from_socket, scope)
             socket, scope = behind
         return None
 
-    def _enter(self, group: bpy.types.Node) -> "tuple[Any, Scope]":
-        """The Group Output node that counts, if there is one, and the scope inside `group`."""
+    def _enter(self, group: Node) -> "tuple[Node | None, Scope]":
+        """Returns the Group Output node that counts, and the scope inside `group`."""
         if group not in self._inner:
-            ends = [each for each in group.node_tree.nodes if each.type == "GROUP_OUTPUT"]
-            end = max(ends, key=lambda each: each.is_active_output, default=None)
-            self._inner[group] = end, Scope(group.node_tree, group, self)
+            inside = Scope(group.node_tree, self._animated_paths, group, self)
+            self._inner[group] = group_output(inside.tree), inside
         return self._inner[group]
 
 
-def _is_group(node: bpy.types.Node) -> bool:
+def group_output(tree: NodeTree) -> Node | None:
+    ends = [node for node in tree.nodes if isinstance(node, bpy.types.NodeGroupOutput)]
+    return max(ends, key=lambda end: end.is_active_output, default=None)
+
+
+def _carries(link: bpy.types.NodeLink) -> bool:
+    """From 5.0 a colour goes on from a Shader socket, although the editor shows the link in red."""
+    valid = link.is_valid or (
+        FOLDS_CONSTANTS and link.from_socket.type == "SHADER" != link.to_socket.type
+    )
+    return valid and not link.is_muted and link.from_socket.enabled
+
+
+def _is_group(node: Node) -> bool:
     return isinstance(node, _GROUPS) and node.node_tree is not None
 
 
-def _same(output: bpy.types.NodeSocket, node: bpy.types.Node) -> Any:
-    """The input of `node` that stands for `output` on the other side of a group's border."""
-    identifier = output.identifier
-    return next((each for each in node.inputs if each.identifier == identifier), None)
+def _across_border(output: NodeSocket, node: Node | None) -> NodeSocket | None:
+    """Finds the input of `node` that stands for `output` on the other side of a group's border."""
+    identifier, inputs = output.identifier, node.inputs if node else ()
+    return next((socket for socket in inputs if socket.identifier == identifier), None)
+
+
+def _animated_sockets(tree: NodeTree) -> Iterator[str]:
+    if (animation := tree.animation_data) is None:
+        return
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    played = (pair for user in (animation, *strips) for pair in assigned(user))
+    keyed = (curve for action, slot in played for curve in slot_curves(action, slot))
+    for curve in (*animation.drivers, *keyed):
+        socket, _, name = curve.data_path.rpartition(".")
+        if name == "default_value":
+            yield socket

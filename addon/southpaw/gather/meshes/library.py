@@ -149,7 +149,9 @@ class MeshLibrary:
             if slot.link == "OBJECT" and slot.material:
                 shown[position] = slot.material
         used = (shown[slot] for slot in used_slots)
-        return tuple([self._shading.index(material and material.original) for material in used])
+        return tuple(
+            [self._shading.index(material and material.original, owner) for material in used]
+        )
 
 
 def _used_slots(mesh: CornerMesh) -> list[int]:

@@ -13,14 +13,14 @@ from ...snapshot.meshes import CornerMesh, Layer
 from ..job import Job
 from .attributes import read_attribute
 
-_READS_COLORS = MaterialFlag.VERTEX_COLOR | MaterialFlag.VERTEX_ALPHA
+_READS_COLORS = MaterialFlag.VERTEX_COLOR | MaterialFlag.VERTEX_ALPHA | MaterialFlag.VERTEX_EMISSION
 
 
 def with_named_attributes(
     mesh: CornerMesh, owner: bpy.types.Object, source: bpy.types.Mesh, material: Material
 ) -> CornerMesh:
     """An Attribute node reads UVs or colours from any attribute or vertex group of `source`."""
-    wanted = [(Semantic.UV, texture.uv_set) for texture in material.maps.values()]
+    wanted = [(Semantic.UV, texture.uv_set) for texture in material.textures]
     for semantic, name in (*wanted, (Semantic.COLOR, material.color_set)):
         absent = name and name not in _names(mesh, semantic)
         if absent and (layer := read_attribute(owner, source, name, semantic)):
@@ -43,7 +43,7 @@ def with_layers_for_materials(
 
 def _tangent_sets(mode: str, mesh: CornerMesh, materials: Sequence[Material]) -> tuple[str, ...]:
     """Returns the UV sets that get tangents, under this value of the `tangents` option."""
-    asked = [material.tangent_set for material in materials if "normal" in material.maps]
+    asked = [material.tangent_set for material in materials if material.needs_tangents]
     if mode == "always":
         asked.append("")
     if mode == "never" or not asked:
@@ -57,7 +57,7 @@ def _warn_of_missing_uvs(
     warnings: Warnings, mesh: CornerMesh, material: Material, owner: str
 ) -> None:
     """Blender then samples one texel, which is rarely what the artist meant."""
-    for name in (texture.uv_set for texture in material.maps.values()):
+    for name in (texture.uv_set for texture in material.textures):
         if _lacks(mesh, Semantic.UV, name):
             missing = f"the UV map {name!r}" if name else "a UV map"
             text = f"it lacks {missing}, which material {material.name!r} reads."

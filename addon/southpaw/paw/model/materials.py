@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .. import enums
+from ..material_inputs import DIRECTIONS, INPUTS, Factor
 from .values import Color, Properties
 
 
@@ -12,7 +13,7 @@ class Texture:
     image: int
     channel: enums.Channel = enums.Channel.RGB
     uv_set: str = ""
-    transform: tuple[tuple[float, float], ...] = ((1.0, 0.0), (0.0, 1.0), (0.0, 0.0))
+    transform: tuple[tuple[float, ...], ...] = ((1.0, 0.0), (0.0, 1.0), (0.0, 0.0))
     wrap: enums.Wrap = enums.Wrap.REPEAT
     filter: enums.Filter = enums.Filter.LINEAR
 
@@ -23,22 +24,28 @@ class Material:
 
     name: str = ""
     flags: enums.MaterialFlag = field(default=enums.MaterialFlag(0))
-    base_color: Color = (0.8, 0.8, 0.8)
-    alpha: float = 1.0
-    metallic: float = 0.0
-    roughness: float = 0.5
-    ior: float = 1.5
-    specular: float = 1.0
-    emission: Color = (0.0, 0.0, 0.0)
-    normal_strength: float = 1.0
-    occlusion_strength: float = 1.0
+    factors: Mapping[str, Factor] = field(default_factory=dict)
+    """By the names in `INPUTS`. An input that is absent has its default."""
     alpha_mode: enums.AlphaMode = enums.AlphaMode.OPAQUE
     alpha_cutoff: float = 0.5
     color_set: str = ""
     tangent_set: str = ""
     maps: Mapping[str, Texture] = field(default_factory=dict)
-    """By the names in `schema.MAPS`."""
+    """By the names in `INPUTS`."""
+    extra_maps: Mapping[str, Texture] = field(default_factory=dict)
+    """Images for the engine's own shader, by the label of their node."""
     properties: Properties = field(default_factory=dict)
+
+    def factor(self, name: str) -> Factor:
+        return self.factors.get(name) or INPUTS[name].default
+
+    @property
+    def textures(self) -> list[Texture]:
+        return [*self.maps.values(), *self.extra_maps.values()]
+
+    @property
+    def needs_tangents(self) -> bool:
+        return any(name in self.maps for name in DIRECTIONS) or self.factor("anisotropy") != (0,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +72,7 @@ class Image:
     height: int
     color_space: enums.ColorSpace
     data: bytes
-    """The whole file. It is embedded unless it has a `path`."""
+    """This is the whole file, which is embedded unless it has a `path`."""
     path: str = ""
     compression: enums.Compression = enums.Compression.NONE
     dxgi_format: int = 0

@@ -1,27 +1,52 @@
 """Materials, textures and images as a reader sees them."""
 
 from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
 
 from ...errors import Error
-from .. import schema
+from ..material_inputs import INPUTS, Usage
+from ..schema.materials import FIXED_MAPS
 from .records import Record
 from .tables import drafted
 
+_ATTRIBUTES = {name: row for row in INPUTS.values() for name in (row.factor, f"{row.name}_map")}
+
 
 class Material(Record, table="materials"):
-    """A metallic-roughness surface."""
+    """A surface. Every input's factor is an attribute, and so is its texture, as `<input>_map`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self._fields or name not in _ATTRIBUTES:
+            return super().__getattr__(name)
+        row = _ATTRIBUTES[name]
+        stored = next((record for record in self.inputs if record.kind == row.kind), None)
+        if name != row.factor:
+            return stored and stored.map
+        factor = stored.factor if stored else np.array(row.default, np.float32)
+        return factor if row.usage is Usage.COLOR else factor[0].item()
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_ATTRIBUTES})
 
     @property
     def reflectance(self) -> float:
-        """Head-on, of the part that is not metal: F0."""
+        """The share of light that the part that is not metal reflects head-on: F0."""
         ior: float = max(self.ior, 0)
         return float(min(self.specular * ((ior - 1) / (ior + 1)) ** 2, 1))
 
     @property
     def maps(self) -> dict[str, "Texture"]:
-        """The textures that it has, by input."""
-        found = {name: getattr(self, f"{name}_map") for name in schema.MAPS}
-        return {name: texture for name, texture in found.items() if texture}
+        """The textures that the material has, by input."""
+        later = {record.kind.name.lower(): record.map for record in self.inputs}
+        found = later | {name: getattr(self, f"{name}_map") for name in FIXED_MAPS}
+        return {name: found[name] for name in INPUTS if found.get(name)}
+
+    @property
+    def extra_maps(self) -> dict[str, "Texture"]:
+        """The textures for the engine's own shader, by their labels."""
+        return {record.name: record.map for record in self.extra_textures}
 
 
 class Texture(Record, table="textures"):
@@ -36,7 +61,7 @@ class Image(Record, table="images"):
     """An image file."""
 
     def read(self) -> bytes:
-        """The whole file, whether it is embedded or lies at `path`."""
+        """Returns the whole file, whether it is embedded or lies at `path`."""
         if not self.path:
             return self.data.tobytes()
         if self.tables.path is None or PureWindowsPath(self.path).anchor:

@@ -9,10 +9,10 @@ import numpy as np
 from ..fields import Table
 from ..track_kinds import WIDTHS
 from . import bounds, cameras, clips, lights, materials, meshes, nodes, properties, skins
-from .materials import BLOCK_BYTES, MAPS
+from .materials import BLOCK_BYTES
 from .meshes import COMPONENTS, FORMATS
 
-__all__ = ["BLOCK_BYTES", "COMPONENTS", "FORMATS", "MAPS", "WIDTHS"]
+__all__ = ["BLOCK_BYTES", "COMPONENTS", "FORMATS", "WIDTHS"]
 
 _TOPICS = (
     nodes,

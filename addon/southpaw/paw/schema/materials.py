@@ -17,6 +17,7 @@ from ..fields import (
     floats,
     table,
 )
+from ..material_inputs import INPUTS, MaterialInput, Usage
 
 BLOCK_BYTES = {
     enums.Compression.NONE: 0,
@@ -27,30 +28,49 @@ BLOCK_BYTES = {
 }
 """The bytes in a block of 4 by 4 texels."""
 
-MAPS = ("base_color", "alpha", "metallic", "roughness", "normal", "emission", "occlusion")
-"""The inputs of a material that take a texture."""
+FIXED_FACTORS = (
+    *("base_color", "alpha", "metallic", "roughness", "ior", "specular", "emission"),
+    *("normal", "occlusion"),
+)
+FIXED_MAPS = ("base_color", "alpha", "metallic", "roughness", "normal", "emission", "occlusion")
+"""These inputs have fields in the released record of a material, so neither list may change."""
+
+
+def _factor(row: MaterialInput) -> Field:
+    return Field(row.factor, floats(3) if row.usage is Usage.COLOR else F32, row.doc)
+
 
 TABLES = (
     table(
         "materials", "material", b"MATL", "A metallic-roughness surface. Maps multiply factors.",
         Field("name", Text(), "Its name in Blender; empty for faces without a material."),
         Field("flags", Bits(enums.MaterialFlag), "Its switches."),
-        Field("base_color", floats(3), "Linear."),
-        Field("alpha", F32, "Opacity."),
-        Field("metallic", F32, "From 0 to 1."),
-        Field("roughness", F32, "From 0 to 1."),
-        Field("ior", F32, "Index of refraction, of the part that is not metal."),
-        Field("specular", F32, "Multiplies the reflectance that `ior` gives head-on."),
-        Field("emission", floats(3), "Linear radiance, with Blender's strength in it."),
-        Field("normal_strength", F32, "The Normal Map node's strength."),
-        Field("occlusion_strength", F32, "Occlusion is 1 + this * (texel - 1)."),
+        *(_factor(INPUTS[name]) for name in FIXED_FACTORS),
         Field("alpha_mode", Choice(enums.AlphaMode), "How alpha is used."),
         Field("alpha_cutoff", F32, "MASK discards where alpha is less."),
         Field("color_set", Text(), "The COLOR stream to multiply in; empty for the default."),
         Field("tangent_set", Text(),
-              "The TANGENT stream for the normal map; empty for the default."),
-        *(Field(f"{name}_map", Ref("textures", optional=True), "Its texture.") for name in MAPS),
+              "The TANGENT stream for normal maps and anisotropy; empty for the default."),
+        *(Field(f"{name}_map", Ref("textures", optional=True), "Its texture.")
+          for name in FIXED_MAPS),
         PROPERTIES,
+    ),
+    table(
+        "surfaces", "surface", b"SURF", "The rest of a material.",
+        Field("inputs", Span("inputs"), "The inputs that the material's own record cannot hold."),
+        Field("extra_textures", Span("extra_textures"), "Images for the engine's own shader."),
+        parallel_to="materials",
+    ),
+    table(
+        "inputs", "input", b"INPT", "One input of a material. An absent one has its default.",
+        Field("kind", Choice(enums.InputKind, growing=True), "Which input it is."),
+        Field("factor", floats(3), "A single number stands three times."),
+        Field("map", Ref("textures", optional=True), "Its texture."),
+    ),
+    table(
+        "extra_textures", "extra_texture", b"XTEX", "An image that no input reads.",
+        Field("name", Text(), "The label of its Image Texture node."),
+        Field("map", Ref("textures"), "Its texture."),
     ),
     table(
         "textures", "texture", b"TEXR", "How a material samples an image.",
@@ -78,7 +98,7 @@ TABLES = (
         Field("levels", Span("levels"), "The mip chain of a compressed image, largest first."),
     ),
     table(
-        "levels", "level", b"LEVL", "One mip level, ready for upload.",
+        "levels", "level", b"LEVL", "One mip level.",
         Field("offset", U64, "From the start of the image's file."),
         Field("size", U64, "Bytes: `row_pitch` times `rows`."),
         Field("width", U32, "Pixels."),
