@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        job: [lint, bpy-4.2, bpy-5.2, blender, host]
+        job: [lint, bpy-4.2, bpy-5.2, blender, host, windows]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -23,6 +23,8 @@ jobs:
           python-version: |
             3.13
             3.11
+      - if: matrix.job == 'windows'
+        uses: mamba-org/setup-micromamba@v2
       # The corpus of real files is not part of the repository.
       - run: sudo env "PATH=$PATH" bash .ci/run ${{ matrix.job }} -m "not corpus"
 

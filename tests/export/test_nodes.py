@@ -1,4 +1,5 @@
 import math
+import os
 from itertools import pairwise
 
 import bpy
@@ -117,12 +118,13 @@ def test_names_stay_text(scene, export):
     assert [file.node(name).name for name in names] == names
 
 
-def test_a_chain_of_5000_needs_no_recursion(scene, export):
-    chain = [add(f"Link {number}", location=(1, 0, 0)) for number in range(5000)]
+def test_a_long_chain_needs_no_recursion(scene, export):
+    length = 2000 if os.name == "nt" else 5000  # There, more overflows Blender's own stack.
+    chain = [add(f"Link {number}", location=(1, 0, 0)) for number in range(length)]
     for child, parent in pairwise(chain):
         child.parent = parent
     last = export().nodes[-1]
-    assert (last.name, last.depth, last.world[3, 0]) == ("Link 0", 4999, 5000)
+    assert (last.name, last.depth, last.world[3, 0]) == ("Link 0", length - 1, length)
 
 
 def test_a_node_knows_its_collections(scene, export):

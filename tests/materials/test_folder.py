@@ -5,6 +5,7 @@ import pytest
 
 import southpaw
 from support.materials import noise, saved
+from support.pipeline import link
 
 
 def test_texture_dir_is_shared_and_names_cannot_collide_or_escape(shader, export, tmp_path):
@@ -33,7 +34,7 @@ def test_texture_dir_does_not_write_through_a_link(shader, photo, export, tmp_pa
     (path,), notes = export.report.texture_files, tmp_path / "notes.txt"
     notes.write_text("mine")
     path.unlink()
-    path.symlink_to(notes)
+    link(path, notes)
     with pytest.raises(southpaw.Error, match="symbolic link"):
         export(texture_dir="maps")
     assert notes.read_text() == "mine"

@@ -1,4 +1,6 @@
 import json
+import math
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -133,6 +135,19 @@ def test_inspect_reads_a_file_with_every_table(command):
     text = "\n".join(command("inspect", "a.paw").out)
     for table in ("nodes", "meshes", "materials", "images", "cameras", "lights", "clips"):
         assert f"{table.capitalize()} ({len(found[table])})" in text
+
+
+def test_inspect_shows_a_number_that_is_not_finite(command):
+    new_scene()
+    lamp = bpy.data.objects.new("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    bpy.context.scene.collection.objects.link(lamp)
+    lamp.data.energy = 1234.5
+    data = southpaw.export("a.paw").path.read_bytes()
+    Path("a.paw").write_bytes(data.replace(struct.pack("f", 1234.5), struct.pack("f", math.nan)))
+    assert any("nan W" in line for line in command("inspect", "a.paw").out)
+    assert (
+        json.loads("".join(command("inspect", "a.paw", "--json").out))["lights"][0]["power"] is None
+    )
 
 
 def test_inspect_shortens_long_lists_and_disarms_names(command):

@@ -9,8 +9,7 @@ import southpaw
 from support.pipeline import blend, files, link, png, save
 from support.ui import add_exported_collection
 
-pytestmark = pytest.mark.usefixtures("warm")
-ESCAPES = [r"..\..\outside", "~/outside", "{}/outside", "//../../outside"]
+ESCAPES = [r"..\..\outside", "{}/outside", "//../../outside"]
 
 
 @pytest.fixture(autouse=True)
@@ -31,8 +30,10 @@ def add_exporter(**settings):
         southpaw.unregister()
 
 
-@pytest.mark.parametrize("folder", ESCAPES)
-def test_a_found_config_keeps_shared_files_inside(folder, tmp_path):
+@pytest.mark.parametrize("folder", [*ESCAPES, "~/outside"])
+def test_a_found_config_keeps_shared_files_inside(folder, tmp_path, request):
+    if "~" not in folder:  # The shared worker has the real home folder.
+        request.getfixturevalue("warm")
     Path("game/assets/southpaw.toml").write_text(f"texture_dir = '{folder.format(tmp_path)}'")
     with pytest.raises(southpaw.UsageError, match="--config"):
         southpaw.export_files("game/assets", "game/build")
@@ -44,7 +45,7 @@ def test_a_found_config_keeps_shared_files_inside(folder, tmp_path):
 
 @pytest.mark.parametrize("output", ["game/build", None])
 @pytest.mark.parametrize("folder", ESCAPES)
-def test_a_collection_exporter_keeps_shared_files_inside(folder, output, tmp_path):
+def test_a_collection_exporter_keeps_shared_files_inside(folder, output, tmp_path, warm):
     add_exporter(texture_dir=folder.format(tmp_path))
     before = files(".")
     (file,) = southpaw.export_files("game/assets", output, collections=True).failed
@@ -52,7 +53,7 @@ def test_a_collection_exporter_keeps_shared_files_inside(folder, output, tmp_pat
     assert files(".") == before
 
 
-def test_the_user_can_send_shared_files_anywhere_and_an_exporter_within_the_project():
+def test_the_user_can_send_shared_files_anywhere_and_an_exporter_within_the_project(warm):
     add_exporter(texture_dir="../maps")
     assert southpaw.export_files("game/assets", collections=True, texture_dir="../../mine").ok
     Path("game/southpaw.toml").touch()
@@ -63,7 +64,7 @@ def test_the_user_can_send_shared_files_anywhere_and_an_exporter_within_the_proj
 @pytest.mark.parametrize(
     ("name", "target"), [("maps", "outside"), ("a.paw", "outside/b.paw"), (".southpaw", "outside")]
 )
-def test_a_link_among_the_assets_leads_no_output_outside(name, target, tmp_path, command):
+def test_a_link_among_the_assets_leads_no_output_outside(name, target, tmp_path, command, warm):
     Path("outside").mkdir()
     link(f"game/assets/{name}", tmp_path / target)
     Path("game/assets/southpaw.toml").write_text("texture_dir = 'maps'")

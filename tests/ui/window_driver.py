@@ -48,9 +48,9 @@ def open_export_dialog():
 def session(found):
     from southpaw.ui import progress
 
-    def note_bar(layout, done, text, draw=progress._draw):
+    def note_bar(bar, done, text, draw=progress._draw):
         found.setdefault("bar", []).append(done)
-        draw(layout, done, text)
+        draw(bar, done, text)
 
     progress._draw, progress._PAUSE = note_bar, 0
     main = windows()[0]
@@ -96,7 +96,7 @@ def session(found):
 
 
 def properties_editor():
-    return next(a for a in windows()[0].screen.areas if a.type == "PROPERTIES").spaces.active
+    return next(area for area in windows()[0].screen.areas if area.type == "PROPERTIES").spaces[0]
 
 
 def set_up():

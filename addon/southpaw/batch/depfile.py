@@ -31,15 +31,16 @@ _SYNTAX = re.compile(
 
 
 def write_depfile(path: Path, files: Iterable[FileReport]) -> None:
-    rules, others = [], {}
+    rules: list[str] = []
+    others: dict[str, None] = {}
     for file in files:
         paths = [Path(member) for pattern in file.inputs for member in members(pattern)]
         if not file.source.is_absolute():
             paths = list(map(shown, paths))
-        names = dict.fromkeys(map(_prerequisite, [file.source, *paths]))
-        needs = " \\\n  ".join(names)
+        source, inputs = _prerequisite(file.source), dict.fromkeys(map(_prerequisite, paths))
+        needs = " \\\n  ".join([source, *inputs])
         rules += [f"{_target(output)}: {needs}\n" for output in file.outputs]
-        others |= {name: None for name in names if name == _ALWAYS or name != next(iter(names))}
+        others |= (inputs | {source: None}) if source == _ALWAYS else inputs
         if file.status == "skipped":
             _catch_up(file.outputs, [file.source, *paths])
     # Without an empty rule, Make stops at a file that is missing or was deleted.

@@ -70,14 +70,12 @@ def _export(arguments: Namespace, console: Console) -> bool:
 
 
 def _inspect(arguments: Namespace, console: Console) -> bool:
-    import json
-
-    from .inspect.contents import contents
+    from .inspect.contents import as_json, contents
     from .inspect.listing import listing
 
     found = contents(expanded(arguments.file))
     if arguments.json:
-        print(json.dumps(found, indent=2))
+        print(as_json(found))
     else:
         print("\n".join(map(printable, listing(found))))
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
@@ -39,11 +40,12 @@ def register(run_command: Callable[[list[str]], int]) -> None:
         _undo.callback(delattr, owner, "southpaw")
     _undo.callback(lambda: bpy.context.window_manager.property_unset("southpaw"))
 
-    for entries, function in (
+    hooks: list[tuple[Any, Callable[..., None]]] = [
         (bpy.types.TOPBAR_MT_file_export, operators.draw_menu_entry),
         (bpy.app.handlers.save_post, on_save.export_on_save),
         (bpy.app.handlers.load_post, messages.forget),
-    ):
+    ]
+    for entries, function in hooks:
         entries.append(function)
         _undo.callback(entries.remove, function)
 

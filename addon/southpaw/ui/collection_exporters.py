@@ -35,7 +35,8 @@ def collection_exports(
             for collection in (bpy.data.collections if collections is None else collections)
             if not collection.library and not collection.override_library
             for exporter in collection.exporters
-            if exporter.export_properties.bl_rna.identifier == _OPERATOR
+            if exporter.export_properties
+            and exporter.export_properties.bl_rna.identifier == _OPERATOR
         ]
 
 

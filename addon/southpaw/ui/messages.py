@@ -78,6 +78,7 @@ class SOUTHPAW_OT_select(bpy.types.Operator):
     index: IntProperty()
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        assert context.scene
         entry = context.window_manager.southpaw.entries[self.index]
         concerned = concerned_objects(entry.kind, json.loads(entry.subjects), context.scene)
         objects = context.view_layer.objects

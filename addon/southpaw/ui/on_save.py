@@ -74,7 +74,7 @@ def _show(failures: list[str]) -> None:
     title = "Southpaw: saved, but not exported"
     print(title, *failures, sep="\n")
 
-    def draw(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    def draw(menu: bpy.types.UIPopupMenu, context: bpy.types.Context) -> None:
         for failure in failures:
             menu.layout.label(text=failure, translate=False)
 

@@ -26,6 +26,7 @@ class EXPORT_SCENE_OT_southpaw(bpy.types.Operator):
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        assert context.scene
         recall(context.scene, self.properties)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -38,9 +39,11 @@ class EXPORT_SCENE_OT_southpaw(bpy.types.Operator):
         return self.properties.filepath != typed
 
     def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
         draw_options(self.layout, self.properties, context.space_data.type == "FILE_BROWSER")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        assert context.scene
         filepath = self.properties.filepath if self.properties.is_property_set("filepath") else ""
         if self.options.is_invoke:
             forget()
@@ -57,6 +60,7 @@ class SOUTHPAW_OT_export_again(bpy.types.Operator):
     bl_label = "Export Again"
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        assert context.scene
         forget()
         report = _run_and_report(self, remembered_export(context.scene))
         return {"FINISHED" if report else "CANCELLED"}

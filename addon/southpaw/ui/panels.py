@@ -50,16 +50,17 @@ def _draw_option(layout: bpy.types.UILayout, properties: bpy.types.bpy_struct, n
         layout.row().prop(properties, shown_as(name), expand=len(spec.choices) == 2)
 
 
-class _ScenePanel:
+class _ScenePanel(bpy.types.Panel):
     bl_space_type = "PROPERTIES"
     bl_region_type = "WINDOW"
     bl_context = "scene"
 
 
-class SOUTHPAW_PT_scene(_ScenePanel, bpy.types.Panel):
+class SOUTHPAW_PT_scene(_ScenePanel):
     bl_label = "Southpaw"
 
     def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
         settings, messages = context.scene.southpaw, context.window_manager.southpaw
         self.layout.prop(settings, "filepath", text="", placeholder="Beside the .blend")
         self.layout.operator("southpaw.export_again", icon="EXPORT")
@@ -72,12 +73,13 @@ class SOUTHPAW_PT_scene(_ScenePanel, bpy.types.Panel):
             _draw_in_full(self.layout, context, messages.entries[messages.active])
 
 
-class SOUTHPAW_PT_options(_ScenePanel, bpy.types.Panel):
+class SOUTHPAW_PT_options(_ScenePanel):
     bl_label = "Options"
     bl_parent_id = "SOUTHPAW_PT_scene"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
         draw_options(self.layout, context.scene.southpaw, for_scene=True)
 
 

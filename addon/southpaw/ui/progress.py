@@ -26,7 +26,7 @@ def status_bar() -> Iterator[Progress | None]:
         nonlocal due
         if time.monotonic() >= due:
             text = f"Southpaw: {step}"
-            workspace.status_text_set(lambda bar, _: _draw(bar.layout, done, text))
+            workspace.status_text_set(lambda bar, _: _draw(bar, done, text))
             _redraw()
             due = time.monotonic() + _PAUSE
 
@@ -36,8 +36,8 @@ def status_bar() -> Iterator[Progress | None]:
         workspace.status_text_set(None)
 
 
-def _draw(layout: bpy.types.UILayout, done: float, text: str) -> None:
-    row = layout.row()
+def _draw(bar: bpy.types.Header, done: float, text: str) -> None:
+    row = bar.layout.row()
     row.ui_units_x = 20
     row.progress(factor=done, text=text, type="BAR")
 

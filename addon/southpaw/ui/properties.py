@@ -12,7 +12,7 @@ OPTIONS = {name: spec for name, spec in SPECS.items() if name != "allow_scripts"
 
 _LARGEST = 2**31 - 1
 _NOT_IN_PRESETS = {"scene", "collection"}
-_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+_RELATIVE_PATHS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 def with_export_properties(cls: type) -> type:

@@ -12,6 +12,7 @@ from ...report import Code, ExportWarning, SubjectKind, Warnings
 
 _SINCE_5 = (b"BLENDER17", b"\x28\xb5\x2f\xfd")
 """A file from Blender 5 starts so, plain and compressed. Before 4.5, Blender does not know it."""
+_KINDS: dict[str, SubjectKind] = {"OBJECT": "object", "MATERIAL": "material", "WORLD": "world"}
 _ALLOW = "Allow scripts if you trust the file."
 
 
@@ -78,8 +79,8 @@ def _blocked_drivers(block: bpy.types.ID) -> Iterator[str]:
 
 def _subject(block: bpy.types.ID) -> tuple[str, SubjectKind]:
     """Names the object whose data or shape keys have the driver, where there is one."""
-    if block.id_type in ("OBJECT", "MATERIAL", "WORLD"):
-        return block.name, block.id_type.lower()
-    data = block.user if block.id_type == "KEY" else block
+    if kind := _KINDS.get(block.id_type):
+        return block.name, kind
+    data = block.user if isinstance(block, bpy.types.Key) else block
     user = next((owner for owner in bpy.data.objects if owner.data == data), None)
     return (user.name, "object") if user else (block.name, "scene")

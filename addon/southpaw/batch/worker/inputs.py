@@ -55,7 +55,7 @@ def find_inputs() -> Inputs:
         if text and not _NOT_READ.search(text) and (path := stored_path(path)) not in folders:
             written[path] = text
     # Files link brushes from here, and Blender's identity covers those.
-    blenders_own = Path(bpy.utils.system_resource("DATAFILES"))
+    blenders_own = Path(bpy.utils.system_resource("DATAFILES"))  # type: ignore[attr-defined]
     paths = {
         path: _portable(path, text)
         for path, text in written.items()
@@ -103,7 +103,9 @@ def _image_parts(image: bpy.types.Image) -> Iterator[str]:
 
 def _point_caches() -> Iterator[_Reference]:
     """Lists the disk caches of cloth, soft bodies, particles, dynamic paint and rigid bodies."""
-    simulations = [scene.rigidbody_world for scene in bpy.data.scenes]
+    simulations: list[bpy.types.bpy_struct | None] = [
+        scene.rigidbody_world for scene in bpy.data.scenes
+    ]
     for owner in bpy.data.objects:
         for modifier in owner.modifiers:
             canvas = getattr(modifier, "canvas_settings", None)
@@ -129,11 +131,11 @@ def _modifier_caches() -> Iterator[_Reference]:
 
 def _baked(modifier: bpy.types.Modifier) -> Iterator[tuple[str, str]]:
     """Lists the folders that a modifier bakes to, each with a pattern of its files there."""
-    if modifier.type == "OCEAN":
+    if isinstance(modifier, bpy.types.OceanModifier):
         yield modifier.filepath, "*.exr"
-    elif modifier.type == "FLUID" and (domain := modifier.domain_settings):
+    elif isinstance(modifier, bpy.types.FluidModifier) and (domain := modifier.domain_settings):
         yield from ((domain.cache_directory, f"{name}/*") for name in _FLUID_FOLDERS)
-    elif modifier.type == "NODES":
+    elif isinstance(modifier, bpy.types.NodesModifier):
         for bake in modifier.bakes:
             for files in ("meta/*.json", "blobs/*"):
                 if bake.use_custom_path:

@@ -1,6 +1,6 @@
 """What a .paw file holds, as the plain values that `southpaw inspect --json` prints."""
 
-import math
+import json
 from collections import Counter
 from dataclasses import asdict
 from enum import Enum
@@ -77,6 +77,12 @@ def contents(path: Path) -> dict[str, Any]:
         }
 
 
+def as_json(found: dict[str, Any]) -> str:
+    """Writes null for NaN and infinity, which JSON lacks."""
+    finite = json.loads(json.dumps(found), parse_constant=lambda name: None)
+    return json.dumps(finite, indent=2)
+
+
 def _records(scene: Scene, triangles: list[int]) -> dict[str, list[dict[str, Any]]]:
     extras: dict[str, Any] = {
         "scatters": lambda scatter: {"instances": len(scatter.instances)},
@@ -100,10 +106,8 @@ def _attributes(record: Record, names: str) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     match value:
-        case float():
-            return value if math.isfinite(value) else None  # JSON has no other way to say so.
         case np.ndarray():
-            return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
+            return value.tolist()
         case list():
             return [_plain(each) for each in value]
         case dict():
