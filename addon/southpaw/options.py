@@ -151,6 +151,13 @@ class Options:
         section="Animation",
         limits=(-1048574, 1048574),
     )
+    clip_error: float = _option(
+        0.0001,
+        "Clip Error",
+        "Metres by which a clip may depart from Blender, at a human's size",
+        section="Animation",
+        limits=(1e-5, 0.1),
+    )
     bones: str = _option(
         "all",
         "Bones",

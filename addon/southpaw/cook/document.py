@@ -7,7 +7,9 @@ from ..paw.model import Document, SceneGraph
 from ..report import Progress, Warnings
 from ..snapshot.scene import Snapshot
 from ..space.basis import Basis
+from .clips import cook_clips
 from .meshes.indexed import cook_meshes
+from .skins import bind_skins
 from .textures import CookedTextures
 
 
@@ -19,15 +21,17 @@ def cook_document(
     progress: Progress,
 ) -> Document:
     """Call it while the scene is still borrowed, since fitting keys asks for more samples."""
+    clips = cook_clips(snapshot, options.clip_error, warnings, {})
     progress(0.7, "Building meshes")
     scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
+    scene_graph["nodes"] = bind_skins(snapshot, snapshot.nodes, clips)
     document = Document(
         **scene_graph,
         meshes=cook_meshes(snapshot.meshes, Basis(snapshot.forward, snapshot.unit), warnings),
         materials=textures.materials,
         world=textures.world,
         images=textures.images,
-        clips=snapshot.clips,
+        clips=clips,
     )
     if options.optimize or options.compact or options.lods:
         from .meshes.finishing import finish_meshes  # This import outlasts a small export.

@@ -10,15 +10,15 @@ import numpy as np
 from ..paw import model
 from ..snapshot.scene import Snapshot
 from ..space.transform import is_flat
-from .borrow.animation import animated_blocks
+from .borrow.changes import Changes
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
-from .clips import read_clips
+from .clips.animation import SceneAnimation
 from .job import Job, blender_folder
 from .materials import Shading
 from .meshes.distance import farthest
 from .meshes.library import MeshLibrary, Use
-from .meshes.skins import bind_skins
+from .meshes.skins import read_skins
 from .objects.contents import Content, read_contents
 from .objects.hierarchy import Placement, Role, hidden_flags, is_repeated, lay_out
 from .objects.lights import Lights
@@ -40,7 +40,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
     objects = dict.fromkeys(each.object for each in placements)
     unseen = dict.fromkeys(scope.hidden(objects))
 
-    with staged(job, objects, unseen, scope.top.rendered) as job:
+    with staged(job, objects, unseen, scope.top.rendered) as job, Changes() as changes:
         job.evaluate()
         shading, lights = Shading(job), Lights(job)
         library = MeshLibrary(job, shading)
@@ -58,7 +58,8 @@ def gather(job: Job) -> Iterator[Snapshot]:
         cameras = (n for n, each in enumerate(placements) if each.object == job.scene.camera)
         snapshot = Snapshot(
             name=job.scene.name,
-            nodes=bind_skins(job, nodes, placements, bindings, transforms, ()),
+            nodes=nodes,
+            skins=read_skins(job, placements, bindings),
             transforms=transforms,
             forward=job.basis.forward,
             unit=job.basis.unit,
@@ -74,11 +75,8 @@ def gather(job: Job) -> Iterator[Snapshot]:
             images=shading.images,
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
-        # The skins say how exact a clip must be, and the clips say which skins float.
-        if clips := read_clips(job, placements, snapshot, meshes, animated_blocks()):
-            nodes = bind_skins(job, nodes, placements, bindings, transforms, clips)
-            snapshot = replace(snapshot, nodes=nodes, clips=clips)
-        yield snapshot
+        animation = SceneAnimation(job, placements, snapshot, changes)
+        yield replace(snapshot, animation=animation.snapshot())
 
 
 def _hold_scatters(
@@ -150,7 +148,8 @@ def _nodes(
         elif each.role is Role.BONE:
             bones = (owner.data.bones[each.bone], owner.pose.bones[each.bone])
             properties = {k: v for b in bones for k, v in read_properties(b, job.warnings).items()}
-            node = model.Node(each.bone, each.parent, hidden, bone=True, properties=properties)
+            length = bones[0].length * job.basis.unit
+            node = model.Node(each.bone, each.parent, hidden, True, length, properties=properties)
         else:
             node = model.Node(f"{owner.name} instances", each.parent, hidden)
         nodes.append(node)

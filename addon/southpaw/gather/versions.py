@@ -13,6 +13,9 @@ HAS_SLOTS = bpy.app.version >= (4, 4)
 FOLDS_CONSTANTS = bpy.app.version >= (5, 0)
 """Whether Blender works out constant shader nodes itself, converting at every socket on the way."""
 
+COPIES_RIGID_BODY_WORLDS = bpy.app.version >= (4, 4)
+"""Before, copying a scene with rigid bodies leaks a user of each."""
+
 Slot = Any
 """One user's share of an action. Before 4.4 an action has a single one, here called None."""
 
@@ -67,6 +70,15 @@ def suits(action: bpy.types.Action, slot: Slot, owner: bpy.types.ID) -> bool:
     """Whether Blender lets this kind of data-block play the slot."""
     kind = slot.target_id_type if HAS_SLOTS else action.id_root
     return kind in {owner.id_type, "UNSPECIFIED", ""}
+
+
+def node_modifier_inputs(modifier: Any) -> Iterator[tuple[Any, str, bool]]:
+    """Yields where each input lies: its holder, its name, and whether that is an item's key."""
+    if not hasattr(modifier, "properties"):  # Before 5.2 they are custom properties.
+        yield from ((modifier, key, True) for key, _ in modifier.items())
+    elif inputs := modifier.properties and modifier.properties.inputs:
+        sockets = (getattr(inputs, member.identifier) for member in inputs.bl_rna.properties)
+        yield from ((socket, "value", False) for socket in sockets if hasattr(socket, "value"))
 
 
 def uses_nodes(owner: Any) -> bool:

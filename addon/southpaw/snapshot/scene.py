@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..paw import model
+from .clips import Animation, SkinBinding
 from .images import SnapshotImage
 from .meshes import CornerMesh, Farthest
 
@@ -21,4 +22,5 @@ class Snapshot(model.SceneGraph):
     materials: Sequence[model.Material]
     world: model.World
     images: Sequence[SnapshotImage]
-    clips: Sequence[model.Clip] = ()
+    skins: Sequence[SkinBinding] = ()
+    animation: Animation | None = None

@@ -1,20 +1,20 @@
-"""Where to cut the runs that do not fit."""
+"""Chooses where to cut the runs that do not fit."""
 
 import numpy as np
 
 from ...arrays import Ints, ranges, run_starts
+from ...snapshot.signals import distinct
 from .segments import Runs, Samples, Segments
-from .signals import distinct
 
 _MARGIN = 1.1
 """Pieces are this much shorter than might just fit."""
 _MOST_PIECES = 5
-"""Of one run. The error of a long one says little about where the pieces are needed."""
+"""A run is cut into no more, since the error of a long one says little about where to cut."""
 _GAPS_A_PIECE = 5
 
 
 def cut(samples: Samples, failed: Segments, power: int, parents: Ints, on_frames: bool) -> Runs:
-    """Into as many pieces as the errors call for, which go by this `power` of a piece's length.
+    """Cuts into as many pieces as the errors call for, which go by this `power` of a length.
 
     Neighbours that were cut from the same run are cut anew as one, since their errors now show
     where its pieces are needed. `parents` has the first samples of those runs. With `on_frames`,
@@ -34,13 +34,13 @@ def cut(samples: Samples, failed: Segments, power: int, parents: Ints, on_frames
     groups = np.arange(len(firsts)).repeat(counts - 1)
     marks = ranges(np.ones_like(counts), counts - 1) * (totals / counts)[groups]
     marks += befores[firsts][groups]
-    owners, places = afters.searchsorted(marks), samples.places
-    steps = ((places[ends] - places[starts]) / needs)[owners]
-    wanted = places[starts[owners]] + (marks - befores[owners]) * steps
+    owners, positions = afters.searchsorted(marks), samples.sort_keys
+    steps = ((positions[ends] - positions[starts]) / needs)[owners]
+    wanted = positions[starts[owners]] + (marks - befores[owners]) * steps
     if on_frames:
         wanted = np.where(steps >= 1, np.rint(wanted), wanted)
 
-    cuts = places.searchsorted(wanted).clip(max=len(places) - 1)
-    cuts -= places[cuts] - wanted > wanted - places[cuts - 1]
+    cuts = positions.searchsorted(wanted).clip(max=len(positions) - 1)
+    cuts -= positions[cuts] - wanted > wanted - positions[cuts - 1]
     cuts = cuts.clip(lows[groups] + 1, highs[groups] - 1)
     return Runs(distinct(lows, cuts), distinct(cuts, highs))

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, ranges, run_starts
+from ...snapshot.signals import Signal, Source, as_frames, distinct, instants, is_instant, sort_keys
 from .cutting import cut
 from .segments import Runs, Samples, Segments, fit
-from .signals import Signal, Source, as_frames, distinct, instants, is_instant, places
 
 _WIDEST_GAP = 0.3
-"""Of a segment's length. Three samples inside are one more than a cubic can be bent to meet."""
+"""The widest gap between samples, as a share of their segment. That leaves three samples inside,
+which is one more than a cubic can be bent to meet."""
 
 _CLOSER_GAP = 0.21
-"""For a segment that may hide more: a narrow miss a kink, and a deep S a fifth power."""
-_NARROW_MISS, _DEEP_S = 0.4, 20
+"""Sample more densely when the fit barely passes or is strongly S-shaped."""
+_BARELY_PASSING, _STRONG_S = 0.4, 20
 
 _SLACK = 12
 """How many tolerances a solver's jitter may take between frames."""
@@ -38,17 +39,19 @@ class _Rules:
 class Fitter:
     """Follows the rows of a signal that move."""
 
-    def __init__(self, signal: Signal, moves: Mask, gains: Floats, turns: Mask) -> None:
-        """The arrays go by row: `gains` as `Samples.gains`, and `turns` marks quaternions."""
-        self._signal, self._gains, self._turns = signal, gains, turns
+    def __init__(
+        self, signal: Signal, moves: Mask, gains: Floats, is_rotation: Mask, clip_error: float
+    ) -> None:
+        """The arrays go by row. `gains` are as in `Samples`."""
+        self._signal, self._gains, self._is_rotation = signal, gains, is_rotation
         kept = moves[signal.rows].nonzero()[0]
-        values, self._bends = signal.values.take(kept, axis=1), signal.bends[kept]
+        values, self._on_key = signal.values.take(kept, axis=1), signal.on_key[kept]
         self.samples = self._weighed(signal.rows[kept], signal.frames[kept], values)
         self.unproven = np.zeros(len(moves), bool)
         """The rows that change so wildly between frames that sampling was cut short."""
 
     def curves(self) -> Segments:
-        """Lines and cubics that cover every row, in order."""
+        """Returns lines and cubics that cover every row, in order."""
         runs, done = self._first_runs(), list[Segments]()
         budgets = self._budgets(runs)
         while True:
@@ -67,21 +70,21 @@ class Fitter:
                 runs, done = self._add(rows, frames, runs, done)
 
     def lines(self, runs: Runs) -> tuple[list[Segments], Runs]:
-        """Those that cover the runs, and the runs where the samples are too few to tell."""
+        """Returns lines that cover the runs, and the runs where the samples are too few to tell."""
         return self._cut_to_fit(runs, _Rules(curved=False))[:2]
 
     def _weighed(self, rows: Ints, frames: Floats, values: Floats) -> Samples:
-        gains, turns = self._gains.take(rows, axis=1), self._turns[rows]
-        squares = np.where(turns, np.einsum("ij,ij->j", values, values), 1)
+        gains, is_rotation = self._gains.take(rows, axis=1), self._is_rotation[rows]
+        squares = np.where(is_rotation, np.einsum("ij,ij->j", values, values), 1)
         gains /= np.sqrt(squares)
         if self._signal.source is Source.SOLVED:
             gains[:, frames % 1 > 0] /= _SLACK
-        return Samples(rows, frames, places(rows, frames), values, gains, turns / squares)
+        return Samples(rows, frames, sort_keys(rows, frames), values, gains, is_rotation / squares)
 
     def _first_runs(self) -> Runs:
-        """Whole rows, but cut at Blender's keys and on both sides of each jump."""
+        """Returns whole rows, but cut at Blender's keys and on both sides of each jump."""
         samples, firsts = self.samples, run_starts(self.samples.rows)
-        cuts = self._bends | firsts
+        cuts = self._on_key | firsts
         cuts[:-1] |= firsts[1:]
         cuts[-1] = True
         if len(brief := (_gaps(samples)[:-1] == 0).nonzero()[0]):
@@ -92,34 +95,37 @@ class Fitter:
         return Runs(columns[:-1], columns[1:])[~firsts[columns[1:]]]
 
     def _budgets(self, runs: Runs) -> Floats:
-        """How many more samples each row may have."""
+        """Returns how many more samples each row may have."""
         frames, rows = self.samples.frames, self.samples.rows[runs.starts]
         lengths = frames[runs.ends] - frames[runs.starts]
         costs = _MOST_SAMPLES_A_FRAME * lengths + runs.ends - runs.starts
-        return np.bincount(rows, costs, len(self._turns)) + _SPARE_SAMPLES
+        return np.bincount(rows, costs, len(self._is_rotation)) + _SPARE_SAMPLES
 
     def _costs(self, rows: Ints, frames: Floats) -> Ints | int:
         if self._signal.source is Source.CURVES:
-            return np.bincount(rows, minlength=len(self._turns))
+            return np.bincount(rows, minlength=len(self._is_rotation))
         return len(distinct(frames))
 
     def _add(
         self, rows: Ints, frames: Floats, runs: Runs, done: list[Segments]
     ) -> tuple[Runs, list[Segments]]:
         """Takes more samples. Returns the runs and segments as they lie among those."""
-        old, new = self.samples, self._weighed(rows, frames, self._signal.sample(rows, frames))
+        old, new = (
+            self.samples,
+            self._weighed(rows, frames, self._signal.sampler.sample(rows, frames)),
+        )
         joined = Samples.join([old, new])
-        order = joined.places.argsort(kind="stable")
+        order = joined.sort_keys.argsort(kind="stable")
         self.samples = joined.take(order)
         moved = (order < len(old.rows)).nonzero()[0]
         kept = Segments.join(done)
         kept = replace(kept, starts=moved[kept.starts], ends=moved[kept.ends])
-        flipped = align(self.samples.rows, self.samples.values, self._turns)
+        flipped = align_quaternions(self.samples.rows, self.samples.values, self._is_rotation)
         kept.bulges[..., flipped[kept.starts]] *= -1
         return Runs(moved[runs.starts], moved[runs.ends]), [kept]
 
     def _cut_to_fit(self, runs: Runs, rules: _Rules) -> tuple[list[Segments], Runs, Floats]:
-        """The segments that fit; and the runs with too few samples, with the gap that they need."""
+        """Returns the segments that fit, the runs with too few samples, and the gaps they need."""
         samples, gaps = self.samples, _gaps(self.samples)
         done, waiting, needs = [], [Runs(runs.starts[:0], runs.ends[:0])], [gaps[:0]]
         parents, played = runs.starts, self._signal.source is not Source.CURVES
@@ -144,15 +150,15 @@ class Fitter:
         return done, runs.take(order), np.concatenate(needs)[order]
 
     def _judged(self, segments: Segments, rules: _Rules) -> tuple[Mask, Floats]:
-        """Whether each segment fits, and how far apart its samples may be for that to count."""
+        """Tells whether each segment fits, and how far apart its samples may be to prove it."""
         starts, ends = self.samples.frames[segments.starts], self.samples.frames[segments.ends]
         errors, widths = segments.errors, ends - starts
         if not rules.demanding:
             return errors <= 1, widths
         early, late = segments.bulges * self._gains[:, self.samples.rows[segments.starts]]
         if self._signal.source is not Source.SOLVED:
-            doubtful = (errors > _NARROW_MISS) & (widths > 1)
-            doubtful |= np.abs(early - late).max(axis=0) > _DEEP_S
+            doubtful = (errors > _BARELY_PASSING) & (widths > 1)
+            doubtful |= np.abs(early - late).max(axis=0) > _STRONG_S
             return errors <= 1, widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
         between = ends <= np.floor(starts) + 1
         bulges = np.abs([early, late]).max(axis=(0, 1))
@@ -161,11 +167,11 @@ class Fitter:
         return fits, widths * np.where(trusted, 2 * _WIDEST_GAP, _WIDEST_GAP)
 
 
-def align(rows: Ints, values: Floats, turns: Mask) -> Mask:
+def align_quaternions(rows: Ints, values: Floats, is_rotation: Mask) -> Mask:
     """Gives each quaternion the sign that is nearer to the one before. Returns those changed."""
     firsts, opposed = run_starts(rows), np.zeros(len(rows), bool)
     opposed[1:] = np.einsum("ij,ij->j", values[:, 1:], values[:, :-1]) < 0
-    opposed &= turns[rows] & ~firsts
+    opposed &= is_rotation[rows] & ~firsts
     if not opposed.any():
         return opposed
     flips = opposed.cumsum()
@@ -175,19 +181,19 @@ def align(rows: Ints, values: Floats, turns: Mask) -> Mask:
 
 
 def _gaps(samples: Samples) -> Floats:
-    """After each sample of a row but the last; 0 where no other fits in."""
+    """Returns the frames from each sample to the next, or 0 where no other fits in."""
     frames, gaps = samples.frames, np.zeros(len(samples.frames))
     gaps[:-1] = (frames[1:] - frames[:-1]) * ~is_instant(frames[:-1], frames[1:])
     return gaps
 
 
 def _widest(gaps: Floats, runs: Runs) -> Floats:
-    """For runs in order."""
+    """Returns the widest gap in each run. The runs must be in order."""
     return np.maximum.reduceat(gaps, np.array([runs.starts, runs.ends]).ravel(order="F"))[::2]
 
 
 def _missing(samples: Samples, runs: Runs, most_gaps: Floats) -> tuple[Ints, Floats]:
-    """The rows and frames, in order, that halve or quarter the gaps too wide for these runs."""
+    """Returns the rows and frames, in order, that halve or quarter the gaps that are too wide."""
     counts = runs.ends - runs.starts
     columns = ranges(runs.starts, counts)
     frames, gaps, most = samples.frames[columns], _gaps(samples)[columns], most_gaps.repeat(counts)

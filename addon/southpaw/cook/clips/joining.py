@@ -8,11 +8,11 @@ from .segments import Runs, Samples, Segments, fit, may_join
 _LINES_A_CURVE = 2.5
 """A cubic takes as many numbers as this many lines."""
 _FREE_GAPS = 3
-"""A cubic passes through the samples of so few, even where they are jumps."""
+"""A cubic can pass through the samples of so few gaps, even where they are jumps."""
 
 
-def fewest(fitter: Fitter) -> Segments:
-    """In order. A row is all lines if that takes fewer numbers than its curves."""
+def fewest_segments(fitter: Fitter) -> Segments:
+    """Returns the segments in order. A row is all lines if that takes fewer numbers than cubics."""
     pieces, samples = fitter.curves(), fitter.samples
     rows, count = samples.rows, len(fitter.unproven)
     owners = rows[pieces.starts]
@@ -20,7 +20,7 @@ def fewest(fitter: Fitter) -> Segments:
     curves = _joined(samples, pieces[bent[owners]], True)
     most = _LINES_A_CURVE * np.bincount(rows[curves.starts], minlength=count)
     # Halving a line quarters its error, so the root of that is how many lines a piece takes.
-    needed = np.bincount(owners, np.sqrt(pieces.sags) * pieces.bent, count)
+    needed = np.bincount(owners, np.sqrt(pieces.line_errors) * pieces.bent, count)
     if not len(tried := pieces[(needed <= most)[owners]]):
         return curves
 

@@ -1,34 +1,42 @@
-"""Turns segments into tracks, in 16 bits where that is fine enough."""
+"""Turns segments into keys, in 16 bits where that is fine enough."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, run_starts
-from ...paw import model
 from ...paw.enums import Interpolation
-from ...paw.schema import WIDTHS
+from ...snapshot.signals import AnySubject, Subject, is_instant
 from .segments import Samples, Segments
-from .signals import Subject, is_instant
 
 _CODES = 0xFFFF
 _LEVEL = 0.1
 """A row is stepped if it changes by less than this share of its tolerance between jumps."""
 
 _FEWEST_CODED_ROWS = 5
-"""Fewer do not pay for the offset and the step."""
+"""Fewer rows do not pay for the offset and the step."""
 
 _KINDS = (Interpolation.STEP, Interpolation.LINEAR, Interpolation.CUBIC)
 
 
+class Keys(NamedTuple):
+    """The fields that every kind of track has; see `model.Track`."""
+
+    times: Floats
+    values: Floats
+    codes: Ints | None
+    interpolation: Interpolation
+
+
 def pack(
-    subjects: Sequence[Subject],
+    subjects: Sequence[AnySubject],
     samples: Samples,
     segments: Segments,
     code_gains: Floats,
     frame_rate: float,
-) -> Iterator[model.Track]:
-    """A track for each subject, one of the rows that have segments. See `Samples.gains`."""
+) -> Iterator[Keys]:
+    """Yields the keys of each subject, which are the rows that have segments."""
     opening = run_starts(samples.rows[segments.starts])
     rows, ends = opening.cumsum() - 1, np.array([segments.starts, segments.ends])
     first, last = samples.values.take(ends, axis=1).swapaxes(0, 1)
@@ -49,27 +57,30 @@ def pack(
 
     scales, codes, coded = _quantised(keys, key_bounds, code_gains.T, subjects)
     kinds, small = (1 * sloped + curved).tolist(), (coded & sloped).tolist()
-    for row, each in enumerate(subjects):
-        own, width = slice(key_bounds[row], key_bounds[row + 1]), WIDTHS[each.motion]
+    for row, subject in enumerate(subjects):
+        own, width = slice(key_bounds[row], key_bounds[row + 1]), subject.width
         values = scales[row, :, :width] if small[row] else keys[own, :width]
         own_codes = codes[own, :width] if small[row] else None
-        when, kind = times[time_bounds[row] : time_bounds[row + 1]], _KINDS[kinds[row]]
-        yield model.Track(each.node, each.motion, when, values, own_codes, kind, each.morph)
+        own_times = times[time_bounds[row] : time_bounds[row + 1]]
+        yield Keys(own_times, values, own_codes, _KINDS[kinds[row]])
 
 
 def _bounds(rows: Ints, kept: Mask) -> list[int]:
-    """Where the kept points of each row begin, and where the last row's end."""
+    """Returns where the kept points of each row begin, and where the last row's end."""
     return [0, *np.bincount(rows, kept.sum(axis=1)).cumsum().astype(int).tolist()]
 
 
 def _quantised(
-    keys: Floats, bounds: list[int], gains: Floats, subjects: Sequence[Subject]
+    keys: Floats, bounds: list[int], gains: Floats, subjects: Sequence[AnySubject]
 ) -> tuple[Floats, Ints, Mask]:
-    """Each track's offset and step (rows, 2, width), the codes, and for which rows they will do."""
+    """Returns each offset and step (rows, 2, width), the codes, and the rows that these suit."""
     firsts = np.array(bounds[:-1])
     counts, offsets = bounds[1:] - firsts, np.minimum.reduceat(keys, firsts)
     # Bones with the same curve get other steps, so that their errors do not add up along a chain.
-    levels = np.array([[_CODES - each.node * 37 % 1024] for each in subjects], np.float32)
+    nodes = np.array(
+        [[subject.node if isinstance(subject, Subject) else 0] for subject in subjects]
+    )
+    levels = (_CODES - nodes * 37 % 1024).astype(np.float32)
     steps = (np.maximum.reduceat(keys, firsts) - offsets) / levels
     scaled = keys - offsets.astype(float).repeat(counts, axis=0)
     scaled /= np.maximum(steps, 1e-30).repeat(counts, axis=0)

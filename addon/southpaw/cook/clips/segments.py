@@ -9,18 +9,18 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask
 
 _CHUNK = 1 << 13
-"""Samples in one pass: small enough for the cache."""
+"""So many samples are fitted in one pass, which is few enough for the processor's cache."""
 _HOPELESS = 1e30
 
 
 class _Columns:
-    """For a dataclass of arrays that all have their items along the last axis."""
+    """The base of a dataclass of arrays that all have their items along the last axis."""
 
     def __getitem__(self, chosen: Mask) -> Self:
         return self.take(chosen.nonzero()[0])
 
     def take(self, indices: Ints) -> Self:
-        return type(self)(*[each.take(indices, axis=-1) for each in vars(self).values()])
+        return type(self)(*[array.take(indices, axis=-1) for array in vars(self).values()])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -32,16 +32,16 @@ class _Columns:
 
 @dataclass(frozen=True)
 class Samples(_Columns):
-    """As in a `Signal`."""
+    """The samples of the rows that move, laid out as in a `Signal`."""
 
     rows: Ints
     frames: Floats
-    places: Floats
+    sort_keys: Floats
     values: Floats
     gains: Floats
     """(1 or width, samples) float32. An error times these must have a length of at most 1."""
-    turns: Floats
-    """For a quaternion, whose length does not matter, 1 over the square of that. Otherwise 0."""
+    inverse_squares: Floats
+    """1 over a quaternion's squared length, along which errors do not matter. Otherwise 0."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Runs(_Columns):
 
     @classmethod
     def merge(cls, parts: Sequence[Self]) -> Self:
-        """In the order of their samples."""
+        """Joins them in the order of their samples."""
         joined = cls.join(parts)
         return joined.take(joined.starts.argsort(kind="stable"))
 
@@ -68,17 +68,17 @@ class Segments(Runs):
     bulges: Floats
     """(2, width, n): how far the Bézier control points lie from those of the straight line."""
     errors: Floats
-    """The largest, where 1 is the most allowed."""
-    sags: Floats
-    """The same for the straight line."""
+    """The largest error of each, where 1 is the most allowed."""
+    line_errors: Floats
+    """The largest error that the straight line would have."""
 
     @property
     def bent(self) -> Mask:
-        return self.sags > 1
+        return self.line_errors > 1
 
 
 def fit(samples: Samples, runs: Runs, curved: bool) -> Segments:
-    """Lines, and with `curved` least-squares cubics where a line will not do."""
+    """Fits lines, and with `curved` least-squares cubics where a line will not do."""
     counts = runs.ends - runs.starts + 1
     if (longest := int(counts.max())) * len(runs) <= _CHUNK:
         return _fit(samples, runs, longest, curved)
@@ -98,18 +98,21 @@ def _fit(samples: Samples, runs: Runs, longest: int, curved: bool) -> Segments:
     """Arrays are (..., samples, runs). A short run repeats its last sample, which adds no error."""
     columns = np.minimum(np.arange(longest)[:, None] + runs.starts, runs.ends)
     frames, values = samples.frames.take(columns), samples.values.take(columns, axis=1)
-    gains, turns = samples.gains.take(columns, axis=1), samples.turns.take(columns)
+    gains, inverse_squares = (
+        samples.gains.take(columns, axis=1),
+        samples.inverse_squares.take(columns),
+    )
     share = ((frames - frames[0]) / (frames[-1] - frames[0])).astype(np.float32)
-    gaps, turning = values - values[:, :1], turns[0].any()
+    gaps, has_rotations = values - values[:, :1], inverse_squares[0].any()
     gaps -= gaps[:, -1:] * share
 
     def largest_errors() -> Floats:
-        left = (_across(gaps, values, turns) if turning else gaps) * gains
+        left = (_across(gaps, values, inverse_squares) if has_rotations else gaps) * gains
         return np.sqrt(_dot(left, left).max(axis=0).clip(max=_HOPELESS))
 
-    errors = sags = largest_errors()
+    errors = line_errors = largest_errors()
     bulges = np.zeros((2, len(values), len(runs)), np.float32)
-    if curved and (bent := sags > 1).any():
+    if curved and (bent := line_errors > 1).any():
         # A cubic is the line plus an arch and an S. One sample inside gets only the arch.
         arch = 3 * share * (1 - share)
         swing = arch * (1 - 2 * share) * (runs.ends - runs.starts > 2)
@@ -117,10 +120,10 @@ def _fit(samples: Samples, runs: Runs, longest: int, curved: bool) -> Segments:
         gaps -= height[:, None] * arch
         gaps -= sway[:, None] * swing
         bulges[0], bulges[1], errors = height + sway, height - sway, largest_errors()
-    if turning:
-        opposed = _dot(values[:, 0], values[:, -1]) * turns[0] < 0
-        errors[opposed] = sags[opposed] = _HOPELESS
-    return Segments(runs.starts, runs.ends, bulges, errors, sags)
+    if has_rotations:
+        opposed = _dot(values[:, 0], values[:, -1]) * inverse_squares[0] < 0
+        errors[opposed] = line_errors[opposed] = _HOPELESS
+    return Segments(runs.starts, runs.ends, bulges, errors, line_errors)
 
 
 def may_join(samples: Samples, runs: Runs, seams: Ints) -> Mask:
@@ -138,25 +141,27 @@ def may_join(samples: Samples, runs: Runs, seams: Ints) -> Mask:
     weights = 1 / np.where(apart, products, 1)
     values = samples.values.take(columns, axis=1)
     least = np.einsum("ijk,jk->ik", values[:, 1:] - values[:, :1], weights)
-    least = _across(least / np.abs(weights[:3]).sum(axis=0), values[:, 2], samples.turns[seams])
+    least = _across(
+        least / np.abs(weights[:3]).sum(axis=0), values[:, 2], samples.inverse_squares[seams]
+    )
     least *= samples.gains.take(columns[1:4], axis=1).min(axis=1)
     result: Mask = ~apart | (_dot(least, least) <= 1)
     return result
 
 
-def _across(errors: Floats, values: Floats, turns: Floats) -> Floats:
+def _across(errors: Floats, values: Floats, inverse_squares: Floats) -> Floats:
     """Normalising removes an error along a quaternion, unless it is large."""
-    return errors - values * (_dot(errors, values) * turns).clip(-0.1, 0.1)
+    return errors - values * (_dot(errors, values) * inverse_squares).clip(-0.1, 0.1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
-    """Along the first axis."""
+    """Returns the dot product along the first axis."""
     result: Floats = np.einsum("i...,i...->...", first, second)
     return result
 
 
 def _least_squares(gaps: Floats, first: Floats, second: Floats, gains: Floats) -> Floats:
-    """(2, width, runs): how much of two shapes comes closest to the gaps."""
+    """Returns how much (2, width, runs) of two shapes comes closest to the gaps."""
     shapes = np.array([first, second])
     weighted = shapes * np.square(gains / gains[0].clip(min=1e-30))
     (a, b), (_, c) = np.einsum("ajk,bjk->abk", weighted, shapes)

@@ -35,7 +35,7 @@ def private_job(
     The scene holds the `shown` objects, and evaluates the `others` too. Animated properties keep
     the values that they have, keyed or not, until `play` is called.
     """
-    scene = _scene_like(changes, job.scene)
+    scene = scene_like(changes, job.scene)
     private = replace(job, view_layer=scene.view_layers[0])
     play(private, [job.frame])  # Only a change of frame makes a graph that is not active.
     if has_simulated_bodies(job):
@@ -85,7 +85,7 @@ def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
     return owner.visible_get(view_layer=layer) and not is_repeated
 
 
-def _scene_like(changes: Changes, original: bpy.types.Scene) -> bpy.types.Scene:
+def scene_like(changes: Changes, original: bpy.types.Scene) -> bpy.types.Scene:
     """Returns an empty scene with what nodes and drivers read. `Scene.copy` leaks users in 4.2."""
     scene = bpy.data.scenes.new("Southpaw")
     changes.callback(bpy.data.scenes.remove, scene)

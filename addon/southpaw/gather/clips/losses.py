@@ -1,183 +1,180 @@
-"""Warnings for what Blender animates and no track can hold."""
+"""Warns of animation that is in no clip. Geometry is measured, and warned of, with the meshes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import bpy
 
 from ...report import Code, SubjectKind
 from ..job import Job
-from ..meshes.skins import armature_modifier, deforming_rig
-from ..objects.hierarchy import repeats_children
-from ..objects.scatters import SCATTERING
-from . import dependencies as g
-from .plans import Plan
-from .users import Users
+from ..links import constraints
+from ..versions import action_slots
+from .dependencies import DependencyGraph, Geometry, Part
+from .drivers import driver_inputs, drivers, reads_the_frame
+from .nodes import AnimatedNodes
+from .plans import ClipPlan, Planner, assigned_actions, fits_any
 
 _HELD = {
-    "OBJECT": r"(delta_)?(location|scale|rotation_\w+)|(pose|constraints|rigid_body\w*|field)\b.*"
-    r"|(hide|show|display|empty|lock)(_\w+)?",
-    "KEY": r"key_blocks\[.*\]\.(value|mute|slider_m..)",
+    "OBJECT": r"(delta_)?(location|scale|rotation_\w+)|(hide|show|display|empty|lock)(_\w+)?"
+    r"|(pose|constraints|modifiers|particle_systems|rigid_body\w*|field|collision|soft_body)\b.*",
     "CAMERA": r"lens|ortho_scale|(show|display|passepartout)_\w+",
     "LIGHT": r"color|energy|exposure|(use_)?temperature",
-    "CURVE": r"eval_time",
-    "ARMATURE": r".*",
+    "MATERIAL": "",
+    "SCENE": "",
+    "WORLD": "",
 }
-"""By kind of data-block, the paths whose whole effect is in the tracks, or is not rendered."""
+"""By kind of data-block, the paths whose whole effect is in the tracks, or is not rendered. Any
+other kind only changes geometry."""
 
-_TIMED_MODIFIERS = {
-    *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "FLUID", "MESH_CACHE", "MESH_SEQUENCE_CACHE"),
-    *("SOFT_BODY", "WAVE"),
+_SUBJECT_KINDS: dict[str, SubjectKind] = {
+    "MATERIAL": "material",
+    "WORLD": "world",
+    "SCENE": "scene",
 }
-_TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
-_KINDS: dict[str, SubjectKind] = {"MATERIAL": "material", "WORLD": "world", "SCENE": "scene"}
+_UNPLAYED = {
+    "actions": "is in no clip, as it fits no rig and nothing plays it. Assign it, or remove it.",
+    "nla": "is in no clip, as no unmuted strip plays it. Push it down to an NLA track.",
+}
 _LISTED = 3
 
-Loss = tuple[bpy.types.ID, str]
-"""The object, material, world or scene that a warning is about, and what it loses."""
+Address = tuple[bpy.types.ID, str]
+"""A data-block and a path in it."""
 
 
-def warn(job: Job, losses: Iterable[Loss]) -> None:
-    """One warning for each subject."""
-    causes: dict[bpy.types.ID, dict[str, None]] = {}
-    for subject, what in losses:
-        causes.setdefault(subject, {})[what] = None
-    for subject, lost in causes.items():
-        listed = ", ".join(list(lost)[:_LISTED])
-        listed += f" and {len(lost) - _LISTED} more" if len(lost) > _LISTED else ""
-        text = (
-            f"a clip cannot animate {listed}, so the file has it as on the current frame. "
-            "Animate that in the engine, or use bones or shape keys."
-        )
-        kind = _KINDS.get(subject.id_type, "object")
-        job.warnings.add(Code.UNSUPPORTED_ANIMATION, subject.name, text, kind)
+def warn_of_unbaked(
+    job: Job, graph: DependencyGraph, exported: Container[bpy.types.Object]
+) -> None:
+    """Warns of simulations that are not played, and of what follows their surfaces."""
+    simulations = graph.simulations
+    for owner in (part.object for part in graph.inputs if isinstance(part, Geometry)):
+        if not simulations.is_left_out(owner):
+            continue
+        modifiers = simulations.modifiers(owner)
+        names = " and ".join(repr(modifier.name) for modifier in modifiers)
+        fluid = any(modifier.type == "FLUID" for modifier in modifiers)
+        remedy = "Bake it." if fluid else 'Bake it, or export with clips="scene".'
+        for part in graph.downstream([Geometry(owner)]):
+            if (subject := part.object if isinstance(part, Geometry) else part) in exported:
+                whose = "its" if subject == owner else f"it follows {owner.name!r}, whose"
+                text = f"{whose} simulation {names} is not baked, and so in no clip. {remedy}"
+                job.warnings.add(Code.UNSUPPORTED_ANIMATION, subject.name, text)
 
 
-def lost_to_time(scene: bpy.types.Scene, modified: Iterable[bpy.types.Object]) -> Iterator[Loss]:
-    """What changes on the timeline by itself."""
-    for owner in modified:
-        for modifier in owner.modifiers:
-            if modifier.show_viewport and _follows_time(modifier):
-                yield owner, f"modifier {modifier.name!r}"
-    if len({each.camera for each in scene.timeline_markers} - {None}) > 1:
-        yield scene, "the choice of camera by markers"
+def warn_of_camera_markers(job: Job) -> None:
+    if len({marker.camera for marker in job.scene.timeline_markers} - {None}) > 1:
+        _warn(job, job.scene, ["the choice of camera by markers"])
 
 
-class Effects:
-    """All that the plans, and the drivers of the time, set in motion."""
-
-    def __init__(
-        self, users: Users, graph: g.Graph, plans: Sequence[Plan], timed: Sequence[g.Part]
-    ) -> None:
-        self._users, self._graph = users, graph
-        cues = [cue for plan in plans for cue in plan.cues]
-        self._keyed = dict.fromkeys((cue.owner, path) for cue in cues for path in cue.curves.paths)
-        self._live = dict.fromkeys(graph.downstream([*(cue.owner for cue in cues), *timed]))
-        blocks = (each for each in graph.inputs if each in users.animated)
-        self._drivers = [(e, c.data_path, c.driver) for e in blocks for c in g.drivers(e)]
-        self._written = {*self._keyed, *(each[:2] for each in self._drivers)}
-        self._changed = [*self._keyed, *(e[:2] for e in self._drivers if self._changes(e[2]))]
-        changed = {block for block, _ in self._changed}
-        objects = (each for each in self._live if isinstance(each, bpy.types.Object))
-        self._movers = dict.fromkeys(e for e in objects if e in changed or not _only_follows(e))
-
-    def lost_values(self) -> Iterator[Loss]:
-        """Keyed and driven values that no kind of track holds."""
-        read = {each for *_, driver in self._drivers for each in self._read_by(driver)}
-        for block, path in self._changed:
-            if not self._is_held(block, path, read) and (label := _label(block, path)):
-                subjects = self._users.subjects(block)
-                yield from ((e, label) for e in subjects if getattr(e, "type", "") != "LATTICE")
-
-    def lost_shapes(
-        self, sources: Mapping[bpy.types.Object, Sequence[bpy.types.Object]]
-    ) -> Iterator[Loss]:
-        """Modifiers and instancers that read an object which moves against theirs, or deforms."""
-        inputs = self._graph.inputs
-        for owner, scattered in sources.items():
-            skin = armature_modifier(owner) if deforming_rig(owner) else None
-            for each in (e for e in owner.modifiers if e.show_viewport and e != skin):
-                if any(self._disturbs(owner, link.target) for link in g.modifier_links(each)):
-                    yield owner, f"modifier {each.name!r}"
-            if any(self._disturbs(owner, each) for each in g.lattice_parent(owner)):
-                yield owner, "how its lattice deforms it"
-            known = {getattr(e, "object", e) for e in (*inputs[owner], *inputs[g.Geometry(owner)])}
-            for source in scattered:
-                if source not in known and self._disturbs(owner, source):
-                    yield owner, f"what its modifiers make of {source.name!r}"
-                    yield from self.followers([owner])
-        balls = [e for e in self._users.objects if e.type == "META"] if bpy.data.metaballs else []
-        for ball in balls:
-            family = ball.name.partition(".")[0]
-            kin = (each for each in balls if each.name.partition(".")[0] == family)
-            if ball.name == family and any(self._disturbs(ball, each) for each in kin):
-                yield ball, "how its metaballs melt together"
-        for owner in filter(repeats_children, self._users.objects):
-            for child in owner.children_recursive:
-                moving = any(self._disturbs(None, member) for member in _members(child))
-                if moving or self._disturbs(owner, child):
-                    yield owner, f"its instances of {child.name!r}"
-
-    def followers(self, owners: Iterable[bpy.types.ID]) -> Iterator[Loss]:
-        """What rides on the surfaces of these, which stand still in a clip."""
-        for owner in owners:
-            for part in self._graph.downstream([g.Geometry(owner)]):
-                each = part.object if isinstance(part, g.Geometry) else part
-                if each != owner and each in self._users.objects:
-                    yield each, f"how it follows the surface of {owner.name!r}"
-
-    def lost_instances(self, scattering: Iterable[bpy.types.Object]) -> Iterator[Loss]:
-        """Those that sit on a surface which a clip deforms."""
-        for owner in scattering:
-            stack, skin = [e for e in owner.modifiers if e.show_viewport], armature_modifier(owner)
-            later = stack[stack.index(skin) + 1 :] if skin in stack else stack
-            carried = repeats_children(owner) or any(each.type in SCATTERING for each in later)
-            morphed = getattr(owner.data, "shape_keys", None) in self._live
-            if morphed or (carried and deforming_rig(owner) in self._movers):
-                yield owner, "how its instances follow its surface"
-
-    def _changes(self, driver: bpy.types.Driver) -> bool:
-        """A custom property, the usual switch on a rig, changes only if it is animated itself."""
-        return g.follows_time(driver) or any(
-            block in self._live and ((block, path) in self._written or not path.endswith('"]'))
-            for block, path in self._read_by(driver)
-        )
-
-    def _read_by(self, driver: bpy.types.Driver) -> Iterator[g.Address]:
-        for *_, (block, path) in g.readings(driver, self._graph.scene):
-            yield block, re.sub(r"\[\d+\]$", "", path)
-
-    def _is_held(self, block: bpy.types.ID, path: str, read: set[g.Address]) -> bool:
-        if path.endswith('"]') and not path.startswith("modifiers"):
-            return (block, path) in read  # A custom property.
-        if (owner := self._users.animated.get(block, block)) != block:
-            return owner.id_type == "LIGHT"  # Nodes that do more than its tracks hold are named.
-        if block.id_type == "KEY" and not (block.use_relative and block.user.id_type == "MESH"):
-            return False
-        return bool(re.fullmatch(_HELD.get(block.id_type, ""), path))
-
-    def _disturbs(self, owner: bpy.types.Object | None, target: bpy.types.Object) -> bool:
-        inputs = self._graph.inputs.get(g.Geometry(target), ())
-        deforms = any(each in self._live for each in inputs if each != target)
-        posed = target.type == "ARMATURE" and target in self._movers
-        return deforms or posed or self._carrier(owner) != self._carrier(target)
-
-    def _carrier(self, owner: bpy.types.Object | None) -> bpy.types.Object | None:
-        while owner and owner not in self._movers:
-            owner = owner.parent
-        return owner
+def warn_of_unplayed_actions(
+    job: Job,
+    graph: DependencyGraph,
+    planner: Planner,
+    plans: Sequence[ClipPlan],
+    animated: Iterable[bpy.types.ID],
+) -> None:
+    """Warns of actions in no clip, unless they serve a constraint or what is not exported."""
+    played = {(use.action, use.slot) for plan in plans for use in plan.uses}
+    slots = ((action, slot) for action in bpy.data.actions for slot in action_slots(action))
+    if not (unplayed := [pair for pair in slots if pair not in played]):
+        return
+    unexported = (block for block in animated if block not in graph.inputs)
+    foreign = {pair for block in unexported for pair in assigned_actions(block)}
+    objects = [owner for owner in bpy.data.objects if owner.pose or owner.constraints]
+    bound = {
+        getattr(constraint, "action", None)
+        for owner in objects
+        for constraint in constraints(owner)
+    }
+    posables = [*(owner for owner in objects if owner.pose), *bpy.data.shape_keys]
+    unexported_posables = [block for block in posables if block not in graph.inputs]
+    for action, slot in unplayed:
+        if (action, slot) in foreign or action in bound:
+            continue
+        curves = planner.curves(action, slot)
+        if curves.paths and not fits_any(curves, unexported_posables):
+            what = f"its slot {slot.name_display!r}" if len(action_slots(action)) > 1 else "it"
+            text = f"{what} {_UNPLAYED[job.options.clips]}"
+            job.warnings.add(Code.UNSUPPORTED_ANIMATION, action.name, text, "action")
 
 
-def _members(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """All that a collection instance repeats, at any depth."""
-    if owner.instance_type == "COLLECTION" and owner.instance_collection:
-        for member in owner.instance_collection.all_objects:
-            yield member
-            yield from _members(member)
+def warn_of_lost_values(
+    nodes: AnimatedNodes,
+    graph: DependencyGraph,
+    plans: Sequence[ClipPlan],
+    timed: Sequence[Part],
+    animated: Mapping[bpy.types.ID, bpy.types.ID],
+) -> None:
+    """Warns once for each subject that has keyed or driven values which no track holds."""
+    uses = [use for plan in plans for use in plan.uses]
+    keyed = dict.fromkeys((use.owner, path) for use in uses for path in use.curves.paths)
+    live = set(graph.downstream([*(use.owner for use in uses), *timed]))
+    curves = [
+        (block, curve) for block in animated if block in graph.inputs for curve in drivers(block)
+    ]
+    reads = [list(_addresses(curve, nodes.job.scene)) for _, curve in curves]
+    written = {*keyed, *((block, curve.data_path) for block, curve in curves)}
+    changed = list(keyed)
+    for (block, curve), addresses in zip(curves, reads, strict=True):
+        if reads_the_frame(curve) or any(_changes(address, live, written) for address in addresses):
+            changed.append((block, curve.data_path))
+    read = {address for addresses in reads for address in addresses}
+
+    lost: dict[bpy.types.ID, list[str]] = {}
+    for block, path in changed:
+        is_held = (block, path) in read if _is_custom(path) else _is_held(block, path, animated)
+        if not is_held and (label := _label(block, path)):
+            for subject in _subjects(nodes, graph, block):
+                lost.setdefault(subject, []).append(label)
+    for subject, labels in lost.items():
+        _warn(nodes.job, subject, list(dict.fromkeys(labels)))
+
+
+def _warn(job: Job, subject: bpy.types.ID, labels: Sequence[str]) -> None:
+    listed = ", ".join(labels[:_LISTED])
+    listed += f" and {len(labels) - _LISTED} more" if len(labels) > _LISTED else ""
+    text = (
+        f"a clip cannot animate {listed}, so the file has it as on the current frame. "
+        "Animate that in the engine."
+    )
+    kind = _SUBJECT_KINDS.get(subject.id_type, "object")
+    job.warnings.add(Code.UNSUPPORTED_ANIMATION, subject.name, text, kind)
+
+
+def _addresses(curve: bpy.types.FCurve, scene: bpy.types.Scene) -> Iterator[Address]:
+    for *_, block, path in driver_inputs(curve, scene):
+        yield block, re.sub(r"\[\d+\]$", "", path)
+
+
+def _changes(address: Address, live: Container[Part], written: Container[Address]) -> bool:
+    """A custom property, the usual switch on a rig, changes only if it is animated itself."""
+    block, path = address
+    return block in live and (address in written or not _is_custom(path))
+
+
+def _is_custom(path: str) -> bool:
+    return path.endswith('"]') and not path.startswith("modifiers")
+
+
+def _is_held(block: bpy.types.ID, path: str, animated: Mapping[bpy.types.ID, bpy.types.ID]) -> bool:
+    if isinstance(block, bpy.types.ShaderNodeTree):
+        return animated[block].id_type == "LIGHT"  # A light warns of nodes that do too much.
+    return bool(re.fullmatch(_HELD.get(block.id_type, ".*"), path))
+
+
+def _subjects(
+    nodes: AnimatedNodes, graph: DependencyGraph, block: bpy.types.ID
+) -> list[bpy.types.ID]:
+    """Returns the exported objects, materials, world or scene that show a data-block."""
+    if isinstance(block, bpy.types.ShaderNodeTree):
+        users = graph.downstream([block])
+        return [user for user in users if isinstance(user, bpy.types.Material | bpy.types.World)]
+    if block.id_type in _SUBJECT_KINDS:
+        return [block]
+    return [nodes.placements[node].object for node in nodes.showing.get(block, ())]
 
 
 def _label(block: bpy.types.ID, path: str) -> str:
-    """Empty for a path that names nothing, which does nothing in Blender either."""
+    """Returns nothing for a path that names nothing, which does nothing in Blender either."""
     try:
         block.path_resolve(path)
     except ValueError:
@@ -186,18 +183,4 @@ def _label(block: bpy.types.ID, path: str) -> str:
         socket = block.path_resolve(path.removesuffix(".default_value"))
         if isinstance(socket, bpy.types.NodeSocket):
             return f"{socket.name!r} of node {socket.node.name!r}"
-    return f"its shape keys' {path}" if block.id_type == "KEY" else path
-
-
-def _only_follows(owner: bpy.types.Object) -> bool:
-    follows = owner.parent_type in {"OBJECT", "ARMATURE"} and not owner.rigid_body
-    return follows and not g.constraints(owner)
-
-
-def _follows_time(modifier: bpy.types.Modifier) -> bool:
-    if modifier.type == "PARTICLE_SYSTEM":
-        settings = modifier.particle_system.settings
-        changing = settings.physics_type != "NO" or settings.frame_end > settings.frame_start
-        return settings.type == "EMITTER" and changing
-    timed = any(node.bl_idname in _TIMED_NODES for node in g.modifier_nodes(modifier))
-    return timed or modifier.type in _TIMED_MODIFIERS
+    return path

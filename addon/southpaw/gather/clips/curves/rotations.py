@@ -1,12 +1,12 @@
-"""Quaternions (4, ...) as x, y, z, w."""
+"""Turns Blender's rotation channels into quaternions (4, ...), as x, y, z, w."""
 
 import numpy as np
 
-from ...arrays import Floats
+from ....arrays import Floats
 
 
 def from_channels(mode: str, channels: Floats) -> Floats:
-    """From Blender's channels (4, ...) in one of its rotation modes.
+    """Returns the quaternions of channels (4, ...) in one of Blender's rotation modes.
 
     A keyed quaternion keeps its length, unless that is far from 1: as it stands it is a cubic
     between keys, and normalised it is not.
@@ -33,7 +33,7 @@ def from_channels(mode: str, channels: Floats) -> Floats:
 
 
 def followed_by(second: Floats) -> Floats:
-    """The matrices (n, 4, 4) that turn a quaternion, as a row, by `second` (n, 4) afterwards."""
+    """Returns matrices (n, 4, 4) that turn a quaternion, as a row, further by `second` (n, 4)."""
     x, y, z, w = second.T
     return np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]]).transpose(
         2, 0, 1

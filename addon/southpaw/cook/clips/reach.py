@@ -1,0 +1,96 @@
+"""Measures how far geometry reaches from each node, which is how far an error in it carries."""
+
+from functools import cache
+
+import numpy as np
+
+from ...arrays import Floats
+from ...snapshot.clips import SkinBinding
+from ...snapshot.scene import Snapshot
+from ...space.basis import Basis
+from ...space.transform import inverses
+
+
+class Reach:
+    """What hangs on the nodes, in each one's own space. A mesh is measured when it is asked for."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, meshes, unit = snapshot, snapshot.meshes, snapshot.unit
+        self._mesh_radius = cache(lambda mesh: _longest(meshes[mesh].positions) * unit)
+
+    def radii(self) -> Floats:
+        """Returns (nodes,). A node with nothing on it counts as a metre, as an engine may add some.
+
+        A bone counts as at least its length, since its rig may meet a skin in another file.
+        """
+        nodes, radius = self._snapshot.nodes, self._mesh_radius
+        parents = {node.parent for node in nodes}
+        radii = np.zeros(len(nodes))
+        for index, node in enumerate(nodes):
+            if node.mesh is not None:
+                posed = 0 if node.posed_bounds is None else _longest(node.posed_bounds)
+                radii[index] = max(radius(node.mesh), posed)
+            else:
+                radii[index] = node.length if node.bone else index not in parents
+        measured: dict[tuple[int, bytes, bytes], Floats] = {}
+        for skin in self._snapshot.skins:
+            if (mesh := nodes[skin.node].mesh) is not None:
+                world = self._snapshot.transforms.world
+                to_armature = (world[skin.node] @ inverses(world[[skin.armature]])[0]).round(
+                    5
+                ) + 0.0
+                key = mesh, skin.rest.tobytes(), to_armature.tobytes()
+                if key not in measured:
+                    measured[key] = self._joint_radii(mesh, skin, to_armature)
+                np.maximum.at(radii, skin.joints, measured[key])
+        for scatter in self._snapshot.scatters:
+            size, instances = (
+                1.0 if scatter.mesh is None else radius(scatter.mesh),
+                scatter.instances,
+            )
+            farthest = _longest(instances[:, 3, :3]) + size * _longest(instances[:, :3, :3])
+            radii[scatter.node] = max(radii[scatter.node], farthest)
+        return radii
+
+    def skin_sizes(self) -> dict[int, float]:
+        """Returns the world size of each armature's largest skin. No pose makes it larger."""
+        sizes: dict[int, float] = {}
+        for skin in self._snapshot.skins:
+            node, world = (
+                self._snapshot.nodes[skin.node],
+                self._snapshot.transforms.world[skin.node],
+            )
+            if node.mesh is not None and node.posed_bounds is not None:
+                sides = np.ptp(node.posed_bounds, axis=0).clip(max=2 * self._mesh_radius(node.mesh))
+                size = float((sides @ np.abs(world[:3, :3])).max())
+                sizes[skin.armature] = max(sizes.get(skin.armature, 0), size)
+        return sizes
+
+    def morph_size(self, node: int, morph: int) -> float:
+        """Returns the morph's longest delta."""
+        mesh = self._snapshot.nodes[node].mesh
+        assert mesh is not None
+        deltas = self._snapshot.meshes[mesh].shape_keys[morph].positions.values
+        return _longest(deltas) * self._snapshot.unit
+
+    def _joint_radii(self, mesh: int, skin: SkinBinding, to_armature: Floats) -> Floats:
+        """Returns how far from each joint its farthest vertex lies."""
+        source, basis = (
+            self._snapshot.meshes[mesh],
+            Basis(self._snapshot.forward, self._snapshot.unit),
+        )
+        points = basis.points(source.positions) @ to_armature[:3, :3] + to_armature[3, :3]
+        joints, weights = source.influences()
+        vertices, ranks = np.nonzero(weights > 0.01)
+        joints = joints[vertices, ranks]
+        order = joints.argsort(kind="stable")
+        groups = np.split(vertices[order], np.bincount(joints).cumsum()[:-1])
+        radii = np.zeros(len(skin.joints))
+        for joint, (group, head) in enumerate(zip(groups, skin.rest[:, 3, :3], strict=False)):
+            radii[joint] = _longest(points.take(group, axis=0) - head)
+        return radii
+
+
+def _longest(vectors: Floats) -> float:
+    squares = np.einsum("...i,...i->...", vectors, vectors)
+    return float(np.sqrt(squares.max(initial=0, where=np.isfinite(squares))))

@@ -1,0 +1,226 @@
+"""Plans the clips of an export, and hands them to `cook` with the means to sample them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import bpy
+
+from ...paw import model
+from ...snapshot.clips import Animation, ClipOutline, Keep
+from ..borrow.animation import animated_blocks
+from ..borrow.changes import Changes
+from ..job import Job
+from ..objects.hierarchy import Placement
+from ..versions import action_slots
+from .dependencies import DependencyGraph, Geometry, Part, follows_time
+from .frames import check_length
+from .losses import (
+    warn_of_camera_markers,
+    warn_of_lost_values,
+    warn_of_unbaked,
+    warn_of_unplayed_actions,
+)
+from .nodes import AnimatedNodes, ChannelSet
+from .plans import ActionUse, ClipPlan, Planner
+from .playback.pool import PlaybackScenes
+from .signals import ClipSignals
+from .simulations import Simulations
+
+_MOVING_KINDS = {"OBJECT", "KEY", "ARMATURE", "CAMERA", "LIGHT", "MESH", "CURVE", "LATTICE", "META"}
+"""An action that only other kinds of data-block play is a clip only if it has tracks."""
+
+
+class SceneAnimation:
+    """The clips that the options ask for. Nothing is sampled until `play` or `cook` asks."""
+
+    def __init__(
+        self,
+        job: Job,
+        placements: Sequence[Placement],
+        scene_graph: model.SceneGraph,
+        changes: Changes,
+    ) -> None:
+        """Playback scenes are removed when `changes` ends."""
+        self.plans: list[ClipPlan] = []
+        if job.options.clips == "none":
+            return
+        animated = animated_blocks()
+        self._job, self._animated = job, animated
+        self._objects = dict.fromkeys(placement.object for placement in placements)
+        self._deformable = dict.fromkeys(filter(_may_deform, self._objects))
+        geometries = list(map(Geometry, self._deformable))
+        simulations = Simulations(job)
+        warn_of_camera_markers(job)
+        if job.options.clips != "scene" and not _may_move(simulations, animated, geometries):
+            return
+
+        nodes = AnimatedNodes(job, placements, scene_graph.nodes, scene_graph.transforms)
+        self._graph = graph = DependencyGraph(job, simulations, self._roots(nodes, geometries))
+        self._timed = [part for part in graph.inputs if follows_time(part, simulations)]
+        warn_of_unbaked(job, graph, self._objects)
+        planner = Planner(job.scene, [block for block in animated if block in graph.inputs])
+        if job.options.clips == "nla":
+            self.plans, uses = planner.by_track(), planner.every_use()
+        elif job.options.clips == "actions":
+            self.plans = planner.by_action([block for block in nodes.showing if _is_posable(block)])
+            uses = [use for plan in self.plans for use in plan.uses]
+        else:
+            uses = []
+        self._nodes = replace(nodes, reset_channels=_bone_channels(uses))
+        self._scenes = PlaybackScenes(self._nodes, graph, changes)
+        if job.options.clips != "scene":
+            warn_of_unplayed_actions(job, graph, planner, self.plans, animated)
+        self._keep_timeline = self._timeline_rule()
+        if self._keep_timeline:
+            self.plans.append(planner.timeline(self.plans))
+
+    @cached_property
+    def changing_geometry(self) -> dict[bpy.types.Object, list[ClipPlan]]:
+        """The exported objects whose geometry may change, with the clips in which it may."""
+        found = defaultdict(list)
+        for plan in self.plans:
+            on_timeline = plan.mode == "scene"
+            causes = [
+                *(use.owner for use in plan.uses),
+                *(self._timed if on_timeline else self._nodes.reset_channels),
+            ]
+            parts = self._graph.downstream(causes)
+            for owner in (part.object for part in parts if isinstance(part, Geometry)):
+                if owner in self._deformable and not self._graph.simulations.is_frozen(
+                    owner, on_timeline
+                ):
+                    found[owner].append(plan)
+        return dict(found)
+
+    def play(
+        self, plan: ClipPlan, objects: Collection[bpy.types.Object], frames: Iterable[float]
+    ) -> Iterator[dict[bpy.types.Object, bpy.types.Object]]:
+        """Yields the evaluated stand-in of each object, with its geometry, at each of the frames.
+
+        Asking for many objects at once is cheaper than asking for each. Meanwhile `depsgraph` holds
+        their instances.
+        """
+        check_length(plan)
+        parts = [
+            Geometry(owner) if Geometry(owner) in self._graph.inputs else owner for owner in objects
+        ]
+        scene = self._scenes.holding(parts, plan.mode)
+        scene.set_up(plan, parts)
+        self.depsgraph = scene.depsgraph
+        for frame in frames:
+            scene.go_to(frame)
+            yield {owner: scene.evaluated(owner) for owner in objects}
+
+    def snapshot(self) -> Animation | None:
+        """Returns the clips for `cook`, and warns of any animation that is in none of them."""
+        if not self.plans:
+            return None
+        signals = ClipSignals(self._nodes, self._graph, self.plans, self._timed, self._scenes)
+        warn_of_lost_values(self._nodes, self._graph, self.plans, self._timed, self._animated)
+        outlines = [
+            ClipOutline(self._clip(plan), self._keep(plan), signals.idle_holders(plan))
+            for plan in self.plans
+        ]
+        return Animation(outlines, signals)
+
+    def _roots(self, nodes: AnimatedNodes, geometries: Sequence[Geometry]) -> Iterator[Part]:
+        """Yields all whose changes would show in the file, whether or not a track can hold them."""
+        for block, own_nodes in nodes.showing.items():
+            yield block
+            if not isinstance(block, bpy.types.Object):
+                yield from (nodes.placements[node].object for node in own_nodes)
+        yield from geometries
+        if self._job.scene.animation_data:
+            yield self._job.scene
+        if any(block.id_type in {"MATERIAL", "NODETREE", "WORLD"} for block in self._animated):
+            slots = (slot for owner in self._objects for slot in owner.material_slots)
+            yield from filter(None, (self._job.scene.world, *(slot.material for slot in slots)))
+
+    def _timeline_rule(self) -> Keep | None:
+        """Tells when the timeline is a clip. Beside others, it holds what they cannot."""
+        if self._job.options.clips == "scene":
+            return Keep.ALWAYS
+        # What a driver moves by the frame is in every other clip, if there is one.
+        timeline_only = [part for part in self._timed if not isinstance(part, bpy.types.ID)]
+        moved = self._graph.downstream(timeline_only if self.plans else self._timed)
+        if any(part in self._nodes.showing for part in moved):
+            return Keep.IF_IT_HAS_TRACKS
+        deforms = any(isinstance(part, Geometry) for part in self._graph.downstream(self._timed))
+        return Keep.IF_IT_DEFORMS if deforms else None
+
+    def _keep(self, plan: ClipPlan) -> Keep:
+        if plan.mode == "scene" and self._keep_timeline:
+            return self._keep_timeline
+        moves = any(use.owner.id_type in _MOVING_KINDS for use in plan.uses)
+        return Keep.ALWAYS if moves else Keep.IF_IT_HAS_TRACKS
+
+    def _clip(self, plan: ClipPlan) -> model.Clip:
+        scene = self._job.scene
+        rate = scene.render.fps / scene.render.fps_base
+        return model.Clip(
+            plan.name,
+            (plan.end - plan.start) / rate,
+            rate,
+            plan.start,
+            (),
+            _events(scene, plan, rate),
+        )
+
+
+def _may_move(
+    simulations: Simulations, animated: Iterable[bpy.types.ID], geometries: Sequence[Geometry]
+) -> bool:
+    """Tells quickly whether anything may change with time, so that a still scene pays nothing."""
+    recorded = bpy.data.cache_files or bpy.data.movieclips or bpy.data.textures
+    if recorded or simulations.bodies or any(map(action_slots, bpy.data.actions)):
+        return True
+    simulated = (simulations.modifiers(geometry.object) for geometry in geometries)
+    return any(simulated) or any(
+        follows_time(part, simulations) for part in (*animated, *geometries)
+    )
+
+
+def _may_deform(owner: bpy.types.Object) -> bool:
+    """Tells whether more than relative shape keys can change what the object draws."""
+    if owner.type != "MESH":
+        return owner.type not in {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT"}
+    if (
+        owner.modifiers
+        or owner.instance_type != "NONE"
+        or owner.parent_type in {"ARMATURE", "LATTICE"}
+    ):
+        return True
+    keys = owner.data.shape_keys
+    return bool(owner.data.animation_data or (keys and not keys.use_relative))
+
+
+def _is_posable(block: bpy.types.ID) -> bool:
+    return isinstance(block, bpy.types.Key) or bool(getattr(block, "pose", None))
+
+
+def _bone_channels(uses: Iterable[ActionUse]) -> dict[bpy.types.ID, ChannelSet]:
+    """Returns the channels that these key on each rig."""
+    rigs: dict[bpy.types.ID, ChannelSet] = {}
+    for use in uses:
+        if getattr(use.owner, "pose", None):
+            channels = rigs.setdefault(use.owner, {})
+            for path, curves in use.curves.paths.items():
+                channels.setdefault(path, set()).update(curves)
+    return rigs
+
+
+def _events(scene: bpy.types.Scene, plan: ClipPlan, frame_rate: float) -> list[model.Event]:
+    """Returns the markers within the clip, in order of time."""
+    markers = scene.timeline_markers if plan.on_timeline else ()
+    found: set[tuple[float, str]] = {(marker.frame, marker.name) for marker in markers}
+    for use in plan.uses:
+        for marker in use.action.pose_markers:
+            if use.span[0] <= (frame := use.shift + use.scale * marker.frame) <= use.span[1]:
+                found.add((frame, marker.name))
+    return [
+        model.Event(name, (frame - plan.start) / frame_rate)
+        for frame, name in sorted(found)
+        if plan.start <= frame <= plan.end
+    ]

@@ -1,0 +1,66 @@
+"""What drivers read."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import bpy
+
+GEOMETRY_PATHS = ("dimensions", "bound_box", "modifiers", "data.vertices", "data.splines")
+"""The paths of an object whose values its data and modifiers make."""
+
+_PATH_STEP = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\w+')
+
+
+class DriverInput(NamedTuple):
+    """One target of a driver's variable, and the data-block and path that it reads in the end."""
+
+    variable: bpy.types.DriverVariable
+    target: bpy.types.DriverTarget
+    block: bpy.types.ID
+    path: str
+    """It is empty for a transform."""
+
+
+def drivers(block: bpy.types.ID) -> list[bpy.types.FCurve]:
+    """Returns the curves of the drivers that are not muted."""
+    animation = getattr(block, "animation_data", None)
+    return [curve for curve in animation.drivers if not curve.mute] if animation else []
+
+
+def driver_inputs(curve: bpy.types.FCurve, scene: bpy.types.Scene) -> Iterator[DriverInput]:
+    for variable in curve.driver.variables:
+        for target in variable.targets:
+            block, path = target.id, target.data_path if variable.type.endswith("PROP") else ""
+            if variable.type == "CONTEXT_PROP":
+                block = scene
+                path = "" if target.context_property == "ACTIVE_VIEW_LAYER" else path
+            if block:
+                yield DriverInput(variable, target, *_last_block(block, path))
+
+
+def _last_block(block: bpy.types.ID, path: str) -> tuple[bpy.types.ID, str]:
+    """A path may lead on to another data-block, as `camera.data.lens` does from the scene."""
+    if not path.startswith(("pose.", *GEOMETRY_PATHS)):
+        for end in [step.end() for step in _PATH_STEP.finditer(path)][-2::-1]:
+            with suppress(ValueError):
+                found = block.path_resolve(path[:end])
+                if isinstance(found, bpy.types.ID) and not found.is_embedded_data:
+                    return found, path[end:].removeprefix(".")
+    return block, path
+
+
+def reads_the_frame(curve: bpy.types.FCurve) -> bool:
+    driver = curve.driver
+    paths = (target.data_path for variable in driver.variables for target in variable.targets)
+    named = driver.type == "SCRIPTED" and "frame" in driver.expression
+    return named or any(path.startswith("frame_") for path in paths)
+
+
+def reads_own_transform(block: bpy.types.ID) -> bool:
+    """Tells whether a driver reads its own object's transform, which may be the last frame's."""
+    variables = (variable for curve in drivers(block) for variable in curve.driver.variables)
+    transforms = (variable for variable in variables if not variable.type.endswith("PROP"))
+    targets = (target for variable in transforms for target in variable.targets)
+    return any(target.id == block and not target.bone_target for target in targets)

@@ -1,0 +1,129 @@
+"""Reads the nodes that Blender has to play, frame by frame."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ....arrays import Floats, Mask, Matrices
+from ....paw.enums import Motion
+from ....report import Warnings
+from ....snapshot.signals import Subject
+from ...meshes.morphs import morph_keys, morph_weights
+from ...objects.cameras import lens
+from ...objects.lights import glow
+from ...objects.transforms import Tree, excerpt
+from ..nodes import AnimatedNodes
+from ..sampling_plan import SamplingPlan
+from .recording import MatrixSplitter, Recorded
+from .scene import PlaybackScene
+
+_CHUNK = 1 << 13
+"""So many matrices are converted together."""
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Takes the values of subjects of one width, end to end, from an evaluated object."""
+
+    subjects: Sequence[Subject]
+    owner: bpy.types.Object
+    read: Callable[[bpy.types.Object], Sequence[float] | float]
+
+
+class PlaybackSampler:
+    """Plays the part of one clip that curves cannot tell."""
+
+    def __init__(
+        self,
+        nodes: AnimatedNodes,
+        scene: PlaybackScene,
+        sampling: SamplingPlan,
+        report: Callable[[], None],
+    ) -> None:
+        self._nodes, self._scene, self._plan, self._report = nodes, scene, sampling.plan, report
+        played, self._blinking, clip = sampling.played, sampling.blinking, sampling.plan.index
+        objects = [block for block in played if isinstance(block, bpy.types.Object)]
+        moved = np.array(sorted(node for owner in objects for node in played[owner]), np.intp)
+        placements, self._rows = excerpt(nodes.placements, moved.tolist())
+        self._tree = Tree(nodes.job, placements)
+        self._splitter = MatrixSplitter(
+            clip, moved, nodes.transforms.rest[moved], nodes.transforms.signs[moved]
+        )
+        self._readers = [reader for block in played for reader in _readers(nodes, block, clip)]
+        self._objects = [*self._tree.objects, *objects, *(reader.owner for reader in self._readers)]
+
+    def play(self, frames: Floats) -> list[Recorded]:
+        scene, tree = self._scene, self._tree
+        scene.set_up(self._plan, self._objects)
+        movers = [scene.evaluated(owner) for owner in tree.objects]
+        readers = [(reader.read, scene.evaluated(reader.owner)) for reader in self._readers]
+        blinking = [scene.evaluated(owner) for owner in self._blinking]
+        local = np.empty((len(frames), len(self._rows), 4, 4), np.float32)
+        values, hidden, step = [], [], max(min(_CHUNK // max(len(self._rows), 1), 256), 1)
+        for start in range(0, len(frames), step):
+            self._report()
+            matrices, chunk = [], frames[start : start + step].tolist()
+            for frame in chunk:
+                scene.go_to(frame)
+                matrices.append(tree.read(movers))
+                values.append([read(owner) for read, owner in readers])
+                hidden.append([owner.hide_render for owner in blinking])
+            if movers:
+                local[start : start + step] = self._local_matrices(np.array(matrices), chunk)
+        recorded = self._splitter.split(local) if movers else []
+        for reader, column in zip(self._readers, zip(*values, strict=True), strict=True):
+            shape = len(frames), len(reader.subjects), reader.subjects[0].width
+            recorded.append(Recorded(reader.subjects, np.array(column, float).reshape(shape)))
+        return [*recorded, self._visibility(np.array(hidden, bool).T)] if blinking else recorded
+
+    def _local_matrices(self, matrices: Matrices, frames: list[float]) -> Matrices:
+        visited = -1
+
+        def evaluate(index: int, owner: bpy.types.Object) -> bpy.types.Object:
+            nonlocal visited
+            if index != visited:
+                self._scene.go_to(frames[visited := index])
+            return self._scene.evaluated(owner)
+
+        tree = self._tree
+        local = tree.local_matrices(tree.own_matrices(matrices), evaluate)
+        return tree.converted(local)[:, self._rows]
+
+    def _visibility(self, hidden: Mask) -> Recorded:
+        """Records the objects whose switch (objects, frames) changes, and the nodes within them."""
+        switches = dict(zip(self._blinking, hidden, strict=True))
+        flags: dict[int, Mask] = {}
+        for node in self._nodes.hidden_with(self._blinking):
+            placement = self._nodes.placements[node]
+            frame, owner = placement.frame, placement.object
+            above = frame is not None and flags.get(frame, self._nodes.records[frame].hidden)
+            flags[node] = above | placement.concealed | switches.get(owner, owner.hide_render)
+        subjects = [Subject(self._plan.index, node, Motion.VISIBLE) for node in flags]
+        return Recorded(subjects, ~np.array([list(flags.values())]).T)
+
+
+def _readers(nodes: AnimatedNodes, block: bpy.types.ID, clip: int) -> Iterator[_Reader]:
+    if isinstance(block, bpy.types.Object):
+        return
+    job = replace(nodes.job, warnings=Warnings())  # The originals have given their warnings.
+    for node in nodes.showing[block]:
+        owner = nodes.placements[node].object
+        if isinstance(block, bpy.types.Key):
+            morphs = range(len(morph_keys(owner)))
+            if subjects := [Subject(clip, node, Motion.WEIGHT, morph) for morph in morphs]:
+                yield _Reader(subjects, owner, morph_weights)
+        elif owner.type == "CAMERA":
+            yield _Reader(
+                [Subject(clip, node, Motion.LENS)],
+                owner,
+                lambda camera: lens(camera.data, job.basis.unit),
+            )
+        else:
+            yield _Reader(
+                [Subject(clip, node, Motion.COLOR)], owner, lambda light: glow(job, light)[:3]
+            )
+            yield _Reader(
+                [Subject(clip, node, Motion.POWER)], owner, lambda light: glow(job, light)[3]
+            )

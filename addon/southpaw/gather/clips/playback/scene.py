@@ -1,0 +1,219 @@
+"""A temporary scene in which Blender plays clips.
+
+The user's frame, actions, poses and caches are never touched, and a frame costs only what moves.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import bpy
+
+from ...borrow.caches import locked_caches
+from ...borrow.changes import Changes, without_handlers
+from ...borrow.copies import Copies
+from ...borrow.private import scene_like
+from ...versions import COPIES_RIGID_BODY_WORLDS, assign
+from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
+from ..drivers import drivers, reads_own_transform
+from ..nodes import REST, AnimatedNodes, ChannelSet
+from ..plans import ClipPlan, Mode
+from ..simulations import point_caches
+from .copying import Block, CopiedParts
+from .rigid_bodies import add_rigid_bodies, remove_rigid_bodies, unlink_all
+
+_SETTLING_PATHS = ("rotation_mode", "slider_min", "slider_max")
+"""A change to these converts or clamps values that Blender may have evaluated already."""
+
+
+class PlaybackScene:
+    """Plays clips of one mode on `wanted` and all that it depends on, until `changes` ends."""
+
+    def __init__(
+        self,
+        nodes: AnimatedNodes,
+        graph: DependencyGraph,
+        wanted: Sequence[Part],
+        mode: Mode,
+        changes: Changes,
+    ) -> None:
+        self._job, self._graph, self.mode = nodes.job, graph, mode
+        self.parts = parts = CopiedParts(self._job, graph, wanted, on_timeline=mode == "scene")
+        self._playing: list[bpy.types.ID] = []
+        self._plan: ClipPlan | None = None
+        self._passes = 1
+        without_handlers(changes)
+        if parts.baked:
+            changes.enter_context(locked_caches())
+        copies = Copies(self._job, changes)
+        self._scene = self._new_scene(copies, changes)
+        changes.callback(remove_rigid_bodies, self._scene)
+        parts.make(copies, self._scene)
+        if (camera := self._job.scene.camera) in parts.copies:
+            self._scene.camera = parts[camera]
+        if mode != "scene":
+            for original, copy in parts.copies.items():
+                _silence(copy, nodes.reset_channels.get(original))
+
+        self._layer = self._scene.view_layers[0]
+        self._shown, self._instanced = (
+            copies.keep(bpy.data.collections.new("Southpaw")) for _ in range(2)
+        )
+        self._scene.collection.children.link(self._shown)
+        # In an instance, Blender goes on moving what its keys disable in viewports.
+        self._instancer = copies.keep(bpy.data.objects.new("Southpaw", None))
+        self._instancer.instance_type = "COLLECTION"
+        self._instancer.instance_collection = self._instanced
+        if parts.simulated:
+            self._simulate(copies)
+
+    @property
+    def depsgraph(self) -> bpy.types.Depsgraph:
+        return self._layer.depsgraph
+
+    def set_up(self, plan: ClipPlan, wanted: Iterable[Part]) -> None:
+        """Has the scene evaluate these objects and geometries, and play this clip alone."""
+        wanted = list(wanted)
+        owners = [part.object for part in wanted if isinstance(part, Geometry)]
+        objects = [*owners, *(part for part in wanted if isinstance(part, bpy.types.Object))]
+        # Blender looks for an instancer's children and a metaball's family in the scene itself.
+        inputs = (part for owner in owners for part in self._graph.inputs[Geometry(owner)])
+        owners += [
+            part.object
+            for part in inputs
+            if isinstance(part, Geometry) and part in self.parts.parts
+        ]
+        changed = _link_only(self._instanced, [self.parts[owner] for owner in objects])
+        changed |= _link_only(
+            self._shown, [self._instancer, *(self.parts[owner] for owner in owners)]
+        )
+        if plan is not self._plan:
+            self._plan, changed = plan, True
+            self._passes = 2 if self._lags(plan) else 1
+            if self.mode != "scene":
+                self._assign_actions(plan)
+        if changed:
+            self.go_to(plan.start)
+
+    def go_to(self, frame: float) -> None:
+        for _ in range(self._passes):
+            self._scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+    def evaluated(self, original: Block) -> Block:
+        """Returns what stands for a data-block. It is valid until the next `set_up`."""
+        return self.parts[original].evaluated_get(self.depsgraph)
+
+    def _lags(self, plan: ClipPlan) -> bool:
+        """Tells whether one evaluation of a frame may leave values of the frame before."""
+        blocks = self.parts.copies
+        paths = [path for use in plan.uses if use.owner in blocks for path in use.curves.paths]
+        paths += [curve.data_path for block in blocks for curve in drivers(block)]
+        return any(path.endswith(_SETTLING_PATHS) for path in paths) or any(
+            map(reads_own_transform, blocks)
+        )
+
+    def _new_scene(self, copies: Copies, changes: Changes) -> bpy.types.Scene:
+        """A copy of the user's scene takes longer, so it is made only if something reads that."""
+        original, simulations = self._job.scene, self._graph.simulations
+        is_read, world = original in self.parts.parts, original.rigidbody_world
+        keeps_bake = simulations.has_baked_bodies and COPIES_RIGID_BODY_WORLDS
+        if is_read and (not world or (keeps_bake and not world.point_cache.use_disk_cache)):
+            scene = _emptied(copies.block(original))
+        else:
+            scene = scene_like(changes, original)
+            if not is_read:
+                scene.animation_data_clear()
+            for curve in drivers(original) if is_read else ():
+                scene.animation_data_create().drivers.from_existing(src_driver=curve)
+        scene.camera = scene.world = None
+        for name in ("frame_map_old", "frame_map_new"):
+            setattr(
+                scene.render, name, getattr(original.render, name) if self.mode == "scene" else 100
+            )
+        return scene
+
+    def _assign_actions(self, plan: ClipPlan) -> None:
+        for copy in self._playing:
+            _silence(copy, None)
+            copy.update_tag()  # Its evaluated values go back to those of the copy.
+        uses = {self.parts[use.owner]: use for use in plan.uses if use.owner in self.parts.copies}
+        self._playing = list(uses)
+        for copy, use in uses.items():
+            animation = copy.animation_data_create()
+            if self.mode == "actions":
+                assign(animation, use.action, use.slot)
+            else:
+                # Setting the action has Blender notice the tracks, which unmuting them does not.
+                animation.use_nla, animation.action = True, None
+                for track in animation.nla_tracks:
+                    if track.is_solo:
+                        track.is_solo = False
+                    track.mute = track.name != plan.name
+            copy.update_tag()
+
+    def _simulate(self, copies: Copies) -> None:
+        """Fills the copies' own caches from their first frame, after which any can be visited."""
+        scene, parts = self._scene, self.parts
+        owners = [parts[part] for part in parts.simulated if isinstance(part, bpy.types.Object)]
+        caches = [
+            cache
+            for owner in owners
+            for modifier in owner.modifiers
+            for cache in point_caches(modifier)
+        ]
+        for owner in owners:
+            scene.collection.objects.link(owner)
+        if RigidBodyWorld() in parts.simulated:
+            add_rigid_bodies(scene, self._job.scene.rigidbody_world, parts, copies)
+            caches.append(scene.rigidbody_world.point_cache)
+        start = min([scene.frame_start, *(cache.frame_start for cache in caches)])
+        self.go_to(start)
+        self._layer.update()  # This makes its dependency graph active, as simulating needs.
+        for frame in range(start, scene.frame_end + 1):
+            self._job.progress(0.4, "Simulating")
+            self.go_to(frame)
+        if parts.baked:  # An active graph would write its results into the user's objects.
+            self._layer.layer_collection.children[self._shown.name].exclude = True
+            self._layer = scene.view_layers.new("Baked")
+
+
+def _link_only(collection: bpy.types.Collection, objects: Sequence[bpy.types.Object]) -> bool:
+    """Has the collection hold just these objects, and tells whether that changed it."""
+    present, wanted = set(collection.objects), dict.fromkeys(objects)
+    for owner in present.difference(wanted):
+        collection.objects.unlink(owner)
+    for owner in wanted:
+        if owner not in present:
+            collection.objects.link(owner)
+    return present != wanted.keys()
+
+
+def _emptied(scene: bpy.types.Scene) -> bpy.types.Scene:
+    """Takes from a scene's copy all that would have Blender evaluate the user's data."""
+    scene.background_set = None
+    scene.render.use_simplify = False
+    for marker in scene.timeline_markers:
+        marker.camera = None
+    unlink_all(scene)
+    for layer in scene.view_layers[1:]:
+        scene.view_layers.remove(layer)
+    if world := scene.rigidbody_world:
+        world.collection = world.constraints = world.effector_weights.collection = None
+    return scene
+
+
+def _silence(copy: bpy.types.ID, reset_channels: ChannelSet | None) -> None:
+    """Takes off a copy's action and strips, and puts the bone channels that they key at rest."""
+    if animation := getattr(copy, "animation_data", None):
+        animation.use_tweak_mode = animation.use_nla = False
+        animation.action = None
+    if reset_channels is None:
+        return
+    copy.data.pose_position = "POSE"
+    for path, indices in reset_channels.items():
+        bone_path, _, name = path.rpartition(".")
+        if name in REST and bone_path.startswith("pose."):
+            with suppress(ValueError, IndexError):  # The action may name bones that are gone.
+                values = getattr(copy.path_resolve(bone_path), name)
+                for index in sorted(indices):
+                    values[index] = REST[name][index]
