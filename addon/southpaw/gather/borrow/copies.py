@@ -1,6 +1,7 @@
 """Temporary copies of the user's data-blocks, which share no cache or simulation with them."""
 
 from collections.abc import Container
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import bpy
@@ -16,7 +17,7 @@ class Copies:
     """Makes data-blocks that last as long as `changes`."""
 
     def __init__(self, job: Job, changes: Changes) -> None:
-        self._job = job
+        self._job, self._changes = job, changes
         self._made: list[bpy.types.ID] = []
         changes.callback(self._remove)
 
@@ -28,7 +29,7 @@ class Copies:
     def block(self, original: Block) -> Block:
         """Copies a data-block that is not an object."""
         copy = self.keep(original.copy())
-        if copy.override_library:  # Removing an override would leak a user of the linked data.
+        if copy.override_library:  # Blender would keep it in step with the linked data.
             copy.make_local(clear_liboverride=True)
         return copy
 
@@ -37,16 +38,14 @@ class Copies:
     ) -> bpy.types.Object:
         """Copies an object with all or some of its modifiers. Remove no others from the copy.
 
-        The copy is in no collection, and its simulations have empty caches in memory. It is never
+        The copy is in no collection, and its simulations have their own empty caches. It is never
         a fluid domain, whose cache can only be a folder.
         """
         # A plain copy of a rigid body would join the user's simulation and clear its cache.
         simulated = owner.rigid_body or owner.rigid_body_constraint
         copy = self.block(owner.evaluated_get(self._job.evaluate()) if simulated else owner)
         for cache in filter(None, point_caches(copy)):
-            # Assigning these would move or delete the files, which are still the original's.
-            for name in ("use_disk_cache", "use_external"):
-                cache.point_caches.foreach_set(name, [False] * len(cache.point_caches))
+            self._detach(cache)
         for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
             is_domain = original.type == "FLUID" and original.fluid_type == "DOMAIN"
             if is_domain or (modifiers is not None and original not in modifiers):
@@ -57,9 +56,15 @@ class Copies:
 
     def mesh_of(self, owner: bpy.types.Object) -> bpy.types.Mesh:
         """Copies an original object's mesh, or an evaluated one's result, without shape keys."""
-        if not owner.is_evaluated and owner.data.override_library:
-            owner = self.keep(bpy.data.objects.new("Southpaw", self.block(owner.data)))
         return self.keep(bpy.data.meshes.new_from_object(owner))
+
+    def _detach(self, cache: bpy.types.PointCache) -> None:
+        """Assigning these switches would move or delete files that are still the original's."""
+        is_paint = "canvas_surfaces" in cache.path_from_id()  # Its frames can only be files.
+        for name, value in (("use_disk_cache", False), ("use_external", is_paint)):
+            cache.point_caches.foreach_set(name, [value] * len(cache.point_caches))
+        if is_paint:
+            cache.filepath = self._changes.enter_context(TemporaryDirectory(prefix="southpaw-"))
 
     def _remove(self) -> None:
         if self._made:

@@ -14,6 +14,7 @@ from .modes import leave_mode
 from .private import evaluate_unseen, has_simulated_bodies, play, private_job
 from .quiet import set_quietly
 from .settings import show_everything, use_export_settings
+from .users import keep_users
 
 
 @contextmanager
@@ -30,6 +31,7 @@ def staged(
     `top` has the objects that are not only instanced, with whether their collections render.
     """
     with Changes() as changes:
+        keep_users(changes)
         leave_mode(changes, job, objects)
         needs_private = [
             _catch_up(changes, job, objects, hidden),

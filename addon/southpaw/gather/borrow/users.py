@@ -1,0 +1,34 @@
+"""Takes back the user that linked data gains whenever Blender copies an override of it."""
+
+import ctypes
+import itertools
+
+import bpy
+
+from .changes import Changes
+
+
+def keep_users(changes: Changes) -> None:
+    """Gives each overridden data-block the count of users that it has now, when `changes` ends."""
+    if bpy.data.libraries:
+        kinds = (kind for kind in bpy.data.bl_rna.properties if kind.type == "COLLECTION")
+        blocks = (block for kind in kinds for block in getattr(bpy.data, kind.identifier))
+        overrides = filter(None, (block.override_library for block in blocks))
+        for linked in set(filter(None, (override.reference for override in overrides))):
+            changes.callback(_set_users, linked, linked.users)
+
+
+def _set_users(block: bpy.types.ID, count: int) -> None:
+    """Blender's API cannot lower the count, so it is found as the word that a new user raises."""
+    if (users := block.users) <= count:
+        return
+    holder = bpy.data.texts.new("Southpaw")
+    words = ctypes.cast(block.as_pointer(), ctypes.POINTER(ctypes.c_int32))
+    for index in (index for index in itertools.count() if words[index] == users):
+        holder["user"] = block
+        is_count = words[index] == users + 1
+        del holder["user"]
+        if is_count:
+            words[index] = count
+            break
+    bpy.data.texts.remove(holder)
