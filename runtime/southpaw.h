@@ -2065,10 +2065,21 @@ PAWI_INLINE pawi_xyzw pawi_crosses(pawi_xyzw a, pawi_xyzw b) {
                       pawi_sub(pawi_mul(a.x, b.y), pawi_mul(a.y, b.x)));
 }
 
-/* A vector of zeros stays as it is. */
-PAWI_INLINE pawi_xyzw pawi_normalized(pawi_xyzw v) {
-    pawi_lanes length = pawi_sqrt(pawi_add(pawi_dots(v, v), pawi_all(1e-37f)));
-    return pawi_scaled(v, pawi_div(pawi_all(1), length));
+/* The result is never 0, so it is safe to divide by. */
+PAWI_INLINE pawi_lanes pawi_squared_lengths(pawi_xyzw v) {
+    return pawi_add(pawi_dots(v, v), pawi_all(1e-36f));
+}
+
+static pawi_xyzw pawi_normalized(pawi_xyzw v) {
+    return pawi_scaled(v, pawi_div(pawi_all(1), pawi_sqrt(pawi_squared_lengths(v))));
+}
+
+/* Sets to 0 the numbers under 1e-12 that rounding leaves in a file. Their products are subnormal,
+   and a processor takes many times longer over those. */
+static void pawi_remove_noise(void *lanes, size_t size) {
+    pawi_lanes *v = (pawi_lanes *)lanes;
+    for (size_t i = 0; i < size / sizeof *v; i++)
+        v[i] = pawi_if_less(pawi_mul(v[i], v[i]), pawi_all(1e-24f), pawi_all(0), v[i]);
 }
 
 /* Returns `value`, negated in the lanes where `sign` is negative. */
@@ -2076,10 +2087,11 @@ PAWI_INLINE pawi_lanes pawi_signed(pawi_lanes value, pawi_lanes sign) {
     return pawi_if_less(sign, pawi_all(0), pawi_sub(pawi_all(0), value), value);
 }
 
-/* Blends unit quaternions by the shorter way. */
+/* Blends quaternions of any length by the shorter way. The result is about as long as `b`. */
 PAWI_INLINE pawi_xyzw pawi_mixed_rotations(pawi_xyzw a, pawi_xyzw b, pawi_lanes share) {
-    pawi_xyzw kept = pawi_scaled(a, pawi_sub(pawi_all(1), share));
-    return pawi_normalized(pawi_sum(kept, b, pawi_signed(share, pawi_dots(a, b))));
+    pawi_lanes ratio = pawi_sqrt(pawi_div(pawi_squared_lengths(b), pawi_squared_lengths(a)));
+    pawi_lanes kept = pawi_mul(ratio, pawi_sub(pawi_all(1), share));
+    return pawi_sum(pawi_scaled(b, pawi_signed(share, pawi_dots(a, b))), a, kept);
 }
 
 /* Returns the quaternions that turn by `first` and then by `second`. */
@@ -2097,20 +2109,6 @@ PAWI_INLINE pawi_xyzw pawi_matrix_rows(const float m[16]) {
 /* Returns x, y and z times the first three rows of a matrix. */
 PAWI_INLINE pawi_lanes pawi_combined(pawi_lanes x, pawi_lanes y, pawi_lanes z, pawi_xyzw rows) {
     return pawi_mul_add(z, rows.z, pawi_mul_add(x, rows.x, pawi_mul(y, rows.y)));
-}
-
-PAWI_INLINE pawi_lanes pawi_row_times(const float row[4], pawi_xyzw rows) {
-    pawi_lanes v = pawi_read(row);
-    return pawi_combined(pawi_all_of(v, 0), pawi_all_of(v, 1), pawi_all_of(v, 2), rows);
-}
-
-/* Works as paw_multiply does, if the last column of `a` is 0, 0, 0, 1. */
-PAWI_INLINE void pawi_multiply_affine(float out[16], const float a[16], const float b[16]) {
-    pawi_xyzw rows = pawi_matrix_rows(b);
-    pawi_write(out, pawi_row_times(a, rows));
-    pawi_write(out + 4, pawi_row_times(a + 4, rows));
-    pawi_write(out + 8, pawi_row_times(a + 8, rows));
-    pawi_write(out + 12, pawi_add(pawi_row_times(a + 12, rows), rows.w));
 }
 
 /* ---- Meshes, images and materials ---- */
@@ -2303,8 +2301,10 @@ void paw_view_matrix(float out[16], const float world[16]) {
 
 void paw_multiply(float out[16], const float a[16], const float b[16]) {
     pawi_xyzw rows = pawi_matrix_rows(b);
-    for (int i = 0; i < 16; i += 4)
-        pawi_write(out + i, pawi_mul_add(pawi_all(a[i + 3]), rows.w, pawi_row_times(a + i, rows)));
+    for (int i = 0; i < 16; i += 4) {
+        pawi_lanes sum = pawi_combined(pawi_all(a[i]), pawi_all(a[i + 1]), pawi_all(a[i + 2]), rows);
+        pawi_write(out + i, pawi_mul_add(pawi_all(a[i + 3]), rows.w, sum));
+    }
 }
 
 void paw_transform_point(float out[4], const float point[3], const float matrix[16]) {
@@ -2340,27 +2340,35 @@ void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *
 
 /* ---- Groups: the poses of four nodes, one in each lane ---- */
 
-/* It has the fields of paw_node_pose, in their order. The details, from `shear` on, are at rest in
-   most poses, and the functions that take a `details` flag skip them unless it is set. */
+/* It has the fields of paw_node_pose, in their order; `details` are those from `visible` on. A
+   rotation need not have unit length, which saves two square roots when clips are blended. */
 typedef struct pawi_group {
-    pawi_lanes translation[3], rotation[4], scale[3], details[9];
+    pawi_lanes translation[3], rotation[4], scale[3], shear[3], details[6];
 } pawi_group;
 
-enum { PAWI_DETAILS = 9, PAWI_NODE_FLOATS = 19 };
+/* All but the rotation is blended alike, in five triples of lanes. A triple is named by its place
+   in an array of groups, counted in lanes. Most stay at rest, so lists name those that do not. */
+enum { PAWI_TRANSLATION = 0, PAWI_SCALE = 7, PAWI_SHEAR = 10, PAWI_DETAILS = 13,
+       PAWI_NODE_FLOATS = 19, PAWI_TRIPLES = 5 };
 
-/* Gives the address of one node's float. `offset` is that of the float in a paw_node_pose. */
-static char *pawi_lane(const pawi_group *group, uint32_t lane, size_t offset) {
-    return (char *)(uintptr_t)group + 4 * offset + lane * sizeof(float);
+static const uint32_t pawi_all_triples[PAWI_TRIPLES] = {PAWI_TRANSLATION, PAWI_SCALE, PAWI_SHEAR,
+                                                        PAWI_DETAILS, PAWI_DETAILS + 3};
+
+/* Gives the byte offset, in an array of groups, of the float at `offset` in a paw_node_pose. */
+static size_t pawi_lane_offset(uint32_t slot, size_t offset) {
+    return slot / 4 * sizeof(pawi_group) + 4 * offset + slot % 4 * sizeof(float);
 }
 
 static void pawi_get_node(paw_node_pose *out, const pawi_group *groups, uint32_t slot) {
+    const char *from = (const char *)groups;
     for (size_t at = 0; at < sizeof *out; at += sizeof(float))
-        memcpy((char *)out + at, pawi_lane(groups + slot / 4, slot % 4, at), sizeof(float));
+        memcpy((char *)out + at, from + pawi_lane_offset(slot, at), sizeof(float));
 }
 
 static void pawi_set_node(pawi_group *groups, uint32_t slot, const paw_node_pose *state) {
+    const char *from = (const char *)state;
     for (size_t at = 0; at < sizeof *state; at += sizeof(float))
-        memcpy(pawi_lane(groups + slot / 4, slot % 4, at), (const char *)state + at, sizeof(float));
+        memcpy((char *)groups + pawi_lane_offset(slot, at), from + at, sizeof(float));
 }
 
 static uint32_t pawi_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
@@ -2410,23 +2418,33 @@ static void pawi_split(pawi_group *out, const pawi_xyzw rows[3], pawi_xyzw signs
     z = pawi_crosses(x, y);
     pawi_put4(out->rotation, pawi_quaternions(x, y, z));
     pawi_put3(out->scale, pawi_three(pawi_dots(a, x), pawi_dots(b, y), pawi_dots(c, z)));
-    pawi_put3(out->details, pawi_three(pawi_dots(b, x), pawi_dots(c, x), pawi_dots(c, y)));
+    pawi_put3(out->shear, pawi_three(pawi_dots(b, x), pawi_dots(c, x), pawi_dots(c, y)));
 }
 
-PAWI_INLINE void pawi_blend_group(pawi_group *pose, const pawi_group *other, pawi_lanes share,
-                                  int details) {
-    pawi_put4(pose->rotation,
-              pawi_mixed_rotations(pawi_get4(pose->rotation), pawi_get4(other->rotation), share));
-    pawi_put3(pose->translation,
-              pawi_mixed(pawi_get3(pose->translation), pawi_get3(other->translation), share));
-    pawi_put3(pose->scale, pawi_mixed(pawi_get3(pose->scale), pawi_get3(other->scale), share));
-    for (int i = 0; details && i < PAWI_DETAILS; i++)
-        pose->details[i] = pawi_lerp(pose->details[i], other->details[i], share);
+/* Blends the rotations and the listed triples. Each group has its own shares, or if `step` is 0
+   they all have the first. */
+static void pawi_blend_groups(pawi_group *pose, const pawi_group *other, uint32_t count,
+                              const uint32_t *triples, uint32_t triple_count,
+                              const pawi_lanes *shares, size_t step) {
+    for (size_t g = 0; g < count; g++) {
+        pawi_xyzw from = pawi_get4(pose[g].rotation), to = pawi_get4(other[g].rotation);
+        pawi_put4(pose[g].rotation, pawi_mixed_rotations(from, to, shares[g * step]));
+    }
+    for (size_t i = 0; i < triple_count; i++) {
+        pawi_lanes *from = (pawi_lanes *)(void *)pose + triples[i];
+        const pawi_lanes *to = (const pawi_lanes *)(const void *)other + triples[i];
+        pawi_lanes share = shares[step ? triples[i] / PAWI_NODE_FLOATS : 0];
+        pawi_put3(from, pawi_mixed(pawi_get3(from), pawi_get3(to), share));
+    }
+}
+
+static void pawi_normalize_group(pawi_group *group) {
+    pawi_put4(group->rotation, pawi_normalized(pawi_get4(group->rotation)));
 }
 
 /* Adds to a pose a share of how `other` differs from `reference`. */
 static void pawi_add_group(pawi_group *pose, const pawi_group *other, const pawi_group *reference,
-                           pawi_lanes share, int details) {
+                           pawi_lanes share) {
     pawi_lanes zero = pawi_all(0), one = pawi_all(1);
     pawi_xyzw undo = pawi_get4(reference->rotation), turn;
     undo.w = pawi_sub(zero, undo.w);
@@ -2436,20 +2454,28 @@ static void pawi_add_group(pawi_group *pose, const pawi_group *other, const pawi
     for (int i = 0; i < 3; i++) {
         pawi_lanes from = reference->scale[i], ratio = pawi_div(other->scale[i], from);
         pawi_lanes move = pawi_sub(other->translation[i], reference->translation[i]);
+        pawi_lanes slant = pawi_sub(other->shear[i], reference->shear[i]);
         ratio = pawi_if_less(zero, pawi_mul(from, from), ratio, one);
         pose->scale[i] = pawi_mul(pose->scale[i], pawi_lerp(one, ratio, share));
         pose->translation[i] = pawi_mul_add(move, share, pose->translation[i]);
+        pose->shear[i] = pawi_mul_add(slant, share, pose->shear[i]);
     }
-    for (int i = 0; details && i < PAWI_DETAILS; i++) {
+    for (int i = 0; i < 6; i++) {
         pawi_lanes change = pawi_sub(other->details[i], reference->details[i]);
         pose->details[i] = pawi_mul_add(change, share, pose->details[i]);
     }
 }
 
+/* Gives what stands for 2 in the matrix of a quaternion that may not have unit length. */
+PAWI_INLINE pawi_lanes pawi_doubling(const pawi_group *group) {
+    return pawi_div(pawi_all(2), pawi_squared_lengths(pawi_get4(group->rotation)));
+}
+
 /* Gives the first three rows of the group's local matrices, as three elements each. */
-PAWI_INLINE void pawi_compose(pawi_lanes out[9], const pawi_group *group, int sheared) {
+PAWI_INLINE void pawi_compose(pawi_lanes out[9], const pawi_group *group, pawi_lanes two,
+                              int sheared) {
     pawi_xyzw q = pawi_get4(group->rotation), a, b, c;
-    pawi_lanes x2 = pawi_add(q.x, q.x), y2 = pawi_add(q.y, q.y), z2 = pawi_add(q.z, q.z);
+    pawi_lanes x2 = pawi_mul(q.x, two), y2 = pawi_mul(q.y, two), z2 = pawi_mul(q.z, two);
     pawi_lanes xx = pawi_mul(q.x, x2), yy = pawi_mul(q.y, y2), zz = pawi_mul(q.z, z2);
     pawi_lanes xy = pawi_mul(q.x, y2), xz = pawi_mul(q.x, z2), yz = pawi_mul(q.y, z2);
     pawi_lanes xw = pawi_mul(q.w, x2), yw = pawi_mul(q.w, y2), zw = pawi_mul(q.w, z2);
@@ -2461,9 +2487,9 @@ PAWI_INLINE void pawi_compose(pawi_lanes out[9], const pawi_group *group, int sh
     pawi_put3(out + 3, pawi_scaled(b, group->scale[1]));
     pawi_put3(out + 6, pawi_scaled(c, group->scale[2]));
     if (!sheared) return;
-    pawi_put3(out + 3, pawi_sum(pawi_get3(out + 3), a, group->details[0]));
-    c = pawi_sum(pawi_get3(out + 6), a, group->details[1]);
-    pawi_put3(out + 6, pawi_sum(c, b, group->details[2]));
+    pawi_put3(out + 3, pawi_sum(pawi_get3(out + 3), a, group->shear[0]));
+    c = pawi_sum(pawi_get3(out + 6), a, group->shear[1]);
+    pawi_put3(out + 6, pawi_sum(c, b, group->shear[2]));
 }
 
 PAWI_INLINE pawi_lanes pawi_lane_times(const pawi_lanes row[3], int lane, pawi_xyzw rows) {
@@ -2526,10 +2552,13 @@ static pawi_lanes pawi_row(const pawi_keys *keys, size_t row, uint32_t column) {
     float numbers[4] = {0, 0, 0, 0};
     size_t first = row * keys->width + column;
     const float *offsets = keys->values + column;
+    pawi_lanes result;
     for (uint32_t i = 0, count = pawi_least(4, keys->width - column); i < count; i++)
         numbers[i] = keys->codes ? offsets[i] + offsets[keys->width + i] * keys->codes[first + i]
                                  : keys->values[first + i];
-    return pawi_read(numbers);
+    result = pawi_read(numbers);
+    pawi_remove_noise(&result, sizeof result);
+    return result;
 }
 
 static pawi_segment pawi_held(pawi_lanes value) {
@@ -2593,6 +2622,12 @@ static pawi_xyzw pawi_all_three(const float v[3]) {
     return pawi_three(pawi_all(v[0]), pawi_all(v[1]), pawi_all(v[2]));
 }
 
+static void pawi_normalize_rotation(float rotation[4]) {
+    pawi_xyzw lanes = pawi_all_three(rotation);
+    lanes.w = pawi_all(rotation[3]);
+    pawi_write(rotation, pawi_transposed(pawi_normalized(lanes)).x);
+}
+
 /* Sets a node's transform from the four rows of a matrix, which lie `stride` floats apart. */
 static void pawi_set_matrix(paw_node_pose *state, const paw_node *node, const float *matrix,
                             size_t stride) {
@@ -2645,11 +2680,7 @@ static void pawi_apply_track(paw_node_pose *state, const paw_node *node, const p
     }
     pawi_sample_keys(to, pawi_track_keys(source, track), seconds);
     if (track->motion == PAW_MOTION_MATRIX) pawi_set_matrix(state, node, numbers, 3);
-    if (track->motion == PAW_MOTION_ROTATION) {
-        pawi_xyzw rotation = pawi_all_three(to);
-        rotation.w = pawi_all(to[3]);
-        pawi_write(to, pawi_transposed(pawi_normalized(rotation)).x);
-    }
+    if (track->motion == PAW_MOTION_ROTATION) pawi_normalize_rotation(to);
 }
 
 /* Finds which morph of a node of `scene` a WEIGHT track of `source` moves, or gives PAW_NONE. */
@@ -2719,12 +2750,14 @@ void paw_sample(paw_pose *pose, const paw_scene *scene, const paw_clip *clip, fl
 
 void paw_blend(paw_pose *out, const paw_scene *scene, const paw_pose *a, const paw_pose *b,
                float share) {
+    pawi_lanes shares = pawi_all(share);
     for (uint32_t first = 0; first < scene->node_count; first += 4) {
         uint32_t count = pawi_least(4, scene->node_count - first);
         pawi_group group, other;
         pawi_gather(&group, a->nodes + first, count);
         pawi_gather(&other, b->nodes + first, count);
-        pawi_blend_group(&group, &other, pawi_all(share), 1);
+        pawi_blend_groups(&group, &other, 1, pawi_all_triples, PAWI_TRIPLES, &shares, 0);
+        pawi_normalize_group(&group);
         for (uint32_t i = 0; i < count; i++) pawi_get_node(&out->nodes[first + i], &group, i);
     }
     for (uint32_t i = 0; i < scene->weight_count; i++)
@@ -2736,7 +2769,7 @@ void paw_world_matrices(paw_pose *pose, const paw_scene *scene) {
         pawi_group group;
         pawi_lanes local[9];
         pawi_gather(&group, pose->nodes + first, scene->node_count - first);
-        pawi_compose(local, &group, 1);
+        pawi_compose(local, &group, pawi_doubling(&group), 1);
         for (uint32_t i = first; i < pawi_least(first + 4, scene->node_count); i++) {
             size_t parent = paw_node_at(scene, i)->parent;
             pawi_place(pose->world + 16 * (size_t)i, local, &group, (int)(i - first),
@@ -2807,32 +2840,42 @@ uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *r
     return matched;
 }
 
-/* ---- Rigs ---- */
+/* ---- Rigs ----
+
+   Slots go by depth, so that the processor seldom has to wait for a parent's world matrix. */
 
 struct paw_rig {
     const paw_scene *scene;
-    uint32_t node_count, group_count, weight_count, scatter_count;
-    uint32_t subtree_count; /* The slots of the subtree come first, then the other skinned nodes. */
-    uint32_t top, run; /* The first `run` slots hold the nodes from `top` on, without a gap. */
+    uint32_t node_count, group_count, weight_count, scatter_count, skin_count, joint_count;
+    uint32_t outsider_count; /* Skinned nodes outside the subtree. They share depth 0 with `top`. */
+    uint32_t top, run; /* The `run` nodes of the scene from `top` on are all in the subtree. */
     int sheared; /* Some node has shear at rest. */
-    const float *parent_world; /* The stored world matrix of the top node's parent. */
-    float from_scene[16]; /* Its inverse. */
+    const paw_node *parent; /* The top node's parent, or NULL. */
+    float from_scene[16]; /* The inverse of that parent's stored world matrix. */
     pawi_group *rest;
-    uint32_t *nodes; /* For each slot, its node's index in the scene. */
-    uint32_t *parents; /* For each lane, where in a pose's `world` its parent's matrix starts. */
+    uint32_t *members, *slots; /* The indices of the nodes in rising order, and their slots. */
+    uint32_t *nodes; /* For each slot, its node's index. */
+    uint32_t *parents; /* For each slot, where in a pose's `world` its parent's matrix starts. */
     uint32_t *first_weights; /* For each slot, where its morph weights start. */
     uint32_t *weight_slots; /* For each morph weight, its node's slot. */
     float *rest_weights;
-    uint32_t *scatters;
+    uint32_t *scatters, *skins; /* Indices in rising order. */
+    uint32_t *first_joints; /* For each skin, where its joints start; PAW_NONE if one is outside. */
+    uint32_t *joints; /* For each joint, where in a pose's `world` its node's matrix starts. */
+    pawi_lanes *inverse_binds; /* For each joint, four rows of three elements, each in all lanes. */
 };
 
 struct paw_rig_pose {
     const paw_rig *rig;
     pawi_group *groups;
+    pawi_group *layer; /* Room for a clip that is about to be blended in or added. */
     float *weights;
-    /* After a matrix for each lane come the placement and the parents outside the subtree. */
+    /* After a matrix for each slot come the placement, and then the parents of the outsiders. */
     float *world;
-    int details; /* The details of some group may differ from the rest pose's. */
+    pawi_lanes *shares; /* Room for a mask times a weight. */
+    uint32_t *moved, moved_count; /* The triples that have ever left the rest pose. */
+    unsigned char *is_moved; /* The same, as a flag at the place of each triple. */
+    int sheared; /* Some node may have shear. */
 };
 
 /* Hands out the caller's memory. With no memory it only counts the bytes. */
@@ -2865,36 +2908,39 @@ static int pawi_in_subtree(const paw_rig *rig, uint32_t index) {
     return index - rig->top < rig->run;
 }
 
-static int pawi_is_skinned_from_outside(const paw_rig *rig, uint32_t index) {
+static int pawi_is_member(const paw_rig *rig, uint32_t index) {
     const paw_skin *skin = paw_skin_at(rig->scene, paw_node_at(rig->scene, index)->skin);
-    return skin && pawi_in_subtree(rig, skin->armature) && !pawi_in_subtree(rig, index);
+    return pawi_in_subtree(rig, index) || (skin && pawi_in_subtree(rig, skin->armature));
 }
 
-static void pawi_add_member(paw_rig *rig, uint32_t index) {
-    if (rig->nodes) rig->nodes[rig->node_count] = index;
-    rig->node_count++;
-    rig->weight_count += paw_node_at(rig->scene, index)->weights.count;
+/* Counts a value, and appends it to the list if there is one. */
+static void pawi_append(uint32_t *list, uint32_t *count, uint32_t value) {
+    if (list) list[*count] = value;
+    ++*count;
 }
 
-/* Counts the rig's nodes, weights and scatters, and lists them if it has its arrays. */
+/* Counts what is in the rig, and lists it if the rig has its arrays. */
 static void pawi_find_members(paw_rig *rig, const paw_scene *scene, const paw_node *top) {
     rig->scene = scene;
     rig->top = top ? paw_node_index(scene, top) : 0;
     rig->run = top ? 1 : scene->node_count;
     rig->node_count = rig->weight_count = rig->scatter_count = 0;
-    for (uint32_t i = rig->top; i < scene->node_count; i++) {
-        if (!pawi_in_subtree(rig, i)) continue;
-        if (i == rig->top + rig->run) rig->run++;
-        pawi_add_member(rig, i);
+    rig->skin_count = rig->joint_count = rig->outsider_count = 0;
+    while (rig->top + rig->run < scene->node_count && pawi_in_subtree(rig, rig->top + rig->run))
+        rig->run++;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        if (!pawi_is_member(rig, i)) continue;
+        pawi_append(rig->members, &rig->node_count, i);
+        rig->weight_count += paw_node_at(scene, i)->weights.count;
+        rig->outsider_count += !pawi_in_subtree(rig, i);
     }
-    rig->subtree_count = rig->node_count;
-    for (uint32_t i = 0; i < scene->node_count; i++)
-        if (pawi_is_skinned_from_outside(rig, i)) pawi_add_member(rig, i);
-    for (uint32_t i = 0; i < scene->scatter_count; i++) {
-        uint32_t node = paw_scatter_at(scene, i)->node;
-        if (!pawi_in_subtree(rig, node) && !pawi_is_skinned_from_outside(rig, node)) continue;
-        if (rig->scatters) rig->scatters[rig->scatter_count] = i;
-        rig->scatter_count++;
+    for (uint32_t i = 0; i < scene->scatter_count; i++)
+        if (pawi_is_member(rig, paw_scatter_at(scene, i)->node))
+            pawi_append(rig->scatters, &rig->scatter_count, i);
+    for (uint32_t i = 0; i < scene->skin_count; i++) {
+        if (!pawi_in_subtree(rig, paw_skin_at(scene, i)->armature)) continue;
+        pawi_append(rig->skins, &rig->skin_count, i);
+        rig->joint_count += paw_skin_at(scene, i)->joints.count;
     }
     rig->group_count = (rig->node_count + 3) / 4;
 }
@@ -2902,12 +2948,18 @@ static void pawi_find_members(paw_rig *rig, const paw_scene *scene, const paw_no
 static size_t pawi_lay_out_rig(paw_rig *rig, void *memory) {
     pawi_arena arena = pawi_arena_after(memory, sizeof *rig);
     rig->rest = PAWI_TAKE(arena, rig->group_count, pawi_group);
+    rig->members = PAWI_TAKE(arena, rig->node_count, uint32_t);
+    rig->slots = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->nodes = PAWI_TAKE(arena, rig->node_count, uint32_t);
-    rig->parents = PAWI_TAKE(arena, 4 * rig->group_count, uint32_t);
+    rig->parents = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->first_weights = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->weight_slots = PAWI_TAKE(arena, rig->weight_count, uint32_t);
     rig->rest_weights = PAWI_TAKE(arena, rig->weight_count, float);
     rig->scatters = PAWI_TAKE(arena, rig->scatter_count, uint32_t);
+    rig->skins = PAWI_TAKE(arena, rig->skin_count, uint32_t);
+    rig->first_joints = PAWI_TAKE(arena, rig->skin_count, uint32_t);
+    rig->joints = PAWI_TAKE(arena, rig->joint_count, uint32_t);
+    rig->inverse_binds = PAWI_TAKE(arena, 12 * (uint64_t)rig->joint_count, pawi_lanes);
     return pawi_size(arena);
 }
 
@@ -2917,31 +2969,81 @@ static size_t pawi_measure_rig(paw_rig *rig, const paw_scene *scene, const paw_n
     return pawi_lay_out_rig(rig, NULL);
 }
 
-/* Searches the slots from `low` up to `end`, whose nodes rise. */
-static uint32_t pawi_search_slots(const paw_rig *rig, uint32_t low, uint32_t end, uint32_t index) {
-    while (low < end) {
-        uint32_t middle = low + (end - low) / 2;
-        if (rig->nodes[middle] == index) return middle;
-        if (rig->nodes[middle] < index) low = middle + 1;
-        else end = middle;
+/* Finds `key` among rising keys, and gives the value in the same place, or PAW_NONE. */
+static uint32_t pawi_look_up(const uint32_t *keys, const uint32_t *values, uint32_t count,
+                             uint32_t key) {
+    for (uint32_t low = 0; low < count;) {
+        uint32_t middle = low + (count - low) / 2;
+        if (keys[middle] == key) return values[middle];
+        if (keys[middle] < key) low = middle + 1;
+        else count = middle;
     }
     return PAW_NONE;
 }
 
 static uint32_t pawi_slot(const paw_rig *rig, uint32_t index) {
-    uint32_t slot = index - rig->top;
-    if (slot >= rig->run) slot = pawi_search_slots(rig, rig->run, rig->subtree_count, index);
-    if (slot == PAW_NONE) slot = pawi_search_slots(rig, rig->subtree_count, rig->node_count, index);
-    return slot;
+    return pawi_look_up(rig->members, rig->slots, rig->node_count, index);
+}
+
+static uint32_t pawi_depth_in_rig(const paw_rig *rig, uint32_t index) {
+    uint32_t above = rig->parent ? rig->parent->depth + 1 : 0;
+    return pawi_in_subtree(rig, index) ? paw_node_at(rig->scene, index)->depth - above : 0;
+}
+
+/* Gives the members their slots by a counting sort, which borrows `parents` for its counts. */
+static void pawi_sort_by_depth(paw_rig *rig) {
+    uint32_t *next = rig->parents, total = 0;
+    memset(next, 0, rig->node_count * sizeof *next);
+    for (uint32_t i = 0; i < rig->node_count; i++) next[pawi_depth_in_rig(rig, rig->members[i])]++;
+    for (uint32_t depth = 0; depth < rig->node_count; depth++) {
+        total += next[depth];
+        next[depth] = total - next[depth];
+    }
+    for (uint32_t i = 0; i < rig->node_count; i++) {
+        rig->slots[i] = next[pawi_depth_in_rig(rig, rig->members[i])]++;
+        rig->nodes[rig->slots[i]] = rig->members[i];
+    }
 }
 
 /* Gives the place of a slot's parent among a pose's world matrices. */
 static uint32_t pawi_parent_place(const paw_rig *rig, uint32_t slot) {
-    uint32_t placement = 4 * rig->group_count, parent;
-    if (slot >= rig->node_count) return placement;
-    if (slot >= rig->subtree_count) return placement + 1 + slot - rig->subtree_count;
-    parent = pawi_slot(rig, paw_rig_node(rig, slot)->parent);
-    return parent < slot ? parent : placement;
+    const paw_node *node = paw_rig_node(rig, slot);
+    uint32_t placement = rig->node_count;
+    if (paw_node_at(rig->scene, node->parent) == rig->parent) return placement;
+    return slot <= rig->outsider_count ? placement + 1 + slot : pawi_slot(rig, node->parent);
+}
+
+static void pawi_prepare_rest_pose(paw_rig *rig) {
+    uint32_t weight = 0;
+    memset(rig->rest, 0, rig->group_count * sizeof *rig->rest);
+    for (uint32_t slot = 0; slot < rig->node_count; slot++) {
+        const paw_node *node = paw_rig_node(rig, slot);
+        paw_node_pose state;
+        pawi_rest_node(&state, rig->scene, node);
+        pawi_set_node(rig->rest, slot, &state);
+        if (node->flags & PAW_NODE_SHEARED) rig->sheared = 1;
+        rig->first_weights[slot] = weight;
+        for (uint32_t i = 0; i < node->weights.count; i++, weight++) {
+            rig->weight_slots[weight] = slot;
+            rig->rest_weights[weight] = *paw_weight_at(rig->scene, node->weights.first + i);
+        }
+    }
+}
+
+static void pawi_prepare_skins(paw_rig *rig) {
+    for (uint32_t n = 0, next = 0; n < rig->skin_count; n++) {
+        paw_span joints = paw_skin_at(rig->scene, rig->skins[n])->joints;
+        rig->first_joints[n] = next;
+        for (uint32_t i = 0; i < joints.count; i++, next++) {
+            const paw_joint *joint = paw_joint_at(rig->scene, joints.first + i);
+            uint32_t slot = pawi_slot(rig, joint->node);
+            if (slot == PAW_NONE) rig->first_joints[n] = PAW_NONE;
+            rig->joints[next] = 16 * slot;
+            for (size_t row = 0; row < 4; row++)
+                pawi_put3(rig->inverse_binds + 12 * (size_t)next + 3 * row,
+                          pawi_all_three(joint->inverse_bind + 4 * row));
+        }
+    }
 }
 
 size_t paw_rig_size(const paw_scene *scene, const paw_node *top) {
@@ -2951,29 +3053,19 @@ size_t paw_rig_size(const paw_scene *scene, const paw_node *top) {
 
 paw_rig *paw_rig_init(void *memory, const paw_scene *scene, const paw_node *top) {
     paw_rig measured, *rig = (paw_rig *)memory;
-    const paw_node *parent = top ? paw_node_at(scene, top->parent) : NULL;
-    uint32_t weight = 0;
     if (!memory || !pawi_measure_rig(&measured, scene, top)) return NULL;
     *rig = measured;
     pawi_lay_out_rig(rig, memory);
     pawi_find_members(rig, scene, top);
-    rig->parent_world = parent ? parent->world : pawi_identity;
-    paw_invert(rig->from_scene, rig->parent_world);
-    memset(rig->rest, 0, rig->group_count * sizeof *rig->rest);
-    for (uint32_t slot = 0; slot < 4 * rig->group_count; slot++)
+    rig->parent = top ? paw_node_at(scene, top->parent) : NULL;
+    paw_invert(rig->from_scene, rig->parent ? rig->parent->world : pawi_identity);
+    pawi_sort_by_depth(rig);
+    for (uint32_t slot = 0; slot < rig->node_count; slot++)
         rig->parents[slot] = 16 * pawi_parent_place(rig, slot);
-    for (uint32_t slot = 0; slot < rig->node_count; slot++) {
-        const paw_node *node = paw_rig_node(rig, slot);
-        paw_node_pose state;
-        pawi_rest_node(&state, scene, node);
-        pawi_set_node(rig->rest, slot, &state);
-        if (node->flags & PAW_NODE_SHEARED) rig->sheared = 1;
-        rig->first_weights[slot] = weight;
-        for (uint32_t i = 0; i < node->weights.count; i++, weight++) {
-            rig->weight_slots[weight] = slot;
-            rig->rest_weights[weight] = *paw_weight_at(scene, node->weights.first + i);
-        }
-    }
+    pawi_prepare_rest_pose(rig);
+    pawi_prepare_skins(rig);
+    pawi_remove_noise(rig->rest, rig->group_count * sizeof *rig->rest);
+    pawi_remove_noise(rig->inverse_binds, 12 * sizeof(pawi_lanes) * rig->joint_count);
     return rig;
 }
 
@@ -2989,25 +3081,31 @@ uint32_t paw_rig_slot(const paw_rig *rig, const paw_node *node) {
 
 /* ---- Preparing a clip for a rig ----
 
-   A channel is a vector or quaternion of the four nodes of a group. The keys of animated channels
-   are decoded into segments. For each interval between two key times of the whole clip, one row of
-   a table says which segment applies to each lane of each channel. Sampling then needs one search
-   and no state. Morph weights and details are sampled from the file. */
+   The keys of translations, rotations, scales and matrices are decoded into segments. For each
+   interval between two key times of the whole clip, one row of a table says which segments apply,
+   so sampling needs one search and keeps no state. A row lists four segments for each group with
+   an animated rotation, one for each animated translation or scale, and twelve for each group with
+   an animated matrix. Morph weights and details are sampled from the file. */
 
-enum { PAWI_TRANSLATION, PAWI_ROTATION, PAWI_SCALE, PAWI_ROW_X, PAWI_ROW_Y, PAWI_ROW_Z,
-       PAWI_CHANNELS, PAWI_HAS_DETAIL_TRACKS = 1 << PAWI_CHANNELS };
+enum { PAWI_ANIMATED_ROTATIONS = 1, PAWI_ANIMATED_MATRICES = 2, PAWI_ANIMATED_DETAILS = 4 };
+enum { PAWI_BUCKETS = 4 }; /* This many for each key time. */
 
 struct paw_rig_clip {
     const paw_rig *rig;
     const paw_scene *source;
-    uint32_t time_count, row_length;
+    uint32_t time_count, row_length, vector_count;
+    uint32_t window; /* The most times that lie in one bucket. */
+    float bucket_rate; /* Buckets in a second. */
     uint64_t segment_count;
-    int details; /* The details of some group may differ from the rest pose's. */
+    uint32_t *moved, moved_count; /* The triples that it takes out of the rest pose. */
+    int has_rare_tracks; /* It animates a matrix or a detail. */
     pawi_group *still; /* The pose at time 0, which has the value of all that is not animated. */
     pawi_segment *segments;
     float *times;
+    uint32_t *buckets; /* For each, where the `window` of times that holds its own starts. */
     uint32_t *rows; /* `time_count + 1` rows, of byte offsets into `segments`. */
-    uint32_t *channels; /* For each group, a bit for each channel that is animated. */
+    uint32_t *animated; /* For each group, its PAWI_ANIMATED_* flags. */
+    uint32_t *vectors; /* For each animated translation or scale, its byte offset in a pose. */
     uint32_t *tracks; /* For each lane and PAW_MOTION_*, a track of `source` or PAW_NONE. */
     uint32_t *weight_tracks; /* The same for each morph weight. */
 };
@@ -3020,15 +3118,21 @@ typedef struct pawi_binding {
     const uint32_t *map;
 } pawi_binding;
 
+static uint32_t pawi_track_slot(const pawi_binding *binding, const paw_track *track) {
+    return pawi_slot(binding->rig, binding->map ? binding->map[track->node] : track->node);
+}
+
+/* Leaves out the tracks before the rig's first and after its last. A level's clip has many. */
 static pawi_binding pawi_bind(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
                               const uint32_t *map) {
     pawi_binding binding = {rig, source, {0, 0}, map};
-    if (clip) binding.tracks = clip->tracks;
+    for (uint32_t i = 0; clip && i < clip->tracks.count; i++) {
+        uint32_t index = clip->tracks.first + i;
+        if (pawi_track_slot(&binding, paw_track_at(source, index)) == PAW_NONE) continue;
+        if (!binding.tracks.count) binding.tracks.first = index;
+        binding.tracks.count = index + 1 - binding.tracks.first;
+    }
     return binding;
-}
-
-static uint32_t pawi_track_slot(const pawi_binding *binding, const paw_track *track) {
-    return pawi_slot(binding->rig, binding->map ? binding->map[track->node] : track->node);
 }
 
 static int pawi_needs_segments(const pawi_binding *binding, const paw_track *track) {
@@ -3064,8 +3168,11 @@ static size_t pawi_lay_out_clip(paw_rig_clip *clip, void *memory) {
     clip->still = PAWI_TAKE(arena, groups, pawi_group);
     clip->segments = PAWI_TAKE(arena, clip->segment_count, pawi_segment);
     clip->times = PAWI_TAKE(arena, clip->time_count, float);
+    clip->buckets = PAWI_TAKE(arena, PAWI_BUCKETS * clip->time_count, uint32_t);
     clip->rows = PAWI_TAKE(arena, (uint64_t)clip->row_length * (clip->time_count + 1), uint32_t);
-    clip->channels = PAWI_TAKE(arena, groups, uint32_t);
+    clip->moved = PAWI_TAKE(arena, groups * PAWI_TRIPLES, uint32_t);
+    clip->animated = PAWI_TAKE(arena, groups, uint32_t);
+    clip->vectors = PAWI_TAKE(arena, clip->row_length, uint32_t);
     clip->tracks = PAWI_TAKE(arena, 4 * groups * PAW_MOTION_COUNT, uint32_t);
     clip->weight_tracks = PAWI_TAKE(arena, clip->rig->weight_count, uint32_t);
     return pawi_size(arena);
@@ -3084,12 +3191,10 @@ static size_t pawi_measure_clip(paw_rig_clip *clip, const pawi_binding *binding)
         tracks[track->motion]++;
         clip->segment_count += (track->motion == PAW_MOTION_MATRIX ? 4 : 1) * track->times.count;
     }
-    clip->row_length = 4 * (
-        pawi_least(groups, tracks[PAW_MOTION_TRANSLATION] + tracks[PAW_MOTION_MATRIX]) +
-        pawi_least(groups, tracks[PAW_MOTION_ROTATION]) +
-        pawi_least(groups, tracks[PAW_MOTION_SCALE]) +
-        pawi_least(groups, tracks[PAW_MOTION_MATRIX]) * 3);
-    clip->segment_count += clip->row_length; /* Every lane has one before its first key. */
+    clip->row_length = 4 * pawi_least(groups, tracks[PAW_MOTION_ROTATION]) +
+                       tracks[PAW_MOTION_TRANSLATION] + tracks[PAW_MOTION_SCALE] +
+                       tracks[PAW_MOTION_MATRIX] + 12 * pawi_least(groups, tracks[PAW_MOTION_MATRIX]);
+    clip->segment_count += clip->row_length; /* Each column has one before its first key. */
     if (!pawi_lay_out_clip(clip, NULL)) return 0;
     clip->time_count = pawi_key_times(NULL, binding, PAW_MAX_RIG_BYTES / (4 * clip->row_length + 4));
     return pawi_lay_out_clip(clip, NULL);
@@ -3118,12 +3223,10 @@ static void pawi_sort_tracks(paw_rig_clip *clip, const pawi_binding *binding) {
     }
 }
 
-/* Finds the track, if any, that animates one lane of a channel. A MATRIX replaces the parts. */
-static const paw_track *pawi_channel_track(const paw_rig_clip *clip, uint32_t slot, int channel) {
-    const uint32_t parts[] = {PAW_MOTION_TRANSLATION, PAW_MOTION_ROTATION, PAW_MOTION_SCALE};
-    const paw_track *track = pawi_slot_track(clip, slot, PAW_MOTION_MATRIX);
-    if (track && (channel == PAWI_ROTATION || channel == PAWI_SCALE)) return NULL;
-    if (!track && channel < PAWI_ROW_X) track = pawi_slot_track(clip, slot, parts[channel]);
+/* Gives a node's track for a transform if it has several keys. A MATRIX replaces the parts. */
+static const paw_track *pawi_animation(const paw_rig_clip *clip, uint32_t slot, uint32_t motion) {
+    const paw_track *track = pawi_slot_track(clip, slot, motion);
+    if (motion != PAW_MOTION_MATRIX && pawi_slot_track(clip, slot, PAW_MOTION_MATRIX)) return NULL;
     return track && track->times.count > 1 ? track : NULL;
 }
 
@@ -3134,6 +3237,7 @@ static int pawi_is_detail(uint32_t motion) {
 /* Sets one node of the `still` pose, and notes what of it is animated. */
 static void pawi_prepare_node(paw_rig_clip *clip, uint32_t slot) {
     const paw_node *node = paw_rig_node(clip->rig, slot);
+    uint32_t *animated = &clip->animated[slot / 4];
     paw_node_pose state;
     pawi_get_node(&state, clip->rig->rest, slot);
     for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++)
@@ -3143,41 +3247,115 @@ static void pawi_prepare_node(paw_rig_clip *clip, uint32_t slot) {
         const paw_track *track = pawi_slot_track(clip, slot, motion);
         if (!track || motion == PAW_MOTION_WEIGHT) continue;
         pawi_apply_track(&state, node, clip->source, track, 0);
-        if (!pawi_moves_a_part(motion) || node->flags & PAW_NODE_SHEARED) clip->details = 1;
         if (pawi_is_detail(motion) && track->times.count > 1)
-            clip->channels[slot / 4] |= PAWI_HAS_DETAIL_TRACKS;
+            *animated |= PAWI_ANIMATED_DETAILS;
     }
     pawi_set_node(clip->still, slot, &state);
-    for (int channel = 0; channel < PAWI_CHANNELS; channel++)
-        if (pawi_channel_track(clip, slot, channel)) clip->channels[slot / 4] |= 1u << channel;
+    if (pawi_animation(clip, slot, PAW_MOTION_ROTATION)) *animated |= PAWI_ANIMATED_ROTATIONS;
+    if (pawi_animation(clip, slot, PAW_MOTION_MATRIX)) *animated |= PAWI_ANIMATED_MATRICES;
 }
 
-/* Writes the segments of one lane of a channel from `next` on, and its column of the table.
-   Returns the segment that follows them. */
-static pawi_segment *pawi_prepare_lane(paw_rig_clip *clip, uint32_t slot, int channel,
-                                       pawi_segment *next, uint32_t *column) {
-    const paw_track *track = pawi_channel_track(clip, slot, channel);
+static int pawi_animates_triple(const paw_rig_clip *clip, uint32_t group, uint32_t triple) {
+    uint32_t motion = triple == PAWI_SCALE ? PAW_MOTION_SCALE : PAW_MOTION_TRANSLATION;
+    if (triple >= PAWI_DETAILS) return (clip->animated[group] & PAWI_ANIMATED_DETAILS) != 0;
+    for (uint32_t lane = 0; lane < 4 && triple != PAWI_SHEAR; lane++)
+        if (pawi_animation(clip, 4 * group + lane, motion)) return 1;
+    return (clip->animated[group] & PAWI_ANIMATED_MATRICES) != 0;
+}
+
+static int pawi_is_at_rest(const paw_rig *rig, const pawi_group *groups, uint32_t triple) {
+    size_t offset = triple * sizeof(pawi_lanes);
+    return !memcmp((const char *)groups + offset, (const char *)rig->rest + offset,
+                   3 * sizeof(pawi_lanes));
+}
+
+static void pawi_list_moved(paw_rig_clip *clip) {
+    for (uint32_t g = 0; g < clip->rig->group_count; g++) {
+        if (clip->animated[g] & ~(uint32_t)PAWI_ANIMATED_ROTATIONS) clip->has_rare_tracks = 1;
+        for (int i = 0; i < PAWI_TRIPLES; i++) {
+            uint32_t triple = g * PAWI_NODE_FLOATS + pawi_all_triples[i];
+            if (pawi_animates_triple(clip, g, pawi_all_triples[i]) ||
+                !pawi_is_at_rest(clip->rig, clip->still, triple))
+                clip->moved[clip->moved_count++] = triple;
+        }
+    }
+}
+
+/* Where the next column of the table and its segments go. */
+typedef struct pawi_columns { paw_rig_clip *clip; uint32_t column, segment; } pawi_columns;
+
+/* Adds a column for a track's numbers from `first` on. Without a track, the column holds the
+   slot's still rotation. */
+static void pawi_add_column(pawi_columns *next, uint32_t slot, const paw_track *track,
+                            uint32_t first) {
+    paw_rig_clip *clip = next->clip;
+    pawi_segment *segments = clip->segments + next->segment;
     pawi_keys keys = {NULL, NULL, NULL, 0, 0, 0};
     uint32_t passed = 0;
     if (track) {
-        uint32_t matrix_row = channel == PAWI_TRANSLATION ? 3 : (uint32_t)(channel - PAWI_ROW_X);
-        uint32_t first = track->motion == PAW_MOTION_MATRIX ? 3 * matrix_row : 0;
         keys = pawi_track_keys(clip->source, track);
-        for (uint32_t i = 0; i <= keys.count; i++) next[i] = pawi_segment_of(&keys, i, first);
+        for (uint32_t i = 0; i <= keys.count; i++) segments[i] = pawi_segment_of(&keys, i, first);
     } else {
         paw_node_pose state;
-        float value[4] = {0, 0, 0, 0};
         pawi_get_node(&state, clip->still, slot);
-        if (channel == PAWI_TRANSLATION) memcpy(value, state.translation, sizeof state.translation);
-        if (channel == PAWI_ROTATION) memcpy(value, state.rotation, sizeof state.rotation);
-        if (channel == PAWI_SCALE) memcpy(value, state.scale, sizeof state.scale);
-        *next = pawi_held(pawi_read(value));
+        *segments = pawi_held(pawi_read(state.rotation));
     }
     for (size_t row = 0; row <= clip->time_count; row++) {
         while (row && passed < keys.count && keys.times[passed] <= clip->times[row - 1]) passed++;
-        column[row * clip->row_length] = (uint32_t)((char *)(next + passed) - (char *)clip->segments);
+        clip->rows[row * clip->row_length + next->column] =
+            (next->segment + passed) * (uint32_t)sizeof *segments;
     }
-    return next + keys.count + 1;
+    next->column++;
+    next->segment += keys.count + 1;
+}
+
+/* Adds a column if there is a track. `offset` is that of the vector in a paw_node_pose. */
+static void pawi_add_vector(pawi_columns *next, uint32_t slot, const paw_track *track,
+                            uint32_t first, size_t offset) {
+    paw_rig_clip *clip = next->clip;
+    if (!track) return;
+    pawi_add_column(next, slot, track, first);
+    clip->vectors[clip->vector_count++] = (uint32_t)pawi_lane_offset(slot, offset);
+}
+
+static void pawi_prepare_table(paw_rig_clip *clip) {
+    const size_t translation = offsetof(paw_node_pose, translation);
+    const size_t scale = offsetof(paw_node_pose, scale);
+    uint32_t lanes = 4 * clip->rig->group_count;
+    pawi_columns next = {clip, 0, 0};
+    for (uint32_t slot = 0; slot < lanes; slot++)
+        if (clip->animated[slot / 4] & PAWI_ANIMATED_ROTATIONS)
+            pawi_add_column(&next, slot, pawi_animation(clip, slot, PAW_MOTION_ROTATION), 0);
+    for (uint32_t slot = 0; slot < lanes; slot++) {
+        const paw_track *moves = pawi_animation(clip, slot, PAW_MOTION_TRANSLATION);
+        pawi_add_vector(&next, slot, moves, 0, translation);
+        pawi_add_vector(&next, slot, pawi_animation(clip, slot, PAW_MOTION_MATRIX), 9, translation);
+        pawi_add_vector(&next, slot, pawi_animation(clip, slot, PAW_MOTION_SCALE), 0, scale);
+    }
+    for (uint32_t first = 0; first < lanes; first += 4)
+        for (uint32_t i = 0; i < 12 && clip->animated[first / 4] & PAWI_ANIMATED_MATRICES; i++) {
+            uint32_t slot = first + i % 4, row = i / 4;
+            pawi_add_column(&next, slot, pawi_animation(clip, slot, PAW_MOTION_MATRIX), 3 * row);
+        }
+}
+
+/* Buckets divide the time from the first key to the last evenly, to shorten the search. */
+PAWI_INLINE uint32_t pawi_bucket(const paw_rig_clip *clip, float seconds) {
+    float place = pawi_clamp((seconds - clip->times[0]) * clip->bucket_rate, 0, 1e9f);
+    return pawi_least((uint32_t)(int32_t)place, PAWI_BUCKETS * clip->time_count - 1);
+}
+
+static void pawi_prepare_buckets(paw_rig_clip *clip) {
+    uint32_t count = clip->time_count, next = 0;
+    uint32_t buckets = PAWI_BUCKETS * count;
+    if (count > 1) clip->bucket_rate = (float)buckets / (clip->times[count - 1] - clip->times[0]);
+    for (uint32_t bucket = 0; bucket < buckets; bucket++) {
+        uint32_t first = clip->buckets[bucket] = next;
+        while (next < count && pawi_bucket(clip, clip->times[next]) <= bucket) next++;
+        if (next - first > clip->window) clip->window = next - first;
+    }
+    for (uint32_t bucket = 0; bucket < buckets; bucket++)
+        clip->buckets[bucket] = pawi_least(clip->buckets[bucket], count - clip->window);
 }
 
 size_t paw_rig_clip_size(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
@@ -3191,119 +3369,130 @@ paw_rig_clip *paw_rig_clip_init(void *memory, const paw_rig *rig, const paw_scen
                                 const paw_clip *clip, const uint32_t *map) {
     pawi_binding binding = pawi_bind(rig, source, clip, map);
     paw_rig_clip measured, *prepared = (paw_rig_clip *)memory;
-    pawi_segment *next;
-    uint32_t *column;
     if (!memory || !pawi_measure_clip(&measured, &binding)) return NULL;
     *prepared = measured;
     pawi_lay_out_clip(prepared, memory);
     pawi_key_times(prepared->times, &binding, prepared->time_count);
+    pawi_prepare_buckets(prepared);
     pawi_sort_tracks(prepared, &binding);
     memset(prepared->still, 0, rig->group_count * sizeof *prepared->still);
-    memset(prepared->channels, 0, rig->group_count * sizeof *prepared->channels);
+    memset(prepared->animated, 0, rig->group_count * sizeof *prepared->animated);
     for (uint32_t slot = 0; slot < rig->node_count; slot++) pawi_prepare_node(prepared, slot);
-    next = prepared->segments;
-    column = prepared->rows;
-    for (uint32_t group = 0; group < rig->group_count; group++)
-        for (int channel = 0; channel < PAWI_CHANNELS; channel++)
-            for (uint32_t lane = 0; lane < 4 && prepared->channels[group] >> channel & 1; lane++)
-                next = pawi_prepare_lane(prepared, 4 * group + lane, channel, next, column++);
+    pawi_remove_noise(prepared->still, rig->group_count * sizeof *prepared->still);
+    pawi_list_moved(prepared);
+    pawi_prepare_table(prepared);
     return prepared;
 }
 
 /* ---- Sampling and layering on a rig ---- */
 
-/* A clip at one time. `offsets` moves along a row of the table as channels are sampled. */
+/* The segments that apply at one time. `offsets` moves along a row of a clip's table. */
 typedef struct pawi_sampler {
-    const paw_rig_clip *clip;
+    pawi_lanes now; /* It is clamped to the clip's keys. */
+    const char *segments;
     const uint32_t *offsets;
-    float seconds, now; /* `now` is clamped to the keys. */
-    int details;
 } pawi_sampler;
 
-static pawi_sampler pawi_sampler_at(const paw_rig_clip *clip, float seconds, int details) {
-    uint32_t count = clip->time_count;
-    size_t row = pawi_passed(clip->times, count, seconds);
-    pawi_sampler sampler = {clip, clip->rows + row * clip->row_length, seconds, 0, details};
-    if (count) sampler.now = pawi_clamp(seconds, clip->times[0], clip->times[count - 1]);
+PAWI_INLINE pawi_sampler pawi_sampler_at(const paw_rig_clip *clip, float seconds) {
+    pawi_sampler sampler = {pawi_all(0), (const char *)clip->segments, clip->rows};
+    size_t row;
+    if (!clip->time_count) return sampler;
+    row = clip->buckets[pawi_bucket(clip, seconds)];
+    row += pawi_passed(clip->times + row, clip->window, seconds);
+    sampler.offsets += row * clip->row_length;
+    sampler.now = pawi_all(pawi_clamp(seconds, clip->times[0], clip->times[clip->time_count - 1]));
     return sampler;
 }
 
-PAWI_INLINE pawi_xyzw pawi_next_channel(const char *segments, const uint32_t **offsets,
-                                        pawi_lanes now) {
-    const uint32_t *at = *offsets;
-    *offsets += 4;
-    return pawi_transposed(
-        pawi_four(pawi_evaluate((const pawi_segment *)(const void *)(segments + at[0]), now),
-                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[1]), now),
-                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[2]), now),
-                  pawi_evaluate((const pawi_segment *)(const void *)(segments + at[3]), now)));
+PAWI_INLINE pawi_lanes pawi_next_column(pawi_sampler *sampler) {
+    const void *segment = sampler->segments + *sampler->offsets++;
+    return pawi_evaluate((const pawi_segment *)segment, sampler->now);
 }
 
-/* Replaces the rotation, scale and shear of the nodes that have an animated MATRIX. */
-static void pawi_sample_matrices(pawi_group *out, pawi_sampler *sampler, uint32_t group) {
-    const paw_rig_clip *clip = sampler->clip;
+/* Evaluates four columns, and puts each into one lane. */
+PAWI_INLINE pawi_xyzw pawi_next_lanes(pawi_sampler *sampler) {
+    pawi_xyzw columns;
+    columns.x = pawi_next_column(sampler);
+    columns.y = pawi_next_column(sampler);
+    columns.z = pawi_next_column(sampler);
+    columns.w = pawi_next_column(sampler);
+    return pawi_transposed(columns);
+}
+
+/* Replaces the rotation, scale and shear of the nodes of a group that have an animated MATRIX. */
+static void pawi_sample_matrices(pawi_group *out, const paw_rig_clip *clip, pawi_sampler *sampler,
+                                 uint32_t group) {
     pawi_lanes zero = pawi_all(0), chosen;
     pawi_xyzw rows[3];
     pawi_group split;
     float lanes[4];
+    for (uint32_t i = 0; i < 4; i++)
+        lanes[i] = pawi_animation(clip, 4 * group + i, PAW_MOTION_MATRIX) ? 1.0f : 0.0f;
     for (int i = 0; i < 3; i++) {
-        rows[i] = pawi_next_channel((const char *)clip->segments, &sampler->offsets,
-                                    pawi_all(sampler->now));
+        rows[i] = pawi_next_lanes(sampler);
         rows[i].w = zero;
     }
-    for (uint32_t i = 0; i < 4; i++)
-        lanes[i] = pawi_channel_track(clip, 4 * group + i, PAWI_ROW_X) ? 1.0f : 0.0f;
-    chosen = pawi_read(lanes);
     pawi_split(&split, rows, pawi_get3(clip->rig->rest[group].scale));
+    chosen = pawi_read(lanes);
     pawi_put4(out->rotation,
               pawi_chosen(zero, chosen, pawi_get4(split.rotation), pawi_get4(out->rotation)));
     pawi_put3(out->scale, pawi_chosen(zero, chosen, pawi_get3(split.scale), pawi_get3(out->scale)));
-    pawi_put3(out->details,
-              pawi_chosen(zero, chosen, pawi_get3(split.details), pawi_get3(out->details)));
+    pawi_put3(out->shear,
+              pawi_chosen(zero, chosen, pawi_get3(split.shear), pawi_get3(out->shear)));
 }
 
-static void pawi_sample_details(pawi_group *out, pawi_sampler *sampler, uint32_t group) {
-    const paw_rig_clip *clip = sampler->clip;
-    memcpy(out->details, clip->still[group].details, sizeof out->details);
-    if (clip->channels[group] & 1 << PAWI_ROW_X) pawi_sample_matrices(out, sampler, group);
-    for (uint32_t lane = 0; lane < 4 && clip->channels[group] & PAWI_HAS_DETAIL_TRACKS; lane++) {
-        uint32_t slot = 4 * group + lane;
-        paw_node_pose state;
-        pawi_get_node(&state, out, lane);
-        for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
-            const paw_track *track = pawi_slot_track(clip, slot, motion);
-            if (track && pawi_is_detail(motion))
-                pawi_apply_track(&state, NULL, clip->source, track, sampler->seconds);
-        }
-        pawi_set_node(out, lane, &state);
+static void pawi_sample_details(pawi_group *groups, const paw_rig_clip *clip, uint32_t slot,
+                                float seconds) {
+    paw_node_pose state;
+    pawi_get_node(&state, groups, slot);
+    for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
+        const paw_track *track = pawi_slot_track(clip, slot, motion);
+        if (track && pawi_is_detail(motion))
+            pawi_apply_track(&state, NULL, clip->source, track, seconds);
+    }
+    pawi_set_node(groups, slot, &state);
+}
+
+PAWI_INLINE void pawi_note_moved(paw_rig_pose *pose, const uint32_t *triples, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (pose->is_moved[triples[i]]) continue;
+        pose->is_moved[triples[i]] = 1;
+        pose->moved[pose->moved_count++] = triples[i];
+        if (triples[i] % PAWI_NODE_FLOATS == PAWI_SHEAR) pose->sheared = 1;
     }
 }
 
-/* Samples the groups from `first` up to `end`. Calls must follow each other in order. */
-static void pawi_sample_groups(pawi_group *out, pawi_sampler *sampler, uint32_t first,
-                               uint32_t end) {
-    const char *segments = (const char *)sampler->clip->segments;
-    const uint32_t *offsets = sampler->offsets, *channels = sampler->clip->channels;
-    const pawi_group *still = sampler->clip->still + first;
-    pawi_lanes now = pawi_all(sampler->now);
-    int details = sampler->details;
-    for (uint32_t group = first; group < end; group++, out++, still++) {
-        uint32_t animated = channels[group];
-        pawi_put3(out->translation, animated & 1 << PAWI_TRANSLATION
-                                        ? pawi_next_channel(segments, &offsets, now)
-                                        : pawi_get3(still->translation));
-        pawi_put4(out->rotation, animated & 1 << PAWI_ROTATION
-                                     ? pawi_normalized(pawi_next_channel(segments, &offsets, now))
-                                     : pawi_get4(still->rotation));
-        pawi_put3(out->scale, animated & 1 << PAWI_SCALE
-                                  ? pawi_next_channel(segments, &offsets, now)
-                                  : pawi_get3(still->scale));
-        if (!details) continue;
-        sampler->offsets = offsets;
-        pawi_sample_details(out, sampler, group);
-        offsets = sampler->offsets;
+/* `out` is the pose's `groups` or its `layer`. */
+static void pawi_sample_groups(pawi_group *out, paw_rig_pose *pose, const paw_rig_clip *clip,
+                               float seconds) {
+    pawi_sampler sampler = pawi_sampler_at(clip, seconds), matrices;
+    const pawi_group *still = clip->still;
+    const uint32_t *animated = clip->animated, *vectors = clip->vectors, *moved = pose->moved;
+    uint32_t count = clip->rig->group_count;
+    pawi_note_moved(pose, clip->moved, clip->moved_count);
+    for (uint32_t i = 0, moved_count = pose->moved_count; i < moved_count; i++)
+        pawi_put3((pawi_lanes *)(void *)out + moved[i],
+                  pawi_get3((const pawi_lanes *)(const void *)still + moved[i]));
+    for (uint32_t g = 0; g < count; g++) {
+        if (animated[g] & PAWI_ANIMATED_ROTATIONS)
+            pawi_put4(out[g].rotation, pawi_next_lanes(&sampler));
+        else
+            pawi_put4(out[g].rotation, pawi_get4(still[g].rotation));
     }
-    sampler->offsets = offsets;
+    for (uint32_t i = 0, vector_count = clip->vector_count; i < vector_count; i++) {
+        char *to = (char *)out + vectors[i];
+        float vector[4];
+        pawi_write(vector, pawi_next_column(&sampler));
+        memcpy(to, vector, sizeof(float));
+        memcpy(to + sizeof(pawi_lanes), vector + 1, sizeof(float));
+        memcpy(to + 2 * sizeof(pawi_lanes), vector + 2, sizeof(float));
+    }
+    matrices = sampler; /* A copy, so that the sampler above can stay in registers. */
+    for (uint32_t g = 0; clip->has_rare_tracks && g < count; g++) {
+        if (animated[g] & PAWI_ANIMATED_MATRICES) pawi_sample_matrices(out + g, clip, &matrices, g);
+        for (uint32_t lane = 0; lane < 4 && animated[g] & PAWI_ANIMATED_DETAILS; lane++)
+            pawi_sample_details(out, clip, 4 * g + lane, seconds);
+    }
 }
 
 static float pawi_sample_weight(const paw_rig_clip *clip, uint32_t weight, float seconds) {
@@ -3313,63 +3502,40 @@ static float pawi_sample_weight(const paw_rig_clip *clip, uint32_t weight, float
     return value;
 }
 
-/* How much of a layer each node takes. */
-typedef struct pawi_shares { float weight; const float *mask; uint32_t count; } pawi_shares;
-
-static pawi_lanes pawi_masked_shares(pawi_shares shares, uint32_t group) {
-    float last[4] = {0, 0, 0, 0};
-    const float *mask = shares.mask + 4 * (size_t)group;
-    if (shares.count - 4 * group < 4)
-        mask = (const float *)memcpy(last, mask, shares.count % 4 * sizeof *mask);
-    return pawi_mul(pawi_read(mask), pawi_all(shares.weight));
+/* Fills the pose's `shares`: one for each group, or without a mask one for all. Returns the step
+   from one group's to the next. */
+static size_t pawi_set_shares(paw_rig_pose *pose, float weight, const float *mask) {
+    pose->shares[0] = pawi_all(weight);
+    if (!mask) return 0;
+    pose->shares[pose->rig->node_count / 4] = pawi_all(0); /* The mask may end inside a group. */
+    memcpy(pose->shares, mask, pose->rig->node_count * sizeof *mask);
+    for (uint32_t g = 0; g < pose->rig->group_count; g++)
+        pose->shares[g] = pawi_mul(pose->shares[g], pawi_all(weight));
+    return 1;
 }
 
-/* Blends `other` into the groups from `first` up to `end`, or with a reference adds it. */
-static void pawi_layer_groups(paw_rig_pose *pose, const pawi_group *other,
-                              const pawi_group *reference, pawi_shares shares, uint32_t first,
-                              uint32_t end) {
-    pawi_group *out = pose->groups + first;
-    pawi_lanes share = pawi_all(shares.weight);
-    int details = pose->details;
-    for (uint32_t group = first; group < end; group++, out++, other++) {
-        if (shares.mask) share = pawi_masked_shares(shares, group);
-        if (reference) pawi_add_group(out, other, reference + group, share, details);
-        else pawi_blend_group(out, other, share, details);
-    }
+static float pawi_weight_share(const paw_rig *rig, uint32_t n, float weight, const float *mask) {
+    return mask ? weight * mask[rig->weight_slots[n]] : weight;
 }
 
-static void pawi_layer_weight(paw_rig_pose *pose, uint32_t weight, float change,
-                              pawi_shares shares) {
-    float masked = shares.mask ? shares.mask[pose->rig->weight_slots[weight]] : 1;
-    pose->weights[weight] += change * shares.weight * masked;
-}
-
-/* Without a reference it blends. Morph weights then go from the pose's own. */
-static void pawi_layer_clip(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
-                            const pawi_group *reference, const float *reference_weights,
-                            pawi_shares shares) {
-    enum { BATCH = 16 };
-    const paw_rig *rig = pose->rig;
-    pawi_sampler sampler = pawi_sampler_at(clip, seconds, pose->details |= clip->details);
-    pawi_group sampled[BATCH];
-    for (uint32_t first = 0; first < rig->group_count; first += BATCH) {
-        uint32_t end = pawi_least(first + BATCH, rig->group_count);
-        pawi_sample_groups(sampled, &sampler, first, end);
-        pawi_layer_groups(pose, sampled, reference, shares, first, end);
-    }
-    for (uint32_t i = 0; i < rig->weight_count; i++)
-        pawi_layer_weight(pose, i, pawi_sample_weight(clip, i, seconds) - reference_weights[i],
-                          shares);
+static void pawi_blend_into(paw_rig_pose *pose, const pawi_group *other, float weight,
+                            const float *mask) {
+    size_t step = pawi_set_shares(pose, weight, mask);
+    pawi_blend_groups(pose->groups, other, pose->rig->group_count, pose->moved, pose->moved_count,
+                      pose->shares, step);
 }
 
 static size_t pawi_lay_out_pose(paw_rig_pose *pose, const paw_rig *rig, void *memory) {
     pawi_arena arena = pawi_arena_after(memory, sizeof *pose);
-    uint64_t matrices = 4 * rig->group_count + 1 + rig->node_count - rig->subtree_count;
+    uint64_t matrices = rig->node_count + 2 + rig->outsider_count;
     pose->rig = rig;
     pose->groups = PAWI_TAKE(arena, rig->group_count, pawi_group);
+    pose->layer = PAWI_TAKE(arena, rig->group_count, pawi_group);
     pose->weights = PAWI_TAKE(arena, rig->weight_count, float);
     pose->world = PAWI_TAKE(arena, 16 * matrices, float);
-    pose->details = 0;
+    pose->shares = PAWI_TAKE(arena, rig->group_count + 1, pawi_lanes);
+    pose->moved = PAWI_TAKE(arena, rig->group_count * PAWI_TRIPLES, uint32_t);
+    pose->is_moved = PAWI_TAKE(arena, (uint64_t)rig->group_count * PAWI_NODE_FLOATS, unsigned char);
     return pawi_size(arena);
 }
 
@@ -3383,54 +3549,64 @@ paw_rig_pose *paw_rig_pose_init(void *memory, const paw_rig *rig) {
     if (!memory || !paw_rig_pose_size(rig)) return NULL;
     pawi_lay_out_pose(pose, rig, memory);
     memcpy(pose->groups, rig->rest, rig->group_count * sizeof *rig->rest);
+    memcpy(pose->layer, rig->rest, rig->group_count * sizeof *rig->rest);
+    memset(pose->is_moved, 0, (size_t)rig->group_count * PAWI_NODE_FLOATS);
+    pose->moved_count = 0;
+    pose->sheared = rig->sheared;
     memcpy(pose->weights, rig->rest_weights, rig->weight_count * sizeof *rig->rest_weights);
     paw_rig_world_matrices(pose, NULL);
     return pose;
 }
 
 paw_result paw_rig_sample(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds) {
-    pawi_sampler sampler;
     PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
-    sampler = pawi_sampler_at(clip, seconds, pose->details || clip->details);
-    pawi_sample_groups(pose->groups, &sampler, 0, pose->rig->group_count);
-    pose->details = clip->details;
+    pawi_sample_groups(pose->groups, pose, clip, seconds);
     for (uint32_t i = 0; i < pose->rig->weight_count; i++)
         pose->weights[i] = pawi_sample_weight(clip, i, seconds);
     return PAW_OK;
 }
 
-static pawi_shares pawi_shares_of(const paw_rig_pose *pose, float weight, const float *mask) {
-    pawi_shares shares = {weight, mask, pose->rig->node_count};
-    return shares;
-}
-
 paw_result paw_rig_layer(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds, float weight,
                          const float *mask) {
     PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
-    pawi_layer_clip(pose, clip, seconds, NULL, pose->weights, pawi_shares_of(pose, weight, mask));
-    return PAW_OK;
-}
-
-paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
-                       const paw_rig_pose *reference, float weight, const float *mask) {
-    PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
-    PAWI_REQUIRE(!reference || reference->rig == pose->rig, PAW_BAD_ARGUMENT);
-    if (reference) pose->details |= reference->details;
-    pawi_layer_clip(pose, clip, seconds, reference ? reference->groups : pose->rig->rest,
-                    reference ? reference->weights : pose->rig->rest_weights,
-                    pawi_shares_of(pose, weight, mask));
+    pawi_sample_groups(pose->layer, pose, clip, seconds);
+    pawi_blend_into(pose, pose->layer, weight, mask);
+    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
+        pose->weights[i] += (pawi_sample_weight(clip, i, seconds) - pose->weights[i]) *
+                            pawi_weight_share(pose->rig, i, weight, mask);
     return PAW_OK;
 }
 
 paw_result paw_rig_blend(paw_rig_pose *pose, const paw_rig_pose *other, float weight,
                          const float *mask) {
-    pawi_shares shares;
     PAWI_REQUIRE(pose && other && other->rig == pose->rig, PAW_BAD_ARGUMENT);
-    shares = pawi_shares_of(pose, weight, mask);
-    pose->details |= other->details;
-    pawi_layer_groups(pose, other->groups, NULL, shares, 0, pose->rig->group_count);
+    pawi_note_moved(pose, other->moved, other->moved_count);
+    pawi_blend_into(pose, other->groups, weight, mask);
+    /* Poses that are blended into each other frame after frame would otherwise shrink to zero. */
+    for (uint32_t g = 0; g < pose->rig->group_count; g++) pawi_normalize_group(pose->groups + g);
     for (uint32_t i = 0; i < pose->rig->weight_count; i++)
-        pawi_layer_weight(pose, i, other->weights[i] - pose->weights[i], shares);
+        pose->weights[i] +=
+            (other->weights[i] - pose->weights[i]) * pawi_weight_share(pose->rig, i, weight, mask);
+    return PAW_OK;
+}
+
+paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
+                       const paw_rig_pose *reference, float weight, const float *mask) {
+    const paw_rig *rig = pose ? pose->rig : NULL;
+    size_t step;
+    PAWI_REQUIRE(clip && clip->rig == rig && (!reference || reference->rig == rig),
+                 PAW_BAD_ARGUMENT);
+    if (reference) pawi_note_moved(pose, reference->moved, reference->moved_count);
+    step = pawi_set_shares(pose, weight, mask);
+    pawi_sample_groups(pose->layer, pose, clip, seconds);
+    for (uint32_t g = 0; g < rig->group_count; g++)
+        pawi_add_group(pose->groups + g, pose->layer + g,
+                       (reference ? reference->groups : rig->rest) + g, pose->shares[g * step]);
+    for (uint32_t i = 0; i < rig->weight_count; i++) {
+        float from = (reference ? reference->weights : rig->rest_weights)[i];
+        pose->weights[i] +=
+            (pawi_sample_weight(clip, i, seconds) - from) * pawi_weight_share(rig, i, weight, mask);
+    }
     return PAW_OK;
 }
 
@@ -3460,18 +3636,18 @@ paw_result paw_rig_get(paw_node_pose *out, const paw_rig_pose *pose, const paw_n
     uint32_t slot = paw_rig_slot(pose->rig, node);
     PAWI_REQUIRE(slot != PAW_NONE, PAW_BAD_ARGUMENT);
     pawi_get_node(out, pose->groups, slot);
+    pawi_normalize_rotation(out->rotation);
     return PAW_OK;
 }
 
 paw_result paw_rig_set(paw_rig_pose *pose, const paw_node *node, const paw_node_pose *state) {
-    const size_t details = offsetof(paw_node_pose, shear);
     uint32_t slot = paw_rig_slot(pose->rig, node);
-    paw_node_pose rest;
     PAWI_REQUIRE(slot != PAW_NONE, PAW_BAD_ARGUMENT);
-    pawi_get_node(&rest, pose->rig->rest, slot);
-    if (memcmp((const char *)state + details, (const char *)&rest + details, sizeof rest - details))
-        pose->details = 1;
     pawi_set_node(pose->groups, slot, state);
+    for (int i = 0; i < PAWI_TRIPLES; i++) {
+        uint32_t triple = slot / 4 * PAWI_NODE_FLOATS + pawi_all_triples[i];
+        if (!pawi_is_at_rest(pose->rig, pose->groups, triple)) pawi_note_moved(pose, &triple, 1);
+    }
     return PAW_OK;
 }
 
@@ -3481,7 +3657,7 @@ float *paw_rig_weights(paw_rig_pose *pose, const paw_node *node) {
 }
 
 static float *pawi_placement(const paw_rig_pose *pose) {
-    return pose->world + 64 * (size_t)pose->rig->group_count;
+    return pose->world + 16 * (size_t)pose->rig->node_count;
 }
 
 /* Gives the world matrix of a node outside the rig, which may be PAW_NONE. */
@@ -3491,23 +3667,37 @@ static void pawi_outside_world(float out[16], const paw_rig_pose *pose, uint32_t
     paw_multiply(out, out, pawi_placement(pose));
 }
 
+/* This many groups or matrices are worked on together where that needs room on the stack. */
+enum { PAWI_BATCH = 16 };
+
+/* Three short loops are quicker than one, since the processor overlaps their rounds. */
+static void pawi_place_groups(paw_rig_pose *pose, uint32_t first, uint32_t count) {
+    const pawi_group *groups = pose->groups + first;
+    const uint32_t *all_parents = pose->rig->parents + 4 * (size_t)first;
+    float *world = pose->world, *out = world + 64 * (size_t)first;
+    uint32_t left = pose->rig->node_count - 4 * first;
+    int sheared = pose->sheared;
+    pawi_lanes doubling[PAWI_BATCH], local[PAWI_BATCH][9];
+    for (uint32_t g = 0; g < count; g++) doubling[g] = pawi_doubling(groups + g);
+    for (uint32_t g = 0; g < count; g++) pawi_compose(local[g], groups + g, doubling[g], sheared);
+    for (uint32_t g = 0; g < count; g++, left -= 4, out += 64) {
+        const uint32_t *parents = all_parents + 4 * (size_t)g;
+        pawi_place(out, local[g], groups + g, 0, world + parents[0]);
+        if (left > 1) pawi_place(out + 16, local[g], groups + g, 1, world + parents[1]);
+        if (left > 2) pawi_place(out + 32, local[g], groups + g, 2, world + parents[2]);
+        if (left > 3) pawi_place(out + 48, local[g], groups + g, 3, world + parents[3]);
+    }
+}
+
 void paw_rig_world_matrices(paw_rig_pose *pose, const float placement[16]) {
     const paw_rig *rig = pose->rig;
-    const pawi_group *group = pose->groups, *end = group + rig->group_count;
-    const uint32_t *parents = rig->parents;
-    float *world = pose->world, *out = world;
-    int sheared = rig->sheared || pose->details;
-    memmove(pawi_placement(pose), placement ? placement : rig->parent_world, sizeof pawi_identity);
-    for (uint32_t slot = rig->subtree_count; slot < rig->node_count; slot++)
-        pawi_outside_world(world + parents[slot], pose, paw_rig_node(rig, slot)->parent);
-    for (; group < end; group++, parents += 4, out += 64) {
-        pawi_lanes local[9];
-        pawi_compose(local, group, sheared);
-        pawi_place(out, local, group, 0, world + parents[0]);
-        pawi_place(out + 16, local, group, 1, world + parents[1]);
-        pawi_place(out + 32, local, group, 2, world + parents[2]);
-        pawi_place(out + 48, local, group, 3, world + parents[3]);
-    }
+    if (!placement) placement = rig->parent ? rig->parent->world : pawi_identity;
+    memcpy(pawi_placement(pose), placement, sizeof pawi_identity);
+    for (uint32_t slot = 0; rig->outsider_count && slot <= rig->outsider_count; slot++)
+        pawi_outside_world(pawi_placement(pose) + 16 * (1 + (size_t)slot), pose,
+                           paw_rig_node(rig, slot)->parent);
+    for (uint32_t first = 0; first < rig->group_count; first += PAWI_BATCH)
+        pawi_place_groups(pose, first, pawi_least(PAWI_BATCH, rig->group_count - first));
 }
 
 const float *paw_rig_world(const paw_rig_pose *pose, const paw_node *node) {
@@ -3566,26 +3756,33 @@ static void pawi_into_armature(float out[16], const pawi_posed *posed, const paw
 static void pawi_skin(float *out, const pawi_posed *posed, const paw_node *node, uint32_t first,
                       uint32_t most) {
     const paw_skin *skin = paw_skin_at(posed->scene, node->skin);
-    const paw_rig_pose *pose = posed->rig_pose;
-    /* The loop finds the world matrices of most of a rig's joints without a call. */
-    const float *worlds = pose ? pose->world : NULL;
-    uint32_t top = pose ? pose->rig->top : 0, run = pose ? pose->rig->run : 0;
-    size_t stride = posed->scene->tables[PAW_TABLE_JOINTS].record_size;
-    const unsigned char *record;
-    float spare[16], *end;
+    const paw_rig *rig = posed->rig_pose ? posed->rig_pose->rig : NULL;
+    size_t count, prepared = PAW_NONE;
+    float spare[16];
     if (!skin) return;
-    record = pawi_record(posed->scene, PAW_TABLE_JOINTS, skin->joints.first + first);
-    end = out + 16 * (size_t)pawi_least(most, skin->joints.count - first);
-    for (float *matrix = out; matrix < end; matrix += 16, record += stride) {
-        const paw_joint *joint = (const paw_joint *)(const void *)record;
-        uint32_t slot = joint->node - top;
-        const float *world =
-            slot < run ? worlds + 16 * (size_t)slot : pawi_world(posed, joint->node, spare);
-        pawi_multiply_affine(matrix, joint->inverse_bind, world);
+    count = pawi_least(most, skin->joints.count - first);
+    if (rig) prepared = pawi_look_up(rig->skins, rig->first_joints, rig->skin_count, node->skin);
+    if (prepared != PAW_NONE) {
+        const uint32_t *joints = rig->joints + prepared + first;
+        const pawi_lanes *bind = rig->inverse_binds + 12 * (prepared + first);
+        const float *world = posed->rig_pose->world;
+        for (float *to = out; to < out + 16 * count; to += 16, bind += 12) {
+            pawi_xyzw rows = pawi_matrix_rows(world + *joints++);
+            pawi_write(to, pawi_combined(bind[0], bind[1], bind[2], rows));
+            pawi_write(to + 4, pawi_combined(bind[3], bind[4], bind[5], rows));
+            pawi_write(to + 8, pawi_combined(bind[6], bind[7], bind[8], rows));
+            pawi_write(to + 12, pawi_add(pawi_combined(bind[9], bind[10], bind[11], rows), rows.w));
+        }
+    } else {
+        for (uint32_t i = 0; i < count; i++) {
+            const paw_joint *joint = paw_joint_at(posed->scene, skin->joints.first + first + i);
+            paw_multiply(out + 16 * (size_t)i, joint->inverse_bind,
+                         pawi_world(posed, joint->node, spare));
+        }
     }
     if (!(skin->flags & PAW_SKIN_FLOATING)) return;
     pawi_into_armature(spare, posed, node, skin);
-    for (; out < end; out += 16) pawi_multiply_affine(out, spare, out);
+    for (size_t i = 0; i < count; i++) paw_multiply(out + 16 * i, spare, out + 16 * i);
 }
 
 void paw_skinning_matrices(float *out, const paw_scene *scene, const paw_pose *pose,
@@ -3642,20 +3839,19 @@ static void pawi_morph_reach(float reach[6], const paw_scene *scene, const paw_m
    of the joints' boxes. */
 static void pawi_include_mesh(double bounds[6], const pawi_posed *posed, const paw_node *node,
                               const float world[16]) {
-    enum { BATCH = 16 };
     const paw_scene *scene = posed->scene;
     const paw_mesh *mesh = paw_mesh_at(scene, node->mesh);
     paw_span boxes = paw_mesh_box_of(scene, mesh)->joint_boxes;
     int skinned = node->skin != PAW_NONE && mesh->joint_count;
-    float reach[6], moved[6], skinning[16 * BATCH];
+    float reach[6], moved[6], skinning[16 * PAWI_BATCH];
     pawi_morph_reach(reach, scene, mesh, pawi_weights(posed, node));
     for (uint32_t joint = 0; joint < (skinned ? mesh->joint_count : 1); joint++) {
         const float *box = mesh->bounds;
-        if (skinned && joint % BATCH == 0) pawi_skin(skinning, posed, node, joint, BATCH);
+        if (skinned && joint % PAWI_BATCH == 0) pawi_skin(skinning, posed, node, joint, PAWI_BATCH);
         if (skinned && joint < boxes.count) box = paw_joint_box_at(scene, boxes.first + joint);
         if (box[0] > box[3]) continue;
         for (int i = 0; i < 6; i++) moved[i] = box[i] + reach[i];
-        pawi_include_box(bounds, moved, skinned ? skinning + 16 * (joint % BATCH) : world);
+        pawi_include_box(bounds, moved, skinned ? skinning + 16 * (joint % PAWI_BATCH) : world);
     }
 }
 
@@ -3788,8 +3984,8 @@ static int pawi_is_shown(const pawi_posed *posed, const paw_node *node) {
     if (posed->pose) visible = posed->pose->nodes[paw_node_index(posed->scene, node)].visible;
     if (posed->rig_pose) {
         uint32_t slot = paw_rig_slot(posed->rig_pose->rig, node);
-        const pawi_group *group = posed->rig_pose->groups + slot / 4;
-        memcpy(&visible, pawi_lane(group, slot % 4, offsetof(paw_node_pose, visible)), 4);
+        size_t offset = pawi_lane_offset(slot, offsetof(paw_node_pose, visible));
+        memcpy(&visible, (const char *)posed->rig_pose->groups + offset, sizeof visible);
     }
     return visible >= 0.5f;
 }
