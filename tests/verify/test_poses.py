@@ -158,8 +158,8 @@ def test_the_scene_is_left_as_it_was(mode, broken, acting, scene, exported, monk
     bpy.app.handlers.frame_change_post.append(lambda *_: heard.append(True))
     before = state(acting)
     if broken:
-        monkeypatch.setattr("southpaw.verify.reference.clips.sample_frames", lambda *_: [2.5, None])
-        with pytest.raises(TypeError):
+        monkeypatch.setattr("southpaw.verify.playback.sample_frames", lambda *_: [2.5, 1e30])
+        with pytest.raises((TypeError, ValueError)):
             export.verdict()
     else:
         export.verdict()

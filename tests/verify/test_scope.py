@@ -1,5 +1,6 @@
 """What counts as drawn."""
 
+import bmesh
 import bpy
 import pytest
 
@@ -52,7 +53,7 @@ def test_modifiers_count_at_their_viewport_settings(scene, exported):
     scene.render.use_simplify, scene.render.simplify_subdivision_render = True, 0
     tree = cube.modifiers["Nodes"].node_group
     links = {(link.from_socket, link.to_socket) for link in tree.links}
-    assert triangles(exported()) == "192"
+    assert triangles(exported()) == "48"
     assert (subdivision.render_levels, cube.modifiers["Mirror"].show_render) == (3, True)
     assert {(link.from_socket, link.to_socket) for link in tree.links} == links
 
@@ -63,6 +64,16 @@ def test_edit_mode_is_left_and_entered_again(scene, exported):
     bpy.ops.object.mode_set(mode="EDIT")
     assert triangles(exported()) == "24"
     assert cube.mode == "EDIT"
+
+
+def test_a_plain_mesh_is_read_in_edit_mode(scene, exported):
+    cube = scenes.primitive("cube")
+    bpy.ops.object.mode_set(mode="EDIT")
+    edited = bmesh.from_edit_mesh(cube.data)
+    bmesh.ops.delete(edited, geom=edited.faces[:1], context="FACES_ONLY")
+    bmesh.update_edit_mesh(cube.data)
+    assert triangles(exported()) == "10"
+    assert edited.is_valid
 
 
 def test_a_rig_stays_in_pose_mode_while_its_mesh_is_painted(scene, exported):
@@ -108,11 +119,11 @@ def test_a_volume_that_nodes_replace_with_a_mesh(scene, exported):
     assert (triangles(export), export.failures(warnings=[])) == ("12", "")
 
 
-def test_a_custom_shape_is_not_drawn(scene, exported):
+def test_a_custom_shape_that_renders_is_drawn(scene, exported):
     rig = scenes.rig({"Bone": ((0, 0, 0), (0, 0, 1), "")})
     rig.pose.bones[0].custom_shape = scenes.primitive("cube")
     scenes.solid()
-    assert triangles(exported()) == "4"
+    assert triangles(exported()) == "16"
 
 
 def test_numbers_that_are_not_numbers(scene, exported):

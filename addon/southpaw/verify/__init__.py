@@ -1,6 +1,6 @@
 """Reads a written file back and compares it with what Blender renders.
 
-Nothing here comes from the exporter, so a fault of its conversions cannot cancel out.
+It shares no conversion with the exporter, so that a fault of one cannot cancel out.
 """
 
 import os
@@ -9,16 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..gather.job import Job
 from ..options import Options
-from ..paw.read.scene import Scene, load
-from ..report import ExportWarning
-from .checks.cameras import check_targets
-from .checks.levels import level_faults
-from .checks.materials import Materials
-from .checks.nodes import check_hierarchy
-from .checks.streams import stream_faults
+from ..paw.read.scene import load
+from ..report import ExportWarning, Warnings
 from .findings import Findings, Verdict
-from .reference.scope import Scope
+from .reference.simulations import has_unbaked_simulations
+from .second_blender import verify_timeline
 from .session import Session
 
 __all__ = ["Verdict", "verify"]
@@ -30,20 +27,15 @@ def verify(
     warnings: Sequence[ExportWarning] = (),
     drafts: Mapping[str, str] | None = None,
 ) -> Verdict:
-    """Holds a file against the open scene, given the options and the warnings of its export."""
-    findings, scope = Findings(warnings), Scope.of(options)
+    """Compares a file with the open scene, given the options and the warnings of its export."""
+    job, findings = Job.start(options, Warnings(), lambda share, step: None), Findings(warnings)
+    simulates = options.clips == "scene" and has_unbaked_simulations(job.scene)
     with load(Path(path), drafts) as file, np.errstate(all="ignore"):
-        session = Session(file, options, scope, findings)
-        session.run()
-        cycles = scope.scene.render.engine == "CYCLES"
-        Materials(file, options, findings, cycles).check(session.materials, scope.scene.world)
-        _check_file(file, options, findings)
-    return findings.verdict()
-
-
-def _check_file(file: Scene, options: Options, findings: Findings) -> None:
-    check_targets(file, findings)
-    check_hierarchy(file, findings)
-    for mesh in file.meshes:
-        for fault in (*stream_faults(mesh, options.compact), *level_faults(mesh)):
-            findings.add(mesh.name, fault)
+        Session(file, job, findings).run(play_timeline=not simulates)
+    verdict = findings.verdict()
+    if not simulates:
+        return verdict
+    played = verify_timeline(Path(path), job, warnings)
+    return Verdict(
+        verdict.failures + played.failures, verdict.notes + played.notes, verdict.summary
+    )

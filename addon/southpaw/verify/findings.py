@@ -2,12 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from ..report import Code, ExportWarning
+from ..report import Code, ExportWarning, SubjectKind
 
-Excuse = tuple[Code, str]
-"""The code and the subject of a warning."""
+
+class Excuse(NamedTuple):
+    """A warning that would make a fault a mere note."""
+
+    code: Code
+    subject: str
+    kind: SubjectKind = "object"
 
 
 @dataclass(frozen=True)
@@ -16,13 +23,13 @@ class Verdict:
 
     failures: list[str]
     notes: list[str]
-    """The measured size of each approximation that the export warned about, and what is open."""
+    """The measured size of each approximation that was warned of, and what was not compared."""
     summary: str
 
 
 @dataclass(frozen=True)
 class Fault:
-    """One difference from Blender. Of those with the same `text`, the largest is reported."""
+    """One difference from Blender. Among faults with one `text`, the largest is reported."""
 
     text: str
     size: float = 0.0
@@ -38,15 +45,31 @@ class Fault:
 
 
 class Findings:
+    """Collects the faults, and counts what was compared."""
+
     def __init__(self, warnings: Sequence[ExportWarning]) -> None:
-        self._warned = {(warning.code, warning.subject) for warning in warnings}
+        self._warned = {Excuse(warning.code, warning.subject, warning.kind) for warning in warnings}
         self._worst: dict[tuple[bool, str, str], tuple[Fault, str]] = {}
         self.checked = Counter[str]()
-        """How many there were of each kind of thing, by its name in the singular."""
+        """The number of each kind of thing, by its name in the singular."""
+
+    def __len__(self) -> int:
+        return len(self._worst)
 
     @property
-    def subjects(self) -> set[str]:
-        return {subject for _, subject, _ in self._worst}
+    def failed(self) -> bool:
+        return not all(excused for excused, _, _ in self._worst)
+
+    def trial(self) -> Self:
+        """Empty findings with the same warnings, which count only if they are passed to `merge`."""
+        trial = copy(self)
+        trial._worst, trial.checked = {}, Counter()
+        return trial
+
+    def merge(self, trial: Self) -> None:
+        self.checked += trial.checked
+        for (excused, subject, _), (fault, when) in trial._worst.items():
+            self._keep(excused, subject, fault, when)
 
     def is_excused(self, excuses: Iterable[Excuse]) -> bool:
         return not self._warned.isdisjoint(excuses)
@@ -54,11 +77,11 @@ class Findings:
     def add(
         self, subject: str, fault: Fault, excuses: Iterable[Excuse] = (), when: str = ""
     ) -> None:
-        """A failure, or a note if the export gave one of the warnings in `excuses`."""
+        """Records a failure, or a note if the export gave one of the warnings in `excuses`."""
         self._keep(self.is_excused(excuses), subject, fault, when)
 
     def note(self, subject: str, fault: Fault) -> None:
-        """A difference for which Blender has no one right answer."""
+        """Records something for which Blender gives no single right answer."""
         self._keep(True, subject, fault, "")
 
     def _keep(self, excused: bool, subject: str, fault: Fault, when: str) -> None:
@@ -70,13 +93,11 @@ class Findings:
         failures, notes = list[str](), list[str]()
         for (excused, subject, _), (fault, when) in self._worst.items():
             (notes if excused else failures).append(f"{subject}: {fault}{when}.")
-        counts = [
-            f"{n:,} {name if n == 1 else _plural(name)}" for name, n in self.checked.items() if n
-        ]
-        return Verdict(
-            failures, notes, f"Compared with Blender: {', '.join(counts) or 'no content'}."
-        )
+        counts = [_counted(count, noun) for noun, count in self.checked.items() if count]
+        summary = f"Compared with Blender: {', '.join(counts) or 'no content'}."
+        return Verdict(failures, notes, summary)
 
 
-def _plural(noun: str) -> str:
-    return noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+def _counted(count: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"

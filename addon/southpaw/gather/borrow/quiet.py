@@ -74,7 +74,7 @@ def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> No
         bpy.data.actions.remove(action)
     for address, value in values.items():
         if value_at(address) != value:  # A curve holds neither a double nor every menu's choice.
-            _assign(address, value)
+            assign(address, value)
 
 
 def _number(block: bpy.types.ID, path: str, value: Value) -> float:
@@ -90,7 +90,8 @@ def _owner_and_name(block: bpy.types.ID, path: str) -> tuple[Any, str]:
     return block.path_resolve(holder) if holder else block, name
 
 
-def _assign(address: Address, value: Value) -> None:
+def assign(address: Address, value: Value) -> None:
+    """Assigns a property in the ordinary way, which tags its owner."""
     block, path, index = address
     owner, name = _owner_and_name(block, path)
     if isinstance(plain_value(found := block.path_resolve(path)), list):

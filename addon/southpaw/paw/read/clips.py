@@ -35,7 +35,7 @@ class Track(Record, table="tracks"):
         return self.rows[:: 3 if self.interpolation == Interpolation.CUBIC else 1]
 
 
-def sample(tables: Tables, tracks: Array, width: int, time: float) -> Floats:
+def sample(tables: Tables, tracks: Array, width: int, time: float | Floats) -> Floats:
     """The values (tracks, width) of track records that have one width."""
     times, first = tables["times"], tracks["times"]["first"].astype(np.int64)
     last = tracks["times"]["count"].astype(np.int64) - 1

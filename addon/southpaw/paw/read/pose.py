@@ -154,13 +154,20 @@ def stored_pose(tables: Tables) -> Pose:
 
 def sampled_pose(tables: Tables, clip: Clip, time: float, rig: Node | None = None) -> Pose:
     """A clip, of this file or another, at a time in seconds."""
-    pose, tracks = rest_pose(tables), bind(tables, clip, rig)
+    return tracked_pose(tables, bind(tables, clip, rig), time, clip.tables)
+
+
+def tracked_pose(
+    tables: Tables, tracks: Array, times: float | Floats, keys: Tables | None = None
+) -> Pose:
+    """Applies track records to the rest pose, each at its time. `keys` is their own file."""
+    pose, times = rest_pose(tables), np.broadcast_to(times, len(tracks))
     parted = tracks["node"][tracks["motion"] <= Motion.SCALE]
     pose.rotation[parted] = tables["nodes"]["rotation"][parted]
     pose.scale[parted], pose.shear[parted] = tables["nodes"]["scale"][parted], 0
     for motion in map(Motion, np.unique(tracks["motion"]).tolist()):
-        chosen = tracks[tracks["motion"] == motion]
-        nodes, values = chosen["node"], sample(clip.tables, chosen, schema.WIDTHS[motion], time)
+        chosen, time = tracks[tracks["motion"] == motion], times[tracks["motion"] == motion]
+        nodes, values = chosen["node"], sample(keys or tables, chosen, schema.WIDTHS[motion], time)
         if motion == Motion.MATRIX:
             _split(pose, nodes, values.reshape(-1, 4, 3))
         elif motion == Motion.WEIGHT:

@@ -1,1 +1,27 @@
-"""Each module compares one feature of the file with Blender."""
+"""Each module compares one feature of the file with Blender.
+
+A check is a function that takes a `Comparison` and reports what differs. List a new one here.
+"""
+
+from .cameras import check_cameras, check_targets
+from .levels import check_levels
+from .lights import check_lights
+from .nodes import check_empties_and_bones, check_hierarchy
+from .properties import check_properties
+from .streams import check_streams
+
+STORED_POSE_CHECKS = (
+    check_targets,
+    check_hierarchy,
+    check_streams,
+    check_levels,
+    check_properties,
+)
+"""These run once, on the stored pose."""
+
+EVERY_POSE_CHECKS = (
+    check_empties_and_bones,
+    check_cameras,
+    check_lights,
+)
+"""These run on the stored pose and on sample frames of each clip."""

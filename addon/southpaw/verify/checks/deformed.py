@@ -1,144 +1,210 @@
 """Meshes with a skin or morph targets.
 
-Blender cuts a posed mesh into other triangles than the unposed one, and works out its normals
-anew. So the whole mesh is compared unposed, and in each pose the places of its vertices.
+Blender cuts a posed mesh into other triangles than the unposed one. So the whole mesh is compared
+unposed, which tells the face corner behind each vertex of the file, and then those in each pose.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, Matrices
 from ...paw.enums import Semantic
 from ...paw.read.draws import Draw
+from ...paw.read.meshes import Mesh
 from ...paw.read.views import Node
 from ...report import Code
+from ..comparison import Comparison, Pair
 from ..findings import Fault
-from ..matching.comparison import compare
 from ..matching.nearest import distance, find
-from ..matching.shapes import blender_shape, corner_vertices, file_shape, read_positions
-from ..moment import Moment
-from ..reference.changes import Changes
+from ..matching.shapes import MATERIALS, POSITIONS, Shape, blender_shape, file_shape
+from ..matching.triangles import Difference, compare
 from ..reference.drawn import Drawn
+from ..reference.meshes import corner_vertices, read_positions
 from ..reference.space import ROUNDING, Space, moved
-from .morphs import Match, hold_keys
 from .rigid import check_facing
+from .surfaces import surface_faults
 
-_APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
-_BLEND_TOLERANCE = 5e-5
-"""Of its size: morphs that pass through modifiers may be off by this much without a warning."""
+APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
+_MEASURED_TOLERANCE = 5e-4
+"""The share of its size by which a mesh that is more than a plain skin or keys may be off."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """How one mesh of the file lies on the evaluated mesh of an object."""
+
+    source: bpy.types.Object
+    mesh: Mesh
+    corners: Ints
+    """(t, 3): Blender's face corner at each corner of the file's triangles."""
+    vertices: Ints
+    """Blender's vertex for each vertex of the file, or -1 if only a coarser level uses that."""
+    counts: tuple[int, int]
+    """Blender's vertices and face corners."""
 
 
 def is_deformed(node: Node) -> bool:
-    return bool(node.skin or len(node.weights))
-
-
-def unpose(changes: Changes, names: Collection[str]) -> None:
-    """Turns off the armatures and the shape keys of these objects."""
-    for each in (each for each in bpy.data.objects if each.name in names and each.type == "MESH"):
-        if each.parent_type == "ARMATURE" and each.parent and each.parent.type == "ARMATURE":
-            changes.set(each.parent.data, "pose_position", "REST")
-        for modifier in each.modifiers:
-            if modifier.type == "ARMATURE":
-                changes.set(modifier, "show_render", False)
-        hold_keys(changes, each)
+    return bool(node.mesh and (node.skin or len(node.weights)))
 
 
 class DeformedMeshes:
+    """Remembers how each mesh lies on Blender's, from one pose to the next."""
+
     def __init__(self, space: Space, spare_streams: bool) -> None:
         self._space, self._spare_streams = space, spare_streams
-        self._sources: dict[tuple[bpy.types.Object, int], tuple[int, Ints]] = {}
-        """For an object and a mesh of the file: Blender's vertex count, and its vertex for each."""
+        self._matches: dict[tuple[bpy.types.Object, Mesh], Match] = {}
+        self.pairs: dict[Hashable, Pair] = {}
 
-    def check_unposed(self, moment: Moment, nodes: Iterable[Node]) -> list[Match]:
-        """Gives those that are equal."""
-        matches = []
-        meshes = defaultdict[str, dict[int, Node]](dict)
-        for node in nodes:
-            meshes[node.name].setdefault(node.mesh.index, node)
-        for drawn in {each.source: each for each in moment.drawn}.values():
-            faults: list[Fault] = []
-            # Objects of different libraries can share a name.
-            for index, node in meshes[drawn.name].items():
-                found = file_shape(node.mesh, node.materials)
-                expected = blender_shape(drawn, self._space, node.mesh)
-                result = compare(expected, found, self._spare_streams)
-                if result.corners is not None:
-                    sources = np.zeros(node.mesh.vertex_count, int)
-                    sources[found.triangles] = corner_vertices(drawn.data)[result.corners]
-                    self._sources[drawn.source, index] = len(drawn.data.vertices), sources
-                    count = len(drawn.data.loops)
-                    matches.append(Match(drawn.source, node.mesh, result.corners, count))
-                    break
-                faults = result.faults
-            else:
-                for fault in faults:
-                    # Only what moves vertices can be excused: a simulation, say.
-                    shifted = fault.unit == "m" and fault.size
-                    moment.report(drawn.name, fault, codes=_APPROXIMATE if shifted else ())
-        return matches
+    def match(self, drawn: Drawn, draw: Draw, posed: bool) -> Match | list[Fault]:
+        """Compares whole meshes: Blender's as it is now, and the file's unposed or `posed`."""
+        expected = blender_shape(drawn, self._space, draw.mesh)
+        found = file_shape(draw.mesh, draw.materials)
+        difference = Difference([])
+        if posed:
+            inverse = np.linalg.pinv(draw.matrices[0])
+            rounding = ROUNDING * np.abs(draw.positions()).max() * np.abs(inverse[:3]).max()
+            positions = found.attributes[POSITIONS]
+            points, error = moved(draw.positions()[0], inverse), positions.error + rounding
+            found = found.replaced(POSITIONS, replace(positions, values=points, error=error))
+        else:
+            difference = compare(expected, found, self._spare_streams)
+        if posed or (difference.faults and _has_modifiers_after_armature(drawn.source)):
+            # The rest may stem from the stored pose, and is compared there.
+            difference = compare(_places_only(expected), found, spare_streams=True)
+        if difference.faults:
+            return difference.faults
+        vertices = np.full(draw.mesh.vertex_count, -1)
+        vertices[found.triangles] = difference.in_file_order(expected.attributes[POSITIONS].rows)
+        corners = difference.in_file_order(expected.triangles)
+        match = Match(drawn.source, draw.mesh, corners, vertices, _counts(drawn))
+        self._matches[drawn.source, draw.mesh] = match
+        return match
 
-    def check(self, moment: Moment, drawn: Iterable[Drawn], draws: Iterable[Draw]) -> list[Drawn]:
-        """Each of `draws` against the nearest copy of the object of its name.
+    def check(
+        self, comparison: Comparison, drawn: Iterable[Drawn], draws: Iterable[Draw], surfaces: bool
+    ) -> list[Drawn]:
+        """Compares each of `draws` with the nearest copy of its object, with `surfaces` in full.
 
-        Gives the copies that are left, which only a scatter can account for.
+        Returns the copies that are left, which only a scatter can account for.
         """
-        copies = defaultdict[str, list[tuple[Drawn, Floats]]](list)
-        for each in drawn:
-            copies[each.name] += [(each, matrix) for matrix in each.matrices]
+        copies = defaultdict[bpy.types.Object | None, list[tuple[Drawn, Matrices]]](list)
+        for shown in drawn:
+            copies[shown.source] += [(shown, matrix) for matrix in shown.matrices]
+        places = {source: np.array([copy[1] for copy in found]) for source, found in copies.items()}
+        taken = {source: np.zeros(len(found), bool) for source, found in copies.items()}
         for draw in draws:
-            name, world = draw.node.name, draw.matrices[0]
-            if not (left := copies[name]):
-                moment.report(name, Fault("the file draws what Blender does not"))
+            source, name = comparison.objects[draw.node.index], draw.node.name
+            if source not in taken or taken[source].all():
+                fault = Fault("the file draws what Blender does not")
+                comparison.report(name, fault, [name], comparison.lost_animation)
                 continue
-            gaps = np.abs(np.array([matrix for _, matrix in left]) - world).max(axis=(1, 2))
-            strangers = [(each.source, draw.mesh.index) not in self._sources for each, _ in left]
-            each, matrix = left.pop(np.lexsort((gaps, strangers))[0])
-            moment.count("triangle", len(each.data.loop_triangles))
-            check_facing(moment, each.label, matrix[None], np.array([draw.mirrored]))
-            expected = moved(read_positions(each.data, self._space), matrix)
-            if size := self._departure(moment, each, expected, draw):
-                fault = Fault("its posed vertices are out of place", size)
-                moment.report(each.label, fault, [name], _APPROXIMATE)
-        return [replace(e, matrices=matrix[None]) for left in copies.values() for e, matrix in left]
+            gaps = np.abs(places[source] - draw.matrices).max(axis=(1, 2))
+            nearest = np.lexsort((gaps, taken[source]))[0]
+            is_first, taken[source][nearest] = not taken[source].any(), True
+            self._check_copy(comparison, *copies[source][nearest], draw, surfaces and is_first)
+        return [
+            replace(shown, matrices=matrix[None])
+            for source, found in copies.items()
+            for (shown, matrix), is_taken in zip(found, taken[source], strict=True)
+            if not is_taken
+        ]
 
-    def _departure(self, moment: Moment, drawn: Drawn, expected: Floats, draw: Draw) -> float:
-        """Metres, or 0 if every vertex is within its tolerance."""
-        used = np.flatnonzero(np.bincount(draw.mesh.triangles().ravel()))
-        found = draw.positions()[0, used]
-        tolerance = _quantising(draw)[used, None] + moment.slack.get(drawn.name, 0)
+    def _check_copy(
+        self, comparison: Comparison, drawn: Drawn, matrix: Matrices, draw: Draw, surfaces: bool
+    ) -> None:
+        if comparison.clip is None:
+            comparison.count("triangle", len(drawn.data.loop_triangles))
+        check_facing(comparison, drawn, matrix[None], np.array([draw.mirrored]))
+        match = self._matches.get((drawn.source, draw.mesh))
+        if match:
+            self.pairs.setdefault((drawn.source, draw.mesh), Pair(drawn, draw, matrix))
+        match = match if match and match.counts == _counts(drawn) else None
+        expected = moved(read_positions(drawn.data, self._space), matrix)
+        found = draw.positions()[0]
+        tolerance = _quantising(draw) + comparison.slack.get(drawn.name, 0)
         tolerance += ROUNDING * (np.abs(expected).max() + drawn.reach)
-        if len(draw.weights) and drawn.source.modifiers:
-            tolerance += _BLEND_TOLERANCE * np.ptp(expected, axis=0).max()
-        count, sources = self._sources.get((drawn.source, draw.mesh.index), (0, used))
-        if count == len(expected):
-            gaps = np.linalg.norm(expected[sources[used]] - found, axis=1)
-            wrong = ~(gaps <= tolerance[:, 0])
-            # Triangles that coincide when unposed can have been taken for each other.
-            if (find(found[wrong], expected, tolerance[wrong] / 2) >= 0).all() and (
-                not wrong.any()
-                or (find(expected[sources[used]], found, tolerance.max()) >= 0).all()
-            ):
-                return 0.0
-            return float(np.nan_to_num(gaps, nan=np.inf).max())
-        size = distance(expected[np.unique(corner_vertices(drawn.data))], found)
-        return size if size > tolerance.max() else 0.0
+        if not _is_plain(drawn.source, draw):
+            tolerance += _MEASURED_TOLERANCE * _size(draw)
+        if match:
+            used = match.vertices >= 0
+            size = _departure(expected[match.vertices[used]], found[used], tolerance[used])
+        else:
+            points = expected[np.unique(corner_vertices(drawn.data))]
+            size = distance(points, found[np.unique(draw.mesh.triangles())])
+            size = size if size > tolerance.max() else 0
+        if size:
+            fault = Fault("its posed vertices are out of place", size)
+            comparison.report_change(drawn, fault, APPROXIMATE)
+        elif match and surfaces and (comparison.clip is None or not _is_plain(drawn.source, draw)):
+            for fault in surface_faults(drawn, matrix, draw, match.corners, self._space):
+                comparison.report_change(drawn, fault, APPROXIMATE)
 
 
-def is_own_mesh(drawn: Drawn) -> bool:
-    return drawn.direct and drawn.kind == "MESH" and len(drawn.data.polygons) > 0
+def _counts(drawn: Drawn) -> tuple[int, int]:
+    return len(drawn.data.vertices), len(drawn.data.loops)
+
+
+def _places_only(shape: Shape) -> Shape:
+    return Shape(shape.triangles, {name: shape.attributes[name] for name in (POSITIONS, MATERIALS)})
+
+
+def _departure(expected: Floats, found: Floats, tolerance: Floats) -> float:
+    """The largest distance between equal rows, or 0 if each is within its tolerance."""
+    gaps = np.sqrt(np.einsum("ij,ij->i", offsets := expected - found, offsets))
+    if not (wrong := ~(gaps <= tolerance)).any():
+        return 0.0
+    # Triangles that coincide when unposed can have been taken for each other.
+    if (find(found[wrong][:100], expected, tolerance[wrong][:100, None] / 2) >= 0).all() and all(
+        (find(first[wrong], second, tolerance.max()) >= 0).all()
+        for first, second in ((found, expected), (expected, found))
+    ):
+        return 0.0
+    return float(np.nan_to_num(gaps, nan=np.inf).max())
+
+
+def _has_modifiers_after_armature(source: bpy.types.Object) -> bool:
+    kinds = [modifier.type for modifier in source.modifiers if modifier.show_render]
+    kinds = ["ARMATURE", *kinds] if source.parent_type == "ARMATURE" else kinds
+    return "ARMATURE" in kinds[:-1]
+
+
+def _is_plain(source: bpy.types.Object, draw: Draw) -> bool:
+    """Whether Blender itself does no more than blend shape keys and then matrices."""
+    modifiers = [modifier for modifier in source.modifiers if modifier.show_render]
+    skins = [modifier for modifier in modifiers if isinstance(modifier, bpy.types.ArmatureModifier)]
+    keys = getattr(source.data, "shape_keys", None)
+    if len(draw.weights):
+        relative = len(keys.key_blocks) - 1 if keys and keys.use_relative else 0
+        if len(draw.weights) > relative or len(modifiers) > len(skins):
+            return False
+    rigs = [skin.object for skin in skins] + [source.parent] * (source.parent_type == "ARMATURE")
+    bones = (bone for rig in rigs if rig and rig.pose for bone in rig.data.bones)
+    return not (
+        _has_modifiers_after_armature(source)
+        or any(skin.use_deform_preserve_volume or skin.use_bone_envelopes for skin in skins)
+        or any(bone.use_deform and bone.bbone_segments > 1 for bone in bones)
+    )
+
+
+def _size(draw: Draw) -> float:
+    """The longest side of the box around the mesh, where the stored pose or this one puts it."""
+    low, high = draw.mesh.bounds
+    worlds = np.array([draw.node.world, draw.matrices[0]])
+    return float(((high - low) @ np.abs(worlds[:, :3, :3])).max())
 
 
 def _quantising(draw: Draw) -> Floats:
-    """(vertices,): the metres that the stated errors of positions and weights can come to."""
+    """For each vertex, the metres that the stated errors of positions and weights can come to."""
     mesh = draw.mesh
     matrices = draw.matrices if draw.skinning is None else draw.skinning
-    stretch = np.linalg.norm(matrices[:, :3, :3], axis=(1, 2)).max()
-    bound = np.full(mesh.vertex_count, mesh.streams[0].error * stretch * 3**0.5)
-    error = max((s.error for s in mesh.streams if s.semantic == Semantic.WEIGHTS), default=0)
+    bound = np.zeros(mesh.vertex_count)
+    if error := mesh.streams[0].error:
+        bound += error * np.linalg.norm(matrices[:, :3, :3], axis=(1, 2)).max() * 3**0.5
+    error = max((stream.error for stream in mesh.streams_of(Semantic.WEIGHTS)), default=0)
     if error and mesh.joints is not None:
         points = mesh.positions[:, None]
         places = np.array([moved(points, matrices[joints])[:, 0] for joints in mesh.joints.T])

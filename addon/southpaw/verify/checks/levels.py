@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...arrays import Floats, Ints
 from ...paw.read.meshes import Mesh
-from ...paw.read.scene import Scene
 from ...paw.read.views import Node
+from ..comparison import Comparison
 from ..findings import Fault
-from ..matching.comparison import Comparison, compare
-from ..matching.shapes import blender_shape, file_shape
-from ..moment import Moment
+from ..matching.shapes import POSITIONS, blender_shape, file_shape
+from ..matching.triangles import compare
+from ..reference.drawn import Drawn
 from ..reference.space import ROUNDING, Space
 
 _LEVEL = re.compile(r"(.*_LOD)([0-9]+)(\.[0-9]+)?", re.IGNORECASE | re.DOTALL)
@@ -25,46 +26,56 @@ _MEASURED_IN_FULL = 50_000
 """Vertices. The stated error of a larger mesh comes from a sample, and may be short by half."""
 
 
-def folded_levels(file: Scene) -> dict[str, list[Node]]:
-    """The names of the objects that became levels, each with the nodes that now hold it."""
+def folded_levels(stored: Comparison) -> dict[bpy.types.Object, list[Node]]:
+    """Finds the objects that became levels, each with the nodes that now hold it."""
     holders, levels = defaultdict(list), {}
-    for node in file.nodes:
-        if match := _LEVEL.fullmatch(node.name):
+    for node, source in zip(stored.file.nodes, stored.objects, strict=True):
+        if source and (match := _LEVEL.fullmatch(node.name)):
             family = match[1].casefold(), match[3]
             if int(match[2]) and not node.mesh:
-                levels[node.name] = family
+                levels[source] = family
             elif not int(match[2]) and node.mesh and node.mesh.lods:
                 holders[family].append(node)
-    return {name: holders[family] for name, family in levels.items() if family in holders}
+    return {source: holders[family] for source, family in levels.items() if family in holders}
 
 
-def check_folded(moment: Moment, folded: dict[str, list[Node]], space: Space) -> None:
+def check_folded(unposed: Comparison, folded: dict[bpy.types.Object, list[Node]]) -> None:
     """Each object is a level, where it stands or else with its origin on that of full detail."""
-    for drawn in (each for each in moment.drawn if each.name in folded):
-        matrix = drawn.matrices[0]
-        node = min(folded[drawn.name], key=lambda node: np.abs(node.world[3] - matrix[3]).max())
-        shape = blender_shape(drawn, space, node.mesh)
-        relative = matrix @ np.linalg.pinv(node.world.astype(float))
-        at_origin = np.vstack([relative[:3], [0, 0, 0, 1]])
-        rounding = ROUNDING * (np.abs(node.world[3]).max() + np.abs(node.mesh.bounds).max())
-        results = []
-        for lod in range(1, len(node.mesh.lods) + 1):
-            if len(node.mesh.triangles(lod=lod)) == len(shape.triangles):
-                level = file_shape(node.mesh, node.materials, lod)
-                errors = level.errors | {"positions": level.errors["positions"] + rounding}
-                level = replace(level, errors=errors)
-                results += [compare(shape.moved(m), level, True) for m in (relative, at_origin)]
-        absent = [Fault(f"it is not among the levels of {node.name}")]
-        nearest = min(results, key=_distance, default=Comparison(absent))
-        for fault in nearest.faults:
-            moment.report(drawn.name, fault)
+    for drawn in unposed.drawn:
+        if drawn.source in folded and drawn.direct and drawn.has_faces:
+            for fault in _folded_faults(drawn, folded[drawn.source], unposed.scope.space):
+                unposed.report(drawn.name, fault)
 
 
-def _distance(result: Comparison) -> tuple[float, int]:
-    return sum(fault.size for fault in result.faults if fault.unit == "m"), len(result.faults)
+def _folded_faults(drawn: Drawn, holders: list[Node], space: Space) -> list[Fault]:
+    matrix = drawn.matrices[0]
+    node = min(holders, key=lambda holder: np.abs(holder.world[3] - matrix[3]).max())
+    shape = blender_shape(drawn, space, node.mesh)
+    relative = matrix @ np.linalg.pinv(node.world.astype(float))
+    placed = shape.moved(relative), shape.moved(np.vstack([relative[:3], [0, 0, 0, 1]]))
+    rounding = ROUNDING * (np.abs(node.world[3]).max() + np.abs(node.mesh.bounds).max())
+    results = []
+    for lod in range(1, len(node.mesh.lods) + 1):
+        if len(node.mesh.triangles(lod=lod)) == len(shape.triangles):
+            level = file_shape(node.mesh, node.materials, lod)
+            positions = level.attributes[POSITIONS]
+            level = level.replaced(POSITIONS, replace(positions, error=positions.error + rounding))
+            results += [compare(expected, level, spare_streams=True).faults for expected in placed]
+    absent = [Fault(f"it is not among the levels of {node.name}")]
+    return min(results, key=_distance, default=absent)
 
 
-def level_faults(mesh: Mesh) -> Iterator[Fault]:
+def _distance(faults: list[Fault]) -> tuple[float, int]:
+    return sum(fault.size for fault in faults if fault.unit == "m"), len(faults)
+
+
+def check_levels(stored: Comparison) -> None:
+    for mesh in stored.file.meshes if len(stored.file.tables["lods"]) else ():
+        for fault in _level_faults(mesh):
+            stored.report(mesh.name, fault)
+
+
+def _level_faults(mesh: Mesh) -> Iterator[Fault]:
     """Each level keeps within its stated error of full detail, and faces as its normals do."""
     if not mesh.lods:
         return
@@ -88,7 +99,7 @@ def level_faults(mesh: Mesh) -> Iterator[Fault]:
 
 
 def _agreement(positions: Floats, normals: Floats, triangles: Ints) -> float:
-    """From -1 to 1: the mean cosine, by area, between the faces and their corners' normals."""
+    """The mean cosine, by area, between the faces and their corners' normals."""
     a, b, c = positions[triangles.T]
     faces = np.cross(b - a, c - a)
     area = np.linalg.norm(faces, axis=1).sum()

@@ -1,6 +1,7 @@
 """Materials and the world, where an input is a constant, a colour attribute or one image."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -9,11 +10,10 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ...errors import Error
-from ...options import Options
 from ...paw.enums import AlphaMode, Channel
 from ...paw.read.materials import Image, Material, Texture
-from ...paw.read.scene import Scene
-from ..findings import Fault, Findings
+from ..comparison import Comparison, Pair
+from ..findings import Fault
 from ..reference.sockets import Input
 from ..reference.space import rec709
 from .images import blender_texels, departure, file_texels
@@ -38,22 +38,33 @@ _IOR = 1.5
 """Where Blender has none."""
 
 
+def check_materials(stored: Comparison, pairs: Iterable[Pair]) -> None:
+    candidates = defaultdict[Material, dict[bpy.types.Material, None]](dict)
+    for pair in pairs:
+        for record in pair.draw.materials:
+            for material in filter(None, pair.drawn.materials):
+                if material.name == record.name:
+                    candidates[record][material] = None
+    Materials(stored).check(candidates, stored.scope.scene.world)
+
+
 class Materials:
-    def __init__(self, file: Scene, options: Options, findings: Findings, cycles: bool) -> None:
-        self._file, self._options, self._findings = file, options, findings
-        self._target = "CYCLES" if cycles else "EEVEE"
+    def __init__(self, stored: Comparison) -> None:
+        self._file, self._options, self._findings = stored.file, stored.options, stored.findings
+        self._target = stored.scope.renderer
         self._blender_texels, self._file_texels = cache(blender_texels), cache(file_texels)
 
-    def check(self, materials: Iterable[bpy.types.Material], world: bpy.types.World | None) -> None:
-        named: dict[str, list[Material]] = {}
-        for stored in self._file.materials:
-            named.setdefault(stored.name, []).append(stored)
-        for material in (each for each in materials if each.name in named):
+    def check(
+        self,
+        candidates: Mapping[Material, Iterable[bpy.types.Material]],
+        world: bpy.types.World | None,
+    ) -> None:
+        for record, materials in candidates.items():
             self._findings.checked["material"] += 1
             # Materials of different libraries can share a name.
-            results = (list(self._material(material, each)) for each in named[material.name])
+            results = (list(self._material(material, record)) for material in materials)
             for fault in min(results, key=len):
-                self._findings.add(material.name, fault)
+                self._findings.add(record.name, fault)
         for fault in self._world(world) if world else ():
             self._findings.add(world.name if world else "", fault)
         for image in self._file.images:

@@ -1,104 +1,100 @@
 """Each morph target, alone and at weight 1, where Blender's mesh and an engine's must agree."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
-from ...paw.read.meshes import Mesh, normalized
+from ...gather.borrow.changes import Changes
+from ...paw.read.meshes import Morph, normalized
 from ...report import Code
-from ..findings import Fault, Findings
+from ..comparison import Comparison
+from ..findings import Fault
 from ..matching.nearest import find
-from ..matching.shapes import corner_vertices, read_normals, read_positions
-from ..reference.changes import Changes
+from ..reference.meshes import corner_vertices, read_normals, read_positions
 from ..reference.space import ROUNDING, Space
+from ..reference.unposed import relative_keys
+from .deformed import Match
 
 _NORMAL_TOLERANCE = 0.005
 _SLIVER = 1e-4
-"""Of the mesh's size. In a thinner triangle, rounding can turn the normal by the tolerance."""
-
-
-@dataclass(frozen=True)
-class Match:
-    """An object whose unposed mesh is this one of the file."""
-
-    source: bpy.types.Object
-    mesh: Mesh
-    corners: Ints
-    """(t, 3): Blender's face corner at each corner of the file's triangles."""
-    corner_count: int
-
-
-def relative_keys(owner: bpy.types.Object) -> list[bpy.types.ShapeKey]:
-    keys = owner.data.shape_keys
-    return keys.key_blocks[1:] if keys and keys.use_relative else []
-
-
-def hold_keys(changes: Changes, owner: bpy.types.Object) -> None:
-    """Mutes its shape keys, each at a value of 1 that no driver or slider changes."""
-    if keys := relative_keys(owner):
-        changes.set(owner, "show_only_shape_key", False)
-        for curve in getattr(owner.data.shape_keys.animation_data, "drivers", ()):
-            changes.set(curve, "mute", True)
-    for key in keys:
-        changes.keep(key, "value")
-        changes.set(key, "slider_max", max(key.slider_max, 1))
-        changes.set(key, "slider_min", min(key.slider_min, 0))
-        changes.set(key, "mute", True)
-        key.value = 1
+"""A share of the mesh's size. In a thinner triangle, rounding turns the normal by the tolerance."""
 
 
 def check_morphs(
-    match: Match, evaluate: Callable[[], bpy.types.Depsgraph], space: Space, findings: Findings
+    stored: Comparison, matches: Iterable[Match], evaluate: Callable[[], object]
 ) -> None:
-    """Unmutes one key after another of those that `hold_keys` holds."""
-    name, morphs = match.source.name, {each.name: each for each in match.mesh.morphs}
-    for key in relative_keys(match.source):
-        if key.name not in morphs:
-            findings.add(name, Fault(f"the file lacks its morph {key.name!r}"))
-            continue
-        with Changes() as changes:
-            changes.set(key, "mute", False)
-            shaped = match.source.evaluated_get(evaluate()).data
-            for fault in _faults(match, morphs[key.name], shaped, space):
-                findings.add(name, fault, [(Code.APPROXIMATE_MORPH, name)])
+    """Unmutes one key after another of those that `unpose` holds.
+
+    Meshes without modifiers cannot affect each other, so they take their turns together.
+    """
+    distinct = {match.mesh: match for match in matches if relative_keys(match.source)}.values()
+    plain = {match.source.data: match for match in distinct if not _has_modifiers(match.source)}
+    alone = [[match] for match in distinct if plain.get(match.source.data) is not match]
+    for group in (list(plain.values()), *alone):
+        for keys in zip_longest(*(relative_keys(match.source) for match in group)):
+            with Changes() as changes:
+                for key in filter(None, keys):
+                    changes.set(key, "mute", False)
+                evaluate()
+                for match, key in zip(group, keys, strict=True):
+                    if key:
+                        _check_key(stored, match, key)
 
 
-def _faults(match: Match, morph: Any, shaped: Any, space: Space) -> Iterator[Fault]:
-    if len(shaped.loops) != match.corner_count:
+def _has_modifiers(source: bpy.types.Object) -> bool:
+    return any(modifier.show_render for modifier in source.modifiers)
+
+
+def _check_key(stored: Comparison, match: Match, key: bpy.types.ShapeKey) -> None:
+    name = match.source.name
+    morph = next((morph for morph in match.mesh.morphs if morph.name == key.name), None)
+    if morph is None:
+        stored.report(name, Fault(f"the file lacks its morph {key.name!r}"))
+        return
+    shaped = match.source.evaluated_get(stored.depsgraph).data
+    if not isinstance(shaped, bpy.types.Mesh):
+        return  # The keys of a curve or a lattice are compared through the clips.
+    for fault in _faults(match, morph, key.value, shaped, stored.scope.space):
+        stored.report(name, fault, [name], [Code.APPROXIMATE_MORPH])
+
+
+def _faults(
+    match: Match, morph: Morph, weight: float, shaped: bpy.types.Mesh, space: Space
+) -> Iterator[Fault]:
+    if len(shaped.loops) != match.counts[1]:
         yield Fault(f"its morph {morph.name!r} has other faces than in Blender")
         return
-    assert match.mesh.normals is not None
-    found = np.hstack([match.mesh.positions, match.mesh.normals], dtype=float)
-    found[morph.vertices] += np.hstack([morph.positions, morph.normals])
-    found[:, 3:] = normalized(found[:, 3:])
-    found = found[match.mesh.triangles().ravel()]
+    found = np.hstack([match.mesh.positions, match.mesh.normals])
+    found[morph.vertices] += weight * np.hstack([morph.positions, morph.normals])
+    found[morph.vertices, 3:] = normalized(found[morph.vertices, 3:])
+    found = found.take(match.mesh.triangles().ravel(), axis=0)
 
     positions, vertices = read_positions(shaped, space), corner_vertices(shaped)
-    expected = np.hstack([positions[vertices], read_normals(shaped, space)])
-    wanted, triangles = expected[match.corners.ravel()], vertices[match.corners]
+    expected = np.hstack([positions.take(vertices, axis=0), read_normals(shaped, space)])
+    wanted = expected.take(match.corners.ravel(), axis=0)
     rounding = ROUNDING * np.abs(positions).max() + match.mesh.streams[0].error
-    tolerance = np.repeat([rounding + 1e-30, _NORMAL_TOLERANCE], 3)
+    tolerance = np.repeat([rounding + 1e-30, _NORMAL_TOLERANCE], 3).astype(np.float32)
     gaps = np.abs(found - wanted)
-    if not len(wrong := np.flatnonzero(~(gaps <= tolerance).all(axis=1))):
+    if (within := gaps <= tolerance).all():
         return
     # Triangles that coincide when unposed can have been taken for each other.
+    wrong = np.flatnonzero(~within.all(axis=1))
     wrong = wrong[find(found[wrong], expected, tolerance) < 0]
-    if (lost := find(found[wrong, :3], positions, tolerance[:3]) < 0).any() or (
-        find(wanted[gaps[:, :3].max(axis=1) > rounding, :3], found[:, :3], tolerance[:3]) < 0
-    ).any():
+    lost = find(found[wrong, :3], positions, tolerance[:3]) < 0
+    missed = find(wanted[~within[:, :3].all(axis=1), :3], found[:, :3], tolerance[:3]) < 0
+    if lost.any() or missed.any():
         yield Fault(f"its morph {morph.name!r} is out of place", float(gaps[:, :3].max()))
-    settled = wanted[:, 3:].any(axis=1) & ~_beside_slivers(positions, triangles).ravel()
-    if len(turned := wrong[~lost & settled[wrong]]):
+    slivers = _beside_slivers(positions, vertices[match.corners]).ravel()
+    if weight == 1 and len(turned := wrong[~lost & (wanted[:, 3:].any(axis=1) & ~slivers)[wrong]]):
         size = float(gaps[turned, 3:].max())
         yield Fault(f"its morph {morph.name!r} differs in its normals", size, "")
 
 
 def _beside_slivers(positions: Floats, triangles: Ints) -> Mask:
-    """(t, 3): whether a sliver has a say in the normal of each corner."""
+    """Whether a sliver has a say in the normal of each corner (t, 3)."""
     a, b, c = positions[triangles.T]
     longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)

@@ -3,33 +3,37 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import bpy
 
-from ...paw.read.scene import Scene
-from ...report import Code
-from ..findings import Fault, Findings
-from .nodes import object_names
+from ...paw.read.records import Record
+from ...report import Code, SubjectKind
+from ..comparison import Comparison
+from ..findings import Excuse, Fault
 
 _BOOKKEEPING = {"_RNA_UI", "cycles", "cycles_curves", "cycles_visibility", "southpaw"}
 
 
-def check_properties(file: Scene, scene: bpy.types.Scene, findings: Findings) -> None:
-    for label, record, candidates in _owners(file, scene):
+def check_properties(stored: Comparison) -> None:
+    for label, record, candidates in _owners(stored):
         found = record.properties
         # Data-blocks of different libraries can share a name.
         results = [(list(_faults(_of(holders), found)), holders) for holders in candidates]
         if results:
             faults, holders = min(results, key=lambda result: len(result[0]))
-            findings.checked["custom property"] += len(found)
-            for fault, lacking in faults:
-                excuses = [(Code.UNSUPPORTED_PROPERTY, holders[0].name)] if lacking else []
-                findings.add(label, fault, excuses)
+            stored.count("custom property", len(found))
+            for fault, is_lacking in faults:
+                kinds = get_args(SubjectKind) if is_lacking else ()
+                excuses = [
+                    Excuse(Code.UNSUPPORTED_PROPERTY, holders[0].name, kind) for kind in kinds
+                ]
+                stored.findings.add(label, fault, excuses)
 
 
-def _owners(file: Scene, scene: bpy.types.Scene) -> Iterator[tuple[str, Any, list[list[Any]]]]:
-    """Each record with all that it may stand for. A bone stands for its pose bone too."""
+def _owners(stored: Comparison) -> Iterator[tuple[str, Record, list[list[Any]]]]:
+    """Yields each record with all that it may stand for. A bone stands for its pose bone too."""
+    file, scene = stored.file, stored.scope.scene
     yield scene.name, file.info, [[scene]]
     for records, blocks in (
         (file.collections, _by_name(bpy.data.collections)),
@@ -37,17 +41,17 @@ def _owners(file: Scene, scene: bpy.types.Scene) -> Iterator[tuple[str, Any, lis
         (file.lights, _by_name(bpy.data.lights)),
     ):
         for record in records:
-            yield record.name, record, [[each] for each in blocks[record.name]]
-    objects, meshes = _by_name(bpy.data.objects), set()
-    for node, name in zip(file.nodes, object_names(file), strict=True):
-        if node.bone:
-            bones = (each.pose.bones.get(node.name) for each in objects[name] if each.pose)
-            yield f"{name}/{node.name}", node, [[each.bone, each] for each in bones if each]
-            continue
-        yield name, node, [[each] for each in objects[name]]
-        if (mesh := node.mesh) and mesh not in meshes:
-            meshes.add(mesh)
-            yield mesh.name, mesh, [[each.data] for each in objects[name] if each.data]
+            yield record.name, record, [[block] for block in blocks[record.name]]
+    meshes = set()
+    for node, source in zip(file.nodes, stored.objects, strict=True):
+        if source and node.bone:
+            if bone := source.pose.bones.get(node.name):
+                yield f"{source.name}/{node.name}", node, [[bone.bone, bone]]
+        elif source and node.name == source.name:
+            yield node.name, node, [[source]]
+            if (mesh := node.mesh) and source.data and (mesh, source.data) not in meshes:
+                meshes.add((mesh, source.data))
+                yield mesh.name, mesh, [[source.data]]
 
 
 def _by_name(blocks: Iterable[bpy.types.ID]) -> dict[str, list[Any]]:
@@ -73,19 +77,19 @@ def _plain(value: Any) -> Any:
         return getattr(value, "name", "")
     if hasattr(value, "keys"):
         return {key: _plain(member) for key, member in value.items()}
-    return value if isinstance(value, int | float | str) else [_plain(each) for each in value]
+    return value if isinstance(value, int | float | str) else [_plain(member) for member in value]
 
 
-def _faults(ours: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[tuple[Fault, bool]]:
-    """Each with whether the file lacks the property."""
-    for key in {**ours, **found}:
+def _faults(expected: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[tuple[Fault, bool]]:
+    """Yields each fault with whether it is that the file lacks the property."""
+    for key in {**expected, **found}:
         if key not in found:
             yield Fault(f"the file lacks its custom property {key!r}"), True
-        elif key not in ours:
+        elif key not in expected:
             yield Fault(f"the file gives it a custom property {key!r}"), False
         else:
             # As text, 1, 1.0 and True differ, and a NaN equals itself.
-            wanted, stored = (json.dumps(each[key], sort_keys=True) for each in (ours, found))
+            wanted, stored = (json.dumps(side[key], sort_keys=True) for side in (expected, found))
             if wanted != stored:
                 detail = f"{stored:.40} for {wanted:.40}"
                 yield Fault(f"its custom property {key!r} differs", detail=detail), False

@@ -1,24 +1,25 @@
 """Meshes that only matrices move: each distinct one is compared once, and then its places."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
+import bpy
 import numpy as np
 
 from ...arrays import Floats, Mask, Matrices
 from ...paw.read.draws import Draw
 from ...report import Code
+from ..comparison import Comparison, Pair
 from ..findings import Fault
-from ..matching.comparison import compare
 from ..matching.nearest import pair
-from ..matching.shapes import blender_shape, file_shape, read_positions
-from ..moment import Moment
+from ..matching.shapes import blender_shape, file_shape
+from ..matching.triangles import compare
 from ..reference.drawn import Drawn
 from ..reference.hair import turned_by_chance
-from ..reference.space import ROUNDING, Space, moved
+from ..reference.meshes import read_positions
+from ..reference.space import ROUNDING, Space
 
 _PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 """Four corners of a box, which settle where all of it is."""
@@ -27,23 +28,30 @@ _MOST_MEASURED = 100
 
 @dataclass(eq=False)
 class _Expected:
+    """One mesh of Blender's, with the copies that the file has not been found to draw yet."""
+
     drawn: Drawn
     key: Hashable
-    """Equal while its mesh is unchanged."""
+    """It stays equal while the mesh is unchanged."""
     triangles: int
     box: Floats
-    left: Mask
-    turned: bool = False
-    """Any turn about its origin will do."""
+    unmatched: Mask
+    any_turn: bool = False
 
     def probes(self, matrices: Matrices) -> Floats:
-        """(n, k) metres: where these matrices put the mesh."""
-        corners = moved(np.where(_PROBES, self.box[1], self.box[0]), matrices)
-        if not self.turned:
-            return corners.reshape(-1, 12)
-        origins = matrices[:, 3, :3]
+        """Where these matrices put the mesh, as (n, k) metres."""
+        corners = np.where(_PROBES, self.box[1], self.box[0]) @ matrices[:, :3, :3]
+        if not self.any_turn:
+            return (corners + matrices[:, 3:, :3]).reshape(-1, 12)
         sides = np.linalg.norm(corners[:, :, None] - corners[:, None], axis=3).reshape(-1, 16)
-        return np.hstack([origins, sides / 4])  # A side sums the rounding of six coordinates.
+        # A side sums the rounding of six coordinates.
+        return np.hstack([matrices[:, 3, :3], sides / 4])
+
+    def tolerance(self, matrices: Matrices) -> Floats:
+        """What rounding can do to the probes, as (n, 1) metres."""
+        sizes = np.abs(matrices[:, :, :3]).max(axis=2)
+        spread = sizes[:, :3].max(axis=1, keepdims=True) * np.abs(self.box).max()
+        return ROUNDING * (sizes[:, 3:] + spread + self.drawn.reach)
 
 
 @dataclass(eq=False)
@@ -56,173 +64,205 @@ class _Found:
     triangles: int
     matrices: Matrices
     mirrored: Mask
-    left: Mask = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.left = np.ones(len(self.matrices), bool)
+    unmatched: Mask
 
     @property
-    def names(self) -> list[str]:
-        return [self.name, self.name.removesuffix(" instances")]
+    def object_name(self) -> str:
+        return self.name.removesuffix(" instances") if self.draw.scatter else self.name
 
 
 class RigidMeshes:
+    """Remembers which meshes it has compared, from one pose to the next."""
+
     def __init__(self, space: Space, spare_streams: bool) -> None:
         self._space, self._spare_streams = space, spare_streams
         self._compared: dict[tuple[Hashable, Hashable], list[Fault]] = {}
+        self.pairs: dict[Hashable, Pair] = {}
+        """The meshes that were found to be equal."""
 
-    def check(self, moment: Moment, drawn: Iterable[Drawn], draws: Iterable[Draw]) -> None:
-        expected, found = self._expected(moment, drawn), _found(draws)
-        by_name, by_count = defaultdict(list), defaultdict(list)
-        for each in found:
-            by_name[each.name].append(each)
-        for ours in expected:
-            moment.count("triangle", ours.triangles * len(ours.left))
-            self._match(moment, ours, by_name[ours.drawn.name] if ours.drawn.direct else [])
-        for each in found:
-            if each.left.any():
-                by_count[each.triangles].append(each)
-        boxes = {n: np.array([e.draw.mesh.bounds for e in group]) for n, group in by_count.items()}
-        for ours in expected:
-            if ours.left.any() and (alike := by_count.get(ours.triangles)):
-                gaps = np.abs(boxes[ours.triangles] - ours.box).max(axis=(1, 2))
-                self._match(moment, ours, (alike[index] for index in gaps.argsort(kind="stable")))
-        found = [each for each in found if each.left.any()]
-        for ours in (each for each in expected if each.left.any()):
-            self._match_hair(moment, ours, found)
-        for ours in expected:
-            if ours.left.any():
-                self._explain(moment, ours, found)
-        for each in found:
-            if count := np.count_nonzero(each.left):
-                fault = Fault("the file draws what Blender does not", detail=_copies(count, each))
-                moment.report(each.name, fault, each.names, [Code.INVALID_NUMBER])
+    def check(
+        self,
+        comparison: Comparison,
+        drawn: Iterable[Drawn],
+        draws: Iterable[Draw],
+        revisions: Mapping[bpy.types.Object, int],
+    ) -> None:
+        """`revisions` counts how often Blender has evaluated each object's modifiers again."""
+        expected, found = self._expected(drawn, revisions), _found(draws)
+        by_name = defaultdict(list)
+        for group in found:
+            by_name[group.name].append(group)
+        for mesh in expected:
+            comparison.count("triangle", mesh.triangles * len(mesh.unmatched))
+            self._match(comparison, mesh, by_name[mesh.drawn.name] if mesh.drawn.direct else [])
+        expected = [mesh for mesh in expected if mesh.unmatched.any()]
+        found = [group for group in found if group.unmatched.any()]
+        self._match_by_shape(comparison, expected, found)
+        for mesh in expected:
+            if mesh.unmatched.any():
+                self._match_hair(comparison, mesh, found)
+        for mesh in expected:
+            if mesh.unmatched.any():
+                self._explain(comparison, mesh, found)
+        for group in found:
+            if count := int(group.unmatched.sum()):
+                fault = Fault("the file draws what Blender does not", detail=_copies(count, group))
+                codes = [Code.INVALID_NUMBER, *comparison.lost_animation]
+                comparison.report(group.name, fault, [group.object_name], codes)
 
-    def _expected(self, moment: Moment, drawn: Iterable[Drawn]) -> list[_Expected]:
-        meshes: dict[Any, tuple[Hashable, int, Floats]] = {}
-        expected = []
-        for each in drawn:
-            if (mesh := each.data) not in meshes:
+    def _expected(
+        self, drawn: Iterable[Drawn], revisions: Mapping[bpy.types.Object, int]
+    ) -> list[_Expected]:
+        meshes: dict[bpy.types.Mesh, tuple[Hashable, int, Floats]] = {}
+        expected, made = [], Counter[bpy.types.Object]()
+        for shown in drawn:
+            source, mesh = shown.source, shown.data
+            if mesh not in meshes:
                 positions = read_positions(mesh, self._space)
+                made[source] += 1
+                origin = (source, made[source], revisions.get(source, 0))
+                key: Hashable = (
+                    origin if source.modifiers else source.data,
+                    zlib.crc32(positions.data),
+                )
                 box = np.array([positions.min(axis=0), positions.max(axis=0)], float)
-                # In a clip only positions are read again, so they tell whether a mesh changed.
-                mark = mesh.as_pointer() if moment.clip is None else 0
-                key: Hashable = (each.name, mesh.name, zlib.crc32(positions.tobytes()), mark)
                 meshes[mesh] = key, len(mesh.loop_triangles), box
             key, count, box = meshes[mesh]
-            left = np.ones(len(each.matrices), bool)
-            expected.append(_Expected(each, (key, count, each.materials), count, box, left))
+            unmatched = np.ones(len(shown.matrices), bool)
+            expected.append(_Expected(shown, (key, count, shown.materials), count, box, unmatched))
         return expected
 
-    def _faults(self, ours: _Expected, theirs: _Found) -> list[Fault]:
-        key = ours.key, theirs.key
+    def _faults(self, mesh: _Expected, group: _Found) -> list[Fault]:
+        key = mesh.key, group.key
         if key not in self._compared:
-            expected = blender_shape(ours.drawn, self._space, theirs.draw.mesh)
-            found = file_shape(theirs.draw.mesh, theirs.draw.materials)
+            expected = blender_shape(mesh.drawn, self._space, group.draw.mesh)
+            found = file_shape(group.draw.mesh, group.draw.materials)
             self._compared[key] = compare(expected, found, self._spare_streams).faults
         return self._compared[key]
 
-    def _match(self, moment: Moment, ours: _Expected, candidates: Iterable[_Found]) -> None:
+    def _match(self, comparison: Comparison, mesh: _Expected, groups: Iterable[_Found]) -> None:
         """Ticks off the places at which the file draws the same mesh."""
-        for theirs in candidates:
-            if theirs.triangles != ours.triangles or not theirs.left.any():
+        for group in groups:
+            if group.triangles != mesh.triangles or not group.unmatched.any():
                 continue
-            rows, among = np.flatnonzero(ours.left), np.flatnonzero(theirs.left)
-            matrices = ours.drawn.matrices[rows]
-            tolerance = _tolerance(ours, matrices) + moment.slack.get(theirs.name, 0)
-            pairs = pair(ours.probes(matrices), ours.probes(theirs.matrices[among]), tolerance)
-            if (paired := pairs >= 0).any() and not self._faults(ours, theirs):
-                among = among[pairs[paired]]
-                ours.left[rows[paired]] = theirs.left[among] = False
-                check_facing(moment, ours.drawn.label, matrices[paired], theirs.mirrored[among])
-            if not ours.left.any():
-                return
+            rows, among = mesh.unmatched.nonzero()[0], group.unmatched.nonzero()[0]
+            matrices = mesh.drawn.matrices[rows]
+            tolerance = mesh.tolerance(matrices) + comparison.slack.get(group.name, 0)
+            partners = pair(mesh.probes(matrices), mesh.probes(group.matrices[among]), tolerance)
+            if (paired := partners >= 0).any() and not self._faults(mesh, group):
+                among = among[partners[paired]]
+                mesh.unmatched[rows[paired]] = group.unmatched[among] = False
+                check_facing(comparison, mesh.drawn, matrices[paired], group.mirrored[among])
+                if (key := (mesh.drawn.source, mesh.drawn.owner, group.key)) not in self.pairs:
+                    self.pairs[key] = Pair(mesh.drawn, group.draw, group.matrices[among[0]].copy())
+                if paired.all():
+                    return
 
-    def _match_hair(self, moment: Moment, ours: _Expected, found: list[_Found]) -> None:
+    def _match_by_shape(
+        self, comparison: Comparison, expected: list[_Expected], found: list[_Found]
+    ) -> None:
+        """A scatter bears its owner's name, so its mesh is sought among those of the same size."""
+        by_count = defaultdict(list)
+        for group in found:
+            by_count[group.triangles].append(group)
+        boxes = {
+            count: np.array([group.draw.mesh.bounds for group in groups])
+            for count, groups in by_count.items()
+        }
+        for mesh in expected:
+            if alike := by_count.get(mesh.triangles):
+                gaps = np.abs(boxes[mesh.triangles] - mesh.box).max(axis=(1, 2))
+                owner = mesh.drawn.owner.name
+                strangers = [group.object_name != owner for group in alike]
+                self._match(comparison, mesh, (alike[i] for i in np.lexsort((gaps, strangers))))
+
+    def _match_hair(self, comparison: Comparison, mesh: _Expected, found: list[_Found]) -> None:
         """Ticks off, by its root and size, the hair whose turn Blender leaves to chance."""
-        free = ours.left & turned_by_chance(ours.drawn, moment.depsgraph, self._space)
-        if count := np.count_nonzero(free):
-            hair = replace(ours, left=free.copy(), turned=True)
-            self._match(moment, hair, (each for each in found if each.draw.scatter))
-            ours.left[free] = hair.left[free]
-            if count := count - np.count_nonzero(hair.left):
+        free = mesh.unmatched & turned_by_chance(mesh.drawn, comparison.depsgraph, self._space)
+        if free.any():
+            hair = replace(mesh, unmatched=free.copy(), any_turn=True)
+            self._match(comparison, hair, (group for group in found if group.draw.scatter))
+            mesh.unmatched[free] = hair.unmatched[free]
+            if count := int(free.sum() - hair.unmatched.sum()):
                 text = "Blender turns hair on n-gons by chance, so only roots and sizes agree"
-                moment.findings.note(ours.drawn.label, Fault(text, detail=_copies(count, ours)))
+                comparison.findings.note(mesh.drawn.label, Fault(text, detail=_copies(count, mesh)))
 
-    def _explain(self, moment: Moment, ours: _Expected, found: list[_Found]) -> None:
+    def _explain(self, comparison: Comparison, mesh: _Expected, found: list[_Found]) -> None:
         """Says how the most likely counterpart differs, or that there is none."""
-        drawn, names = ours.drawn, [ours.drawn.name, ours.drawn.owner]
-
-        def likeness(each: _Found) -> tuple[bool, ...]:
-            named = drawn.name == each.name or (drawn.owner in each.names and not drawn.direct)
-            same = each.triangles == ours.triangles
-            return named or (same and each.draw.scatter is not None), same, named
-
-        likely = [each for each in found if each.left.any() and likeness(each)[0]]
-        count, faults = np.count_nonzero(ours.left), []
-        if likely:
-            theirs = max(likely, key=lambda e: (likeness(e), not self._faults(ours, e)))
-            among, names = np.flatnonzero(theirs.left)[:count], names + theirs.names
-            faults += self._faults(ours, theirs)
-            matrices = drawn.matrices[ours.left][:_MOST_MEASURED]
-            places = ours.probes(theirs.matrices[theirs.left])
-            gaps = np.array([np.abs(places - e).max(axis=1).min() for e in ours.probes(matrices)])
-            if not (
-                gaps <= _tolerance(ours, matrices)[:, 0] + moment.slack.get(theirs.name, 0)
-            ).all():
-                faults.append(Fault("it is out of place", float(np.nan_to_num(gaps).max())))
-            theirs.left[among], count = False, count - len(among)
-        if count or not faults:
-            faults.append(Fault("the file lacks it", detail=_copies(count, ours)))
-        codes = [] if np.isfinite(drawn.matrices[ours.left]).all() else [Code.INVALID_NUMBER]
-        codes += [Code.UNSUPPORTED_GEOMETRY] if _lost_its_bake(moment, drawn) else []
+        drawn, count = mesh.drawn, int(mesh.unmatched.sum())
+        codes = [] if np.isfinite(drawn.matrices[mesh.unmatched]).all() else [Code.INVALID_NUMBER]
+        codes += [Code.UNSUPPORTED_GEOMETRY] if _lost_its_bake(comparison, drawn) else []
+        faults, misplaced = [], False
+        if group := self._counterpart(mesh, found):
+            faults += self._faults(mesh, group)
+            matrices = drawn.matrices[mesh.unmatched][:_MOST_MEASURED]
+            places = mesh.probes(group.matrices[group.unmatched])
+            gaps = np.array(
+                [np.abs(places - row).max(axis=1).min() for row in mesh.probes(matrices)]
+            )
+            tolerance = mesh.tolerance(matrices)[:, 0] + comparison.slack.get(group.name, 0)
+            if misplaced := not (gaps <= tolerance).all():
+                fault = Fault("it is out of place", float(np.nan_to_num(gaps).max()))
+                comparison.report_place(drawn, fault, codes)
+            taken = group.unmatched.nonzero()[0][:count]
+            group.unmatched[taken], count = False, count - len(taken)
+        if count or not (faults or misplaced):
+            faults.append(Fault("the file lacks it", detail=_copies(count, mesh)))
+        # In a collection instance, a scatter's warning names the member that made it.
+        names = [*drawn.names, *([group.object_name] if group else [])]
         for fault in faults:
-            moment.report(drawn.label, fault, names, codes)
+            comparison.report(drawn.label, fault, names, [*codes, *comparison.lost_animation])
+
+    def _counterpart(self, mesh: _Expected, found: list[_Found]) -> _Found | None:
+        name, owner = mesh.drawn.names
+
+        def likeness(group: _Found) -> tuple[bool, ...]:
+            named = group.name == name or (group.object_name == owner and not mesh.drawn.direct)
+            same = group.triangles == mesh.triangles
+            return named or (same and group.draw.scatter is not None), same, named
+
+        likely = [group for group in found if likeness(group)[0] and group.unmatched.any()]
+        return max(
+            likely, key=lambda group: (likeness(group), not self._faults(mesh, group)), default=None
+        )
 
 
-def _lost_its_bake(moment: Moment, drawn: Drawn) -> bool:
+def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:
     """Without the files of their bake, a render shows particles that the viewport does not."""
-    owner = moment.depsgraph.objects.get(drawn.owner)
-    systems = owner.particle_systems if owner and not drawn.direct else ()
-    baked = (each for each in systems if each.point_cache.is_baked)
-    return any(not any(particle.is_visible for particle in each.particles) for each in baked)
+    systems = (
+        () if drawn.direct else drawn.owner.evaluated_get(comparison.depsgraph).particle_systems
+    )
+    baked = (system for system in systems if system.point_cache.is_baked)
+    return any(not any(particle.is_visible for particle in system.particles) for system in baked)
 
 
-def check_facing(moment: Moment, label: str, matrices: Matrices, mirrored: Mask) -> None:
-    """The file's flags against Blender's matrices, where those do not flatten the mesh."""
-    linear = matrices[:, :3, :3]
-    volumes = np.linalg.det(linear)
-    clear = np.abs(volumes) > ROUNDING * np.abs(linear).max(axis=(1, 2)) ** 3
-    if count := np.count_nonzero(clear & ((volumes < 0) != mirrored)):
-        detail = f"{count:,} of {len(matrices):,} copies have the wrong mirrored flag"
-        moment.report(label, Fault("it faces the wrong way", detail=detail))
+def check_facing(comparison: Comparison, drawn: Drawn, matrices: Matrices, mirrored: Mask) -> None:
+    """Compares the file's flags with Blender's matrices, where those do not flatten the mesh."""
+    volumes = np.linalg.det(linear := matrices[:, :3, :3])
+    if (wrong := (volumes < 0) != mirrored).any():
+        wrong &= np.abs(volumes) > ROUNDING * np.abs(linear).max(axis=(1, 2)) ** 3
+        if count := np.count_nonzero(wrong):
+            detail = f"{count:,} of {len(matrices):,} copies have the wrong mirrored flag"
+            comparison.report_place(drawn, Fault("it faces the wrong way", detail=detail))
 
 
 def _found(draws: Iterable[Draw]) -> list[_Found]:
     groups = defaultdict(list)
     for draw in draws:
-        record = (draw.scatter or draw.node).raw
-        slots = draw.node.tables.span("slots", record["materials"])
-        groups[draw.node.name, (int(record["mesh"]), slots.tobytes())].append(draw)
-    return [
-        _Found(
-            name,
-            group[0],
-            key,
-            len(group[0].mesh.triangles()),
-            np.concatenate([draw.matrices for draw in group]),
-            np.repeat([draw.mirrored for draw in group], [len(draw.matrices) for draw in group]),
-        )
-        for (name, key), group in groups.items()
-    ]
+        tables = draw.mesh.tables
+        slots = tables.span("slots", (draw.scatter or draw.node).raw["materials"])
+        groups[draw.node.name, (tables, draw.mesh.index, slots.tobytes())].append(draw)
+    found, triangles = [], dict[Hashable, int]()
+    for (name, key), group in groups.items():
+        if key not in triangles:
+            triangles[key] = len(group[0].mesh.triangles())
+        parts = [draw.matrices for draw in group]
+        mirrored = np.array([draw.mirrored for draw in group]).repeat(list(map(len, parts)))
+        matrices = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        unmatched = np.ones(len(matrices), bool)
+        found.append(_Found(name, group[0], key, triangles[key], matrices, mirrored, unmatched))
+    return found
 
 
-def _tolerance(ours: _Expected, matrices: Matrices) -> Floats:
-    """(n, 1) metres."""
-    spread = np.abs(matrices[:, :3, :3]).max(axis=(1, 2)) * np.abs(ours.box).max()
-    reach = np.abs(matrices[:, 3, :3]).max(axis=1) + spread + ours.drawn.reach
-    return ROUNDING * reach[:, None]
-
-
-def _copies(count: int | np.integer[Any], group: _Expected | _Found) -> str:
-    return f"{count:,} of {len(group.left):,} copies of {group.triangles:,} triangles"
+def _copies(count: int, group: _Expected | _Found) -> str:
+    return f"{count:,} of {len(group.unmatched):,} copies of {group.triangles:,} triangles"

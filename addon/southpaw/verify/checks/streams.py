@@ -6,35 +6,42 @@ import numpy as np
 
 from ...paw.enums import Semantic
 from ...paw.read.meshes import Mesh, Stream
+from ..comparison import Comparison
 from ..findings import Fault
 from ..reference.space import ROUNDING
 
 _TOLERANCE = 1e-3
+_MOST_TRIANGLES = 20_000
+"""The sample from which the way that most tangents point is judged."""
 
 
-def stream_faults(mesh: Mesh, compact: bool) -> Iterator[Fault]:
+def check_streams(stored: Comparison) -> None:
+    for mesh in stored.file.meshes:
+        for fault in _faults(mesh, stored.options.compact):
+            stored.report(mesh.name, fault)
+
+
+def _faults(mesh: Mesh, compact: bool) -> Iterator[Fault]:
     for stream in mesh.streams:
         if stream.error and not compact:
             yield Fault(f"its {stream.semantic.name} stream is quantised", stream.error, "")
         if stream.semantic == Semantic.TANGENT:
             yield from _tangent_faults(mesh, stream)
-    if mesh.normals is not None:
-        gap = float(np.abs(np.linalg.norm(mesh.normals, axis=1) - 1).max(initial=0))
+    if (normals := mesh.normals) is not None:
+        gap = float(np.abs(np.sqrt(np.einsum("ij,ij->i", normals, normals)) - 1).max(initial=0))
         if not gap <= _TOLERANCE:
             yield Fault("the length of its normals is off", gap, "")
     positions, (low, high) = mesh.positions, mesh.bounds
     outside = float(np.maximum(low - positions, positions - high).max(initial=0))
     if outside > mesh.streams[0].error + ROUNDING * np.abs(mesh.bounds).max():
         yield Fault("it reaches out of its bounds", outside)
-    if (
-        mesh.weights is not None
-        and (gap := float(np.abs(mesh.weights.sum(axis=1) - 1).max())) > ROUNDING
-    ):
+    weights = mesh.weights
+    if weights is not None and (gap := float(np.abs(weights.sum(axis=1) - 1).max())) > ROUNDING:
         yield Fault("the sum of a vertex's weights is off", gap, "")
 
 
 def _tangent_faults(mesh: Mesh, stream: Stream) -> Iterator[Fault]:
-    """Unit length, square to the normal, and pointing as U rises with the bitangent as V falls."""
+    """Tangents have unit length, are square to the normal, and point as U rises and V falls."""
     tangents, normals, uvs = stream.values, mesh.normals, mesh.uvs(stream.name)
     if normals is None:
         return
@@ -45,7 +52,8 @@ def _tangent_faults(mesh: Mesh, stream: Stream) -> Iterator[Fault]:
         yield Fault("its tangents are not unit vectors square to its normals", gap, "")
     if uvs is None:
         return
-    corners = mesh.triangles().T
+    triangles = mesh.triangles()
+    corners = triangles[:: len(triangles) // _MOST_TRIANGLES + 1].T
     (a, b, c), (p, q, r) = mesh.positions[corners], uvs[corners]
     (du1, dv1), (du2, dv2) = (q - p).T[:, :, None], (r - p).T[:, :, None]
     sign = np.sign(du1 * dv2 - du2 * dv1)

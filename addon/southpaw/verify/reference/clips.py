@@ -1,24 +1,24 @@
 """The clips that a file should have, and how Blender is set up to play each."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import bpy
 
-from ..checks.events import Marker, markers_of, strip_markers
-from .actions import Part, animated, assign, parts_of, played_by
-from .changes import Changes
+from ...gather.borrow.animation import animated_blocks
+from ...gather.borrow.changes import Changes
+from .actions import SlottedAction, activate, played_by, slots_of
+from .markers import Marker, markers_of, strip_markers
 
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(location|rotation_\w+|scale)')
 _NAMED = {
     "bones": r'pose\.bones\["((?:[^"\\]|\\.)*)"\]',
     "keys": r'key_blocks\["((?:[^"\\]|\\.)*)"\]',
 }
-_IDENTITY = {
+_REST = {
     "location": (0, 0, 0),
     "rotation_euler": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
@@ -26,118 +26,110 @@ _IDENTITY = {
     "scale": (1, 1, 1),
 }
 
-_Cast = dict[bpy.types.ID, Part]
+Players = dict[bpy.types.ID, SlottedAction]
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A clip as Blender has it."""
+
     name: str
     frames: tuple[float, float] | None
     """The least range that it must span; None if it need not be a clip at all."""
-    set_up: Callable[[Changes], None]
+    markers: Sequence[Marker] = ()
+    start: Callable[[Changes], None] = lambda changes: None
     """Starts it playing, once everything else has been stopped."""
-    markers: Sequence[Marker]
+    players: Players = field(default_factory=dict)
+    """For the clip of an action, who plays which slot."""
 
 
-def exported_blocks(names: Collection[str]) -> set[bpy.types.ID]:
-    """The objects of these names, with their data and shape keys."""
-    objects = [each for each in bpy.data.objects if each.name in names]
-    data = [each.data for each in objects if each.data and each.type != "EMPTY"]
-    return {*objects, *data, *(getattr(each, "shape_keys", None) for each in data)} - {None}
+def exported_blocks(objects: Iterable[bpy.types.Object | None]) -> dict[bpy.types.ID, None]:
+    """Lists these objects in order, with their data, shape keys and materials."""
+    owners = list(dict.fromkeys(filter(None, objects)))
+    data = [owner.data for owner in owners if owner.data and owner.type != "EMPTY"]
+    keys = [getattr(block, "shape_keys", None) for block in data]
+    return dict.fromkeys(filter(None, (*owners, *data, *keys)))
 
 
-def action_plans(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Iterator[Plan]:
-    """Each action alone, on all who have it and on the rigs and shape keys that it fits."""
-    casts = defaultdict[bpy.types.Action, _Cast](dict)
+def action_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
+    """Each action plays alone, on all who have it and on the rigs and shape keys that it fits."""
+    players = defaultdict[bpy.types.Action, Players](dict)
     taken = set()
-    for block in animated():
-        for part in played_by(block):
-            casts[part.action].setdefault(block, part)
-            taken |= {part} if block in exported else set()
+    for block in animated_blocks():
+        for played in played_by(block):
+            players[played.action].setdefault(block, played)
+            taken |= {played} if block in exported else set()
+    fitting = [block for block in exported if _names(block, "bones") or _names(block, "keys")]
     for action in bpy.data.actions:
-        for part in parts_of(action):
-            if part not in taken:
-                free = [block for block in exported if block not in casts[action]]
-                casts[action] |= dict.fromkeys(_best_fits(part, free), part)
-    parts = [each for cast in casts.values() for each in cast.items()]
-    for action, cast in casts.items():
-        taken_name = action.library and bpy.data.actions[action.name] != action
-        frames = _range(action, scene) if exported.intersection(cast) else None
-        name = action.name_full if taken_name else action.name
+        for played in slots_of(action):
+            if played not in taken:
+                free = [block for block in fitting if block not in players[action]]
+                players[action] |= dict.fromkeys(_best_fits(played, free), played)
+    for action, chosen in players.items():
+        has_namesake = action.library and bpy.data.actions[action.name] != action
+        frames = None if exported.isdisjoint(chosen) else _range(action, scene)
         markers = markers_of(action.pose_markers)
-        if users := [e for e in cast if e.animation_data and e.animation_data.action == action]:
+        if users := [block for block in chosen if _is_active(action, block)]:
             markers += markers_of(scene.timeline_markers, not exported.isdisjoint(users))
-        yield Plan(name, frames, partial(_play_action, cast, parts), markers)
+        name = action.name_full if has_namesake else action.name
+        yield Plan(name, frames, markers, partial(_play_action, chosen), chosen)
 
 
-def track_plans(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Iterator[Plan]:
-    """The tracks of each name together."""
-    parts = [(block, part) for block in animated() for part in played_by(block)]
-    ends = defaultdict[str, list[float]](list)
+def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
+    animation = block.animation_data
+    return bool(animation) and action == (
+        animation.action_tweak_storage if animation.use_tweak_mode else animation.action
+    )
+
+
+def track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
+    """The NLA tracks of each name play together."""
+    ends, users = defaultdict[str, list[float]](list), defaultdict(list)
     markers = defaultdict[str, list[Marker]](lambda: markers_of(scene.timeline_markers))
-    for block in animated():
+    for block in animated_blocks():
         for track in block.animation_data.nla_tracks:
-            strips = [each for each in track.strips if not each.mute and block in exported]
-            ends[track.name] += [
-                end for each in strips for end in (each.frame_start, each.frame_end)
-            ]
+            strips = [strip for strip in track.strips if not strip.mute]
+            users[track.name] += [block] if strips else []
+            for strip in strips if block in exported else ():
+                ends[track.name] += [strip.frame_start, strip.frame_end]
             markers[track.name] += strip_markers(track.strips, block in exported)
-    for name, frames in ends.items():
-        span = (min(frames), max(frames)) if frames else None
-        yield Plan(name, span, partial(_play_tracks, name, parts), markers[name])
+    for name, blocks in users.items():
+        span = (min(ends[name]), max(ends[name])) if ends[name] else None
+        yield Plan(name, span, markers[name], partial(_play_tracks, name, blocks))
 
 
-def timeline_plan(scene: bpy.types.Scene, exported: set[bpy.types.ID]) -> Plan:
-    """All that plays as the scene stands."""
+def timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
+    """Everything plays as the scene stands."""
     markers: list[Marker] = []
-    for block in animated():
+    for block in animated_blocks():
         animation, required = block.animation_data, block in exported
         tracks = animation.nla_tracks[:] if animation.use_nla else []
-        for track in [e for e in tracks if e.is_solo] or [e for e in tracks if not e.mute]:
+        solo = [track for track in tracks if track.is_solo]
+        for track in solo or [track for track in tracks if not track.mute]:
             markers += strip_markers(track.strips, required)
         if animation.action and getattr(animation, "action_slot", True):
             markers += markers_of(animation.action.pose_markers, required)
     stretch = scene.render.frame_map_new / scene.render.frame_map_old
-    markers = [replace(each, frame=each.frame * stretch) for each in markers]
+    markers = [replace(marker, frame=marker.frame * stretch) for marker in markers]
     markers += markers_of(scene.timeline_markers)
-    frames = scene.frame_start, scene.frame_end
-    return Plan(scene.name, frames, partial(_simulate, scene), markers)
-
-
-def _simulate(scene: bpy.types.Scene, changes: Changes) -> None:
-    """A render only reads the cache of rigid bodies, which playing the timeline fills."""
-    if (world := scene.rigidbody_world) and world.enabled and not world.point_cache.is_baked:
-        changes.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        for frame in range(world.point_cache.frame_start, scene.frame_end + 2):
-            scene.frame_set(frame)
-
-
-def sample_frames(first: float, last: float) -> list[float]:
-    """Both ends, three whole frames between them, and a moment after each of those."""
-    frames = {first, last}
-    for share, fraction in ((0.23, 0.5), (0.52, 0.25), (0.81, 0.75)):
-        whole = math.floor(first + share * (last - first))
-        frames |= {each for each in (whole, whole + fraction) if first < each < last}
-    return sorted(frames)
+    return Plan(scene.name, (scene.frame_start, scene.frame_end), markers)
 
 
 def _range(action: bpy.types.Action, scene: bpy.types.Scene) -> tuple[float, float]:
     if action.use_frame_range:
         return action.frame_start, action.frame_end
-    curves = [curve for part in parts_of(action) for curve in part.curves]
-    keyed = [curve.range() for curve in curves if not curve.is_empty and _has_points(curve)]
-    if keyed:
+    curves = [curve for played in slots_of(action) for curve in played.curves]
+    if keyed := [
+        curve.range() for curve in curves if curve.keyframe_points or curve.sampled_points
+    ]:
         return min(ends[0] for ends in keyed), max(ends[1] for ends in keyed)
-    return (scene.frame_start, scene.frame_end) if any(c.modifiers for c in curves) else (0, 0)
+    is_generated = any(curve.modifiers for curve in curves)
+    return (scene.frame_start, scene.frame_end) if is_generated else (0, 0)
 
 
-def _has_points(curve: bpy.types.FCurve) -> bool:
-    return bool(curve.keyframe_points or curve.sampled_points)
-
-
-def _best_fits(part: Part, blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
-    """Those that have the most of the bones or shape keys that it keys, and more than half."""
-    paths = [curve.data_path for curve in part.playing]
+def _best_fits(played: SlottedAction, blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
+    """Picks the blocks with the most of the bones or shape keys that it keys, if over half."""
+    paths = [curve.data_path for curve in played.playing]
     for kind, pattern in _NAMED.items():
         matches = filter(None, (re.match(pattern, path) for path in paths))
         if keyed := {bpy.utils.unescape_identifier(match[1]) for match in matches}:
@@ -150,41 +142,42 @@ def _best_fits(part: Part, blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
 def _names(block: bpy.types.ID, kind: str) -> list[str]:
     if kind == "keys":
         return block.key_blocks.keys() if isinstance(block, bpy.types.Key) else []
-    return block.pose.bones.keys() if getattr(block, "pose", None) else []
+    return block.pose.bones.keys() if isinstance(block, bpy.types.Object) and block.pose else []
 
 
-def _play_action(cast: _Cast, parts: list[tuple[bpy.types.ID, Part]], changes: Changes) -> None:
-    _rest_keyed_bones(changes, parts)
-    for block, part in cast.items():
-        changes.keep_keyed(block, part.curves)
-        assign(changes, block, part)
+def _play_action(players: Players, changes: Changes) -> None:
+    for block, played in players.items():
+        activate(changes, block, played)
 
 
-def _play_tracks(name: str, parts: list[tuple[bpy.types.ID, Part]], changes: Changes) -> None:
-    _rest_keyed_bones(changes, parts)
-    for block in animated():
-        tracks = block.animation_data.nla_tracks
-        if any(not strip.mute for each in tracks if each.name == name for strip in each.strips):
-            changes.keep_keyed(block, (c for owner, p in parts if owner == block for c in p.curves))
-            changes.set(block.animation_data, "use_nla", True)
-            for track in tracks:
-                changes.set(track, "is_solo", False)
-                changes.set(track, "mute", track.name != name)
+def _play_tracks(name: str, blocks: Iterable[bpy.types.ID], changes: Changes) -> None:
+    for block in blocks:
+        changes.set(block.animation_data, "use_nla", True)
+        for track in block.animation_data.nla_tracks:
+            changes.set(track, "is_solo", False)
+            changes.set(track, "mute", track.name != name)
 
 
-def _rest_keyed_bones(changes: Changes, parts: list[tuple[bpy.types.ID, Part]]) -> None:
-    """No clip leaks into another: what any action keys on a rig starts from rest."""
+def keyed_bone_channels(plans: Iterable[Plan]) -> dict[bpy.types.Object, set[tuple[str, int]]]:
+    """Finds, for each rig, the path and index of every curve that some action has for it."""
+    players = [player for plan in plans for player in plan.players.items()]
+    if not players:
+        players = [(block, played) for block in animated_blocks() for played in played_by(block)]
     channels = defaultdict(set)
-    for block, part in parts:
-        if getattr(block, "pose", None):
-            changes.set(block.data, "pose_position", "POSE")
-            for curve in part.playing:
-                channels[block, curve.data_path].add(curve.array_index)
-    for (block, path), components in channels.items():
-        match = _BONE_CHANNEL.fullmatch(path)
-        bone = match and block.pose.bones.get(bpy.utils.unescape_identifier(match[1]))
-        if match and bone and match[2] in _IDENTITY:
-            pairs = enumerate(zip(_IDENTITY[match[2]], getattr(bone, match[2]), strict=True))
-            changes.set(
-                bone, match[2], [rest if i in components else now for i, (rest, now) in pairs]
-            )
+    for block, played in players:
+        if isinstance(block, bpy.types.Object) and block.pose:
+            channels[block] |= {(curve.data_path, curve.array_index) for curve in played.playing}
+    return channels
+
+
+def rest_bones(changes: Changes, channels: Mapping[bpy.types.Object, Set[tuple[str, int]]]) -> None:
+    """No clip leaks into another: what any action keys on a rig starts from rest."""
+    for rig, keyed in channels.items():
+        changes.set(rig.data, "pose_position", "POSE")
+        for path in {path for path, _ in keyed}:
+            match = _BONE_CHANNEL.fullmatch(path)
+            bone = match and rig.pose.bones.get(bpy.utils.unescape_identifier(match[1]))
+            if match and bone and match[2] in _REST:
+                pairs = enumerate(zip(_REST[match[2]], getattr(bone, match[2]), strict=True))
+                value = [rest if (path, index) in keyed else now for index, (rest, now) in pairs]
+                changes.set(bone, match[2], value)

@@ -1,26 +1,29 @@
 """All that a render's dependency graph holds, with the places where it stands."""
 
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...arrays import Matrices
+from ...arrays import Floats, Matrices
 from .scope import Scope
+
+_WITHOUT_GEOMETRY = ("EMPTY", "ARMATURE", "CAMERA")
 
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
-    """One object or piece of geometry, at one or many places. Valid until the next evaluation."""
+    """One object or piece of geometry, at one or many places."""
 
     source: bpy.types.Object
     """The original object that it is, or that made it."""
-    owner: str
-    """The object of the scene that is or instances it."""
+    owner: bpy.types.Object
+    """The original object of the scene that is or instances it."""
     kind: str
     data: Any
+    """The evaluated mesh, light or camera, which is valid until the next evaluation."""
     materials: tuple[bpy.types.Material | None, ...]
     direct: bool
     """It is the object itself, in the scene or in a collection instance; not part of a scatter."""
@@ -28,50 +31,86 @@ class Drawn:
     """(n, 4, 4) in file space."""
     reach: float
     """Metres: the largest coordinate that went into the matrices, other than their own."""
-    evaluated: bpy.types.Object
-    """`source` on this frame."""
 
     @property
     def name(self) -> str:
         return self.source.name
 
     @property
+    def names(self) -> list[str]:
+        """The objects whose warnings can be about it."""
+        return [self.source.name, self.owner.name]
+
+    @property
     def label(self) -> str:
-        return self.name if self.owner == self.name else f"{self.name} in {self.owner}"
+        return self.name if self.owner == self.source else f"{self.name} in {self.owner.name}"
+
+    @property
+    def has_faces(self) -> bool:
+        return self.kind == "MESH" and len(self.data.polygons) > 0
 
 
-def read_drawn(depsgraph: bpy.types.Depsgraph, scope: Scope) -> list[Drawn]:
-    """Within the scope, and without the custom shapes of bones."""
-    poses = (each.pose for each in bpy.data.objects if each.pose)
-    widgets = {bone.custom_shape for pose in poses for bone in pose.bones}
-    groups: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
+def read_drawn(
+    depsgraph: bpy.types.Depsgraph, scope: Scope, only: Collection[bpy.types.Object] | None = None
+) -> list[Drawn]:
+    """Lists what is in the scope; with `only`, what these objects are or instance."""
+    numbers: dict[tuple[Any, ...], int] = {}
+    descriptions, groups = [], []
     for instance in depsgraph.object_instances:
         shown = instance.object
         key = (instance.parent, shown.original, shown.data, instance.show_self)
-        if key not in groups:
-            groups[key] = _described(instance, depsgraph), []
-        groups[key][1].append(instance.matrix_world.copy())
-
+        if (number := numbers.get(key)) is None:
+            number = numbers[key] = len(numbers)
+            wanted = only is None or key[1] in only or (key[0] and key[0].original in only)
+            # An instance's object is a temporary one, so this cannot wait.
+            descriptions.append(_described(shown, key[0], depsgraph) if wanted else None)
+        groups.append(number)
+    columns = np.empty((len(groups), 4, 4), np.float32)
+    depsgraph.object_instances.foreach_get("matrix_world", columns.ravel())
+    order = np.argsort(groups, kind="stable")
+    members = np.split(order, np.cumsum(np.bincount(np.array(groups, int)))[:-1])
+    rows = scope.space.from_columns(columns)
     found = []
-    for (parent, source, data, visible), ((kind, materials, direct), matrices) in groups.items():
-        owner = parent.original if parent else source
-        unseen = not visible and kind not in ("EMPTY", "ARMATURE", "CAMERA")
-        if unseen or owner in widgets or (direct and source in widgets):
-            continue
-        if scope.objects is None or owner in scope.objects:
-            numbers = chain.from_iterable(row[:] for matrix in matrices for row in matrix[:])
-            placed = scope.space.matrices(np.fromiter(numbers, float), kind in ("CAMERA", "LIGHT"))
+    for (parent, source, data, visible), description, copies in zip(
+        numbers, descriptions, members, strict=False
+    ):
+        if description and (visible or description[0] in _WITHOUT_GEOMETRY):
             evaluated = source.evaluated_get(depsgraph)
-            reach = _reach([evaluated, parent], scope)
-            found.append(
-                Drawn(source, owner.name, kind, data, materials, direct, placed, reach, evaluated)
+            found += _drawn(evaluated, parent, data, description, rows[copies], scope)
+    return _with_edited_meshes(found, depsgraph)
+
+
+def read_plain_objects(
+    depsgraph: bpy.types.Depsgraph, scope: Scope, only: Collection[bpy.types.Object]
+) -> list[Drawn]:
+    """Lists objects that neither are nor have instances, without a walk over all instances."""
+    found: list[Drawn] = []
+    for shown in depsgraph.objects:
+        if shown.original in only:
+            rows = scope.space.matrices(shown.matrix_world)
+            found += _drawn(
+                shown, None, shown.data, _described(shown, None, depsgraph), rows, scope
             )
-    return found
+    return _with_edited_meshes(found, depsgraph)
 
 
-def _described(instance: Any, depsgraph: bpy.types.Depsgraph) -> tuple[str, tuple[Any, ...], bool]:
-    """An instance's object is a temporary one, so this cannot wait."""
-    shown, parent = instance.object, instance.parent
+def _with_edited_meshes(found: list[Drawn], depsgraph: bpy.types.Depsgraph) -> list[Drawn]:
+    """A mesh in Edit Mode has no arrays until it is converted."""
+    edited = {drawn.source for drawn in found if drawn.kind == "MESH" and drawn.data.is_editmode}
+    meshes = {source: source.evaluated_get(depsgraph).to_mesh() for source in edited}
+    return [
+        replace(drawn, data=meshes[drawn.source]) if drawn.source in meshes else drawn
+        for drawn in found
+    ]
+
+
+_Description = tuple[str, tuple[bpy.types.Material | None, ...], bool]
+"""The `kind`, `materials` and `direct` of a `Drawn`."""
+
+
+def _described(
+    shown: bpy.types.Object, parent: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph
+) -> _Description:
     source = shown.original
     direct = not parent or (
         (parent.instance_type == "COLLECTION" or parent.original == source)
@@ -81,6 +120,20 @@ def _described(instance: Any, depsgraph: bpy.types.Depsgraph) -> tuple[str, tupl
     return shown.type, materials or (None,), direct
 
 
-def _reach(objects: list[bpy.types.Object | None], scope: Scope) -> float:
-    places = [scope.space.origin, *(each.matrix_world.translation[:] for each in objects if each)]
-    return float(np.abs(np.nan_to_num(places, posinf=0, neginf=0)).max()) * scope.space.unit
+def _drawn(
+    evaluated: bpy.types.Object,
+    parent: bpy.types.Object | None,
+    data: Any,
+    description: _Description,
+    matrices: Floats,
+    scope: Scope,
+) -> Iterator[Drawn]:
+    kind, materials, direct = description
+    owner = (parent or evaluated).original
+    if scope.objects is None or owner in scope.objects:
+        places = (placed.matrix_world.translation for placed in (evaluated, parent) if placed)
+        lengths = [abs(number) for place in (scope.space.origin, *places) for number in place]
+        reach = max(length for length in lengths if length < np.inf) * scope.space.unit
+        if kind in ("CAMERA", "LIGHT"):
+            matrices = scope.space.looking(matrices)
+        yield Drawn(evaluated.original, owner, kind, data, materials, direct, matrices, reach)

@@ -9,22 +9,23 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...arrays import Mask
-from ..matching.shapes import read_positions
 from .drawn import Drawn
+from .meshes import read_positions
 from .space import Space, moved
 
 
 def turned_by_chance(drawn: Drawn, depsgraph: bpy.types.Depsgraph, space: Space) -> Mask:
     """For each copy, whether it is hair on an n-gon. Children take after hair on any face."""
     found = np.zeros(len(drawn.matrices), bool)
-    emitter = None if drawn.direct else depsgraph.objects.get(drawn.owner)
+    emitter = None if drawn.direct else drawn.owner.evaluated_get(depsgraph)
     if not emitter:
         return found
-    systems = [each.settings for each in emitter.particle_systems if _repeats(each.settings, drawn)]
-    has_children = any(each.child_type != "NONE" for each in systems)
+    systems = [system.settings for system in emitter.particle_systems]
+    systems = [settings for settings in systems if _repeats(settings, drawn)]
+    has_children = any(settings.child_type != "NONE" for settings in systems)
     # Hair grows before or after the other modifiers.
     for mesh in (emitter.original.data, emitter.data) if systems else ():
-        faces = [each.vertices[:] for each in mesh.polygons]
+        faces = [face.vertices[:] for face in mesh.polygons]
         if has_children:
             found |= any(len(face) > 4 for face in faces)
             continue
@@ -40,4 +41,6 @@ def _repeats(settings: bpy.types.ParticleSettings, drawn: Drawn) -> bool:
         return False
     if settings.render_type == "COLLECTION" and settings.instance_collection:
         return drawn.name in settings.instance_collection.all_objects
-    return getattr(settings.instance_object, "name", None) == drawn.name
+    return (
+        settings.instance_object is not None and settings.instance_object.original == drawn.source
+    )

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import bpy
 
-from ...errors import UsageError, not_found
-from ...options import Options
-from .changes import Changes
+from ...gather.job import Job, named
 from .space import Space
 
 
@@ -16,52 +14,44 @@ from .space import Space
 class Scope:
     scene: bpy.types.Scene
     layer: bpy.types.ViewLayer
+    frame: float
+    """The frame of the stored pose."""
+    renderer: Literal["CYCLES", "EEVEE"]
+    """The renderer whose output nodes count."""
     space: Space
-    collection: bpy.types.Collection | None
     objects: set[bpy.types.Object] | None
-    """Those whose rendering counts, with their instances; None for all."""
+    """The objects whose rendering counts, with their instances; None for all."""
 
     @staticmethod
-    def of(options: Options) -> "Scope":
-        scene, layer = bpy.context.scene, bpy.context.view_layer
-        if options.scene and options.scene != scene.name:
-            scene = _named(bpy.data.scenes, "scene", options.scene)
-            layer = next((each for each in scene.view_layers if each.use), scene.view_layers[0])
-        collection, objects, origin = None, None, (0, 0, 0)
+    def of(job: Job) -> "Scope":
+        scene, layer, options = job.scene, job.view_layer, job.options
+        objects, origin = None, (0, 0, 0)
         if options.collection:
-            collection = _named(bpy.data.collections, "collection", options.collection)
+            collection = named(bpy.data.collections, "collection", options.collection)
             root = _branch(layer.layer_collection, collection) or collection
             objects, origin = set(_rendered(root)), collection.instance_offset
         if options.selection:
             selected = set(layer.objects.selected)
             objects = selected if objects is None else objects & selected
-        return Scope(scene, layer, Space.of(scene, options, origin), collection, objects)
-
-    def bring_into_view(self, changes: Changes) -> None:
-        """The collection is rendered even if it is excluded, or in no scene at all."""
-        if self.collection:
-            holder = bpy.data.collections.new("Southpaw")
-            changes.callback(bpy.data.collections.remove, holder)
-            self.scene.collection.children.link(holder)
-            for each in self.objects or ():
-                holder.objects.link(each)
+        space = Space.of(scene, options, origin)
+        if scene.render.engine == "CYCLES":
+            return Scope(scene, layer, job.frame, "CYCLES", space, objects)
+        return Scope(scene, layer, job.frame, "EEVEE", space, objects)
 
 
-def _named(blocks: Any, what: str, name: str) -> Any:
-    if name not in blocks:
-        raise UsageError(not_found(what, name, blocks.keys()))
-    return blocks[name]
-
-
-def _branch(layer: bpy.types.LayerCollection, collection: bpy.types.Collection) -> Any:
+def _branch(
+    layer: bpy.types.LayerCollection, collection: bpy.types.Collection
+) -> bpy.types.LayerCollection | None:
     if layer.collection == collection and not layer.exclude:
         return layer
     return next(filter(None, (_branch(child, collection) for child in layer.children)), None)
 
 
-def _rendered(branch: Any) -> Iterator[bpy.types.Object]:
-    """Of a collection, or of its layer, which knows what is excluded."""
-    collection = getattr(branch, "collection", branch)
+def _rendered(
+    branch: bpy.types.Collection | bpy.types.LayerCollection,
+) -> Iterator[bpy.types.Object]:
+    """Yields the objects of a collection, or of its layer, which knows what is excluded."""
+    collection = branch.collection if isinstance(branch, bpy.types.LayerCollection) else branch
     if not collection.hide_render:
         if not getattr(branch, "exclude", False):
             yield from collection.objects

@@ -33,20 +33,28 @@ class Space:
         return Space(np.array(_AXES[options.forward], np.float32), unit, np.array(origin, float))
 
     def places(self, points: Floats) -> Floats:
-        """Points (..., 3) in the world."""
+        """Converts points (..., 3) of Blender's world."""
         return (points - self.origin) @ self.axes * self.unit
 
-    def matrices(self, matrices: Any, looking: bool = False) -> Matrices:
-        """Blender's world matrices as (n, 4, 4). Cameras and lights are `looking`."""
-        rows = np.array(matrices, float).reshape(-1, 4, 4).swapaxes(1, 2)
-        rows[~np.isfinite(rows).all(axis=(1, 2))] = np.nan
-        rows[:, :3, :3] = (_LOOKING if looking else self.axes.T) @ rows[:, :3, :3] @ self.axes
+    def matrices(self, matrices: Any) -> Matrices:
+        """Converts one or many of Blender's world matrices to (n, 4, 4)."""
+        return self.from_columns(np.array(matrices, float).reshape(-1, 4, 4).swapaxes(1, 2))
+
+    def from_columns(self, columns: Floats) -> Matrices:
+        """Converts world matrices (n, 4, 4) as `foreach_get` gives them, column by column."""
+        rows = columns.astype(float)
+        rows[~np.isfinite(columns).all(axis=(1, 2))] = np.nan
+        rows[:, :3, :3] = self.axes.T @ rows[:, :3, :3] @ self.axes
         rows[:, 3, :3] = self.places(rows[:, 3, :3])
         return rows
 
+    def looking(self, matrices: Matrices) -> Matrices:
+        """Turns converted matrices into those of cameras and lights, which look along +Z."""
+        return np.concatenate([_LOOKING @ self.axes @ matrices[:, :3], matrices[:, 3:]], axis=1)
+
 
 def moved(points: Floats, matrices: Matrices) -> Floats:
-    """Points (k, 3) under a matrix as (k, 3), or under n matrices as (n, k, 3)."""
+    """Transforms points (k, 3) by a matrix to (k, 3), or by n matrices to (n, k, 3)."""
     return points @ matrices[..., :3, :3] + matrices[..., 3:, :3]
 
 
@@ -55,7 +63,7 @@ def from_srgb(values: Floats) -> Floats:
 
 
 def rec709(colors: Any) -> Floats:
-    """Linear colours (..., 3) of Blender's working space, which 5.0 made a choice."""
+    """Converts linear colours (..., 3) from Blender's working space, which 5.0 made a choice."""
     if not hasattr(bpy.data, "colorspace") or bpy.data.colorspace.working_space == "Linear Rec.709":
         return np.asarray(colors)
     primaries = [Color(axis).from_scene_linear_to_rec709_linear() for axis in np.identity(3)]
@@ -63,7 +71,7 @@ def rec709(colors: Any) -> Floats:
 
 
 def array_of(items: Any, name: str, width: int, dtype: type[np.generic] = np.float32) -> Array:
-    """(items, width) of one property of a Blender collection."""
+    """Reads one property of a Blender collection as (items, width)."""
     values = np.empty((len(items), width), dtype)
     items.foreach_get(name, values.ravel())
     return values

@@ -1,0 +1,63 @@
+"""How far a clip may stray from Blender, which goes by the size of what it moves."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+
+from ...arrays import Floats, Mask
+from ...paw.enums import NodeFlag
+from ...paw.read.pose import Pose
+from ...paw.read.scene import Scene
+from ...paw.read.tables import indices
+from ..reference.space import moved
+
+_HUMAN = 1.8
+"""The size in metres at which a clip's tolerance is stated."""
+_CORNERS = np.array(list(product([False, True], repeat=3)))
+
+
+class Tolerances:
+    """A node's size is the longest side of the box around its root and all that hangs on that."""
+
+    def __init__(self, file: Scene, clip_error: float) -> None:
+        nodes, self._share = file.tables["nodes"], clip_error / _HUMAN
+        self._names = np.array(file.tables.texts(nodes["name"]), object)
+        parents = indices(nodes["parent"])
+        self._roots = np.where(parents < 0, np.arange(len(nodes)), parents)
+        while (self._roots != self._roots[self._roots]).any():
+            self._roots = self._roots[self._roots]
+        boxes = np.concatenate([file.tables["meshes"]["bounds"], np.zeros((1, 2, 3))])
+        boxes = boxes[indices(nodes["mesh"])]
+        is_leaf = ~np.isin(np.arange(len(nodes)), parents) & (indices(nodes["mesh"]) < 0)
+        # An empty counts as 2 m, for whatever an engine hangs on it.
+        boxes[is_leaf & (nodes["flags"] & NodeFlag.BONE.value == 0)] = [[-1], [1]]
+        for scatter in file.scatters:
+            own = scatter.mesh.bounds if scatter.mesh else np.zeros((2, 3))
+            sample = scatter.instances[:: len(scatter.instances) // 10_000 + 1]
+            points = moved(_corners(own), sample).reshape(-1, 3)
+            box = boxes[scatter.node.index]
+            box[:] = np.minimum(box[0], points.min(axis=0)), np.maximum(box[1], points.max(axis=0))
+        boxes[:, 0], boxes[:, 1] = boxes[:, 0].clip(max=0), boxes[:, 1].clip(min=0)
+        self._corners = _corners(boxes)
+
+    def slack(self, poses: Iterable[Pose], moving: Mask) -> dict[str, float]:
+        """Gives metres for the name of each node near a moving one, by its size in these poses."""
+        chosen = np.flatnonzero(np.isin(self._roots, self._roots[moving]))
+        roots, sizes = self._roots[chosen], np.zeros(len(self._roots))
+        for pose in poses:
+            points = moved(self._corners[chosen], pose.world[chosen])
+            low, high = np.full((len(sizes), 3), np.inf), np.full((len(sizes), 3), -np.inf)
+            np.minimum.at(low, roots, points.min(axis=1))
+            np.maximum.at(high, roots, points.max(axis=1))
+            sizes[roots] = np.fmax(sizes[roots], (high[roots] - low[roots]).max(axis=1))
+        slack = defaultdict[str, float](float)
+        for name, size in zip(self._names[chosen], sizes[roots].tolist(), strict=True):
+            slack[name] = max(slack[name], self._share * size)
+        return slack
+
+
+def _corners(boxes: Floats) -> Floats:
+    """The corners (..., 8, 3) of boxes (..., 2, 3)."""
+    return np.where(_CORNERS, boxes[..., 1:, :], boxes[..., :1, :])

@@ -1,0 +1,63 @@
+"""The arrays of an evaluated mesh, in file space."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...paw.enums import Semantic
+from .space import Space, array_of, rec709
+
+_MEMBERS = {
+    **dict.fromkeys(("FLOAT", "INT", "INT8", "BOOLEAN"), ("value", 1)),
+    "FLOAT2": ("vector", 2),
+    "FLOAT_VECTOR": ("vector", 3),
+    "FLOAT_COLOR": ("color", 4),
+    "BYTE_COLOR": ("color", 4),
+}
+"""For each type of attribute, the property that holds its numbers and how many they are."""
+
+
+def read_positions(mesh: bpy.types.Mesh, space: Space) -> Floats:
+    """Reads (vertices, 3) in the object's own space."""
+    positions = _finite(array_of(mesh.attributes["position"].data, "vector", 3))
+    return positions @ (space.axes * np.float32(space.unit))
+
+
+def read_normals(mesh: bpy.types.Mesh, space: Space) -> Floats:
+    """Reads (corners, 3), with zeros where Blender has no normal."""
+    for vertex in mesh.vertices[:1]:
+        vertex.co = vertex.co  # Drops the rougher normals that Sculpt Mode leaves in the cache.
+    normals = array_of(mesh.corner_normals, "vector", 3) @ space.axes
+    lengths = np.sqrt(np.einsum("ij,ij->i", normals, normals))
+    normals /= lengths[:, None]
+    normals[~(lengths >= 0.5)] = 0
+    return normals
+
+
+def corner_vertices(mesh: bpy.types.Mesh) -> Ints:
+    return array_of(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+
+
+def read_attribute(layer: Any, semantic: Semantic) -> Floats | None:
+    """Reads UVs (n, 2) from the top left, or linear colours (n, 4). Text and the like give None."""
+    if layer.data_type not in _MEMBERS:
+        return None
+    member, width = _MEMBERS[layer.data_type]
+    numbers = _finite(array_of(layer.data, member, width))
+    numbers = numbers.repeat(3, axis=1) if width == 1 else numbers
+    if semantic == Semantic.UV:
+        numbers[:, 1] = 1 - numbers[:, 1]
+        return np.ascontiguousarray(numbers[:, :2])
+    if member == "color":
+        numbers[:, :3] = rec709(numbers[:, :3])
+        return numbers
+    colors = np.tile(np.array([0, 0, 0, 1], np.float32), (len(numbers), 1))
+    colors[:, : numbers.shape[1]] = numbers
+    return colors
+
+
+def _finite(values: Floats) -> Floats:
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, np.float32(0))

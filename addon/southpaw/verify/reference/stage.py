@@ -1,0 +1,96 @@
+"""Prepares the user's scene for a render that shows what an export should, and puts it back."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import bpy
+
+from ...gather.borrow.animation import animated_blocks, animated_values, stale_blocks
+from ...gather.borrow.caches import locked_caches
+from ...gather.borrow.changes import Changes, without_handlers
+from ...gather.borrow.modes import leave_mode
+from ...gather.borrow.quiet import Address, Value, address_of, assign, set_quietly, value_at
+from ...gather.job import Job
+from .drawn import Drawn
+from .scope import Scope
+from .simulations import replayed_particles, thinned_emitters
+
+_VIEWPORT_SETTINGS = {
+    "show_render": "show_viewport",
+    "render_levels": "levels",
+    "render_steps": "steps",
+}
+
+
+@dataclass(frozen=True)
+class Stage:
+    stale: Mapping[bpy.types.ID, bpy.types.ID]
+    """The animated data-blocks whose own values are not those of the stored frame."""
+    emitters: list[bpy.types.Object]
+    """The objects whose unbaked cache lacks particles that render."""
+    particles: list[Drawn]
+    """Their particles, as a bake would give them."""
+
+    def with_particles(self, drawn: list[Drawn]) -> list[Drawn]:
+        rendered = {shown.owner for shown in drawn}
+        kept = [shown for shown in drawn if shown.direct or shown.owner not in self.emitters]
+        return kept + [shown for shown in self.particles if shown.owner in rendered]
+
+
+@contextmanager
+def staged(job: Job, scope: Scope) -> Iterator[Stage]:
+    with Changes() as changes:
+        without_handlers(changes)
+        depsgraph, animated = job.evaluate(), animated_blocks()
+        stale = animated
+        if job.options.frame is None:
+            stale = stale_blocks(
+                depsgraph, [owner for owner in bpy.data.objects if owner.hide_viewport]
+            )
+        emitters = thinned_emitters(job)
+        leave_mode(changes, job, bpy.data.objects)
+        changes.enter_context(locked_caches(job.frame))
+        changes.callback(_keep_unkeyed_edits, job, animated_values(animated))
+        if job.options.collection:  # It is rendered even if it is excluded, or in no scene at all.
+            changes.link(job, scope.objects or ())
+        cameras = (owner for owner in bpy.data.objects if owner.type == "CAMERA")
+        for camera in cameras:
+            changes.set(camera, "hide_render", False)
+        changes.set(scope.scene.render, "use_simplify", False)
+        if job.options.modifiers == "viewport":
+            _use_viewport_settings(changes)
+        yield Stage(stale, emitters, replayed_particles(changes, job, scope, emitters))
+
+
+def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:
+    """After a render the viewport plays all animation again, over edits that are not keyed."""
+    job.evaluate()
+    assign_all(values)
+    job.evaluate()
+
+
+def assign_all(values: Mapping[Address, Value]) -> None:
+    """Assigns those that differ, so that every dependency graph notices."""
+    for address, value in values.items():
+        if value_at(address) != value:
+            assign(address, value)
+            if address[1].endswith('"]'):  # A custom property tags nothing by itself.
+                address[0].update_tag()
+
+
+def _use_viewport_settings(changes: Changes) -> None:
+    values: dict[Address, Value] = {}
+    for owner in bpy.data.objects:
+        for modifier in owner.modifiers:
+            for name, viewport in _VIEWPORT_SETTINGS.items():
+                if modifier.type != "PARTICLE_SYSTEM" and hasattr(modifier, name):
+                    values[address_of(modifier, name)] = getattr(modifier, viewport)
+            if isinstance(modifier, bpy.types.OceanModifier):
+                changes.set(modifier, "resolution", modifier.viewport_resolution)
+    for curve in bpy.data.curves:
+        changes.set(curve, "render_resolution_u", 0)
+        changes.set(curve, "render_resolution_v", 0)
+    for ball in bpy.data.metaballs:
+        changes.set(ball, "render_resolution", ball.resolution)
+    set_quietly(changes, values)
