@@ -165,6 +165,13 @@ class Options:
         section="Animation",
         choices={"all": "All", "deform": "Deform"},
     )
+    keep_bones: str = _option(
+        "",
+        "Keep Bones",
+        "Patterns of the control bones to keep too",
+        section="Animation",
+        patterns=True,
+    )
     influences: int = _option(
         8,
         "Influences",

@@ -18,8 +18,6 @@ def rig(scene):
         generated = metarig.data.rigify_target_rig
         bpy.ops.object.mode_set(mode="OBJECT")
         bpy.data.objects.remove(metarig)
-        for bone in generated.data.bones:
-            bone.bbone_segments = 1
         yield generated
     finally:
         addon_utils.disable("rigify", default_set=True)
@@ -27,6 +25,8 @@ def rig(scene):
 
 @pytest.mark.slow
 def test_deform_bones_alone_move_the_skin_as_the_whole_rig_does(rig, export):
+    for bone in rig.data.bones:
+        bone.bbone_segments = 1
     c.skin(rig, size=0.03)
     bones = rig.pose.bones
     c.new_action(rig, "Step")
@@ -40,7 +40,14 @@ def test_deform_bones_alone_move_the_skin_as_the_whole_rig_does(rig, export):
     lost = {"unsupported_animation", "approximate_clip"}
     assert not [each for each in export.report.warnings if each.code in lost]
     kept = {bone.name for bone in rig.data.bones if bone.use_deform}
-    assert {node.name for node in deform.nodes} & set(bones.keys()) == kept
+    assert {node.name for node in deform.nodes} & set(bones.keys()) == {"root", *kept}
+    assert [node.name for node in deform.node(rig.name).children if node.bone] == ["root"]
+    for limb, parent in [
+        ("thigh.L", "spine"),
+        ("shoulder.R", "spine.003"),
+        ("upper_arm.R", "shoulder.R"),
+    ]:
+        assert deform.node(f"DEF-{limb}").parent.name == f"DEF-{parent}"
     assert len(deform.clip("Step").tracks) < len(whole.clip("Step").tracks) / 2
     for each in bpy.context.scene.objects:  # The shapes of the controls are not drawn.
         each.hide_render = each.name.startswith("WGT-")

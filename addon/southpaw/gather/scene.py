@@ -14,6 +14,7 @@ from .borrow.changes import Changes
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
 from .clips.animation import SceneAnimation
+from .clips.bone_collections import read_bone_collections
 from .job import Job, blender_folder
 from .materials import Shading
 from .meshes.distance import farthest
@@ -67,6 +68,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
             scatters=_scatters(holders, materials),
             lights=lights.records,
             collections=scope.records,
+            bone_collections=read_bone_collections(placements),
             meshes=meshes,
             farthest=farthest,
             blender_folder=blender_folder(),
@@ -145,6 +147,8 @@ def _nodes(
                 properties=content.properties,
                 posed_bounds=content.posed_bounds,
             )
+        elif each.segment is not None:
+            node = model.Node(each.joint.name, each.parent, hidden, bone=True)
         elif each.role is Role.BONE:
             bones = (owner.data.bones[each.bone], owner.pose.bones[each.bone])
             properties = {k: v for b in bones for k, v in read_properties(b, job.warnings).items()}

@@ -56,6 +56,8 @@ class AnimatedNodes:
         owner, above = placement.object, None
         if placement.parent is not None and placement.parent != placement.frame:
             above = self.placements[placement.parent]
+        if placement.segment is not None:
+            return False
         if placement.bone:
             parent_bone = owner.data.bones[placement.bone].parent
             return (parent_bone.name if parent_bone else None) == (above.bone if above else None)

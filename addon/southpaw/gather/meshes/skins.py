@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import bpy
@@ -9,8 +10,8 @@ import numpy as np
 
 from ...arrays import Matrices
 from ...snapshot.clips import SkinBinding
-from ..buffers import read
 from ..job import Job
+from ..skeleton import JointMatrices, segment_joints
 
 if TYPE_CHECKING:
     from ..objects.hierarchy import Placement
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    """What a mesh's joint numbers stand for: bones of its rig, or "" for the armature itself."""
+    """What a mesh's joint numbers stand for: joints of its rig, or "" for the armature itself."""
 
     joints: tuple[str, ...]
 
@@ -57,22 +58,27 @@ def read_skins(
     if not bindings:
         return []
     bones = {
-        (placement.frame, placement.bone): node
+        (placement.frame, placement.joint.name): node
         for node, placement in enumerate(placements)
         if placement.bone
     }
-    skins = []
+    skins, rest_matrices = [], cache(partial(_rest_matrices, job))
     for node, placement in enumerate(placements):
         if (rig := placement.rig) is not None and (binding := bindings.get(placement.object)):
             joints = [bones[rig, name] if name else rig for name in binding.joints]
-            rest = _rest_matrices(job, placements[rig].object, binding.joints)
-            skins.append(SkinBinding(node, rig, joints, rest))
+            rest = rest_matrices(placements[rig].object)
+            skins.append(
+                SkinBinding(node, rig, joints, np.array([rest[name] for name in binding.joints]))
+            )
     return skins
 
 
-def _rest_matrices(job: Job, rig: bpy.types.Object, joints: Sequence[str]) -> Matrices:
-    """Returns the unposed joints in the armature's space."""
-    bones = rig.data.bones
-    rows = {name: row for row, name in enumerate(["", *bones.keys()])}
-    matrices = np.concatenate([np.identity(4)[None], read(bones, "matrix_local", np.float32, 4, 4)])
-    return job.basis.matrices(matrices[[rows[name] for name in joints]])
+def _rest_matrices(job: Job, rig: bpy.types.Object) -> dict[str, Matrices]:
+    """Returns each unposed joint in the armature's space, and the identity for ""."""
+    evaluated = rig.evaluated_get(job.depsgraph)
+    reader = JointMatrices(
+        evaluated, (bone.name for bone in rig.data.bones if segment_joints(bone))
+    )
+    matrices = job.basis.matrices(reader.read(evaluated, posed=False).astype(float))
+    names = (joint.name for joint in reader.joints)
+    return {"": np.identity(4), **dict(zip(names, matrices, strict=True))}

@@ -9,6 +9,7 @@ import bpy
 from ...errors import Error
 from ..job import Job
 from ..meshes.skins import deforming_rig
+from ..skeleton import Joint, kept_joints
 from .scope import Members, Scope
 
 MAX_NODES = 1 << 22
@@ -42,6 +43,12 @@ class Placement:
     """Not drawn, whatever the object's own `hide_render` says."""
     rig: int | None = None
     """The armature that deforms it."""
+    segment: int | None = None
+    """Which end of a bendy bone's segments it is."""
+
+    @property
+    def joint(self) -> Joint:
+        return Joint(self.bone, self.segment)
 
 
 def lay_out(job: Job, scope: Scope) -> list[Placement]:
@@ -90,7 +97,7 @@ class _Layout:
 
     def __init__(self, job: Job, scope: Scope) -> None:
         self._scope = scope
-        self._all_bones = job.options.bones == "all"
+        self._options = job.options
         self._arranged: dict[bpy.types.Collection, list[Placement]] = {}
         self._sizes: dict[bpy.types.Collection, int | None] = {}
 
@@ -129,29 +136,20 @@ class _Layout:
             placements.append(
                 Placement(each, parent=above, offset=members.offset, concealed=concealed)
             )
-            for bone, bone_parent in self._bones(each, sockets):
-                numbers[each, bone] = len(placements)
-                placements.append(
-                    Placement(each, Role.BONE, bone, numbers[each, bone_parent], frame)
-                )
+            if isinstance(each.data, bpy.types.Armature):
+                own_sockets = {bone for rig, bone in sockets if rig == each}
+                for (bone, segment), bone_parent in kept_joints(
+                    each.data, self._options, own_sockets
+                ):
+                    numbers.setdefault((each, bone), len(placements))
+                    above = numbers[each, bone_parent]
+                    placements.append(
+                        Placement(each, Role.BONE, bone, above, frame, segment=segment)
+                    )
         for each, rig in rigs.items():
             index = numbers[each, ""]
             placements[index] = replace(placements[index], rig=numbers[rig, ""])
         return placements
-
-    def _bones(
-        self, owner: bpy.types.Object, sockets: set[tuple[bpy.types.Object, str]]
-    ) -> Iterator[tuple[str, str]]:
-        """The bones that are kept, each with its nearest kept ancestor or else ""."""
-        if owner.type != "ARMATURE":
-            return
-        nearest = {"": ""}
-        for bone in owner.data.bones:  # Blender lists parents first.
-            above = nearest[bone.parent.name if bone.parent else ""]
-            kept = self._all_bones or bone.use_deform or (owner, bone.name) in sockets
-            nearest[bone.name] = bone.name if kept else above
-            if kept:
-                yield bone.name, above
 
 
 def _instanced(placement: Placement) -> bpy.types.Collection | None:

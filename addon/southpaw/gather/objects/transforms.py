@@ -12,8 +12,9 @@ from ...arrays import Floats, Ints, Mask, Matrices
 from ...paw import model
 from ...report import Code
 from ...space.transform import determinants, inverses, is_flat
-from ..buffers import read, stack_matrices
+from ..buffers import stack_matrices
 from ..job import Job
+from ..skeleton import Joint, JointMatrices, segment_matrices
 from ..versions import share_of_parent_bone
 from .hierarchy import Placement, Role
 
@@ -76,22 +77,24 @@ class Tree:
         self._nested = any(each.parent != each.frame for each in placements)
         self._largest_parents: Floats = np.zeros(len(placements))
 
-        rows = {(each, ""): row for row, each in enumerate(self.objects, 1)}
-        rigs = {each.object for each in placements if each.bone}
-        self._rigs = sorted(rows[rig, ""] - 1 for rig in rigs)
-        for rig in (self.objects[index] for index in self._rigs):
-            names = rig.evaluated_get(job.view_layer.depsgraph).pose.bones.keys()
-            rows |= {(rig, name): row for row, name in enumerate(names, len(rows) + 1)}
-        self._rows = [0 if e.role is Role.ANCHOR else rows[e.object, e.bone] for e in placements]
+        rows = {(each, Joint("")): row for row, each in enumerate(self.objects, 1)}
+        bendy: dict[bpy.types.Object, list[str]] = {
+            each.object: [] for each in placements if each.bone
+        }
+        for placement in placements:
+            if placement.segment is not None:
+                bendy[placement.object].append(placement.bone)
+        self._rigs: dict[int, JointMatrices] = {}
+        for rig, bones in bendy.items():
+            reader = JointMatrices(rig.evaluated_get(job.depsgraph), bones)
+            self._rigs[rows[rig, Joint("")] - 1] = reader
+            rows |= {(rig, joint): row for row, joint in enumerate(reader.joints, len(rows) + 1)}
+        self._rows = [0 if e.role is Role.ANCHOR else rows[e.object, e.joint] for e in placements]
 
     def read(self, evaluated: Sequence[bpy.types.Object], posed: bool = True) -> Matrices:
         """One frame's matrices for `own_matrices`, from what stands for each of `objects`."""
         parts = [_IDENTITY, stack_matrices(each.matrix_world.transposed() for each in evaluated)]
-        for bones in (evaluated[index].pose.bones for index in self._rigs):
-            if posed:
-                parts.append(read(bones, "matrix", np.float32, 4, 4))
-            else:
-                parts.append(stack_matrices(each.bone.matrix_local.transposed() for each in bones))
+        parts += [joints.read(evaluated[index], posed) for index, joints in self._rigs.items()]
         return np.concatenate(parts)
 
     def own_matrices(self, found: Matrices) -> Matrices:
@@ -172,6 +175,8 @@ def _authored_local(placement: Placement, owner: bpy.types.Object) -> Matrices:
     """The local matrix from the channels of the node's evaluated object."""
     if placement.role is Role.BONE:
         posed = owner.pose.bones[placement.bone]
+        if placement.segment is not None:
+            return segment_matrices(posed, rest=False)[placement.segment]
         local = posed.bone.matrix_local @ posed.matrix_basis
         if posed.parent:
             local = posed.bone.parent.matrix_local.inverted() @ local
