@@ -3,16 +3,20 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .cook.document import cook_document
 from .cook.textures import CookedTextures
 from .errors import Error
 from .options import Options
-from .output import Drafts, check_strict, destination
+from .output import Drafts, check_strict, destination, images_and_prefabs
 from .paths import expanded
+from .paw.model import Document
 from .paw.write.document import write
 from .report import Progress, Report, Warnings
+
+if TYPE_CHECKING:
+    from .gather.job import Job
 
 
 def export(
@@ -36,20 +40,32 @@ def write_drafts(
     warnings, progress = Warnings(), progress or (lambda share, step: None)
     try:
         from .gather.job import Job
-        from .gather.scene import gather
     except ModuleNotFoundError as error:
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
 
     destination(path)
-    store = partial(drafts.share, path, options.texture_dir) if options.texture_dir else None
-    with gather(Job.start(options, warnings, progress)) as snapshot:
-        textures = CookedTextures(
-            snapshot.materials, snapshot.world, snapshot.images, options, store, warnings
-        )
-        document = cook_document(snapshot, textures, options, warnings, progress)
+    job = Job.start(options, warnings, progress)
+    if options.prefab_dir:
+        from .prefabs import PrefabWriter
 
+        job = PrefabWriter(path, drafts, _document).with_prefabs(job)
+    document = _document(job, path, drafts)
     progress(0.85, "Writing")
     with drafts.writing(path) as file:
         size = write(document, file)
     progress(1.0, "Done")
-    return Report(path, size, list(warnings), tuple(map(Path, drafts.shared)))
+    images, prefabs = images_and_prefabs(map(Path, drafts.shared))
+    return Report(path, size, list(warnings), tuple(images), tuple(prefabs))
+
+
+def _document(job: "Job", path: Path, drafts: Drafts) -> Document:
+    """Gathers and cooks the file at `path`. Its images are read later, as they are written."""
+    from .gather.scene import gather
+
+    options, warnings = job.options, job.warnings
+    store = partial(drafts.share, path, options.texture_dir) if options.texture_dir else None
+    with gather(job) as snapshot:
+        textures = CookedTextures(
+            snapshot.materials, snapshot.world, snapshot.images, options, store, warnings
+        )
+        return cook_document(snapshot, textures, options, warnings, job.progress)

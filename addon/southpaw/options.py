@@ -91,6 +91,13 @@ class Options:
         section="Meshes",
         choices={"viewport": "Viewport", "render": "Render"},
     )
+    prefab_dir: str = _option(
+        "",
+        "Prefab Folder",
+        "Write each instanced collection once, as a shared .paw in this folder",
+        section="Level",
+    )
+
     tangents: str = _option(
         "auto",
         "Tangents",

@@ -104,7 +104,8 @@ class Drafts:
         `folder` is the value of an option such as `texture_dir`.
         """
         stem = re.sub(r"\.[A-Za-z]{3,4}\b", "", name)
-        stem = re.sub(r"\W+", "_", stem).strip("_")[:_LONGEST_STEM] or "image"
+        stem = re.sub(r"\W+", "_", stem).strip("_")[:_LONGEST_STEM]
+        stem = stem or ("prefab" if suffix == "paw" else "image")
         relative = shared_folder(folder, paw) / f"{stem}-{content_hash(data)}.{suffix}"
         path = paw.parent / relative
         if os.path.islink(path):
@@ -183,6 +184,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """Opens a new file that takes the place of `path` only if the block ends without a failure."""
     with Drafts() as drafts, drafts.writing(path) as file:
         yield file
+
+
+def images_and_prefabs(shared: Iterable[Path]) -> tuple[list[Path], list[Path]]:
+    """Sorts shared files into those of `texture_dir` and those of `prefab_dir`."""
+    images, prefabs = list[Path](), list[Path]()
+    for path in shared:
+        (prefabs if path.suffix == ".paw" else images).append(path)
+    return images, prefabs
 
 
 def content_hash(data: bytes) -> str:

@@ -94,3 +94,5 @@ class Report:
     warnings: list[ExportWarning]
     texture_files: tuple[Path, ...] = ()
     """The files in `texture_dir` that the .paw refers to."""
+    prefab_files: tuple[Path, ...] = ()
+    """The files in `prefab_dir` that the .paw refers to, nested ones too."""

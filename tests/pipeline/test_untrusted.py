@@ -43,13 +43,15 @@ def test_a_found_config_keeps_shared_files_inside(folder, tmp_path, request):
     assert files(".") == before
 
 
-@pytest.mark.parametrize("output", ["game/build", None])
+@pytest.mark.parametrize(
+    ("option", "output"), [("texture_dir", "game/build"), ("prefab_dir", None)]
+)
 @pytest.mark.parametrize("folder", ESCAPES)
-def test_a_collection_exporter_keeps_shared_files_inside(folder, output, tmp_path, warm):
-    add_exporter(texture_dir=folder.format(tmp_path))
+def test_a_collection_exporter_keeps_shared_files_inside(folder, option, output, tmp_path, warm):
+    add_exporter(**{option: folder.format(tmp_path)})
     before = files(".")
     (file,) = southpaw.export_files("game/assets", output, collections=True).failed
-    assert "Box sets texture_dir" in file.error
+    assert f"Box sets {option}" in file.error
     assert files(".") == before
 
 

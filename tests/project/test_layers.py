@@ -39,7 +39,8 @@ MAY_IMPORT = {
     "gather.job": {"space", "gather.versions", *BLENDER},
     "gather.borrow": {"gather", "gather.job", "gather.versions", *BLENDER},
     "cook": {*RECORDS, "cache", "imaging"},
-    "exporter": {*RECORDS, "gather", "gather.job", "cook", "paw.write"},
+    "exporter": {*RECORDS, "gather", "gather.job", "cook", "paw.write", "prefabs"},
+    "prefabs": {"gather", "gather.job", "paw", "paw.read", "paw.write", *BLENDER},
     # It has its own conversions, so that one mistake cannot be made on both sides.
     "verify": {"paw", "paw.read", "gather.borrow", "gather.job", "gather.versions", *BLENDER},
     "preview": {"space", "paw", "paw.read"},

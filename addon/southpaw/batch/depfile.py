@@ -37,6 +37,7 @@ def write_depfile(path: Path, files: Iterable[FileReport]) -> None:
         paths = [Path(member) for pattern in file.inputs for member in members(pattern)]
         if not file.source.is_absolute():
             paths = list(map(shown, paths))
+        paths += file.texture_files + file.prefab_files  # The rule brings back a deleted one.
         source, inputs = _prerequisite(file.source), dict.fromkeys(map(_prerequisite, paths))
         needs = " \\\n  ".join([source, *inputs])
         rules += [f"{_target(output)}: {needs}\n" for output in file.outputs]

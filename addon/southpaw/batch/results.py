@@ -18,6 +18,7 @@ class FileReport:
     status: Status
     outputs: list[Path] = field(default_factory=list)
     texture_files: list[Path] = field(default_factory=list)
+    prefab_files: list[Path] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
     """The other files that the outputs depend on, found or not. A `*` stands for several."""
     warnings: list[ExportWarning] = field(default_factory=list)

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from ..errors import Error, UsageError
-from ..output import Drafts, destination, new_token
+from ..output import Drafts, destination, images_and_prefabs, new_token
 from ..paths import absolute
 from . import leftovers
 from .cache.marks import Mark, stamp
@@ -106,12 +106,14 @@ class Run:
     def _skipped(self, entry: Entry, root: Path, record: Record) -> FileReport:
         shared = [root / name for name in record.shared]
         self._folders |= {path.parent for path in shared}
+        images, prefabs = images_and_prefabs(shared)
         inputs = [absolute(entry.source.parent / name) for name in record.inputs]
         return FileReport(
             source=entry.source,
             status="skipped",
             outputs=[root / name for name in record.outputs],
-            texture_files=shared,
+            texture_files=images,
+            prefab_files=prefabs,
             inputs=_with_config(entry, inputs),
             warnings=record.warnings,
             checks=record.checks if self._request.verify else [],
@@ -135,11 +137,15 @@ class Run:
             self._publish(entry, outcome)
         except Error as error:
             return replace(failed, error=str(error))
+        images, prefabs = images_and_prefabs(
+            _as_spelt(entry, path) for path in outcome.drafts.shared
+        )
         return replace(
             failed,
             status="exported",
             outputs=[_as_spelt(entry, path) for path in outcome.drafts.named],
-            texture_files=[_as_spelt(entry, path) for path in outcome.drafts.shared],
+            texture_files=images,
+            prefab_files=prefabs,
         )
 
     def _publish(self, entry: Entry, outcome: Outcome) -> None:

@@ -1,15 +1,27 @@
 """What every part of `gather` needs to know about the export in hand."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import bpy
 
+from ..arrays import Floats
 from ..errors import UsageError, not_found
 from ..options import Options
 from ..report import Progress, Warnings
 from ..space.basis import Basis
+
+
+@dataclass(frozen=True)
+class Prefab:
+    """An instanced collection that has been written as a file of its own."""
+
+    path: str
+    """The path from the file that refers to it."""
+    bounds: Floats | None
+    """The box (2, 3) of all that it draws, if it draws anything."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,10 @@ class Job:
     basis: Basis
     warnings: Warnings
     progress: Progress
+    prefab: bpy.types.Collection | None = None
+    """The collection that this job writes as a prefab, which takes nothing from the scene."""
+    prefabs: Mapping[bpy.types.Collection, Prefab] = field(default_factory=dict)
+    """The collections that the job's own objects refer to, in place of repeating their members."""
 
     @classmethod
     def start(cls, options: Options, warnings: Warnings, progress: Progress) -> Self:
@@ -32,6 +48,11 @@ class Job:
         units = scene.unit_settings
         unit = options.scale * (1.0 if units.system == "NONE" else units.scale_length)
         return cls(scene, view_layer, options, Basis(options.forward, unit), warnings, progress)
+
+    def for_prefab(self, collection: bpy.types.Collection) -> Self:
+        """Makes the job for a collection that one of this job's objects instances."""
+        options = replace(self.options, collection=collection.name, selection=False)
+        return replace(self, options=options, prefab=collection, prefabs={})
 
     def evaluate(self) -> bpy.types.Depsgraph:
         """Brings the view layer's dependency graph up to date, and returns it."""
@@ -49,6 +70,10 @@ class Job:
         scene = self.view_layer.id_data
         assert isinstance(scene, bpy.types.Scene)
         return scene
+
+    @property
+    def world(self) -> bpy.types.World | None:
+        return None if self.prefab else self.scene.world
 
     @property
     def frame(self) -> float:

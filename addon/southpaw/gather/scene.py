@@ -28,6 +28,7 @@ from .objects.properties import read_properties
 from .objects.scatters import Scattered, ScatterReader
 from .objects.scope import Scope
 from .objects.transforms import read_transforms
+from .prefabs import with_references
 
 
 @contextmanager
@@ -78,7 +79,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
         animation = SceneAnimation(job, placements, snapshot, changes)
-        yield replace(snapshot, animation=animation.snapshot())
+        yield with_references(job, replace(snapshot, animation=animation.snapshot()), placements)
 
 
 def _hold_scatters(

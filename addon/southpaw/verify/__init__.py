@@ -29,13 +29,22 @@ def verify(
 ) -> Verdict:
     """Compares a file with the open scene, given the options and the warnings of its export."""
     job, findings = Job.start(options, Warnings(), lambda share, step: None), Findings(warnings)
-    simulates = options.clips == "scene" and has_unbaked_simulations(job.scene)
-    with load(Path(path), drafts) as file, np.errstate(all="ignore"):
-        Session(file, job, findings).run(play_timeline=not simulates)
+    played = []
+    with load(Path(path), drafts) as level, np.errstate(all="ignore"):
+        files = [(level, job)]
+        for file, job in files:  # The list grows by each prefab that is met.
+            simulates = options.clips == "scene" and has_unbaked_simulations(job.scene)
+            session = Session(file, job, findings)
+            session.run(play_timeline=not simulates)
+            if simulates:
+                played.append(verify_timeline(file.tables, job, warnings))
+            for collection, node in session.prefabs:
+                prefab = level.prefab(node)
+                if not any(prefab is seen and other.prefab == collection for seen, other in files):
+                    files.append((prefab, job.for_prefab(collection)))
     verdict = findings.verdict()
-    if not simulates:
-        return verdict
-    played = verify_timeline(Path(path), job, warnings)
     return Verdict(
-        verdict.failures + played.failures, verdict.notes + played.notes, verdict.summary
+        verdict.failures + [failure for other in played for failure in other.failures],
+        verdict.notes + [note for other in played for note in other.notes],
+        verdict.summary,
     )

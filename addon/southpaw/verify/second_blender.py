@@ -18,6 +18,7 @@ from ..errors import Error
 from ..gather.job import Job
 from ..options import Options
 from ..paw.read.scene import load
+from ..paw.read.tables import Tables
 from ..report import Code, ExportWarning, Warnings
 from .findings import Findings, Verdict
 from .session import Session
@@ -33,7 +34,7 @@ os._exit(0)
 """
 
 
-def verify_timeline(path: Path, job: Job, warnings: Sequence[ExportWarning]) -> Verdict:
+def verify_timeline(file: Tables, job: Job, warnings: Sequence[ExportWarning]) -> Verdict:
     package = Path(__file__).parents[1]
     with tempfile.TemporaryDirectory(prefix="southpaw-") as name:
         folder, original = Path(name), Path(bpy.data.filepath or "untitled.blend")
@@ -47,7 +48,9 @@ def verify_timeline(path: Path, job: Job, warnings: Sequence[ExportWarning]) -> 
             "search": [str(package.parent), *sys.path],
             "module": f"{package.name}.verify.second_blender",
             "blend": str(folder / original.name),
-            "path": str(path.absolute()),
+            "path": str(file.path),
+            "drafts": file.drafts,
+            "prefab": job.prefab and job.prefab.name_full,
             "scene": job.scene.name,
             "layer": job.view_layer.name,
             "options": asdict(job.options),
@@ -70,9 +73,10 @@ def answer(request: dict[str, Any]) -> None:
     bpy.ops.wm.open_mainfile(filepath=request["blend"], load_ui=False, use_scripts=False)
     scene = bpy.data.scenes[request["scene"]]
     job = Job.start(Options.parse(request["options"]), Warnings(), lambda share, step: None)
-    job = replace(job, scene=scene, view_layer=scene.view_layers[request["layer"]])
+    prefab = {found.name_full: found for found in bpy.data.collections}.get(request["prefab"])
+    job = replace(job, scene=scene, view_layer=scene.view_layers[request["layer"]], prefab=prefab)
     findings = Findings([ExportWarning(Code(code), *rest) for code, *rest in request["warnings"]])
-    with load(Path(request["path"])) as file, np.errstate(all="ignore"):
+    with load(Path(request["path"]), request["drafts"]) as file, np.errstate(all="ignore"):
         Session(file, job, findings).run_simulated_timeline()
     verdict = json.dumps(asdict(findings.verdict()))
     Path(request["blend"]).with_name("verdict.json").write_text(verdict, "utf-8")

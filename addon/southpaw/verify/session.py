@@ -11,6 +11,7 @@ from ..gather.borrow.changes import Changes
 from ..gather.borrow.quiet import set_quietly
 from ..gather.job import Job
 from ..paw.read.scene import Scene
+from ..paw.read.views import Node
 from .checks import EVERY_POSE_CHECKS, STORED_POSE_CHECKS
 from .checks.materials import check_materials
 from .checks.meshes import Meshes
@@ -35,6 +36,8 @@ class Session:
         self._options, self._scope = job.options, Scope.of(job)
         self._unplayed = {clip.name: clip for clip in file.clips}
         self._timeline: Take | None = None
+        self.prefabs: list[tuple[bpy.types.Collection, Node]] = []
+        """Each node that places a prefab, after the collection that its object instances."""
 
     def run(self, play_timeline: bool) -> None:
         with staged(self._job, self._scope) as stage:
@@ -69,6 +72,7 @@ class Session:
         scope, file = self._scope, self._file
         render.seek(scope.frame)
         objects = match_objects(file, scope, render.depsgraph)
+        scope = replace(scope, prefab_instancers=self._note_prefabs(objects))
         exported = clips.exported_blocks(objects).keys()
         make_plans = {"actions": clips.action_plans, "nla": clips.track_plans}.get(
             self._options.clips
@@ -99,6 +103,16 @@ class Session:
                 clips.rest_bones(changes, channels if file.clips and plans else {})
                 changes.set(scope.scene.render, "frame_map_new", scope.scene.render.frame_map_old)
                 self._check_clips(render, plans, timeline)
+
+    def _note_prefabs(self, objects: list[bpy.types.Object | None]) -> frozenset[bpy.types.Object]:
+        instancers = set()
+        for node, source in zip(self._file.nodes, objects, strict=True):
+            if node.prefab and source and source.instance_collection:
+                self.prefabs.append((source.instance_collection, node))
+                instancers.add(source)
+            elif node.prefab:
+                self._findings.add(node.name, Fault("the file has a prefab that Blender does not"))
+        return frozenset(instancers)
 
     def _check_clips(self, render: Render, plans: list[clips.Plan], timeline: clips.Plan) -> None:
         playback = Playback(self._stored, self._meshes)

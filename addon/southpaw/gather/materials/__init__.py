@@ -44,7 +44,7 @@ class Shading:
         return self._variant(material, Instance(owner.original))
 
     def world(self) -> World:
-        if (world := self._job.scene.world) is None:
+        if (world := self._job.world) is None:
             return World()
         self._world = self._read(world, {})
         self._report(self._world)

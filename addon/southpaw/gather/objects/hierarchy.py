@@ -7,7 +7,7 @@ from enum import Enum, auto
 import bpy
 
 from ...errors import Error
-from ..job import Job
+from ..job import Job, Prefab
 from ..meshes.skins import deforming_rig
 from ..skeleton import Joint, kept_joints
 from .scope import Members, Scope
@@ -55,9 +55,12 @@ def lay_out(job: Job, scope: Scope) -> list[Placement]:
     """All nodes, parents first, and those of the scene before those of instances."""
     layout = _Layout(job, scope)
     placements = list(layout.arrange(scope.top))
-    if sum(map(layout.size, placements)) > MAX_NODES:
+    expanded = (placement for placement in placements if not placed_prefab(job, placement))
+    if sum(map(layout.size, expanded)) > MAX_NODES:
         raise Error(f"The collection instances expand to more than {MAX_NODES:,} nodes.")
     for index, placement in enumerate(placements):  # The list grows as instances expand.
+        if placed_prefab(job, placement):
+            continue
         members, first = layout.instanced_by(placement), len(placements)
         placements += [
             replace(
@@ -71,6 +74,12 @@ def lay_out(job: Job, scope: Scope) -> list[Placement]:
             for member in members
         ]
     return placements
+
+
+def placed_prefab(job: Job, placement: Placement) -> Prefab | None:
+    """Returns the file that stands for the members of a collection instance, if there is one."""
+    collection = _instanced(placement) if job.prefabs and placement.frame is None else None
+    return job.prefabs.get(collection) if collection else None
 
 
 def hidden_flags(placements: Sequence[Placement]) -> list[bool]:

@@ -46,8 +46,12 @@ class Node:
     light: int | None = None
     collections: tuple[int, ...] = ()
     properties: Properties = field(default_factory=dict)
+    prefab: str = ""
     posed_bounds: Floats | None = None
-    """(2, 3) in the node's space, where a skin or morphs take the mesh out of its own bounds."""
+    """(2, 3) in the node's space, where a skin or morphs take the mesh out of its own bounds.
+
+    A node that places a prefab has the prefab's bounds here.
+    """
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """All that a pose draws, as a flat list, and its vertices in the world."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
@@ -119,10 +120,10 @@ def draws(pose: Pose) -> list[Draw]:
     return result
 
 
-def world_triangles(pose: Pose) -> Floats:
-    """Returns all drawn triangles (n, 3, 3) as float32, in the order of `draws`."""
+def world_triangles(listed: Sequence[Draw]) -> Floats:
+    """Returns the triangles (n, 3, 3) of these draws as float32, in their order."""
     corners, positions = cache(Mesh.triangles), cache(attrgetter("positions"))
-    drawn = [draw for draw in draws(pose) if len(corners(draw.mesh))]
+    drawn = [draw for draw in listed if len(corners(draw.mesh))]
     sizes = [draw.count * len(corners(draw.mesh)) for draw in drawn]
     vertices = sum(draw.count * draw.mesh.vertex_count for draw in drawn)
     if (most := max(sum(sizes), vertices // 3)) > MAX_TRIANGLES:

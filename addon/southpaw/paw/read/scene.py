@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from ...arrays import Floats
 from ...errors import Error, UsageError, not_found
@@ -18,6 +19,7 @@ from .hierarchy import Hierarchy
 from .materials import Image, Material, Texture
 from .meshes import Mesh
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
+from .prefabs import Playing, Prefabs
 from .records import named, views
 from .tables import Buffer, Tables, drafted
 from .validate import validate
@@ -82,6 +84,9 @@ class Scene:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.info = Info(tables, 0)
+        self._prefabs = Prefabs(tables, lambda path: load(path, tables.drafts).tables)
+        self._prefab_scenes: dict[Tables, Scene] = {}
+        self._playing: WeakKeyDictionary[Pose, Playing] = WeakKeyDictionary()
 
     def __getattr__(self, name: str) -> Any:
         if name in Info._fields:
@@ -99,6 +104,8 @@ class Scene:
     def close(self) -> None:
         """Lets go of the file. Arrays that point into it stay valid, and keep it mapped."""
         self.tables.close()
+        for opened in (self._prefabs, *self._prefab_scenes.values()):
+            opened.close()
 
     @property
     def targets(self) -> list[Target]:
@@ -155,20 +162,47 @@ class Scene:
         rig = self.node(rig) if isinstance(rig, str) else rig
         if rig and rig.tables is not self.tables:
             raise UsageError(f"The rig {rig.name} belongs to another scene.")
-        clip = self.clip(clip) if isinstance(clip, str) else clip
-        return sampled_pose(self.tables, clip, time, rig)
+        name = clip if isinstance(clip, str) else clip.name
+        if isinstance(clip, str) and self._prefabs.only_they_have(name):
+            pose = rest_pose(self.tables)
+        else:
+            pose = sampled_pose(
+                self.tables, self.clip(clip) if isinstance(clip, str) else clip, time, rig
+            )
+        if len(self.tables["node_prefabs"]):
+            self._playing[pose] = Playing(name, time, rig and self._hierarchy.subtree(rig.index))
+        return pose
+
+    def prefab(self, node: str | Node) -> "Scene":
+        """Opens the prefab that a node places. It is closed with this scene."""
+        return self._prefab_scene(
+            self._prefabs.of(self.node(node) if isinstance(node, str) else node)
+        )
+
+    def with_prefabs(self, pose: Pose | None = None) -> list[tuple["Scene", Pose]]:
+        """Lists this scene, then each copy of each prefab with its pose in this scene's world."""
+        pose = pose or self.pose()
+        placed = self._prefabs.poses(pose, self._playing.get(pose))
+        return [(self, pose), *((self._prefab_scene(copy.tables), copy) for copy in placed)]
 
     def rest_pose(self) -> Pose:
         """Returns the pose that a clip without tracks gives."""
         return rest_pose(self.tables)
 
     def draws(self, pose: Pose | None = None) -> list[Draw]:
-        """Lists all that is drawn in a pose, by default the stored one."""
-        return draws(pose or self.pose())
+        """Lists all that is drawn in a pose, by default the stored one, prefabs included."""
+        return [draw for _, part in self.with_prefabs(pose) for draw in draws(part)]
 
     def world_triangles(self, clip: str | Clip | Pose | None = None, time: float = 0.0) -> Floats:
         """Returns all drawn triangles (n, 3, 3) at full detail, wound to face outward."""
-        return world_triangles(clip if isinstance(clip, Pose) else self.pose(clip, time))
+        return world_triangles(
+            self.draws(clip if isinstance(clip, Pose) else self.pose(clip, time))
+        )
+
+    def _prefab_scene(self, tables: Tables) -> "Scene":
+        if tables not in self._prefab_scenes:
+            self._prefab_scenes[tables] = Scene(tables)
+        return self._prefab_scenes[tables]
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..fields import Table
 from ..track_kinds import WIDTHS
-from . import bounds, cameras, clips, lights, materials, meshes, nodes, properties, skins
+from . import bounds, cameras, clips, lights, materials, meshes, nodes, prefabs, properties, skins
 from .materials import BLOCK_BYTES
 from .meshes import COMPONENTS, FORMATS
 
@@ -24,6 +24,7 @@ _TOPICS = (
     materials,
     clips,
     properties,
+    prefabs,
 )
 
 TABLES: dict[str, Table] = {table.name: table for topic in _TOPICS for table in topic.TABLES}

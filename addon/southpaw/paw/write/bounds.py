@@ -21,7 +21,7 @@ def node_bounds(document: model.Document) -> tuple[Floats, Floats]:
     own = {
         index: document.meshes[node.mesh].bounds if node.posed_bounds is None else node.posed_bounds
         for index, node in enumerate(nodes)
-        if node.mesh is not None
+        if node.mesh is not None or (node.prefab and node.posed_bounds is not None)
     }
     boxes = np.array([own.get(index, _POINT) for index in range(len(nodes))])
     boxes, with_meshes = moved_boxes(boxes.reshape(-1, 2, 3), world), set(own)

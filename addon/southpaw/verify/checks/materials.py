@@ -45,7 +45,9 @@ def check_materials(stored: Comparison, pairs: Iterable[Pair]) -> None:
             for material in filter(None, pair.drawn.materials):
                 if material.name == record.name:
                     candidates[record][material] = None
-    Materials(stored).check(candidates, stored.scope.scene.world)
+    Materials(stored).check(
+        candidates, None if stored.scope.is_prefab else stored.scope.scene.world
+    )
 
 
 class Materials:

@@ -34,7 +34,8 @@ def check_properties(stored: Comparison) -> None:
 def _owners(stored: Comparison) -> Iterator[tuple[str, Record, list[list[Any]]]]:
     """Yields each record with all that it may stand for. A bone stands for its pose bone too."""
     file, scene = stored.file, stored.scope.scene
-    yield scene.name, file.info, [[scene]]
+    if not stored.scope.is_prefab:
+        yield scene.name, file.info, [[scene]]
     for records, blocks in (
         (file.collections, _by_name(bpy.data.collections)),
         (file.materials, _by_name(bpy.data.materials)),

@@ -130,6 +130,8 @@ def _drawn(
 ) -> Iterator[Drawn]:
     kind, materials, direct = description
     owner = (parent or evaluated).original
+    if parent and owner in scope.prefab_instancers:
+        return
     if scope.objects is None or owner in scope.objects:
         places = (placed.matrix_world.translation for placed in (evaluated, parent) if placed)
         lengths = [abs(number) for place in (scope.space.origin, *places) for number in place]

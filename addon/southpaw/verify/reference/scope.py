@@ -21,12 +21,18 @@ class Scope:
     space: Space
     objects: set[bpy.types.Object] | None
     """The objects whose rendering counts, with their instances; None for all."""
+    is_prefab: bool = False
+    """The file is a prefab, which has neither the scene's world nor its properties."""
+    prefab_instancers: frozenset[bpy.types.Object] = frozenset()
+    """The objects whose instances are in other files, which are verified by themselves."""
 
     @staticmethod
     def of(job: Job) -> "Scope":
         scene, layer, options = job.scene, job.view_layer, job.options
         objects, origin = None, (0, 0, 0)
-        if options.collection:
+        if job.prefab:
+            objects, origin = set(_rendered(job.prefab)), job.prefab.instance_offset
+        elif options.collection:
             collection = named(bpy.data.collections, "collection", options.collection)
             root = _branch(layer.layer_collection, collection) or collection
             objects, origin = set(_rendered(root)), collection.instance_offset
@@ -35,8 +41,8 @@ class Scope:
             objects = selected if objects is None else objects & selected
         space = Space.of(scene, options, origin)
         if scene.render.engine == "CYCLES":
-            return Scope(scene, layer, job.frame, "CYCLES", space, objects)
-        return Scope(scene, layer, job.frame, "EEVEE", space, objects)
+            return Scope(scene, layer, job.frame, "CYCLES", space, objects, bool(job.prefab))
+        return Scope(scene, layer, job.frame, "EEVEE", space, objects, bool(job.prefab))
 
 
 def _branch(
