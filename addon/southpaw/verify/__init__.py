@@ -9,12 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..gather.borrow.changes import Changes
+from ..gather.borrow.private import has_simulated_bodies
 from ..gather.job import Job
 from ..options import Options
 from ..paw.read.scene import load
 from ..report import ExportWarning, Warnings
 from .findings import Findings, Verdict
 from .reference.simulations import has_unbaked_simulations
+from .reference.stage import apart
 from .second_blender import verify_timeline
 from .session import Session
 
@@ -34,8 +37,10 @@ def verify(
         files = [(level, job)]
         for file, job in files:  # The list grows by each prefab that is met.
             simulates = options.clips == "scene" and has_unbaked_simulations(job.scene)
-            session = Session(file, job, findings)
-            session.run(play_timeline=not simulates)
+            with Changes() as changes:
+                is_alone = job.prefab and not (simulates or has_simulated_bodies(job))
+                session = Session(file, apart(changes, job) if is_alone else job, findings)
+                session.run(play_timeline=not simulates)
             if simulates:
                 played.append(verify_timeline(file.tables, job, warnings))
             for collection, node in session.prefabs:

@@ -60,7 +60,7 @@ class Session:
             self._play_timeline()
 
     def _render(self, look: Callable[[Render], None]) -> None:
-        render(self._scope.scene, self._scope.layer, look)
+        render(self._job.evaluated_scene, self._job.view_layer, look)
 
     def _play_timeline(self) -> None:
         if self._timeline:
@@ -101,7 +101,8 @@ class Session:
         if self._options.clips != "none":
             with Changes() as changes:
                 clips.rest_bones(changes, channels if file.clips and plans else {})
-                changes.set(scope.scene.render, "frame_map_new", scope.scene.render.frame_map_old)
+                rendered = self._job.evaluated_scene.render
+                changes.set(rendered, "frame_map_new", rendered.frame_map_old)
                 self._check_clips(render, plans, timeline)
 
     def _note_prefabs(self, objects: list[bpy.types.Object | None]) -> frozenset[bpy.types.Object]:

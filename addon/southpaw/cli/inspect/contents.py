@@ -1,9 +1,14 @@
-"""What a .paw file holds, as the plain values that `southpaw inspect --json` prints."""
+"""What a .paw file holds, as the plain values that `southpaw inspect --json` prints.
+
+The tables of the first release show chosen attributes. Every later field is shown as the schema
+has it, so a new table needs no line here.
+"""
 
 import json
 from collections import Counter
 from dataclasses import asdict
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +16,19 @@ import numpy as np
 
 from ...paw import schema
 from ...paw.enums import Semantic
-from ...paw.read.records import Record
+from ...paw.fields import Bits, Block, Field, Ref, Span
+from ...paw.read.draws import draws
+from ...paw.read.meshes import Mesh
+from ...paw.read.records import Record, views
 from ...paw.read.scene import Scene, load
 from ...paw.read.tables import Tables
 
-_FIELDS = {
-    "nodes": "name parent bone hidden mirrored mesh materials camera light local world properties",
-    "scatters": "node mesh light mirrored",
+Values = dict[str, Any]
+
+_CHOSEN = {
+    "info": "name unit bounds camera properties",
+    "nodes": "name parent mesh materials camera light local world properties",
+    "scatters": "node mesh light",
     "collections": "name parent properties",
     "meshes": "name vertex_count index_size bounds streams morphs lods properties",
     "streams": "semantic name format color_space",
@@ -34,17 +45,22 @@ _FIELDS = {
     "events": "name time",
     "textures": "image channel uv_set",
 }
-"""The attributes that are shown of each kind of record."""
 
-_NESTED = {"streams", "morphs", "lods", "events", "textures"}
-"""Records that are shown inside their owner. Others have a list, and are given by index."""
+_LISTED = [
+    *("nodes", "scatters", "collections", "meshes", "skins", "cameras", "lights", "materials"),
+    *("images", "clips", "bone_collections"),
+]
+"""These tables have a list of their own, and are given by index. Others lie inside their owner."""
 
-_GROUPS = {
+_COUNTED = {"curve_controls", "curve_points", "points"}
+"""Like blocks and arrays of plain numbers, these records are too many to print."""
+
+_SHARES = {
     "nodes": ("nodes", "collections", "memberships", "slots"),
     "instances": ("scatters", "instances"),
     "skins": ("skins", "joints"),
     "cameras and targets": ("cameras", "projections", "targets"),
-    "clips": ("clips", "tracks", "times", "values", "codes", "events"),
+    "clips": ("clips", "tracks", "value_tracks", "times", "values", "codes", "events"),
     "names and properties": ("texts", "properties", "numbers"),
 }
 _STREAMS = {
@@ -58,84 +74,106 @@ _STREAMS = {
 }
 
 
-def contents(path: Path) -> dict[str, Any]:
+def contents(path: Path) -> Values:
+    """Describes one file. It names its prefabs, and does not open them."""
     with load(path) as scene:
-        triangles = [len(mesh.triangles()) for mesh in scene.meshes]
-        drawn = [(draw.mesh.index, draw.scatter) for draw in scene.draws()]
+        data, records = scene.tables["file"], _records(scene)
+        drawn = draws(scene.pose())
         return {
             "file": str(path),
-            "size": len(scene.tables["file"]),
-            "version": schema.VERSION,
-            **_attributes(scene.info, "name unit bounds camera properties"),
+            "size": len(data),
+            "version": int(data[: schema.HEADER.itemsize].view(schema.HEADER)["version"][0]),
+            **_attributes(scene.info),
             "forward": "-y" if scene.info.forward else "+y",
             "triangles": sum(
-                triangles[i] * (len(each.instances) if each else 1) for i, each in drawn
+                records["meshes"][draw.mesh.index]["triangles"] * draw.count for draw in drawn
             ),
-            "targets": [{**asdict(each), "transpose": each.transpose} for each in scene.targets],
-            **_records(scene, triangles),
+            "targets": [
+                {**asdict(target), "transpose": target.transpose} for target in scene.targets
+            ],
+            **records,
             "bytes": _bytes(scene.tables),
         }
 
 
-def as_json(found: dict[str, Any]) -> str:
+def as_json(found: Values) -> str:
     """Writes null for NaN and infinity, which JSON lacks."""
     finite = json.loads(json.dumps(found), parse_constant=lambda name: None)
     return json.dumps(finite, indent=2)
 
 
-def _records(scene: Scene, triangles: list[int]) -> dict[str, list[dict[str, Any]]]:
-    extras: dict[str, Any] = {
-        "scatters": lambda scatter: {"instances": len(scatter.instances)},
-        "meshes": lambda mesh: {"triangles": triangles[mesh.index], "bytes": _mesh_bytes(mesh)},
-        "skins": lambda skin: {"joints": len(skin.joints)},
-        "clips": lambda clip: {"tracks": len(clip.tracks)},
-    }
+def _records(scene: Scene) -> dict[str, list[Values]]:
+    records = {table: list(map(_attributes, views(scene.tables, table))) for table in _LISTED}
+    for mesh, values in zip(scene.meshes, records["meshes"], strict=True):
+        values |= {"triangles": len(mesh.triangles()), "bytes": _mesh_bytes(mesh)}
+    for table, span in (("scatters", "instances"), ("skins", "joints"), ("clips", "tracks")):
+        for count, values in zip(scene.tables[table][span]["count"], records[table], strict=True):
+            values[span] = int(count)
+    return records
+
+
+def _attributes(record: Record) -> Values:
     return {
-        table: [
-            _attributes(each, names) | (extras[table](each) if table in extras else {})
-            for each in getattr(scene, table)
-        ]
-        for table, names in _FIELDS.items()
-        if table not in _NESTED
+        name: len(getattr(record, name)) if is_counted else _plain(getattr(record, name))
+        for name, is_counted in _shown(record.table).items()
     }
 
 
-def _attributes(record: Record, names: str) -> dict[str, Any]:
-    return {name: _plain(getattr(record, name)) for name in names.split()}
+@cache
+def _shown(table: str) -> dict[str, bool]:
+    """Returns the attributes to show of a table's records, each with whether it is only counted."""
+    own = schema.TABLES[table].fields
+    later = [field for part in schema.PARALLEL_TABLES[table] for field in part.fields]
+    shown = dict.fromkeys(_CHOSEN.get(table, "").split(), False)
+    for field in (*own, *later):
+        if isinstance(field.kind, Bits):
+            shown |= dict.fromkeys(field.kind.by_name, False)
+        elif field.name != "reserved" and (table not in _CHOSEN or field in later):
+            shown[field.name] = _is_bulk(field)
+    return shown
 
 
-def _plain(value: Any) -> Any:
+def _is_bulk(field: Field) -> bool:
+    if not isinstance(field.kind, Span):
+        return isinstance(field.kind, Block)
+    table = schema.TABLES[field.kind.table]
+    return table.name in _COUNTED or (table.packed and not isinstance(table.fields[0].kind, Ref))
+
+
+def _plain(value: object) -> object:
     match value:
         case np.ndarray():
             return value.tolist()
         case list():
-            return [_plain(each) for each in value]
+            return list(map(_plain, value))
         case dict():
-            return {key: _plain(each) for key, each in value.items()}
+            return {key: _plain(member) for key, member in value.items()}
         case Enum():
             return value.name.lower()
         case Record(table=table):
-            return _attributes(value, _FIELDS[table]) if table in _NESTED else value.index
+            return value.index if table in _LISTED else _attributes(value)
     return value
 
 
-def _mesh_bytes(mesh: Any) -> int:
-    blocks = [mesh.indices, *(stream.data for stream in mesh.streams)]
-    blocks += [b for each in mesh.morphs for b in (each.vertices, each.positions, each.normals)]
+def _mesh_bytes(mesh: Mesh) -> int:
+    blocks = [mesh.indices, *(stream.data for stream in (*mesh.streams, *mesh.attributes))]
+    for morph in mesh.morphs:
+        blocks += [morph.vertices, morph.positions, morph.normals]
     return sum(block.nbytes for block in blocks)
 
 
 def _bytes(tables: Tables) -> dict[str, int]:
-    """Shares of the file, largest first. They add up to its size."""
+    """Returns the shares of the file, largest first. They add up to its size."""
     shares: Counter[str] = Counter()
     streams, morphs = tables["streams"], tables["morphs"]
     for semantic, name in _STREAMS.items():
         shares[name] += int(streams["data"]["size"][streams["semantic"] == semantic].sum())
     shares["indices"] = int(tables["meshes"]["indices"]["size"].sum())
-    shares["images"] = int(tables["images"]["data"]["size"].sum())
+    for name in ("images", "attributes"):
+        shares[name] = int(tables[name]["data"]["size"].sum())
     for block in ("vertices", "positions", "normals"):
         shares["morphs"] += int(morphs[block]["size"].sum())
-    for name, members in _GROUPS.items():
+    for name, members in _SHARES.items():
         shares[name] += sum(tables[table].nbytes for table in members)
     shares["other"] = len(tables["file"]) - shares.total()
     return dict((+shares).most_common())

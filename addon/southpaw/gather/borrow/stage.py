@@ -37,6 +37,7 @@ def staged(
             _catch_up(changes, job, objects, hidden),
             use_export_settings(changes, job),
             has_simulated_bodies(job),
+            job.prefab is not None,  # The whole level would be evaluated again for each one.
             any(any(point_caches(owner)) for owner in hidden),
         ]
         if any(owner.type == "META" for owner in objects):
@@ -65,7 +66,9 @@ def _catch_up(
         _warn_of_unbaked_simulations(job, objects)
         blocks = animated_blocks()
     else:
-        blocks = stale_blocks(job.evaluate(), hidden) if hidden else {}
+        blocks = (
+            stale_blocks(job.depsgraph if job.prefab else job.evaluate(), hidden) if hidden else {}
+        )
     if not blocks:
         return is_chosen
     with Changes() as playing:

@@ -45,9 +45,9 @@ class Scope:
 
     def _chosen(self) -> Members:
         job, options = self._job, self._job.options
-        job.evaluate()  # Until then, a view layer may not have caught up with its collections.
         if job.prefab:
             return self.members(job.prefab)
+        job.evaluate()  # Until then, a view layer may not have caught up with its collections.
         if options.collection:
             collection = named(bpy.data.collections, "collection", options.collection)
             layers = (each for each in _layers(job.view_layer) if each.collection == collection)

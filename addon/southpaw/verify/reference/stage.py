@@ -10,6 +10,7 @@ from ...gather.borrow.animation import animated_blocks, animated_values, stale_b
 from ...gather.borrow.caches import locked_caches
 from ...gather.borrow.changes import Changes, without_handlers
 from ...gather.borrow.modes import leave_mode
+from ...gather.borrow.private import private_job
 from ...gather.borrow.quiet import Address, Value, address_of, assign, set_quietly, value_at
 from ...gather.job import Job
 from .drawn import Drawn
@@ -61,6 +62,14 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
         yield Stage(stale, emitters, replayed_particles(changes, job, scope, emitters))
+
+
+def apart(changes: Changes, job: Job) -> Job:
+    """Gives a prefab a scene of its own, so that the level is not evaluated again for each one."""
+    empty = bpy.data.scenes.new("Southpaw")  # An operator evaluates the scene of its context.
+    changes.callback(bpy.data.scenes.remove, empty)
+    changes.enter_context(bpy.context.temp_override(scene=empty, view_layer=empty.view_layers[0]))
+    return private_job(changes, job, ())
 
 
 def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:
