@@ -110,6 +110,8 @@ typedef struct paw_table { const unsigned char *records; size_t record_size; } p
 #define PAW_MAX_INDICES UINT64_C(1073741824)
 #define PAW_MAX_DEPTH UINT64_C(65536)
 #define PAW_MAX_PROPERTY_DEPTH UINT64_C(64)
+#define PAW_MAX_VALUE_WIDTH 16
+#define PAW_ROOT_MOTION_WIDTH 3
 
 /* The Blender axis that became +Z. */
 enum {PAW_FORWARD_POSITIVE_Y = 0, PAW_FORWARD_NEGATIVE_Y = 1, PAW_FORWARD_COUNT};
@@ -799,6 +801,11 @@ PAW_API void paw_decode(float value[4], const paw_scene *scene, const paw_stream
 /* The vertex at one of a mesh's `index_count` indices; PAW_NONE past the end. */
 PAW_API uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n);
 
+/* Finds one of the `attributes` of a mesh or scatter, or gives NULL. Its paw_data has `components`
+   numbers of its `type` for each vertex or instance. */
+PAW_API const paw_attribute *paw_find_attribute(const paw_scene *scene, paw_span attributes,
+                                                const char *name);
+
 /* Finds a morph by name. It gives its place among the mesh's morphs, and so among the weights of a
    node that has the mesh, or PAW_NONE. */
 PAW_API uint32_t paw_find_morph(const paw_scene *scene, const paw_mesh *mesh, const char *name);
@@ -812,6 +819,15 @@ PAW_API void paw_apply_morphs(float *positions, float *normals, const paw_scene 
    must have `file_size` bytes, or NULL if the image is embedded. */
 PAW_API const void *paw_level_data(const paw_scene *scene, const paw_image *image,
                                    const paw_level *level, const void *file);
+
+/* Gives one of a material's inputs, by its PAW_INPUT_KIND_*, wherever the file keeps it. An input
+   that the material does not store has its default, and PAW_NONE for its map. */
+PAW_API paw_input paw_material_input(const paw_scene *scene, const paw_material *material,
+                                     uint32_t kind);
+
+/* Finds a texture that the artist labelled for your own shader, or gives NULL. */
+PAW_API const paw_texture *paw_find_extra_texture(const paw_scene *scene,
+                                                  const paw_material *material, const char *label);
 
 /* A material's head-on reflectance (F0) where it is not metal. */
 PAW_API float paw_reflectance(const paw_material *material);
@@ -974,6 +990,8 @@ PAW_API paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, flo
    a node and all below it, for the bones of a bone collection, and for what a clip moves. */
 PAW_API uint32_t paw_mask_subtree(float *mask, const paw_rig *rig, const paw_node *top,
                                   float weight);
+PAW_API uint32_t paw_mask_collection(float *mask, const paw_rig *rig, const char *name,
+                                     float weight);
 PAW_API uint32_t paw_mask_clip(float *mask, const paw_rig_clip *clip, float weight);
 
 /* These read and change one node of a pose, such as a head that looks at something. They return
@@ -999,8 +1017,11 @@ PAW_API void paw_rig_bounds(float out[6], const paw_rig_pose *pose, const paw_no
 
 /* ---- Loops, events and root motion ----
 
-   Times here count on from the clip's start and are never wrapped by you. If `loop` is not 0, the
-   clip repeats; otherwise it plays once and holds its last pose. */
+   Times here count on from the clip's start; do not wrap or clamp them. If `loop` is not 0, the
+   clip repeats. Otherwise it plays once and holds its last pose. */
+
+/* Tells whether the artist marked the clip as cyclic. */
+PAW_API int paw_clip_loops(const paw_scene *scene, const paw_clip *clip);
 
 /* Gives the time in the clip to sample. */
 PAW_API float paw_clip_time(const paw_clip *clip, double seconds, int loop);
@@ -1021,6 +1042,25 @@ typedef struct paw_passed_event {
 PAW_API paw_passed_event paw_events(const paw_scene *scene, const paw_clip *clip, double start,
                                     double end, int loop);
 PAW_API int paw_next_event(paw_passed_event *passed);
+
+/* Gives `weight` of a clip's root motion between two times, or the identity if it has none.
+   Multiply it by a character's placement, in that order, to get the next placement. `rig` is the
+   armature or a node above it, in the clip's own scene; NULL stands for the first that travels. */
+PAW_API void paw_travel(float out[16], const paw_scene *scene, const paw_clip *clip,
+                        const paw_node *rig, double start, double end, int loop, float weight);
+
+/* ---- Animated material inputs and custom properties ---- */
+
+/* Finds the clip's track for one value, or gives NULL. `owner` is an index in the table that its
+   PAW_VALUE_OWNER_* says. `flags` is PAW_VALUE_CUSTOM for a custom property, and otherwise 0. */
+PAW_API const paw_value_track *paw_find_value_track(const paw_scene *scene, const paw_clip *clip,
+                                                    uint32_t owner_kind, uint32_t owner,
+                                                    const char *name, uint32_t flags);
+
+/* Writes the track's numbers at a time, but no more than `room`, and returns how many. For a NULL
+   track it writes none, so fill `out` with the stored value first. */
+PAW_API uint32_t paw_sample_value(float *out, uint32_t room, const paw_scene *scene,
+                                  const paw_value_track *track, float seconds);
 
 /* ---- Drawing ---- */
 
@@ -1096,6 +1136,12 @@ typedef struct pawi_rule {
     size_t offset;
     uint32_t target; /* A table, or how many choices there are. */
 } pawi_rule;
+
+/* A material input's default, and the offsets of its fields in a paw_material, or 0 for none. */
+typedef struct pawi_input_place {
+    float initial[3];
+    size_t width, factor, map;
+} pawi_input_place;
 
 #define PAWI_AT(name, table, type) \
     const type *paw_##name##_at(const paw_scene *scene, uint32_t index) { \
@@ -1326,6 +1372,43 @@ static const uint32_t pawi_format_bytes[] = {4, 4, 4, 1, 2, 2, 1, 2};
 static const uint32_t pawi_components[] = {3, 3, 4, 2, 4, 4, 4};
 static const uint32_t pawi_block_bytes[] = {0, 8, 16, 16, 16};
 static const uint32_t pawi_widths[] = {3, 4, 3, 12, 1, 1, 1, 3, 1};
+static const uint32_t pawi_owner_tables[] = {PAW_TABLE_INFO, PAW_TABLE_NODES, PAW_TABLE_MATERIALS,
+    PAW_TABLE_LIGHTS, PAW_TABLE_MESHES};
+
+static const pawi_input_place pawi_input_places[] = {
+    {{0.8f, 0.8f, 0.8f}, 3, offsetof(paw_material, base_color),
+     offsetof(paw_material, base_color_map)},
+    {{1.0f, 1.0f, 1.0f}, 1, offsetof(paw_material, alpha), offsetof(paw_material, alpha_map)},
+    {{0.0f, 0.0f, 0.0f}, 1, offsetof(paw_material, metallic), offsetof(paw_material, metallic_map)},
+    {{0.5f, 0.5f, 0.5f}, 1, offsetof(paw_material, roughness),
+     offsetof(paw_material, roughness_map)},
+    {{1.0f, 1.0f, 1.0f}, 1, offsetof(paw_material, normal_strength),
+     offsetof(paw_material, normal_map)},
+    {{0.0f, 0.0f, 0.0f}, 3, offsetof(paw_material, emission), offsetof(paw_material, emission_map)},
+    {{1.0f, 1.0f, 1.0f}, 1, offsetof(paw_material, occlusion_strength),
+     offsetof(paw_material, occlusion_map)},
+    {{1.5f, 1.5f, 1.5f}, 1, offsetof(paw_material, ior), 0},
+    {{1.0f, 1.0f, 1.0f}, 1, offsetof(paw_material, specular), 0},
+    {{1.0f, 1.0f, 1.0f}, 3, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.03f, 0.03f, 0.03f}, 1, 0, 0},
+    {{1.5f, 1.5f, 1.5f}, 1, 0, 0},
+    {{1.0f, 1.0f, 1.0f}, 3, 0, 0},
+    {{1.0f, 1.0f, 1.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.5f, 0.5f, 0.5f}, 1, 0, 0},
+    {{1.0f, 1.0f, 1.0f}, 3, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 3, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 1, 0, 0},
+    {{1.33f, 1.33f, 1.33f}, 1, 0, 0},
+    {{0.0f, 0.0f, 0.0f}, 3, 0, 0},
+};
 
 typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_target) == 32 &&
     sizeof(paw_node) == 320 && sizeof(paw_scatter) == 32 && sizeof(paw_collection) == 16 &&
@@ -1643,18 +1726,33 @@ static paw_result pawi_check_images(const paw_scene *scene) {
     return PAW_OK;
 }
 
+static int pawi_keys_fit(uint64_t width, uint32_t interpolation, uint64_t keys, uint64_t values,
+                         uint64_t codes) {
+    uint64_t numbers = width * (interpolation == PAW_INTERPOLATION_CUBIC ? 3 * keys - 2 : keys);
+    return keys && (codes ? codes == numbers && values == 2 * width : values == numbers);
+}
+
+#define PAWI_REQUIRE_KEYS(track, width) \
+    PAWI_REQUIRE(pawi_keys_fit(width, (track)->interpolation, (track)->times.count, \
+                               (track)->values.count, (track)->codes.count), PAW_BAD_TRACK)
+
 static paw_result pawi_check_tracks(const paw_scene *scene) {
     for (uint32_t i = 0; i < scene->track_count; i++) {
         const paw_track *track = paw_track_at(scene, i);
-        uint64_t width = pawi_widths[track->motion], keys = track->times.count, numbers;
-        PAWI_REQUIRE(keys, PAW_BAD_TRACK);
-        numbers = width * (track->interpolation == PAW_INTERPOLATION_CUBIC ? 3 * keys - 2 : keys);
-        PAWI_REQUIRE(!track->codes.count || track->codes.count == numbers, PAW_BAD_TRACK);
-        PAWI_REQUIRE(track->values.count == (track->codes.count ? 2 * width : numbers),
-                     PAW_BAD_TRACK);
+        PAWI_REQUIRE_KEYS(track, pawi_widths[track->motion]);
         PAWI_REQUIRE(track->motion != PAW_MOTION_WEIGHT ||
                      track->morph < paw_node_at(scene, track->node)->weights.count, PAW_BAD_TRACK);
     }
+    for (uint32_t i = 0; i < scene->value_track_count; i++) {
+        const paw_value_track *track = paw_value_track_at(scene, i);
+        if (track->owner_kind >= PAW_VALUE_OWNER_COUNT) continue;
+        PAWI_REQUIRE(track->owner < pawi_count(scene, pawi_owner_tables[track->owner_kind]),
+                     PAW_BAD_TRACK);
+        PAWI_REQUIRE(track->width >= 1 && track->width <= PAW_MAX_VALUE_WIDTH, PAW_BAD_TRACK);
+        PAWI_REQUIRE_KEYS(track, track->width);
+    }
+    for (uint32_t i = 0; i < scene->root_motion_count; i++)
+        PAWI_REQUIRE_KEYS(paw_root_motion_at(scene, i), PAW_ROOT_MOTION_WIDTH);
     return PAW_OK;
 }
 
@@ -2199,6 +2297,42 @@ const void *paw_level_data(const paw_scene *scene, const paw_image *image, const
                            const void *file) {
     if (!*paw_text(scene, image->path)) file = paw_data(scene, image->data);
     return file ? (const unsigned char *)file + level->offset : NULL;
+}
+
+paw_input paw_material_input(const paw_scene *scene, const paw_material *material, uint32_t kind) {
+    paw_span later = paw_surface_of(scene, material)->inputs;
+    paw_input input = {kind, {0, 0, 0}, PAW_NONE};
+    const pawi_input_place *place;
+    if (kind >= PAW_INPUT_KIND_COUNT) return input;
+    place = &pawi_input_places[kind];
+    memcpy(input.factor, place->initial, sizeof input.factor);
+    for (uint32_t i = later.count; i > 0; i--)
+        if (paw_input_at(scene, later.first + i - 1)->kind == kind)
+            input = *paw_input_at(scene, later.first + i - 1);
+    for (size_t i = 0; place->factor && i < 3; i++)
+        memcpy(&input.factor[i], (const char *)material + place->factor + i % place->width * 4, 4);
+    if (place->map) memcpy(&input.map, (const char *)material + place->map, sizeof input.map);
+    return input;
+}
+
+const paw_texture *paw_find_extra_texture(const paw_scene *scene, const paw_material *material,
+                                          const char *label) {
+    paw_span extras = paw_surface_of(scene, material)->extra_textures;
+    for (uint32_t i = 0; i < extras.count; i++) {
+        const paw_extra_texture *extra = paw_extra_texture_at(scene, extras.first + i);
+        if (pawi_named(scene, extra->name, label)) return paw_texture_at(scene, extra->map);
+    }
+    return NULL;
+}
+
+const paw_attribute *paw_find_attribute(const paw_scene *scene, paw_span attributes,
+                                        const char *name) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        const paw_attribute *attribute = paw_attribute_at(scene, attributes.first + i);
+        if (attribute->type < PAW_ATTRIBUTE_TYPE_COUNT && pawi_named(scene, attribute->name, name))
+            return attribute;
+    }
+    return NULL;
 }
 
 float paw_reflectance(const paw_material *material) {
@@ -3634,6 +3768,22 @@ uint32_t paw_mask_subtree(float *mask, const paw_rig *rig, const paw_node *top, 
     return count;
 }
 
+uint32_t paw_mask_collection(float *mask, const paw_rig *rig, const char *name, float weight) {
+    const paw_scene *scene = rig->scene;
+    uint32_t count = 0;
+    for (uint32_t n = 0; n < scene->bone_collection_count; n++) {
+        const paw_bone_collection *collection = paw_bone_collection_at(scene, n);
+        if (!pawi_named(scene, collection->name, name)) continue;
+        for (uint32_t i = 0; i < collection->bones.count; i++) {
+            uint32_t slot = pawi_slot(rig, *paw_bone_member_at(scene, collection->bones.first + i));
+            if (slot == PAW_NONE) continue;
+            mask[slot] = weight;
+            count++;
+        }
+    }
+    return count;
+}
+
 uint32_t paw_mask_clip(float *mask, const paw_rig_clip *clip, float weight) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < clip->rig->node_count; slot++) {
@@ -3941,6 +4091,10 @@ static double pawi_lap(double seconds, double period) {
     return period > 0 ? floor(seconds / period) : 0;
 }
 
+int paw_clip_loops(const paw_scene *scene, const paw_clip *clip) {
+    return (paw_clip_detail_of(scene, clip)->flags & PAW_CLIP_LOOPS) != 0;
+}
+
 float paw_clip_time(const paw_clip *clip, double seconds, int loop) {
     double period = pawi_period(clip, loop);
     return pawi_clamp((float)(seconds - pawi_lap(seconds, period) * period), 0, clip->duration);
@@ -3975,6 +4129,93 @@ int paw_next_event(paw_passed_event *passed) {
         passed->next = 0;
     }
     return 0;
+}
+
+/* A turn about +Y, and then a move along the ground. */
+typedef struct pawi_move { double x, z, turn; } pawi_move;
+
+static pawi_move pawi_move_of(double x, double z, double turn) {
+    pawi_move move = {x, z, turn};
+    return move;
+}
+
+static pawi_move pawi_then(pawi_move a, pawi_move b) {
+    double cosine = cos(b.turn), sine = sin(b.turn);
+    return pawi_move_of(a.x * cosine + a.z * sine + b.x, a.z * cosine - a.x * sine + b.z,
+                        a.turn + b.turn);
+}
+
+/* Repeats a move any whole number of times, or undoes it. The steps are a geometric series. */
+static pawi_move pawi_repeated(pawi_move move, double times) {
+    const double circle = 6.283185307179586;
+    double half = (move.turn - circle * floor(move.turn / circle + 0.5)) / 2;
+    double factor = half != 0 ? sin(times * half) / sin(half) : times;
+    pawi_move result = pawi_then(pawi_move_of(move.x * factor, move.z * factor, 0),
+                                 pawi_move_of(0, 0, (times - 1) * half));
+    result.turn = times * move.turn;
+    return result;
+}
+
+static pawi_move pawi_move_at(const paw_scene *scene, const paw_root_motion *motion,
+                              double seconds) {
+    float key[PAW_ROOT_MOTION_WIDTH];
+    pawi_sample_keys(key, PAWI_KEYS(scene, motion, PAW_ROOT_MOTION_WIDTH), (float)seconds);
+    return pawi_move_of(key[0], key[1], key[2]);
+}
+
+static const paw_root_motion *pawi_find_root_motion(const paw_scene *scene, const paw_clip *clip,
+                                                    const paw_node *rig) {
+    paw_span motions = paw_clip_detail_of(scene, clip)->root_motions;
+    for (uint32_t i = 0; i < motions.count; i++) {
+        const paw_root_motion *motion = paw_root_motion_at(scene, motions.first + i);
+        if (!rig || pawi_is_below(scene, motion->node, paw_node_index(scene, rig))) return motion;
+    }
+    return NULL;
+}
+
+void paw_travel(float out[16], const paw_scene *scene, const paw_clip *clip, const paw_node *rig,
+                double start, double end, int loop, float weight) {
+    const paw_root_motion *motion = pawi_find_root_motion(scene, clip, rig);
+    double period = pawi_period(clip, loop);
+    double first = pawi_lap(start, period), last = pawi_lap(end, period);
+    pawi_move move;
+    memcpy(out, pawi_identity, sizeof pawi_identity);
+    if (!motion) return;
+    move = pawi_move_at(scene, motion, end - last * period);
+    move = pawi_then(move, pawi_repeated(pawi_move_at(scene, motion, period), last - first));
+    move = pawi_then(move, pawi_repeated(pawi_move_at(scene, motion, start - first * period), -1));
+    move = pawi_then(pawi_move_of(-motion->pivot[0], -motion->pivot[1], 0),
+                     pawi_move_of(move.x * weight, move.z * weight, move.turn * weight));
+    out[0] = out[10] = (float)cos(move.turn);
+    out[8] = (float)sin(move.turn);
+    out[2] = -out[8];
+    out[12] = (float)(move.x + motion->pivot[0]);
+    out[14] = (float)(move.z + motion->pivot[1]);
+}
+
+/* ---- Animated material inputs and custom properties ---- */
+
+const paw_value_track *paw_find_value_track(const paw_scene *scene, const paw_clip *clip,
+                                            uint32_t owner_kind, uint32_t owner, const char *name,
+                                            uint32_t flags) {
+    const paw_clip_detail *detail = paw_clip_detail_of(scene, clip);
+    for (uint32_t i = 0; detail && i < detail->value_tracks.count; i++) {
+        const paw_value_track *track = paw_value_track_at(scene, detail->value_tracks.first + i);
+        if (track->owner_kind == owner_kind && track->owner == owner &&
+            !((track->flags ^ flags) & PAW_VALUE_CUSTOM) && pawi_named(scene, track->name, name))
+            return track;
+    }
+    return NULL;
+}
+
+uint32_t paw_sample_value(float *out, uint32_t room, const paw_scene *scene,
+                          const paw_value_track *track, float seconds) {
+    float numbers[PAW_MAX_VALUE_WIDTH];
+    if (!track || track->owner_kind >= PAW_VALUE_OWNER_COUNT) return 0;
+    pawi_sample_keys(numbers, PAWI_KEYS(scene, track, track->width), seconds);
+    room = pawi_least(room, track->width);
+    for (uint32_t i = 0; i < room; i++) out[i] = numbers[i];
+    return room;
 }
 
 /* ---- Drawing ---- */

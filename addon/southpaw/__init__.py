@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .errors import Error, UsageError
     from .exporter import export
     from .options import Options
+    from .paw.read.bounds import in_frustum
     from .paw.read.scene import load
     from .report import ExportWarning, Report
     from .space.projection import look_at, orthographic, perspective
@@ -26,6 +27,7 @@ __all__ = [
     "UsageError",
     "export",
     "export_files",
+    "in_frustum",
     "load",
     "look_at",
     "needs_transpose",
@@ -41,6 +43,7 @@ _MODULES = {
     "UsageError": ".errors",
     "export": ".exporter",
     "export_files": ".batch.api",
+    "in_frustum": ".paw.read.bounds",
     "load": ".paw.read.scene",
     "look_at": ".space.projection",
     "needs_transpose": ".space.targets",

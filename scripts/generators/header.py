@@ -21,6 +21,9 @@ from southpaw.paw.fields import (
     Table,
     Text,
 )
+from southpaw.paw.material_inputs import INPUTS
+from southpaw.paw.schema.clips import MAX_VALUE_WIDTH, OWNER_TABLES, ROOT_MOTION_WIDTH
+from southpaw.paw.schema.materials import FIXED_FACTORS, FIXED_MAPS
 
 from .names import ENUMS, LIMITS
 
@@ -41,6 +44,8 @@ def declarations() -> str:
         f"#define PAW_VERSION {schema.VERSION}",
         f"#define PAW_ALIGNMENT {ALIGNMENT}",
         *(f"#define PAW_{name} UINT64_C({value})" for name, value in LIMITS.items()),
+        f"#define PAW_MAX_VALUE_WIDTH {MAX_VALUE_WIDTH}",
+        f"#define PAW_ROOT_MOTION_WIDTH {ROOT_MOTION_WIDTH}",
     ]
     ids = _filled("enum {", [*map(_id, schema.TABLES), "PAW_TABLE_COUNT"], "};")
     scene = [
@@ -75,6 +80,7 @@ def rules() -> str:
         "block_bytes": [schema.BLOCK_BYTES[kind] for kind in enums.Compression],
         "widths": [schema.WIDTHS[each] for each in enums.Motion],
     }
+    owner_tables = [_id(OWNER_TABLES[kind]) for kind in enums.ValueOwner]
     lines = [
         *defaults,
         *("static const pawi_layout pawi_layouts[] = {", *layouts, "};", ""),
@@ -83,7 +89,9 @@ def rules() -> str:
             _filled(f"static const uint32_t pawi_{name}[] = {{", map(str, values), "};")
             for name, values in arrays.items()
         ),
+        _filled("static const uint32_t pawi_owner_tables[] = {", owner_tables, "};"),
         "",
+        *("static const pawi_input_place pawi_input_places[] = {", *_input_places(), "};", ""),
         _filled("typedef char pawi_records_have_no_padding[", sizes, " ? 1 : -1];", joint=" &&"),
         "",
         *map(_accessors, _WITH_ACCESSORS),
@@ -204,6 +212,18 @@ def _default_record(table: Table) -> str:
         members.append(f"{{{literals}}}" if value.dtype.names or value.ndim else literals)
     start = f"static const paw_{table.record} pawi_default_{table.record} = {{"
     return _filled(start, members, "};")
+
+
+def _input_places() -> Iterator[str]:
+    """Yields each material input's default, and where a material's own record has it."""
+    for row in sorted(INPUTS.values(), key=lambda row: row.kind):
+        default = ", ".join(_literal(np.float32(number)) for number in (row.default * 3)[:3])
+        fields = [(row.factor, FIXED_FACTORS), (f"{row.name}_map", FIXED_MAPS)]
+        offsets = [
+            f"offsetof(paw_material, {field})" if row.name in fixed else "0"
+            for field, fixed in fields
+        ]
+        yield _filled("    {", [f"{{{default}}}", str(len(row.default)), *offsets], "},", 5)
 
 
 def _literal(number: object) -> str:

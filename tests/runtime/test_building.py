@@ -48,7 +48,7 @@ def test_it_needs_nothing_that_allocates_and_serves_many_source_files(tmp_path):
     assert subprocess.check_output(["nm", "-g", declared], stderr=subprocess.DEVNULL) == b""
     needed = set(subprocess.check_output(["nm", "-uj", defined], text=True).split())
     assert {name for name in needed if not name.startswith(("mem", "str", "_"))} <= {
-        *("copysign", "cos", "fabs", "floor", "fmax", "fmin", "sin", "sqrt", "tan")
+        *("copysign", "cos", "fabs", "floor", "fmax", "fmin", "sin", "sincos", "sqrt", "tan")
     }
 
 

@@ -41,7 +41,7 @@ class Draw:
     @property
     def mirrored(self) -> bool:
         """Whether the front face is flipped."""
-        mirrored = bool(self.pose.mirrored[self.node.index])
+        mirrored = bool(self.pose.mirrored[self.pose.slot(self.node)])
         return mirrored ^ self.node.mirrored ^ self.scatter.mirrored if self.scatter else mirrored
 
     @property
@@ -52,7 +52,7 @@ class Draw:
     @property
     def matrices(self) -> Matrices:
         """The world matrices (instances, 4, 4). `skinning`, if any, takes their place."""
-        world = self.pose.world[self.node.index]
+        world = self.pose.world[self.pose.slot(self.node)]
         return self.scatter.instances @ world if self.scatter else world[None]
 
     @cached_property
@@ -111,11 +111,13 @@ class Draw:
 
 def draws(pose: Pose) -> list[Draw]:
     """Lists the nodes that show a mesh, in order, and then the scatters."""
-    tables = pose.tables
-    shown = np.flatnonzero((tables["nodes"]["mesh"] != NONE) & ~pose.hidden).tolist()
-    result = [Draw(pose, Node(tables, index)) for index in shown]
-    for scatter in views(tables, "scatters"):
-        if scatter.mesh and not pose.hidden[scatter.node.index]:
+    tables, shown = pose.tables, pose.subtree.nodes[~pose.hidden]
+    with_meshes = shown[tables["nodes"]["mesh"][shown] != NONE].tolist()
+    result = [Draw(pose, Node(tables, index)) for index in with_meshes]
+    for scatter in views(
+        tables, "scatters", np.flatnonzero(np.isin(tables["scatters"]["node"], shown))
+    ):
+        if scatter.mesh:
             result.append(Draw(pose, scatter.node, scatter))
     return result
 

@@ -1,5 +1,6 @@
-"""Finds nodes by name, by path and by descent."""
+"""Finds nodes by name and by path."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from ...errors import Error, not_found
@@ -8,7 +9,7 @@ from .tables import Tables, indices
 
 
 class Hierarchy:
-    """Lists with one entry for each node."""
+    """It holds plain lists with one entry for each node."""
 
     def __init__(self, tables: Tables) -> None:
         nodes = tables["nodes"]
@@ -20,30 +21,24 @@ class Hierarchy:
 
     @cached_property
     def objects(self) -> list[int]:
-        """A bone's armature; any other node is its own."""
+        """The armature of each bone. Any other node is its own object."""
         objects: list[int] = []
         for node, parent in enumerate(self.parents):
             objects.append(objects[parent] if self.bones[node] and parent >= 0 else node)
         return objects
 
-    def subtree(self, top: int) -> set[int]:
-        """A node and all below it."""
-        nodes = {top}
-        for node, parent in enumerate(self.parents):
-            if parent in nodes:
-                nodes.add(node)
-        return nodes
-
-    def find(self, path: str) -> int:
-        """The first node of this name, or else the least deep that fits the path."""
-        if path in self._firsts:
-            return self._firsts[path]
-        ends = (node for node, name in enumerate(self.names) if path.endswith("/" + name))
+    def find(self, path: str, among: Sequence[int] | None = None) -> int:
+        """Returns the first node of this name, or else the least deep one that fits the path."""
+        nodes = range(len(self.names)) if among is None else among
+        firsts = self._firsts if among is None else {self.names[node]: node for node in among[::-1]}
+        if path in firsts:
+            return firsts[path]
+        ends = (node for node in nodes if path.endswith("/" + self.names[node]))
         tried: set[tuple[int, str]] = set()
         for node in sorted(ends, key=self.depths.__getitem__):
             if self._fits(node, path, tried):
                 return node
-        raise Error(not_found("node", path, self._firsts))
+        raise Error(not_found("node", path, firsts))
 
     def _fits(self, node: int, path: str, tried: set[tuple[int, str]]) -> bool:
         """Takes names off the end of the path on the way up, since a name may hold slashes."""

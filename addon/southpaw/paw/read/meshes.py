@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array, Floats, Ints
-from ...errors import UsageError
+from ...errors import Error, UsageError, not_found
 from ..enums import Mapping, Semantic
 from ..schema import COMPONENTS
 from .records import Record
@@ -143,6 +143,13 @@ class Mesh(Record, HasAttributes, table="meshes"):
     def weights(self) -> Floats | None:
         """(vertices, 4 or 8), for `joints`."""
         return self._joined(Semantic.WEIGHTS)
+
+    def morph(self, name: str) -> Morph:
+        """Returns the morph of this name. `morphs.index` gives its place among a node's weights."""
+        morphs: dict[str, Morph] = {morph.name: morph for morph in reversed(self.morphs)}
+        if name not in morphs:
+            raise Error(not_found("morph", name, reversed(morphs)))
+        return morphs[name]
 
     def morphed(self, values: Floats, member: str, weights: Floats) -> Floats:
         """Adds the weighted "positions" or "normals" of the morphs to values (vertices, 3)."""

@@ -1,6 +1,7 @@
-"""Plays a clip on the nodes of another file, or of another rig, matched by name."""
+"""Finds what a clip moves: its own nodes, or their namesakes in another file or another rig."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,18 +10,30 @@ from ...errors import Error
 from ..enums import Motion
 from .clips import Clip
 from .hierarchy import Hierarchy
+from .records import Record, views
+from .subtree import Subtree, below
 from .tables import Tables
+from .values import ValueKey
 from .views import Node
 
 
-def bind(tables: Tables, clip: Clip, rig: Node | None = None) -> Array:
-    """The clip's track records, with the nodes and morphs of `tables` that they move."""
-    tracks = clip.tables.span("tracks", clip.raw["tracks"])
+@dataclass(frozen=True)
+class Binding:
+    """A clip's track records, with the nodes, morphs and values that they move in a scene."""
+
+    tracks: Array
+    value_tracks: Array
+    value_keys: list[ValueKey]
+
+
+def bind(tables: Tables, clip: Clip, rig: Node | None = None) -> Binding:
+    """Binds a clip to a scene. Nodes match by name if it is another file's, or goes on one rig."""
+    tracks = clip.tables.span("tracks", clip.raw["tracks"]).copy()
     if clip.tables is tables and rig is None:
-        return tracks
-    tracks, kept = tracks.copy(), np.zeros(len(tracks), bool)
-    moved = tracks["node"].tolist()
-    matches = _matches(Hierarchy(tables), rig, Hierarchy(clip.tables), moved)
+        return _with_values(tracks, tables, clip, None)
+    moved, kept = tracks["node"].tolist(), np.zeros(len(tracks), bool)
+    owners = [track.record.index for track in clip.value_tracks if isinstance(track.record, Node)]
+    matches = _matches(tables, rig, Hierarchy(clip.tables), moved + owners)
     for index, (track, source) in enumerate(zip(tracks, moved, strict=True)):
         if (node := matches.get(source)) is None:
             continue
@@ -32,7 +45,40 @@ def bind(tables: Tables, clip: Clip, rig: Node | None = None) -> Array:
         track["node"], kept[index] = node, True
     if len(tracks) and not kept.any():
         raise Error(f"Nothing that the clip {clip.name} moves has a namesake to play on.")
-    return tracks[kept]
+    return _with_values(tracks[kept], tables, clip, matches)
+
+
+def bind_to_subtree(subtree: Subtree, clip: Clip) -> Binding:
+    """Takes the tracks of the subtree's own nodes. If the clip has none, nodes match by name."""
+    if clip not in subtree.bindings:
+        tracks = clip.tables.span("tracks", clip.raw["tracks"])
+        own = tracks[subtree.slots(tracks["node"]) >= 0]
+        if clip.tables is subtree.tables and (len(own) or not len(tracks)):
+            nodes = {node: node for node in subtree.nodes.tolist()}
+            subtree.bindings[clip] = _with_values(own, subtree.tables, clip, nodes)
+        else:
+            subtree.bindings[clip] = bind(subtree.tables, clip, subtree.top)
+    binding: Binding = subtree.bindings[clip]
+    return binding
+
+
+def _with_values(
+    tracks: Array, tables: Tables, clip: Clip, nodes: dict[int, int] | None
+) -> Binding:
+    """`nodes` maps the clip's nodes to the scene's, or is None if they are the same."""
+
+    def owners(record: Record) -> list[Record]:
+        if isinstance(record, Node) and nodes is not None:
+            return [Node(tables, nodes[record.index])] if record.index in nodes else []
+        if record.tables is tables:
+            return [record]
+        candidates = views(tables, record.table)
+        return [ours for ours in candidates if ours.table == "info" or ours.name == record.name]
+
+    pairs = [(track, owner) for track in clip.value_tracks for owner in owners(track.record)]
+    records = clip.tables["value_tracks"][[track.index for track, _ in pairs]]
+    keys = [ValueKey(owner, track.name, track.custom) for track, owner in pairs]
+    return Binding(tracks, records, keys)
 
 
 def _morphs(tables: Tables, node: int) -> list[str]:
@@ -41,13 +87,14 @@ def _morphs(tables: Tables, node: int) -> list[str]:
 
 
 def _matches(
-    ours: Hierarchy, rig: Node | None, theirs: Hierarchy, moved: list[int]
+    tables: Tables, rig: Node | None, theirs: Hierarchy, moved: list[int]
 ) -> dict[int, int]:
     """Objects match by name, an armature otherwise by a bone's, and bones within their armature."""
-    inside = ours.subtree(rig.index) if rig else range(len(ours.names))
+    ours = Hierarchy(tables)
+    inside = below(tables, rig.index) if rig else np.ones(len(ours.names), bool)
     namesakes: dict[tuple[str, bool], dict[int, int]] = defaultdict(dict)
     for node, holder in enumerate(ours.objects):
-        if holder in inside:
+        if inside[holder]:
             namesakes[ours.names[node], ours.bones[node]].setdefault(holder, node)
 
     def alike(node: int) -> dict[int, int]:

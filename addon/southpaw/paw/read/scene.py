@@ -21,6 +21,8 @@ from .meshes import Mesh
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
 from .prefabs import Playing, Prefabs
 from .records import named, views
+from .rig import Rig
+from .subtree import Subtree
 from .tables import Buffer, Tables, drafted
 from .validate import validate
 from .views import Camera, Collection, Info, Light, Node, Scatter, Skin
@@ -184,6 +186,13 @@ class Scene:
         pose = pose or self.pose()
         placed = self._prefabs.poses(pose, self._playing.get(pose))
         return [(self, pose), *((self._prefab_scene(copy.tables), copy) for copy in placed)]
+
+    def rig(self, top: str | Node | None = None) -> Rig:
+        """Returns a node and all below it, or else the whole scene, to pose alone."""
+        top = self.node(top) if isinstance(top, str) else top
+        if top and top.tables is not self.tables:
+            raise UsageError(f"The rig {top.name} belongs to another scene.")
+        return Rig(Subtree(self.tables, top), self._hierarchy)
 
     def rest_pose(self) -> Pose:
         """Returns the pose that a clip without tracks gives."""

@@ -12,6 +12,8 @@ import numpy as np
 from ...arrays import Array, Ints, Mask
 from .. import enums, schema
 from ..fields import ALIGNMENT, NONE, Block, Choice, Kind, Ref, Span, Text
+from ..schema.clips import MAX_VALUE_WIDTH, OWNER_TABLES, ROOT_MOTION_WIDTH
+from ..track_kinds import WIDTHS
 from .tables import Tables, indices, members, row_counts
 
 Rules = Iterator[tuple[Mask | np.bool_ | bool, str]]
@@ -194,15 +196,25 @@ def _images(tables: Tables) -> Rules:
 
 
 def _tracks(tables: Tables) -> Rules:
-    tracks = tables["tracks"]
+    tracks, values = tables["tracks"], tables["value_tracks"]
+    values = values[values["owner_kind"] < len(enums.ValueOwner)]
+    owners = {kind: len(tables[name]) for kind, name in OWNER_TABLES.items()}
+    yield values["owner"] < _of_choices(owners, values["owner_kind"]), "a track has no owner"
+    widths = _wide(values["width"])
+    yield (widths >= 1) & (widths <= MAX_VALUE_WIDTH), "a track's width is out of range"
+    yield from _keys(values, widths)
+    yield from _keys(tables["root_motions"], ROOT_MOTION_WIDTH)
+    yield from _keys(tracks, _of_choices(WIDTHS, tracks["motion"]))
+    known = tracks["morph"] < tables["nodes"]["weights"]["count"][tracks["node"]]
+    yield known | (tracks["motion"] != enums.Motion.WEIGHT), "a track's morph does not exist"
+
+
+def _keys(tracks: Array, widths: Ints | int) -> Rules:
     yield tracks["times"]["count"] > 0, "a track has no keys"
-    widths = _of_choices(schema.WIDTHS, tracks["motion"])
     numbers, codes = row_counts(tracks) * widths, tracks["codes"]["count"]
     wanted = np.where(codes > 0, 2 * widths, numbers)
     yield (codes == 0) | (codes == numbers), "a track's codes do not fit its keys"
     yield tracks["values"]["count"] == wanted, "a track's values do not fit its keys"
-    known = tracks["morph"] < tables["nodes"]["weights"]["count"][tracks["node"]]
-    yield known | (tracks["motion"] != enums.Motion.WEIGHT), "a track's morph does not exist"
 
 
 def _properties(tables: Tables) -> Rules:

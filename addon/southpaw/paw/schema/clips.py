@@ -23,6 +23,15 @@ MAX_VALUE_WIDTH = 16
 
 ROOT_MOTION_WIDTH = 3
 
+OWNER_TABLES = {
+    enums.ValueOwner.SCENE: "info",
+    enums.ValueOwner.NODE: "nodes",
+    enums.ValueOwner.MATERIAL: "materials",
+    enums.ValueOwner.LIGHT: "lights",
+    enums.ValueOwner.MESH: "meshes",
+}
+"""A value track's `owner` is an index in one of these tables."""
+
 _KEYS = (
     Field("interpolation", Choice(enums.Interpolation), "A rotation is normalised afterwards."),
     Field("times", Span("times"), "At least one. Two equal times make a jump."),
