@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from .errors import Error
 from .output import UNFINISHED, replacing
 
@@ -27,8 +29,13 @@ def cache_folder() -> Path:
 
 
 def digest(*parts: object) -> str:
-    """Makes a key from values whose `repr` says all about them."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    """Makes a key from arrays, and from other values whose `repr` says all about them."""
+    key = hashlib.sha256()
+    for part in parts:
+        is_array = isinstance(part, np.ndarray)
+        key.update(repr((part.shape, part.dtype.str) if is_array else (part,)).encode())
+        key.update(part.tobytes() if is_array else b"")
+    return key.hexdigest()
 
 
 class Cache:

@@ -129,6 +129,16 @@ class Options:
         section="Textures",
         choices={"source": "Source", "dds": "DDS", "ktx2": "KTX2", "none": "None"},
     )
+    bake: str = _option(
+        "auto",
+        "Bake",
+        "Bake the material inputs, and the world, that factors and images cannot hold",
+        section="Textures",
+        choices={"auto": "Auto", "none": "None"},
+    )
+    bake_size: int = _option(
+        1024, "Bake Size", "Longest side of a baked image", section="Textures", limits=(4, 8192)
+    )
     max_texture_size: int = _option(
         0,
         "Max Size",

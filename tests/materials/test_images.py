@@ -5,7 +5,9 @@ from mathutils import Color
 
 import southpaw
 from southpaw.paw.enums import ColorSpace, Container
+from support.looks import bilinear, new_material
 from support.materials import Shader, linear, noise, painted, saved, texels, warned
+from support.scenes import primitive
 
 
 @pytest.fixture
@@ -287,3 +289,29 @@ def test_only_a_wholly_grey_image_gets_one_channel(stored, spot, color_type):
     found = stored(painted(values))
     assert found.read()[25] == color_type
     np.testing.assert_allclose(texels(found), values, atol=1e-5)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+@pytest.mark.parametrize("columns", [(1,), (0, 1)])
+def test_udim_tiles_do_not_bleed(scene, export, tmp_path, columns, inverted):
+    colors = np.array([(1, 0, 0, 1), (0, 1, 0, 1)])
+    image, _ = [
+        saved(tmp_path / f"a.{1001 + u}.png", np.tile(colors[u], (8, 8, 1))) for u in (0, 1)
+    ]
+    image.source = "TILED"
+    image.reload()
+    planes = [primitive("plane", location=(3 * u, 0, 0)) for u in columns]
+    for plane, u in zip(planes, columns, strict=True):
+        for corner in plane.data.uv_layers[0].data:
+            corner.uv.x += u
+    built = new_material(*planes)
+    color = built.texture(image, interpolation="Linear")
+    built.feed(built.bsdf, {"Base Color": built.add("Invert", {1: color}) if inverted else color})
+    file = export()
+    texture = file.materials[0].base_color_map
+    for plane, u in zip(planes, columns, strict=True):
+        mesh = file.node(plane.name).mesh
+        found = [bilinear(texels(texture.image), texture, uv) for uv in mesh.uvs(texture.uv_set)]
+        np.testing.assert_allclose(found, [abs(inverted - colors[u, :3])] * 4, atol=1e-5)
+        assert mesh.uvs()[:, 0].min() == u
+    assert texture.uv_set == ("Tiles" if len(columns) > 1 else "")

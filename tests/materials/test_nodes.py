@@ -18,10 +18,8 @@ def matches_cycles(shader, export):
     def check(source, tolerance=0.01):
         shader.set(emission_color=source, emission_strength=1.0)
         expected = np.maximum(shader.cycles(), 0)
-        material = export().material("Material")
+        material = export(bake_size=32).material("Material")
         found = np.broadcast_to(np.maximum(shader.shade(material, "emission"), 0), expected.shape)
-        if warned(export) == [("procedural_input", "Material")]:
-            pytest.xfail("This needs a bake.")
         np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0.01)
         assert not warned(export)
         return material
@@ -30,10 +28,10 @@ def matches_cycles(shader, export):
 
 
 def choices(node, name):
-    return [each.identifier for each in node.bl_rna.properties[name].enum_items]
+    return [item.identifier for item in node.bl_rna.properties[name].enum_items]
 
 
-OPERATIONS = [each for each in choices(bpy.types.ShaderNodeMath, "operation") if each in MATH]
+OPERATIONS = [name for name in choices(bpy.types.ShaderNodeMath, "operation") if name in MATH]
 
 
 def test_every_math_operation_is_known():
@@ -47,7 +45,7 @@ def test_math(shader, photo, matches_cycles, first):
     results = []
     for operation in OPERATIONS[first : first + 3]:
         node = shader.math(operation)
-        count = sum(each.enabled for each in node.inputs)
+        count = sum(socket.enabled for socket in node.inputs)
         shader.feed(node, dict(enumerate([signed, parts[1], parts[2]][:count])))
         results.append(shader.math("ADD", shader.math("ARCTANGENT", node), 2.0))
     matches_cycles(shader.add("CombineColor", dict(enumerate(results))), 1e-3)
@@ -174,8 +172,8 @@ def test_a_clipped_decal_leaves_the_colour_around_it(shader, photo, matches_cycl
 def group(name, inputs, outputs):
     tree = bpy.data.node_groups.new(name, "ShaderNodeTree")
     for side, sockets in (("INPUT", inputs), ("OUTPUT", outputs)):
-        for each, kind in sockets.items():
-            tree.interface.new_socket(each, in_out=side, socket_type=f"NodeSocket{kind}")
+        for socket, kind in sockets.items():
+            tree.interface.new_socket(socket, in_out=side, socket_type=f"NodeSocket{kind}")
     built = Tree(tree)
     return built, built.add("NodeGroupInput").outputs, built.add("NodeGroupOutput")
 
@@ -253,7 +251,6 @@ def test_types_convert_where_cycles_converts_them(shader, photo, matches_cycles,
     matches_cycles(PASSAGES[passage](shader, value))
 
 
-@pytest.mark.xfail(reason="This needs a bake.")
 def test_for_eevee_too_a_muted_ramp_keeps_the_colour(shader, export):
     shader.set(base_color=PASSAGES["muted ramp"](shader, swatch(shader)))
     assert export().material("Material").base_color == pytest.approx(TINT[:3])
@@ -268,7 +265,7 @@ def test_a_muted_node_with_a_loose_end(shader, matches_cycles, fed):
 def test_a_lost_node_behind_a_reroute_counts_as_unplugged(shader, export):
     shader.set(base_color=TINT)
     shader.set(base_color=shader.add("NodeReroute", {0: shader.add("TexNoise").outputs["Color"]}))
-    assert export().material("Material").base_color == pytest.approx(TINT[:3])
+    assert export(bake="none").material("Material").base_color == pytest.approx(TINT[:3])
     assert warned(export) == [("procedural_input", "Material")]
 
 
@@ -293,3 +290,13 @@ def test_separate_color_in_a_group_keeps_both_channels(shader, photo, export):
         Channel.BLUE,
     )
     assert (len(paw.images), material.metallic) == (1, 1)
+
+
+@pytest.mark.parametrize("real", [False, True])
+@pytest.mark.parametrize(
+    "sockets", [("Color", "Shader"), ("Shader", "Shader"), ("Shader", "Color")]
+)
+def test_a_shader_socket_linked_into_a_colour(shader, matches_cycles, sockets, real):
+    shader.set(emission_color=(0.1, 0.2, 0.3, 1))
+    source = shader.add("Emission", {0: TINT}) if real else swatch(shader)
+    matches_cycles(through(shader, source, *sockets))

@@ -193,10 +193,10 @@ def test_gltf_occlusion_group(shader, photo, export):
     assert (found.occlusion_strength, found.occlusion_map.channel) == (0.25, Channel.RED)
 
 
-def test_procedural_inputs_give_one_warning_and_count_as_unplugged(shader, export):
+def test_unbaked_inputs_give_one_warning_and_count_as_unplugged(shader, export):
     shader.set(base_color=RED)
     shader.set(base_color=shader.add("TexChecker"), roughness=shader.add("TexNoise"))
-    np.testing.assert_allclose(export().material("Material").base_color, RED[:3])
+    np.testing.assert_allclose(export(bake="none").material("Material").base_color, RED[:3])
     assert warned(export) == [("procedural_input", "Material")]
     assert "Checker Texture" in export.report.warnings[0].message
 
@@ -219,7 +219,7 @@ def test_the_first_image_survives_a_layer_that_is_lost(shader, photo, export, la
     shader.set(
         base_color=shader.mix("MULTIPLY", 1.0, shader.texture(photo()), layer(shader, photo(1)))
     )
-    found = export().material("Material")
+    found = export(bake="none").material("Material")
     assert (found.base_color_map.image.name, *found.base_color) == ("photo0.png", 1, 1, 1)
     assert warned(export) == [("procedural_input", "Material")]
 
@@ -248,9 +248,9 @@ def test_the_first_image_survives_a_layer_that_is_lost(shader, photo, export, la
         ("invalid_number", lambda s, x: s.set(metallic=s.math("EXPONENT", 1000.0))),
     ],
 )
-def test_what_the_file_cannot_hold_warns(shader, photo, export, code, build):
+def test_what_the_file_cannot_hold_without_baking_warns(shader, photo, export, code, build):
     build(shader, photo())
-    export()
+    export(bake="none")
     assert warned(export) == [(code, "Material")]
 
 
@@ -293,12 +293,12 @@ def test_a_cycle_or_a_long_chain_does_not_stop_the_export(shader, export):
     first = shader.math("ADD")
     shader.set(metallic=shader.feed(first, {0: shader.math("ADD", first)}))
     other = Shader("Long")
-    value = other.add("Value")
+    value = other.math("ADD", 0.25, 0.25)
     for _ in range(260):
         value = other.math("ADD", value, 0.001)
     other.set(metallic=value)
-    export()
-    assert ("unsupported_shader", "Long") in warned(export)
+    assert export().material("Long").metallic == pytest.approx(0.26 + 0.5, abs=1e-4)
+    assert not warned(export)
 
 
 def test_colours_of_a_wider_working_space_become_rec709(shader, export):

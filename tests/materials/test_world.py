@@ -24,9 +24,9 @@ def test_colour_times_strength(world, export):
     assert export().world_color.tolist() == [0.5, 1, 2]
 
 
-def test_a_procedural_sky_warns(world, export):
+def test_an_unbaked_sky_warns(world, export):
     world.feed(world.background, {0: world.add("TexSky")})
-    assert export().environment is None
+    assert export(bake="none").environment is None
     assert warned(export) == [("procedural_input", "World")]
 
 
@@ -38,17 +38,38 @@ def test_a_turned_environment_looks_as_in_cycles(scene, world, export, tmp_path,
     turned = world.add("Mapping", {0: world.add("TexCoord"), "Rotation": (0.3, -0.2, 1.1)})
     sky = world.add("TexEnvironment", {0: turned}, image=image, interpolation="Closest")
     world.feed(world.background, {0: sky, 1: 0.5})
+    paw = export_with_camera(scene, export, forward=forward)
+    assert np.isclose(*seen(scene, paw, tmp_path), rtol=0.01).mean() > 0.98
+    assert paw.environment.read() == (tmp_path / "sky.exr").read_bytes()
+
+
+@pytest.mark.parametrize("kind", ["TexSky", "TexNoise"])
+def test_a_procedural_world_becomes_the_environment(scene, world, export, tmp_path, kind):
+    sky = world.add(kind, {"Scale": 2.0, "Detail": 0.0} if kind == "TexNoise" else {})
+    world.feed(world.background, {0: sky.outputs["Color"], 1: 0.5})
+    paw = export_with_camera(scene, export, forward="-y", bake_size=256)
+    found, expected = seen(scene, paw, tmp_path)
+    assert (
+        np.isclose(found, expected, rtol=0.05, atol=0.01).mean() > 0.85 and np.ptp(expected) > 0.2
+    )
+    assert (paw.environment.width, paw.environment.height, warned(export)) == (256, 128, [])
+
+
+def export_with_camera(scene, export, **options):
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
     scene.camera.rotation_euler, scene.camera.data.angle = (1.2, 0.1, 0.7), np.pi / 2
+    return export(**options)
+
+
+def seen(scene, paw, tmp_path):
+    """The background in the camera's picture, from the file and from Cycles."""
     render, scene.world.cycles.sampling_method = scene.render, "NONE"
     render.engine, render.resolution_x, render.resolution_y = "CYCLES", 16, 16
     scene.cycles.samples, scene.cycles.filter_width, scene.cycles.use_denoising = 1, 0.01, False
     render.image_settings.file_format, render.filepath = "OPEN_EXR", str(tmp_path / "seen.exr")
     bpy.ops.render.render(write_still=True)
-    seen = np.reshape(bpy.data.images.load(render.filepath).pixels[:], (16, 16, 4))[..., :3]
-
-    paw = export(forward=forward)
+    expected = np.reshape(bpy.data.images.load(render.filepath).pixels[:], (16, 16, 4))[..., :3]
     x, y = np.meshgrid(*[(np.arange(16) + 0.5) / 8 - 1] * 2)
     rays = np.dstack((x, y, np.ones_like(x))) @ paw.node("Camera").world[:3, :3]
     rays = rays @ paw.environment_matrix
@@ -57,6 +78,6 @@ def test_a_turned_environment_looks_as_in_cycles(scene, world, export, tmp_path,
         0.5 - np.arctan2(rays[..., 2], rays[..., 0]) / (2 * np.pi),
         np.arccos(rays[..., 1]) / np.pi,
     )
-    found = texels(paw.environment)[(v * 8).astype(int), (u * 16).astype(int), :3] * paw.world_color
-    assert np.isclose(found, seen, rtol=0.01).mean() > 0.98
-    assert paw.environment.read() == (tmp_path / "sky.exr").read_bytes()
+    image = texels(paw.environment)
+    found = image[(v * image.shape[0]).astype(int), (u * image.shape[1]).astype(int), :3]
+    return found * paw.world_color, expected

@@ -78,6 +78,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
             images=shading.images,
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
+        snapshot = shading.finish(snapshot, placements)
         animation = SceneAnimation(job, placements, snapshot, changes)
         yield with_references(job, replace(snapshot, animation=animation.snapshot()), placements)
 

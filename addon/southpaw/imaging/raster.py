@@ -86,6 +86,24 @@ class Raster:
 
         return Raster(width, height, self.channels, rows, self.cost)
 
+    def with_gutters(self, grid: tuple[int, int], gutter: tuple[int, int]) -> "Raster":
+        """Repeats the edge of each of a grid of tiles, for that many texels across and down."""
+        if not any(gutter):
+            return self
+        across, down = map(_padded_tiles, (self.width, self.height), grid, gutter)
+
+        def rows(band: slice) -> Floats:
+            wanted = down[band]
+            block = self.rows(slice(wanted[0], wanted[-1] + 1))
+            return block.take(wanted - wanted[0], axis=0).take(across, axis=1)
+
+        return Raster(len(across), len(down), self.channels, rows, self.cost)
+
+
+def _padded_tiles(length: int, tiles: int, gutter: int) -> Ints:
+    """Returns the old texel for each new one along a side."""
+    return np.pad(np.arange(length).reshape(tiles, -1), ((0, 0), (gutter, gutter)), "edge").ravel()
+
 
 def _taps(old: int, new: int, nearest: bool) -> tuple[Ints, Floats]:
     """Finds the old texels (taps, new) that a box around each new one covers, and by how much."""

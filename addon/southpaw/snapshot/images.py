@@ -6,6 +6,9 @@ from ..paw.enums import ColorSpace
 from .formulas import Value, samples
 from .image_source import ImageSource
 
+LARGEST_TILED = 16384
+"""Desktop GPUs take this many pixels a side, so UDIM tiles shrink to fit."""
+
 
 @dataclass(frozen=True)
 class ComputedImage:
@@ -28,4 +31,16 @@ class ComputedImage:
         return width + 2 * self.border, height + 2 * self.border
 
 
-SnapshotImage = ImageSource | ComputedImage
+@dataclass(frozen=True)
+class PaddedTiles:
+    """An image of UDIM tiles, with each tile's edge repeated all round it."""
+
+    image: ImageSource | ComputedImage
+    grid: tuple[int, int]
+    """The columns and rows of tiles."""
+    tile_size: tuple[int, int]
+    gutter: tuple[int, int]
+    """The texels that are added on each side of a tile, across and down."""
+
+
+SnapshotImage = ImageSource | ComputedImage | PaddedTiles

@@ -75,6 +75,10 @@ class CornerMesh:
     shape_keys: tuple[ShapeKey, ...] = ()
     attributes: tuple[CornerAttribute, ...] = ()
     properties: Properties = field(default_factory=dict)
+    bake_layers: tuple[Layer, ...] = ()
+    """The attributes that only a baked material reads. The file does not hold them."""
+    texture_space: Floats | None = None
+    """(2, 3): the centre and half size of the box that a bake's Generated coordinates span."""
 
     def layers_of(self, semantic: Semantic) -> list[Layer]:
         return [layer for layer in self.layers if layer.semantic is semantic]

@@ -8,7 +8,7 @@ from ...options import Options
 from ...paw.enums import Container
 from ...paw.model import Image, Material, World
 from ...report import Code, Warnings
-from ...snapshot.images import SnapshotImage
+from ...snapshot.images import LARGEST_TILED, SnapshotImage
 from . import plain
 from .packing import BlockPacking, SourcePacking
 from .recipes import Recipe
@@ -58,7 +58,8 @@ class CookedTextures:
             self._compressor.cache.trim()
 
     def _stored(self, recipe: Recipe) -> Image:
-        size, load = _shrunk(recipe.size, self._limit), partial(self._load, recipe)
+        limit = min(self._limit, LARGEST_TILED) if any(recipe.gutter) else self._limit
+        size, load = _shrunk(recipe.size, limit), partial(self._load, recipe)
         if self._compressor:
             image = self._compressor.image(recipe, size, load)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from ...paw.enums import AlphaMode, Channel, ColorSpace, Filter
 from ...paw.material_inputs import INPUTS, Usage
@@ -11,6 +12,7 @@ from .recipes import Identities, Recipe
 
 _PACKED = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
 """These share red, green and blue as in glTF. Each has the value that fills an unused channel."""
+_EDGES = attrgetter("border", "grid", "gutter")
 
 
 class SourcePacking:
@@ -138,7 +140,7 @@ class BlockPacking(SourcePacking):
         if first is None or second is None:
             return False
         alike = replace(first, image=second.image, channel=second.channel) == second
-        return alike and self._given[first.image].border == self._given[second.image].border
+        return alike and _EDGES(self._given[first.image]) == _EDGES(self._given[second.image])
 
 
 def _cutoff(material: Material) -> float | None:

@@ -1,7 +1,7 @@
 """How to make one image of the file from Blender's images."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -10,7 +10,7 @@ from ...paw.enums import ColorSpace
 from ...paw.model import Texture
 from ...snapshot.formulas import Constant, Formula, Leaf, Sample, Value, fold, is_scalar, samples
 from ...snapshot.image_source import ImageSource
-from ...snapshot.images import ComputedImage, SnapshotImage
+from ...snapshot.images import ComputedImage, PaddedTiles, SnapshotImage
 
 _ANYWHERE = Texture(0)
 
@@ -27,6 +27,9 @@ class Recipe:
     """Values beyond 0 to 1 are kept, not clamped."""
     border: int = 0
     """Texels added all round, in which the sources count as transparent black."""
+    grid: tuple[int, int] = (1, 1)
+    gutter: tuple[int, int] = (0, 0)
+    """Each of the `grid` of tiles repeats its edge for this many texels."""
     opacity: bool = False
     """Filtering weights colours by alpha."""
     normal: bool = False
@@ -38,6 +41,8 @@ class Recipe:
 
     @classmethod
     def of(cls, image: SnapshotImage) -> "Recipe":
+        if isinstance(image, PaddedTiles):
+            return replace(cls.of(image.image), grid=image.grid, gutter=image.gutter)
         if isinstance(image, ComputedImage):
             return cls(image.color, None, image.color_space, image.hdr, image.border)
         alpha = Sample(image, _ANYWHERE, alpha=True) if image.header.alpha else None
@@ -53,11 +58,17 @@ class Recipe:
         return "+".join(source.name for source in self.sources)
 
     @cached_property
-    def size(self) -> tuple[int, int]:
-        """The width and height are the greatest among the sources, plus the border."""
+    def inner_size(self) -> tuple[int, int]:
+        """The width and height are the greatest among the sources."""
         width = max(source.header.width for source in self.sources)
         height = max(source.header.height for source in self.sources)
-        return width + 2 * self.border, height + 2 * self.border
+        return width, height
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        sides = zip(self.inner_size, self.grid, self.gutter, strict=True)
+        width, height = (side + 2 * (self.border + tiles * gutter) for side, tiles, gutter in sides)
+        return width, height
 
     @property
     def channels(self) -> int:
@@ -85,7 +96,7 @@ class Recipe:
         return color, alpha, *_RULES(self)
 
 
-_CONTENT = attrgetter("color", "alpha", "color_space")
+_CONTENT = attrgetter("color", "alpha", "color_space", "gutter")
 _RULES = attrgetter(*(field.name for field in fields(Recipe)[2:]))
 
 

@@ -20,7 +20,8 @@ def compute(recipe: Recipe, pixels: Pixels) -> Raster:
     blank = np.array([[(0.5, 0.5, 1, 1) if recipe.normal else (1, 1, 1, 1)]], np.float32)
     inputs = {
         source: Raster.decoded(blank if texels is None else texels, source.color_space)
-        .resized(width - 2 * border, height - 2 * border, recipe.nearest)
+        .resized(*recipe.inner_size, recipe.nearest)
+        .with_gutters(recipe.grid, recipe.gutter)
         .padded(border)
         for source, texels in pixels.items()
     }

@@ -1,19 +1,21 @@
 """Materials and the world, as factors and textures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
 
-from ...paw.material_inputs import INPUTS
 from ...paw.model import Material, World
 from ...snapshot.formulas import Constant
 from ...snapshot.images import SnapshotImage
+from ...snapshot.scene import Snapshot
 from ..job import Job
+from ..objects.hierarchy import Placement
 from ..objects.properties import read_properties
 from .images import Images
 from .object_inputs import Instance, ObjectInput
 from .reader import Settings
-from .readings import Reading, Source, kind_of, read
+from .readings import Reading, Source, kind_of, read, read_again
 from .world import as_world
 
 
@@ -26,47 +28,65 @@ class Shading:
     def __init__(self, job: Job) -> None:
         self._job = job
         target = "CYCLES" if job.scene.render.engine == "CYCLES" else "EEVEE"
-        sources = Images(job.scene.frame_current, job.warnings)
-        self._settings = Settings(sources, target, job.basis.unit, False)
+        sources = Images(int(job.frame), job.warnings)
+        bakes = job.options.bake == "auto" and job.options.textures != "none"
+        self._settings = Settings(sources, target, job.basis.unit, bakes)
         self._object_inputs: dict[bpy.types.Material, list[ObjectInput]] = {}
         self._indices: dict[tuple[object, ...], int] = {}
-        self._readings: list[Reading] = []
         self._world: Reading | None = None
-        self.materials: list[Material] = []
+        self.readings: list[Reading] = []
         self.images: list[SnapshotImage] = []
 
+    @property
+    def materials(self) -> list[Material]:
+        return [reading.material for reading in self.readings]
+
     def index(self, material: bpy.types.Material | None, owner: bpy.types.Object) -> int:
-        """Returns the place in `materials` of an original material as an object shows it."""
+        """Returns the place in `readings` of an original material as an object shows it."""
         if (index := self._indices.get((material,))) is not None:
             return index
         if material is None:
             return self._add((None,), Reading(None, Material()))
-        return self._variant(material, Instance(owner.original))
+        return self._variant(material, Instance(owner))
 
     def world(self) -> World:
         if (world := self._job.world) is None:
             return World()
         self._world = self._read(world, {})
         self._report(self._world)
+        if self._world.recipes:
+            from .baking.scene import bake_world  # Importing it takes as long as a small export.
+
+            self._world = bake_world(self._job, self._world, self.images)
         return as_world(self._world.material, self._job.basis)
 
+    def finish(self, snapshot: Snapshot, placements: Sequence[Placement]) -> Snapshot:
+        """Bakes what needs it. That can add UV sets and materials, and renumbers the materials."""
+        special = any(reading.recipes or reading.object_values for reading in self.readings)
+        if not special and not self._settings.images.has_tiles:
+            return snapshot
+        from .finishing import finish_materials
+
+        def variant(material: bpy.types.Material, instance: Instance) -> Reading:
+            return self.readings[self._variant(material, instance)]
+
+        snapshot, self.readings = finish_materials(
+            self._job, snapshot, placements, self.readings, variant
+        )
+        return snapshot
+
     def indices(self, material: bpy.types.Material) -> list[int]:
-        """Lists the places in `materials` of all that came from an original material."""
-        return [index for index, found in enumerate(self._readings) if found.source == material]
+        """Lists the places in `readings` of all that came from an original material."""
+        return [index for index, found in enumerate(self.readings) if found.source == material]
 
     def values(self, index: int | None, played: Source) -> dict[str, Constant]:
-        """Reads a material, or for None the world, again from a copy at any frame.
-
-        The result has each input's factor by its name, and its texture's as `<name>_transform`.
-        """
-        first = self._world if index is None else self._readings[index]
+        """Reads a material, or for None the world, again from a copy at any frame."""
+        first = self._world if index is None else self.readings[index]
         assert first
-        again = read(played, self._settings, [], first.object_values, first.animated_paths)
+        values = read_again(first, played, self._settings)
         if index is None:
-            return {"world_color": again.material.factor("emission")}
-        maps = again.material.maps.items()
-        transforms = {f"{name}_transform": sum(texture.transform, ()) for name, texture in maps}
-        return {name: again.material.factor(name) for name in INPUTS} | transforms
+            return {"world_color": values["emission"], "frozen": values["frozen"]}
+        return values
 
     def _variant(self, material: bpy.types.Material, instance: Instance) -> int:
         if material not in self._object_inputs:
@@ -80,17 +100,16 @@ class Shading:
         return self._indices[key]
 
     def _read(self, source: Source, object_values: dict[ObjectInput, Constant]) -> Reading:
-        animated_paths = None if self._job.options.clips == "none" else {}
-        return read(source, self._settings, self.images, object_values, animated_paths)
+        is_still = self._job.options.clips == "none"
+        return read(source, self._settings, self.images, object_values, None if is_still else {})
 
     def _add(self, key: tuple[object, ...], reading: Reading) -> int:
         self._report(reading)
-        material, source = reading.material, reading.source
-        if source and (properties := read_properties(source, self._job.warnings, "material")):
-            material = replace(material, properties=properties)
-        self._indices[key] = len(self.materials)
-        self._readings.append(reading)
-        self.materials.append(material)
+        source, warnings = reading.source, self._job.warnings
+        if source and (properties := read_properties(source, warnings, "material")):
+            reading = replace(reading, material=replace(reading.material, properties=properties))
+        self._indices[key] = len(self.readings)
+        self.readings.append(reading)
         return self._indices[key]
 
     def _report(self, reading: Reading) -> None:

@@ -40,6 +40,10 @@ class Images:
         self._frame, self._warnings = frame, warnings
         self._found: dict[tuple[bpy.types.Image, int, bool], Found | None] = {}
 
+    @property
+    def has_tiles(self) -> bool:
+        return any(found and found[0].grid != (1, 1) for found in self._found.values())
+
     def find(self, node: bpy.types.Node, alpha: bool) -> Found | None:
         """Finds an image node's image, with or without alpha. If it is lost, this warns."""
         image = node.image.original

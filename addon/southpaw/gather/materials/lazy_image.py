@@ -21,6 +21,8 @@ class LazyImage:
     settings: str
     """Says all else that decides the pixels."""
     pixels: Callable[[], Array | None]
+    grid: tuple[int, int] = (1, 1)
+    """The columns and rows of UDIM tiles that lie side by side in it."""
 
     @cached_property
     def digest(self) -> str:

@@ -30,6 +30,8 @@ class Factored:
 
     material: Material
     to_bake: list[str] = field(default_factory=list)
+    tangent_set: str | None = None
+    """The UV set that directions are measured on, if any of those that are not baked says so."""
 
 
 def read_material(
@@ -42,6 +44,8 @@ def read_material(
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
         return Factored(_from_viewport_settings(material))
     surface, parts = read_output(output), Factoring(reader, images)
+    if output.origin("Displacement") and material.displacement_method != "BUMP":
+        reader.lose(Code.UNSUPPORTED_SHADER, "the shape that its displacement gives")
     inputs = BLACK | dict(surface.inputs)
     inputs["alpha"], cutoff = _clipped(surface["alpha"])
     inputs["occlusion"], occlusion_strength = _weakened(inputs.get("occlusion", ONE))
@@ -70,11 +74,11 @@ def read_material(
         alpha_mode=alpha_mode,
         alpha_cutoff=0.5 if cutoff is None else cutoff,
         color_set=next(iter(parts.tints.values()), ""),
-        tangent_set=tangent_set,
+        tangent_set=tangent_set or "",
         maps=parts.maps,
         extra_maps=_labelled_textures(output, parts),
     )
-    return Factored(exact, parts.to_bake)
+    return Factored(exact, parts.to_bake, tangent_set)
 
 
 def read_output(output: Node) -> Surface:
@@ -120,7 +124,7 @@ def _from_viewport_settings(material: bpy.types.Material) -> Material:
     )
 
 
-def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str:
+def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str | None:
     """Returns the one UV set whose tangents they share. Any that needs another set is baked."""
     tangent_set = None
     for name, value in directions.items():
@@ -144,7 +148,7 @@ def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str:
             tangent_set = direction.uv_set if tangent_set is None else tangent_set
         if row.strength and name in parts.maps:
             parts.add(row, direction.strength)
-    return tangent_set or ""
+    return tangent_set
 
 
 def _labelled_textures(output: Node, parts: Factoring) -> dict[str, Texture]:

@@ -24,6 +24,7 @@ _ADVICE = {
     Code.INVALID_NUMBER: "Correct the value.",
     Code.MISSING_IMAGE: "Choose an image.",
 }
+_HEAD_ON = "baked as seen head-on, since the file cannot change with the view."
 
 
 class NeedsBake(Exception):
@@ -71,7 +72,9 @@ class Reader:
         texts = {}
         for code, (*others, last) in self._losses.items():
             lost = f"{', '.join(others)} and {last} are" if others else f"{last} is"
-            texts[code] = f"{lost} not exported. {_ADVICE[code]}"
+            is_view = code is Code.PROCEDURAL_INPUT and self.settings.bakes
+            outcome = _HEAD_ON if is_view else f"not exported. {_ADVICE[code]}"
+            texts[code] = f"{lost} {outcome}"
         return texts
 
     def object_value(self, wanted: ObjectInput) -> Constant:

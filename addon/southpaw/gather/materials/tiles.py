@@ -9,43 +9,46 @@ from ...arrays import Array, Floats
 from ...imaging.headers import Header
 from ...imaging.raster import Raster, quantized
 from ...paw.enums import ColorSpace
+from ...snapshot.images import LARGEST_TILED
 from .lazy_image import LazyImage
 
 Tiles = Mapping[tuple[int, int], LazyImage]
-"""By U and V."""
-
-_LARGEST = 16384
-"""Pixels a side that desktop GPUs take. Tiles shrink to fit."""
+"""The tiles go by U and V."""
 
 
-def tile_size(tiles: Tiles, most: float = _LARGEST) -> tuple[int, int]:
-    """That of the largest tile, unless a side of the whole would then exceed `most`."""
+def tile_size(tiles: Tiles, most: float = LARGEST_TILED) -> tuple[int, int]:
+    """Returns the size of the largest tile, unless a side of the whole would then exceed `most`."""
 
     def side(largest: int, count: int) -> int:
         return largest if count == 1 else int(min(largest, most / count))
 
-    headers, (columns, rows) = [each.header for each in tiles.values()], _grid(tiles)
-    width, height = max(each.width for each in headers), max(each.height for each in headers)
+    headers, (columns, rows) = [tile.header for tile in tiles.values()], _grid(tiles)
+    width, height = (
+        max(header.width for header in headers),
+        max(header.height for header in headers),
+    )
     return side(width, len(columns)), side(height, len(rows))
 
 
 def _grid(tiles: Tiles) -> tuple[range, range]:
-    """The U and the V of every place that the whole covers."""
+    """Returns the U and the V of every place that the whole covers."""
     us, vs = zip(*tiles, strict=True)
     return range(min(us), max(us) + 1), range(min(vs), max(vs) + 1)
 
 
 def stitch(tiles: Tiles) -> tuple[LazyImage, Floats]:
-    """The image, and the matrix (3, 3) that takes Blender's (u, v, 1) into it."""
+    """Returns the image, and the matrix (3, 3) that takes Blender's (u, v, 1) into it."""
     columns, rows = _grid(tiles)
     shift = np.array([[1, 0, 0], [0, 1, 0], [-columns.start, -rows.start, 1]])
     matrix = shift / (len(columns), len(rows), 1)
     first = next(iter(tiles.values()))
     if len(tiles) == 1:
         return first, matrix
-    headers = [each.header for each in tiles.values()]
+    headers = [tile.header for tile in tiles.values()]
     width, height = tile_size(tiles)
-    alpha, deep, hdr = map(any, zip(*((h.alpha, h.deep, h.hdr) for h in headers), strict=True))
+    alpha, deep, hdr = map(
+        any, zip(*((tile.alpha, tile.deep, tile.hdr) for tile in headers), strict=True)
+    )
     header = Header(width * len(columns), height * len(rows), alpha, deep, hdr)
     places = {
         source: np.s_[y : y + height, x : x + width]
@@ -56,8 +59,10 @@ def stitch(tiles: Tiles) -> tuple[LazyImage, Floats]:
     def content() -> bytes:
         return repr([(place, source.digest) for place, source in tiles.items()]).encode()
 
-    size, read = sum(each.file_size for each in tiles.values()), partial(_pixels, header, places)
-    return LazyImage(first.name, header, first.color_space, content, size, "tiles", read), matrix
+    size, read = sum(tile.file_size for tile in tiles.values()), partial(_pixels, header, places)
+    grid = len(columns), len(rows)
+    image = LazyImage(first.name, header, first.color_space, content, size, "tiles", read, grid)
+    return image, matrix
 
 
 def _pixels(header: Header, places: Mapping[LazyImage, tuple[slice, slice]]) -> Array | None:
@@ -70,7 +75,7 @@ def _pixels(header: Header, places: Mapping[LazyImage, tuple[slice, slice]]) -> 
 
 
 def _fitted(pixels: Array, color_space: ColorSpace, place: Array) -> Array:
-    """`pixels` with the size and type of `place`."""
+    """Gives `pixels` the size and type of `place`."""
     if pixels.shape == place.shape and pixels.dtype == place.dtype:
         return pixels
     if pixels.dtype == place.dtype and pixels.size < place.size:

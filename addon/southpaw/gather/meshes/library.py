@@ -94,7 +94,7 @@ class MeshLibrary:
         for index, entry in enumerate(self._entries):
             mesh, by_submesh = _with_merged_slots(entry)
             shown_with = [
-                (self._shading.materials[number], owner)
+                (self._shading.readings[number].material, owner)
                 for numbers, owners in entry.owners.items()
                 for number in numbers
                 for owner in owners
@@ -121,7 +121,7 @@ class MeshLibrary:
         if materials not in known.uses:
             mesh = known.mesh
             for number in materials:
-                mesh = with_named_attributes(mesh, owner, source, self._shading.materials[number])
+                mesh = with_named_attributes(mesh, owner, source, self._shading.readings[number])
             index = self._index(mesh, known.used_slots)
             self._entries[index].owners.setdefault(materials, []).append(owner.name)
             known.uses[materials] = Use(index, materials)
@@ -182,16 +182,21 @@ def _same(first: CornerMesh, second: CornerMesh) -> bool:
 
 def _labels(mesh: CornerMesh) -> list[object]:
     """Returns all of a mesh's content that is not an array."""
-    layers = [(layer.semantic, layer.name, layer.on_corners) for layer in mesh.layers]
+    layers = [
+        (layer.semantic, layer.name, layer.on_corners)
+        for layer in (*mesh.layers, *mesh.bake_layers)
+    ]
     keys = [(key.name, key.range) for key in mesh.shape_keys]
     attributes = [(item.name, item.on_corners, item.data.dtype) for item in mesh.attributes]
-    structure = mesh.normals.on_corners, mesh.triangle_slots is None
+    structure = mesh.normals.on_corners, mesh.triangle_slots is None, mesh.texture_space is None
     return [layers, keys, attributes, structure, repr(mesh.properties)]
 
 
 def _arrays(mesh: CornerMesh) -> Iterator[Array]:
     yield from (mesh.positions, mesh.normals.data, mesh.corner_vertices, mesh.triangles)
-    yield from (layer.data for layer in mesh.layers)
+    yield from (layer.data for layer in (*mesh.layers, *mesh.bake_layers))
+    if mesh.texture_space is not None:
+        yield mesh.texture_space
     yield from (attribute.data for attribute in mesh.attributes)
     if mesh.triangle_slots is not None:
         yield mesh.triangle_slots

@@ -11,20 +11,29 @@ from ...paw.model import Material
 from ...report import Code, Warnings
 from ...snapshot.meshes import CornerMesh, Layer
 from ..job import Job
+from ..materials.readings import Reading
 from .attributes import read_attribute
 
 _READS_COLORS = MaterialFlag.VERTEX_COLOR | MaterialFlag.VERTEX_ALPHA | MaterialFlag.VERTEX_EMISSION
 
 
 def with_named_attributes(
-    mesh: CornerMesh, owner: bpy.types.Object, source: bpy.types.Mesh, material: Material
+    mesh: CornerMesh, owner: bpy.types.Object, source: bpy.types.Mesh, reading: Reading
 ) -> CornerMesh:
     """An Attribute node reads UVs or colours from any attribute or vertex group of `source`."""
+    material = reading.material
     wanted = [(Semantic.UV, texture.uv_set) for texture in material.textures]
     for semantic, name in (*wanted, (Semantic.COLOR, material.color_set)):
         absent = name and name not in _names(mesh, semantic)
         if absent and (layer := read_attribute(owner, source, name, semantic)):
             mesh = replace(mesh, layers=(*mesh.layers, layer))
+    for name in reading.baked_attributes:
+        absent = all(layer.name != name for layer in (*mesh.layers, *mesh.bake_layers))
+        if absent and (layer := read_attribute(owner, source, name, Semantic.COLOR)):
+            mesh = replace(mesh, bake_layers=(*mesh.bake_layers, layer))
+    if reading.bakes_generated:
+        space = np.array([source.texspace_location, source.texspace_size])
+        mesh = replace(mesh, texture_space=space)
     return mesh
 
 
@@ -36,7 +45,10 @@ def with_layers_for_materials(
         _warn_of_missing_uvs(job.warnings, mesh, material, owner)
     for material, owner in shown_with:
         mesh = _with_missing_color(job.warnings, mesh, material, owner)
-    materials = [material for material, _ in shown_with]
+    return with_tangents_for(job, mesh, [material for material, _ in shown_with])
+
+
+def with_tangents_for(job: Job, mesh: CornerMesh, materials: Sequence[Material]) -> CornerMesh:
     tangent_sets = _tangent_sets(job.options.tangents, mesh, materials)
     return replace(mesh, tangent_sets=tangent_sets) if tangent_sets else mesh
 

@@ -45,7 +45,7 @@ def read_contents(
     contents = {}
     for number, owner in enumerate(objects):
         if number % 256 == 0:
-            job.progress(0.1 + 0.3 * number / len(objects), "Reading objects")
+            job.progress(0.1 + 0.1 * number / len(objects), "Reading objects")
         evaluated, kind = owner.evaluated_get(depsgraph), owner.type
         properties = read_properties(owner, job.warnings)
         if found := deformed.get(owner):

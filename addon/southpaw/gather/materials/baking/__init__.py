@@ -1,0 +1,1 @@
+"""Has Cycles compute the inputs that factors and images cannot hold."""

@@ -1,0 +1,85 @@
+"""Gives each face of a submesh a place of its own in a baked image."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ....arrays import Floats
+from ....paw.enums import Semantic
+from ..submeshes import Submesh
+from .coverage import Coverage
+from .meshes import BakeMesh
+
+Unwrap = Callable[[BakeMesh, float], Floats]
+
+_MARGINS = (4, 2, 1)
+"""Texels around each island. The next is tried if so many islands leave the faces little room."""
+_ENOUGH_COVERED, _LEAST_COVERED = 0.25, 0.05
+_OVERLAP_TEST_SIZE = 512
+
+
+def window(uvs: Floats) -> Floats:
+    """Returns the least and greatest corner (2, 2) of the part of UV space that an image spans."""
+    low, high = uvs.min(axis=0).astype(float), uvs.max(axis=0).astype(float)
+    if low.min() >= -1e-4 and high.max() <= 1 + 1e-4 and (high - low).prod() > 0.4:
+        return np.array([[0.0, 0.0], [1.0, 1.0]])
+    return np.array([low, np.maximum(high, low + 1e-4 * np.maximum(abs(low), 1))])
+
+
+def fitted(uvs: Floats, box: Floats) -> Floats:
+    return (uvs - box[0]) / (box[1] - box[0])
+
+
+def usable_uv_set(submesh: Submesh, size: int) -> str | None:
+    """Finds the first of the artist's sets in which no faces overlap and none is collapsed."""
+    areas = np.linalg.norm(submesh.area_vectors, axis=1)
+    for layer in submesh.mesh.layers_of(Semantic.UV):
+        uvs = submesh.uvs(layer.name)
+        uvs = fitted(uvs, window(uvs[submesh.corners]))
+        covered = submesh.uv_areas(uvs)
+        collapsed = covered * areas.sum() < 0.01 * areas * covered.sum()
+        if _LEAST_COVERED < covered.sum() < 1.001 and areas[collapsed].sum() <= 1e-3 * areas.sum():
+            coverage = Coverage(uvs[submesh.triangles], max(size, _OVERLAP_TEST_SIZE))
+            if coverage.layers.max() <= 1:
+                return layer.name
+    return None
+
+
+def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> Floats:
+    """Returns UVs (corners, 2) for the submesh, with zeros for the rest of the mesh."""
+    mesh, corners = submesh.mesh, submesh.corners
+    faces = submesh.corner_faces[corners]
+    starts = np.flatnonzero(np.diff(faces, prepend=-1))
+    vertices, positions = mesh.corner_vertices[corners].astype(np.intp), mesh.positions
+    uvs = np.zeros((len(corners), 2), np.float32)
+    margins = list(_MARGINS)
+    is_loose = np.zeros(len(faces), bool)
+    while True:
+        # A projection can fold a spiral onto itself. Such faces get vertices of their own.
+        apart = np.where(is_loose, len(positions) + is_loose.cumsum() - 1, vertices)
+        loosened = BakeMesh(np.vstack([positions, positions[vertices[is_loose]]]), apart, starts)
+        uvs[corners] = unwrap(loosened, margins[0] / size)
+        coverage = Coverage(uvs[submesh.triangles], max(size, _OVERLAP_TEST_SIZE))
+        overlapping = submesh.triangles[coverage.count(coverage.layers > 1) > 0, 0]
+        folded = np.isin(faces, submesh.corner_faces[overlapping]) & ~is_loose
+        is_loose |= folded
+        if margins[1:] and coverage.layers.mean() < _ENOUGH_COVERED:
+            del margins[0]
+        elif not folded.any():
+            return uvs
+
+
+def target_uvs(submesh: Submesh, uvs: Floats, size: int) -> Floats:
+    """Returns where Cycles draws each corner, given the UVs at which the engine will sample.
+
+    A face that misses every texel centre moves onto the nearest one, if that is free.
+    """
+    coverage, faces = Coverage(uvs[submesh.triangles], size), submesh.corner_faces
+    face_of_triangle = faces[submesh.triangles[:, 0]]
+    drawn = np.bincount(face_of_triangle, coverage.count(coverage.layers > 0))
+    centres = uvs[submesh.triangles].mean(axis=1)
+    texels = (centres * size).astype(np.intp).clip(0, size - 1)
+    missed = (drawn[face_of_triangle] == 0) & (coverage.layers[texels[:, 1], texels[:, 0]] == 0)
+    shifts = np.zeros((len(submesh.face_starts), 2))
+    shifts[face_of_triangle[missed]] = (texels[missed] + 0.5) / size - centres[missed]
+    return uvs + shifts[faces]

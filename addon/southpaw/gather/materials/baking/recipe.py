@@ -1,0 +1,111 @@
+"""Says which inputs of a material are baked together, and from which of its nodes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from ....cache import digest
+from ....paw.material_inputs import DIRECTIONS, INPUTS
+from ....snapshot.formulas import ONE, Animated, Constant, Leaf, Sample, Value, fold, leaves
+from .. import algebra
+from ..directions import TangentAngle
+from ..material import read_output
+from ..reader import Node
+from ..sockets import OutputValue
+from ..surface import read_surface
+from ..tree import Place, Scope
+from .dependencies import Dependencies, Need
+
+
+@dataclass(frozen=True, eq=False)
+class BakeRecipe:
+    values: Mapping[str, Value]
+    """The inputs by name, as formulas of the outputs that are left to Cycles."""
+    factors: Mapping[str, Constant]
+    """The animated factors that were taken out of `values`, and stay factors."""
+    scope: Scope
+    """The scope of the output node."""
+    displacement: Place | None
+    tangent_set: str | None
+    """The UV set that directions are measured on, or None for the one that is baked to."""
+    dependencies: Dependencies
+    digest: str
+
+
+def read_recipes(output: Node, names: Sequence[str], tangent_set: str | None) -> list[BakeRecipe]:
+    """Inputs that are the same everywhere get a recipe of their own, which needs only one texel."""
+    is_world = output.reader.kind == "world"
+    surface = read_surface(output, "Surface") if is_world else read_output(output)
+    values = {name: surface[name] for name in names}
+    varying = {name: values[name] for name in names if is_world or _varies(output, name, values)}
+    uniform = {name: values[name] for name in names if name not in varying}
+    return [_recipe(output, group, tangent_set) for group in (uniform, varying) if group]
+
+
+def _varies(output: Node, name: str, values: Mapping[str, Value]) -> bool:
+    dependencies = _dependencies(output, {name: values[name]})
+    return bool(dependencies.needs & (Need.UV | Need.MESH))
+
+
+def _recipe(output: Node, values: Mapping[str, Value], tangent_set: str | None) -> BakeRecipe:
+    still, factors = dict(values), {}
+    for name, value in values.items():
+        parts = algebra.factors(value)
+        animated = [part for part in parts if type(part) is Animated]
+        if animated and name not in DIRECTIONS and not INPUTS[name].strength:
+            others = (part for part in parts if type(part) is not Animated)
+            factor = reduce(algebra.product, animated, ONE)
+            assert isinstance(factor, tuple)
+            still[name], factors[name] = reduce(algebra.product, others, ONE), factor
+    dependencies = _dependencies(output, still)
+    has_directions = any(name in DIRECTIONS for name in values)
+    if has_directions and tangent_set is not None:
+        dependencies.uv_sets.add(tangent_set)
+    displacement = _displacement(output) if has_directions else None
+    formulas = [(name, name in factors, signature(value)) for name, value in still.items()]
+    key = digest(formulas, tangent_set, dependencies.description)
+    return BakeRecipe(still, factors, output.scope, displacement, tangent_set, dependencies, key)
+
+
+def _dependencies(output: Node, values: Mapping[str, Value]) -> Dependencies:
+    found, reader = Dependencies(), output.reader
+    for name, value in values.items():
+        for leaf in leaves(value):
+            if isinstance(leaf, TangentAngle):
+                found.needs |= Need.MESH | Need.GENERATED
+                if isinstance(leaf.tangent, OutputValue):
+                    found.add(reader, leaf.tangent.place, is_direction=True)
+            elif isinstance(leaf, OutputValue):
+                found.add(reader, leaf.place, name in DIRECTIONS and leaf.kind == "VECTOR")
+        if name in DIRECTIONS:
+            found.needs |= Need.UV if leaves(value) else Need.MESH | Need.ORIENTATION
+            if displacement := _displacement(output):
+                found.add(reader, displacement, is_direction=False)
+                found.needs |= Need.MESH | Need.SCALE
+    return found
+
+
+def _displacement(output: Node) -> Place | None:
+    """Cycles turns displacement into a bump of the normal."""
+    link = output.scope.links.get(output.inputs.get("Displacement"))
+    return Place(link.from_socket, output.scope) if link else None
+
+
+def signature(value: Value) -> object:
+    """Returns something that is equal for the same value in a copy of its material."""
+
+    def of_end(end: Constant | Leaf) -> object:
+        if isinstance(end, OutputValue):
+            socket, scope = end.place
+            return scope.path, socket.node.name, socket.identifier, end.kind
+        if isinstance(end, Sample):
+            return end.source.name, end.alpha
+        if isinstance(end, TangentAngle):
+            return "angle", signature(end.tangent or ())
+        return end
+
+    return fold(
+        value,
+        of_end,
+        lambda formula, parts: digest(formula.function.__name__, formula.settings, parts),
+    )

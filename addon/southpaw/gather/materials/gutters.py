@@ -1,0 +1,84 @@
+"""Keeps filtering from blending UDIM tiles that lie side by side in one image.
+
+No transform can open a gap between two tiles, so faces on several tiles get a new UV set.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Floats
+from ...paw.enums import Filter, Wrap
+from ...paw.model import Material, Texture
+from ...snapshot.formulas import samples
+from ...snapshot.images import ComputedImage, PaddedTiles, SnapshotImage
+from ...space.basis import flip_v
+from .lazy_image import LazyImage
+from .sampling import as_tuples
+from .submeshes import Submesh, unused_name
+
+_GUTTERS_IN_A_TILE = 128
+"""Images of different sizes then share a UV set, and a gutter survives down to this tile size."""
+
+
+def with_gutters(
+    material: Material, submeshes: Sequence[Submesh], images: list[SnapshotImage]
+) -> Material:
+    """Appends the padded images to `images`, and adds any new UV sets to `submeshes`."""
+    names: dict[object, str] = {}
+    meshes = [submesh.mesh for submesh in submeshes]
+
+    def padded(texture: Texture) -> Texture:
+        image = images[texture.image]
+        if texture.filter == Filter.NEAREST or (tiles := _padded(image)) is None:
+            return texture
+        transform = np.array(texture.transform) * tiles.grid
+        places = [_places(submesh, texture.uv_set, transform) for submesh in submeshes]
+        used = np.concatenate(
+            [on[part.corners] for (_, on), part in zip(places, submeshes, strict=True)]
+        )
+        if np.isnan(used).any():  # A face lies across tiles, so the painting goes on across them.
+            return texture
+        images.append(tiles)
+        share = np.divide(tiles.gutter, tiles.tile_size)
+        whole = tiles.grid * (1 + 2 * share)
+        texture = replace(texture, image=len(images) - 1, wrap=Wrap.CLAMP)
+        if (used == used[0]).all():
+            transform[2] += (2 * used[0] + 1) * share
+            return replace(texture, transform=as_tuples(transform / whole))
+        key = texture.uv_set, texture.transform, tiles.grid, *share
+        taken = [name for submesh in submeshes for name in submesh.added]
+        name = names.get(key) or unused_name("Tiles", meshes, taken)
+        names[key] = name
+        for submesh, (uvs, on_tiles) in zip(submeshes, places, strict=True):
+            submesh.added[name] = flip_v((uvs + (2 * on_tiles + 1) * share) / whole)
+        return replace(texture, uv_set=name, transform=Texture(0).transform)
+
+    return replace(
+        material,
+        maps={name: padded(texture) for name, texture in material.maps.items()},
+        extra_maps={label: padded(texture) for label, texture in material.extra_maps.items()},
+    )
+
+
+def _padded(image: SnapshotImage) -> PaddedTiles | None:
+    """Returns the image with gutters, if it is made of several tiles."""
+    if isinstance(image, PaddedTiles) or (isinstance(image, ComputedImage) and image.border):
+        return None
+    computed = isinstance(image, ComputedImage)
+    sources = [sample.source for sample in samples(image.color)] if computed else [image]
+    if not isinstance(first := sources[0], LazyImage) or first.grid == (1, 1):
+        return None
+    width, height = image.size if computed else (first.header.width, first.header.height)
+    tile = width // first.grid[0], height // first.grid[1]
+    across, down = (max(side // _GUTTERS_IN_A_TILE, 2) for side in tile)
+    return PaddedTiles(image, first.grid, tile, (across, down))
+
+
+def _places(submesh: Submesh, uv_set: str, transform: Floats) -> tuple[Floats, Floats]:
+    """Returns each corner's place in tiles, and its face's tile or NaN if it leaves that."""
+    uvs, faces = flip_v(submesh.uvs(uv_set)) @ transform[:2] + transform[2], submesh.corner_faces
+    centres = np.add.reduceat(uvs, submesh.face_starts) / np.bincount(faces)[:, None]
+    tiles = np.floor(centres)[faces]
+    return uvs, np.where(abs(uvs - tiles - 0.5) <= 0.5 + 1 / _GUTTERS_IN_A_TILE, tiles, np.nan)
