@@ -1,21 +1,31 @@
-"""Meshes with a skin or shape keys, read before either applies."""
+"""Reads meshes that have a skin or shape keys, as they are before either applies."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats, zeroed
+from ...snapshot.meshes import CornerMesh
 from ..borrow.changes import Changes
+from ..borrow.copies import Copies
 from ..job import Job
-from .approximations import moves_vertices, warn_of_simulations, warn_of_skin
-from .arrays import move_vertices, read_mesh
+from .arrays import mesh_data, move_vertices, read_mesh
 from .library import MeshLibrary, Use
+from .modifiers import (
+    after_armature,
+    changes_weights,
+    deforms_by_other_objects,
+    moves_vertices,
+    reads_other_objects,
+)
 from .morphs import MorphReader, Steps, morph_keys, morph_weights
+from .skinning import Skinning, is_posed, with_posed_values
 from .skins import Binding, deforming_rig
-from .stand_ins import Copies, kept_modifiers, needs_stand_in, shape_stand_in
+from .stand_ins import basis_mesh, kept_modifiers, make_stand_in, needs_stand_in, shape_stand_in
+from .vertex_groups import read_groups, transfer_groups
 from .weights import Skin, read_skin, skin_settings
 
 _DONE = object()
@@ -30,32 +40,33 @@ class Deformed:
     """(2, 3) in file space, as posed."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Unposed:
-    use: Use
-    skin: Skin | None
-
-
 def read_deformed(
     job: Job, objects: Iterable[bpy.types.Object], library: MeshLibrary
 ) -> dict[bpy.types.Object, Deformed]:
-    """For those of `objects` that a skin or a shape key can move."""
-    owners = [each for each in objects if deforming_rig(each) or morph_keys(each)]
+    """Reads those of `objects` that a skin or a shape key can move."""
+    owners = [owner for owner in objects if deforming_rig(owner) or morph_keys(owner)]
     if not owners:
         return {}
     with Changes() as changes:
-        reader = _Reader(job, library, Copies(job, changes))
-        stand_ins = {each: reader.copies.stand_in(each) for each in owners if needs_stand_in(each)}
-        changes.link(job, stand_ins.values())
-        kinds = {each: stand_ins.get(each) or _kind(each) for each in owners}
-        firsts = {kind: owner for owner, kind in reversed(kinds.items())}
-        work = [reader.read(e, stand_ins.get(e)) for e in owners if firsts[kinds[e]] == e]
-        _in_step(job, work)
-        unposed = {each: reader.found.get(firsts[kinds[each]]) for each in owners}
-        return {owner: _posed(job, owner, each) for owner, each in unposed.items() if each}
+        copies, identities = (
+            Copies(job, changes),
+            {owner: _identity(job, owner) for owner in owners},
+        )
+        readers: dict[object, _Reader] = {}
+        for owner, identity in identities.items():
+            if identity not in readers:
+                readers[identity] = _Reader(job, copies, owner)
+        stand_ins = (stand_in for reader in readers.values() for stand_in in reader.stand_ins)
+        changes.link(job, stand_ins)
+        _run_together(job, [reader.read(library) for reader in readers.values()])
+        return {
+            owner: Deformed(reader.use, reader.binding, morph_weights(owner), _bounds(job, owner))
+            for owner in owners
+            if (reader := readers[identities[owner]]).use
+        }
 
 
-def _in_step(job: Job, work: list[Steps[None]]) -> None:
+def _run_together(job: Job, work: list[Steps[None]]) -> None:
     """An evaluation costs as much as the scene is large, so each serves all that wait for one."""
     count = len(work)
     while work:
@@ -68,78 +79,102 @@ def _in_step(job: Job, work: list[Steps[None]]) -> None:
         work = waiting
 
 
-def _kind(owner: bpy.types.Object) -> tuple[object, ...]:
-    """Equal for copies of one character, whose mesh is then read once."""
+def _identity(job: Job, owner: bpy.types.Object) -> object:
+    """Returns what is equal for copies of one character, whose mesh is then read once."""
+    if needs_stand_in(owner):
+        return owner
     rig, materials = deforming_rig(owner), [slot.material for slot in owner.material_slots]
-    return owner.data, rig and skin_settings(owner, rig), *materials
+    settings = rig and skin_settings(
+        *(block.evaluated_get(job.depsgraph) for block in (owner, rig))
+    )
+    return owner.data, rig and rig.data, settings, *materials
 
 
-@dataclass(frozen=True)
+def _bounds(job: Job, owner: bpy.types.Object) -> Floats:
+    box = owner.evaluated_get(job.depsgraph).bound_box
+    ends = job.basis.points(zeroed(np.array([box[0][:], box[6][:]])))  # These are opposite corners.
+    ends.sort(axis=0)
+    return ends
+
+
 class _Reader:
-    job: Job
-    library: MeshLibrary
-    copies: Copies
-    found: dict[bpy.types.Object, _Unposed] = field(default_factory=dict)
+    """Reads the mesh of one object. `use` stays None if neither bones nor keys move it."""
 
-    def read(self, owner: bpy.types.Object, stand_in: bpy.types.Object | None) -> Steps[None]:
-        """Adds to `found`, if anything moves the mesh."""
-        if stand_in:
-            yield from self._read(owner, stand_in, self._evaluated(stand_in).data)
+    def __init__(self, job: Job, copies: Copies, owner: bpy.types.Object) -> None:
+        self._job, self._copies, self._owner = job, copies, owner
+        self._rig = rig = deforming_rig(owner)
+        self.use: Use | None = None
+        self.binding: Binding | None = None
+
+        later = [
+            modifier for modifier in after_armature(owner) if rig and modifier.type != "ARMATURE"
+        ]
+        # Such modifiers would fit the unposed mesh to objects that stand where the pose has them.
+        posed = later if rig and later and is_posed(self._evaluated(rig)) else []
+        self._reads_the_pose = any(map(reads_other_objects, posed))
+        self._left_out = list(filter(deforms_by_other_objects, posed))
+        self.stand_ins = (
+            [make_stand_in(copies, owner, self._left_out)] if needs_stand_in(owner) else []
+        )
+        """The first gives the mesh. The last has the weights that the armature saw."""
+        if changing := list(filter(changes_weights, later)):
+            self.stand_ins.append(make_stand_in(copies, owner, [*self._left_out, *changing]))
+
+    def read(self, library: MeshLibrary) -> Steps[None]:
+        if not self.stand_ins:
+            with basis_mesh(self._copies, self._owner) as source:
+                yield from self._read(library, source)
+        elif morph_keys(self._owner) or self._left_out:  # The copy outlasts the next evaluation.
+            yield from self._read(library, self._copies.mesh_of(self._evaluated(self.stand_ins[0])))
         else:
-            with self.copies.at_basis(owner) as source:
-                yield from self._read(owner, None, source)
+            yield from self._read(library, mesh_data(self._evaluated(self.stand_ins[0])))
 
-    def _read(
-        self, owner: bpy.types.Object, stand_in: bpy.types.Object | None, source: bpy.types.Mesh
-    ) -> Steps[None]:
+    def _read(self, library: MeshLibrary, source: bpy.types.Mesh) -> Steps[None]:
+        owner = self._owner
         if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
             return
-        skin = None
-        if rig := deforming_rig(owner):
-            groups = (self._evaluated(stand_in) if stand_in else owner).vertex_groups
-            skin = read_skin(self.job, owner, rig, source, groups, mesh.positions)
-        if not skin and not morph_keys(owner):
-            return
-        if skin:
-            mesh = replace(mesh, layers=(*mesh.layers, *skin.layers))
+        if skin := self._skin(source, mesh):
+            mesh, self.binding = replace(mesh, layers=(*mesh.layers, *skin.layers)), skin.binding
         if morph_keys(owner):
-            if stand_in:
-                source = self.copies.mesh_of(self._evaluated(stand_in))
-            morphs = MorphReader(self.job, owner, mesh, partial(_moved, source))
-            mesh = yield from (self._modified(morphs, stand_in) if stand_in else morphs).read()
-        if use := self.library.add(self._evaluated(owner), source, mesh):
-            self.found[owner] = _Unposed(use, skin)
+            mesh = yield from self._morph_reader(source, mesh).read()
+        elif not skin:
+            return
+        if self._rig and skin and self._reads_the_pose:
+            posed, rig = self._evaluated(owner), self._evaluated(self._rig)
+            matrices = Skinning(mesh, rig, skin.binding.joints).matrices(posed, rig)
+            weights = morph_weights(owner) if self._left_out else None
+            mesh = with_posed_values(mesh, source, posed, matrices, weights)
+        self.use = library.add(self._evaluated(owner), source, mesh)
 
-    def _modified(self, morphs: MorphReader, stand_in: bpy.types.Object) -> MorphReader:
+    def _skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> Skin | None:
+        if not self._rig:
+            return None
+        weighted = self._evaluated(self.stand_ins[-1]) if self.stand_ins else self._owner
+        is_separate = len(self.stand_ins) > 1
+        groups = (
+            transfer_groups(mesh_data(weighted), source) if is_separate else read_groups(source)
+        )
+        owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
+        names, limit = weighted.vertex_groups.keys(), self._job.options.influences
+        return read_skin(owner, rig, groups, names, mesh.positions, limit)
+
+    def _morph_reader(self, source: bpy.types.Mesh, mesh: CornerMesh) -> MorphReader:
+        move = partial(move_vertices, source)
+
         def reshape(positions: Floats) -> Steps[bpy.types.Mesh]:
-            shape_stand_in(stand_in, positions)
+            if not self.stand_ins:
+                return move(positions)
+            shape_stand_in(self.stand_ins[0], positions)
             yield
-            return self._evaluated(stand_in).data
+            return mesh_data(self._evaluated(self.stand_ins[0]))
 
         shaping = [
-            e for e in kept_modifiers(stand_in) if moves_vertices(e) or e.type == "TRIANGULATE"
+            modifier.type
+            for modifier in kept_modifiers(self._owner)
+            if moves_vertices(modifier) or modifier.type == "TRIANGULATE"
         ]
-        refit = None
-        if shaping and shaping[-1].type == "TRIANGULATE":
-            refit = partial(move_vertices, self.copies.mesh_of(self._evaluated(stand_in)))
-        return replace(morphs, reshape=reshape, modified=True, refit=refit)
+        refit = move if shaping[-1:] == ["TRIANGULATE"] else None
+        return MorphReader(self._job, self._owner, mesh, reshape, bool(self.stand_ins), refit)
 
     def _evaluated(self, owner: bpy.types.Object) -> bpy.types.Object:
-        return owner.evaluated_get(self.job.view_layer.depsgraph)
-
-
-def _moved(mesh: bpy.types.Mesh, positions: Floats) -> Steps[bpy.types.Mesh]:
-    """Without modifiers there is nothing to wait for."""
-    yield from ()
-    return move_vertices(mesh, positions)
-
-
-def _posed(job: Job, owner: bpy.types.Object, unposed: _Unposed) -> Deformed:
-    if skin := unposed.skin:
-        warn_of_skin(job, owner, skin)
-    else:
-        warn_of_simulations(job, owner)
-    box = owner.evaluated_get(job.view_layer.depsgraph).bound_box
-    ends = job.basis.points(zeroed(np.array([box[0][:], box[6][:]])))  # Opposite corners.
-    ends.sort(axis=0)
-    return Deformed(unposed.use, skin.binding if skin else None, morph_weights(owner), ends)
+        return owner.evaluated_get(self._job.depsgraph)

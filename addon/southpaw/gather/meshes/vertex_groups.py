@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints, Mask, ranges
+from ..buffers import read
+from .arrays import read_corner_vertices, read_positions
+from .distance import nearest_on_surface
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,29 @@ def read_groups(mesh: bpy.types.Mesh) -> Weights:
         np.array([member.group for member in members], np.intp),
         np.array([member.weight for member in members], np.float32),
     )
+
+
+def transfer_groups(source: bpy.types.Mesh, target: bpy.types.Mesh) -> Weights:
+    """Returns the vertex groups of `source` for the vertices of a mesh that was made from it."""
+    groups, count = read_groups(source), len(target.vertices)
+    if len(source.vertices) == count and np.array_equal(
+        *map(read_corner_vertices, (source, target))
+    ):
+        return groups
+    if not len(groups.values):
+        return groups
+    triangles = read(source.loop_triangles, "vertices", np.int32, 3)
+    if not len(triangles):  # A Skin modifier starts from edges, and nodes may start from points.
+        edges = read(source.edges, "vertices", np.int32, 2)
+        points = np.arange(len(source.vertices))[:, None].repeat(3, axis=1)
+        triangles = edges[:, [0, 1, 1]] if len(edges) else points
+    nearest, shares = nearest_on_surface(read_positions(target), read_positions(source), triangles)
+
+    sizes = np.bincount(groups.vertices, minlength=len(source.vertices))
+    counts = sizes[nearest.ravel()]
+    taken = groups.where(ranges((sizes.cumsum() - sizes)[nearest.ravel()], counts))
+    group_count = int(groups.keys.max()) + 1
+    entries = np.arange(count).repeat(3).repeat(counts) * group_count + taken.keys
+    distinct, places = np.unique(entries, return_inverse=True)
+    values = np.bincount(places, taken.values * shares.ravel().repeat(counts))
+    return Weights(distinct // group_count, distinct % group_count, values)

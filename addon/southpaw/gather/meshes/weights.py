@@ -1,48 +1,48 @@
-"""Vertex weights, worked out as Blender's Armature modifier does."""
+"""Works out the joints and weights of each vertex, as Blender's Armature modifier does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any
 
 import bpy
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints, Mask
 from ...paw.enums import Format, Semantic
 from ...snapshot.meshes import Layer
-from ..job import Job
+from ..skeleton import joint_names
 from .skins import Binding, binding_modifier
-from .vertex_groups import Weights, read_groups
+from .vertex_groups import Weights
 
 _LEAST_TOTAL = 1e-4
 """Blender leaves a vertex in place if its weights add up to no more than this."""
+
+_SEGMENT_IMPORTANCE = 0.05
+"""Neighbouring segments move much alike, so a blend of two counts for less than another bone."""
 
 
 @dataclass(frozen=True, slots=True)
 class Skin:
     binding: Binding
     layers: list[Layer]
-    influences: int
-    """The most that any vertex has in Blender."""
-    bendy_bone: str | None
-    """One of those that move it."""
 
 
 def read_skin(
-    job: Job,
     owner: bpy.types.Object,
     rig: bpy.types.Object,
-    mesh: bpy.types.Mesh,
-    vertex_groups: Any,
+    groups: Weights,
+    names: Sequence[str],
     positions: Floats,
+    limit: int,
 ) -> Skin | None:
-    """The joints and weights of the unposed `mesh` of `owner`. None if no bone moves it."""
-    modifier = binding_modifier(owner)
+    """Binds the unposed mesh of `owner`, whose vertex groups have these names, to the evaluated rig.
+
+    A vertex gets up to `limit` influences. The result is None if no bone moves the mesh.
+    """
+    modifier, count = binding_modifier(owner), len(positions)
     bones = [bone for bone in rig.data.bones if bone.use_deform]
-    count, groups = len(positions), read_groups(mesh)
-    names = [group.name for group in vertex_groups]
-    weights = _bone_weights(owner, rig, modifier, bones, groups, names, positions)
+    to_rig = _to_rig(owner, rig)
+    points = positions @ to_rig[:3, :3].T + to_rig[:3, 3]
+    weights = _bone_weights(modifier, bones, groups, names, points)
 
     totals = np.bincount(weights.vertices, weights.values, count)
     shares = (totals > _LEAST_TOTAL).astype(float)
@@ -54,39 +54,44 @@ def read_skin(
     weights = weights.where(weights.values > 0)
     if not len(weights.values):
         return None
-    moving = compress(bones, np.bincount(weights.keys))
-    bendy = next((bone.name for bone in moving if bone.bbone_segments > 1), None)
-    joints = [bone.name for bone in bones]
-    if shares.min() < 1:
-        weights = weights.plus(len(joints), np.arange(count), 1 - shares)
-        joints.append("")
-    layers, most = _layers(weights, count, job.options.influences)
-    return Skin(Binding(tuple(joints)), layers, most, bendy)
+    weights = weights.plus(len(bones), np.arange(count), 1 - shares)
+
+    joints_of_bones = [*map(joint_names, bones), [""]]
+    weights = _joint_weights(weights, rig, bones, joints_of_bones, points, limit)
+    joints = [name for of_bone in joints_of_bones for name in of_bone]
+    return _skin(weights, joints, count, limit)
 
 
 def skin_settings(owner: bpy.types.Object, rig: bpy.types.Object) -> tuple[object, ...]:
-    """Equal for objects that `read_skin` gives the same weights on the same mesh."""
-    modifier = binding_modifier(owner)
-    if _uses_envelopes(modifier, rig.data.bones):  # Those depend on where the object stands.
-        return (owner,)
-    names = ("use_vertex_groups", "vertex_group", "invert_vertex_group") if modifier else ()
-    return rig.data, *(getattr(modifier, name) for name in names)
+    """Returns what decides the weights, besides the data of the mesh and the armature."""
+    modifier, bones = binding_modifier(owner), rig.data.bones
+    names = ("use_vertex_groups", "use_bone_envelopes", "vertex_group", "invert_vertex_group")
+    settings = tuple(getattr(modifier, name, None) for name in names)
+    if _uses_envelopes(modifier, bones) or any(bone.bbone_segments > 1 for bone in bones):
+        return *settings, *_to_rig(owner, rig).round(5).flat
+    return settings
 
 
-def _uses_envelopes(modifier: Any, bones: Iterable[bpy.types.Bone]) -> bool:
+def _to_rig(owner: bpy.types.Object, rig: bpy.types.Object) -> Floats:
+    """Returns Blender's matrix from the mesh's space to the armature's."""
+    return np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world)
+
+
+def _uses_envelopes(
+    modifier: bpy.types.ArmatureModifier | None, bones: Iterable[bpy.types.Bone]
+) -> bool:
     multiplied = any(bone.use_envelope_multiply for bone in bones)
     return multiplied or bool(modifier and modifier.use_bone_envelopes)
 
 
 def _bone_weights(
-    owner: bpy.types.Object,
-    rig: bpy.types.Object,
-    modifier: Any,
+    modifier: bpy.types.ArmatureModifier | None,
     bones: list[bpy.types.Bone],
     groups: Weights,
-    names: list[str],
-    positions: Floats,
+    names: Sequence[str],
+    points: Floats,
 ) -> Weights:
+    """Returns the weights by the index of the bone, before they are scaled to sum to 1."""
     numbers = {bone.name: number for number, bone in enumerate(bones)}
     used = not modifier or modifier.use_vertex_groups
     bone_of_group = np.array([*(numbers.get(name, -1) if used else -1 for name in names), -1])
@@ -95,8 +100,6 @@ def _bone_weights(
 
     if not _uses_envelopes(modifier, bones):
         return weights
-    to_rig = np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world)
-    points = positions @ to_rig[:3, :3].T + to_rig[:3, 3]
     ungrouped = np.flatnonzero(np.bincount(weights.vertices, minlength=len(points)) == 0)
     for number, bone in enumerate(bones):
         if bone.use_envelope_multiply:
@@ -109,8 +112,8 @@ def _bone_weights(
 
 
 def _envelope(bone: bpy.types.Bone, points: Floats) -> Floats:
-    """1 within the bone's radius, falling to 0 over its envelope distance."""
-    head, axis = np.array(bone.head_local), np.subtract(bone.tail_local, bone.head_local)
+    """Returns 1 within the bone's radius, falling to 0 over its envelope distance."""
+    head, axis = np.array(bone.head_local), np.array(bone.tail_local - bone.head_local)
     along = ((points - head) @ axis / max(axis @ axis, 1e-20)).clip(0, 1)
     distance = np.linalg.norm(points - head - along[:, None] * axis, axis=1)
     connected = bone.parent and bone.use_connect
@@ -119,21 +122,62 @@ def _envelope(bone: bpy.types.Bone, points: Floats) -> Floats:
     return (1 - (outside / max(bone.envelope_distance, 1e-20)) ** 2).clip(min=0)
 
 
-def _layers(weights: Weights, count: int, limit: int) -> tuple[list[Layer], int]:
-    """Streams of four influences, largest first, and the most that any vertex has."""
-    weights = weights.where(np.lexsort((-weights.values, weights.vertices)))
-    counts = np.bincount(weights.vertices, minlength=count)
-    ranks = np.arange(len(weights.values)) - (counts.cumsum() - counts)[weights.vertices]
-    width = 4 if min(int(counts.max()), limit) <= 4 else 8
+def _joint_weights(
+    weights: Weights,
+    rig: bpy.types.Object,
+    bones: list[bpy.types.Bone],
+    joints_of_bones: list[list[str]],
+    points: Floats,
+    limit: int,
+) -> Weights:
+    """Divides the weight of each bendy bone between the two joints that the vertex lies between.
+
+    Where that would pass the limit, the nearer joint takes it all.
+    """
+    counts = np.array([len(names) for names in joints_of_bones])
+    places = (counts.cumsum() - counts)[weights.keys].astype(float)
+    for number in np.unique(weights.keys[counts[weights.keys] > 1]).tolist():
+        rows, locate = (
+            weights.keys == number,
+            rig.pose.bones[bones[number].name].bbone_segment_index,
+        )
+        places[rows] += [sum(locate(point)) for point in points[weights.vertices[rows]].tolist()]
+    nearer = np.rint(places).astype(np.intp)
+    farther = nearer + np.sign(places - nearer).astype(np.intp)
+    shares = np.abs(places - nearer) * weights.values
+    if shares.any():
+        both = weights.plus(farther, weights.vertices, shares * _SEGMENT_IMPORTANCE)
+        fits: Mask = _ranks(both)[len(shares) :] < limit
+        shares[shares > 0] *= fits
+    nearer_weights = Weights(weights.vertices, nearer, weights.values - shares)
+    return nearer_weights.plus(farther, weights.vertices, shares)
+
+
+def _ranks(weights: Weights) -> Ints:
+    """Returns the place of each entry among those of its vertex, from the largest down."""
+    order, counts = np.lexsort((-weights.values, weights.vertices)), np.bincount(weights.vertices)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
+    return ranks
+
+
+def _skin(weights: Weights, names: list[str], count: int, limit: int) -> Skin:
+    """Keeps the largest influences in layers of four, and lists only the joints that those use."""
+    ranks = _ranks(weights)
+    width = 4 if min(int(ranks.max()) + 1, limit) <= 4 else 8
     kept, ranks = weights.where(ranks < width), ranks[ranks < width]
-    small = kept.keys.max() <= 0xFF
+    used = np.bincount(kept.keys) > 0
+    small = np.count_nonzero(used) <= 0x100
     joints = np.zeros((count, width), np.uint8 if small else np.uint16)
     values = np.zeros((count, width))
-    joints[kept.vertices, ranks], values[kept.vertices, ranks] = kept.keys, kept.values
-    values /= values.sum(axis=1, keepdims=True)
+    joints[kept.vertices, ranks] = (used.cumsum() - 1)[kept.keys]
+    values[kept.vertices, ranks] = kept.values
+    totals = values.sum(axis=1, keepdims=True)
     layers = []
     for part in (slice(start, start + 4) for start in range(0, width, 4)):
-        form = Format.UINT8X4 if small else Format.UINT16X4
-        layers.append(Layer(Semantic.JOINTS, form, joints[:, part]))
-        layers.append(Layer(Semantic.WEIGHTS, Format.FLOAT32X4, values[:, part].astype(np.float32)))
-    return layers, int(counts.max())
+        layers += [
+            Layer(Semantic.JOINTS, Format.UINT8X4 if small else Format.UINT16X4, joints[:, part]),
+            Layer(Semantic.WEIGHTS, Format.FLOAT32X4, np.float32(values[:, part] / totals)),
+        ]
+    used_names = tuple(names[joint] for joint in used.nonzero()[0])
+    return Skin(Binding(used_names, lost_weight=1 - float(totals.min())), layers)

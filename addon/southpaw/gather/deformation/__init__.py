@@ -1,0 +1,61 @@
+"""Compares what the file gives with what Blender evaluates, wherever geometry may change.
+
+What a mesh without a skin misses is recorded, and `cook` makes morphs of it. What a skin misses,
+and what no morph can hold, gets a warning with its size.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import bpy
+
+from ...paw import model
+from ...snapshot.deformation import Deformation
+from ...snapshot.meshes import CornerMesh
+from ..clips.animation import SceneAnimation
+from ..job import Job
+from ..meshes.skins import Binding
+from ..objects.hierarchy import Placement, Role
+from ..objects.scatters import MESHED_TYPES
+from .instances import warn_of_moving_instances
+from .plain import animated_stacks, has_instances, is_plain
+from .recording import record_deformations
+from .shapes import ExportedShape
+from .skins import measure_skins
+
+
+def read_deformations(
+    job: Job,
+    animation: SceneAnimation,
+    placements: Sequence[Placement],
+    nodes: Sequence[model.Node],
+    meshes: Sequence[CornerMesh],
+    bindings: Mapping[bpy.types.Object, Binding],
+) -> list[Deformation]:
+    """A scene of plain skins, plain shape keys and still meshes is not evaluated at all."""
+    changing, drawn = animation.changing_geometry, defaultdict(list)
+    for index, (placement, node) in enumerate(zip(placements, nodes, strict=False)):
+        owner = placement.object
+        if (node.skin or node.weights or owner in changing or owner in bindings) and (
+            placement.role is Role.OBJECT and not (node.hidden and _stays_hidden(placement))
+        ):
+            drawn[owner].append(index)
+    if scattering := [
+        owner for owner in changing if has_instances(owner) and not owner.hide_render
+    ]:
+        warn_of_moving_instances(job, animation, scattering)
+
+    shapes, animated = [], animated_stacks(animation.plans, drawn)
+    for owner, own_nodes in drawn.items():
+        number, binding = nodes[own_nodes[0]].mesh, bindings.get(owner)
+        if owner.type in MESHED_TYPES and (owner in animated or not is_plain(owner, binding)):
+            mesh = None if number is None else meshes[number]
+            shapes.append(ExportedShape(job, owner, own_nodes, mesh, binding))
+    measure_skins(job, animation, [shape for shape in shapes if shape.rig])
+    return record_deformations(job, animation, [shape for shape in shapes if not shape.rig])
+
+
+def _stays_hidden(placement: Placement) -> bool:
+    """Tells whether no clip can show a hidden node, such as the cutter of a Boolean."""
+    owner = placement.object
+    return placement.concealed or (owner.hide_render and not owner.animation_data)

@@ -1,0 +1,213 @@
+"""Records the meshes whose vertices move in a clip, as densely as their motion needs."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...arrays import Floats
+from ...report import Code
+from ...snapshot.deformation import Deformation, DeformedClip, Sample
+from ..clips.animation import SceneAnimation
+from ..clips.plans import ClipPlan
+from ..job import Job
+from ..meshes.modifiers import SIMULATIONS, active_modifiers
+from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
+from .shapes import Evaluated, ExportedShape, longest
+
+_FIRST_LOOK = 500_000
+"""So many vertices are compared, over all clips, to find the meshes that really move."""
+_SMALLEST_MESH = 500
+"""Evaluating any mesh takes at least as long as this many vertices."""
+_FEWEST_FRAMES = 6
+_NOTICEABLE_TURN = 0.2
+"""Normals that turn by fewer radians than this are not worth a morph by themselves."""
+_MOST_NUMBERS = 1 << 28
+"""The samples of one object take at most a gigabyte."""
+_MOST_SAMPLES_A_FRAME = 24
+_SHORTEST_SPAN = 1 / 32
+"""A jump is narrowed down to this many frames."""
+
+Requests = Iterator[Sequence[float]]
+"""Work that yields the frames that it needs, and goes on once they have been sampled."""
+
+
+def record_deformations(
+    job: Job, animation: SceneAnimation, shapes: Sequence[ExportedShape]
+) -> list[Deformation]:
+    """Returns the deformation of those shapes that the file would otherwise miss."""
+    recordings = {shape.owner: _Recording(job, shape) for shape in shapes}
+    for plan, owners in clips_that_change(animation, list(recordings)):
+        updated = updated_geometry(animation, plan, owners)
+        work = sum(max(recordings[owner].shape.vertex_count, _SMALLEST_MESH) for owner in updated)
+        count = max(_FIRST_LOOK // max(work * len(animation.plans), 1), _FEWEST_FRAMES)
+        first_look = sorted({*spread_frames(plan, count), *key_frames(plan, count)})
+        clips = [
+            _ClipRecording(recordings[owner], plan, first_look if owner in updated else None)
+            for owner in owners
+        ]
+        _play(job, animation, plan, clips)
+    found = (recording.deformation() for recording in recordings.values())
+    return [deformation for deformation in found if deformation]
+
+
+def _play(
+    job: Job, animation: SceneAnimation, plan: ClipPlan, clips: Sequence["_ClipRecording"]
+) -> None:
+    """Evaluates each frame once for all the meshes that ask for it."""
+    work = {clip: clip.record() for clip in clips}
+    while wanted := {
+        clip: set(frames) for clip in work if (frames := next(work[clip], None)) is not None
+    }:
+        frames = sorted(set().union(*wanted.values()))
+        owners = [clip.shape.owner for clip in wanted]
+        for frame, evaluated in zip(frames, animation.play(plan, owners, frames), strict=False):
+            job.progress(0.4, f"Recording deformation in {plan.name}")
+            for clip in [clip for clip in wanted if frame in wanted[clip]]:
+                if not clip.take(frame, evaluated):
+                    del wanted[clip], work[clip]
+            if not wanted:
+                break
+
+
+class _Recording:
+    """Collects the samples of one object over all clips."""
+
+    def __init__(self, job: Job, shape: ExportedShape) -> None:
+        self.job, self.shape = job, shape
+        self.clips: list[DeformedClip] = []
+        self.missed = 0.0
+        self.values_changed = False
+        mesh = shape.mesh
+        rows = (len(mesh.positions), len(mesh.normals.data)) if mesh else (0, 0)
+        self.room = _MOST_NUMBERS // (3 * sum(rows) + 1)
+        """How many more samples fit."""
+        # Without shape keys, the file's mesh is the one of the stored pose.
+        stored = shape.sample(shape.stored()) if mesh and mesh.shape_keys else None
+        self.samples = [stored or Sample(*(np.zeros((count, 3), np.float32) for count in rows))]
+        if mesh and mesh.shape_keys and not stored:
+            self.warn_of_topology("on the stored frame")
+
+    def warn_of_topology(self, when: str) -> None:
+        """An object gets one warning, and none if one of its shape keys has had it."""
+        name, warnings = self.shape.owner.name, self.job.warnings
+        text = (
+            f"its faces change {when}, which morphs cannot do, so the file keeps one set of faces "
+            "there. Keep the topology fixed, or switch between objects."
+        )
+        if not any(found.subject == name and "faces" in found.message for found in warnings):
+            warnings.add(Code.UNSUPPORTED_ANIMATION, name, text)
+
+    def deformation(self) -> Deformation | None:
+        shape = self.shape
+        if not self.clips and longest(self.samples[0].positions) <= shape.tolerance.distance:
+            return None
+        name, tolerance = shape.owner.name, shape.tolerance
+        return Deformation(name, shape.nodes, self.samples, self.clips, tolerance, self.missed)
+
+
+class _ClipRecording:
+    """Samples one object in one clip.
+
+    The clip is cut into spans, each with a sample in its middle, and played as a parabola through
+    the three. A span is halved until that is close enough.
+    """
+
+    def __init__(
+        self, recording: _Recording, plan: ClipPlan, first_look: Sequence[float] | None
+    ) -> None:
+        """`first_look` is None if Blender holds the geometry still throughout the clip."""
+        self._recording, self._plan, self._first_look = recording, plan, first_look
+        self.shape = recording.shape
+        self._samples: dict[float, Sample] = {}
+        frames = first_look or [plan.start]
+        self._value_frames = {frames[len(frames) // 3], frames[len(frames) // 2], frames[-1]}
+
+    def take(self, frame: float, evaluated: Evaluated) -> bool:
+        """Samples a frame, and tells whether the mesh still has its faces."""
+        recording = self._recording
+        if (sample := self.shape.sample(evaluated)) is None:
+            recording.warn_of_topology(f"in the clip {self._plan.name!r}")
+            return False
+        self._samples[frame] = sample
+        if frame in self._value_frames and not recording.values_changed:
+            recording.values_changed = self.shape.warn_of_changed_values(evaluated)
+        return True
+
+    def record(self) -> Requests:
+        plan, stored = self._plan, self._recording.samples[0]
+        yield self._first_look or [plan.start]
+        if all(self._are_alike(sample, stored) for sample in self._samples.values()):
+            return
+        if self._first_look is None:
+            self._keep([plan.start])
+            return
+        room = max(self._recording.room, 16)
+        step = 2 ** max(math.ceil(math.log2(plan.frame_count / room)), 0)
+        keys = whole_frames(plan, 2 * step if step > 1 else 1)
+        yield self._missing(keys)
+        room = min(room, int(_MOST_SAMPLES_A_FRAME * plan.frame_count))
+        keys += yield from self._refine(list(pairwise(keys)), room)
+        self._keep(sorted(keys))
+
+    def _refine(
+        self, spans: list[tuple[float, float]], room: int
+    ) -> Generator[Sequence[float], None, list[float]]:
+        """Samples the middles of the spans, and returns the frames at which it halved any."""
+        samples, tolerance = self._samples, self.shape.tolerance.distance
+        # A simulation has nothing of its own between whole frames.
+        shortest = 2 if self._is_simulated() else _SHORTEST_SPAN
+        for start, end in spans:
+            if longest(samples[start].positions - samples[end].positions) == 0:
+                samples.setdefault((start + end) / 2, samples[start])
+        expected: dict[tuple[float, float], Floats | None] = dict.fromkeys(spans)
+        cuts: list[float] = []
+        while spans := [(start, end) for start, end in expected if end - start >= shortest]:
+            yield self._missing([(start + end) / 2 for start, end in spans])
+            halves: dict[tuple[float, float], Floats | None] = {}
+            for start, end in spans:
+                middle, guess = (start + end) / 2, expected[start, end]
+                first, centre, last = (samples[frame].positions for frame in (start, middle, end))
+                error = 2 * longest(centre - (first + last) / 2)
+                if guess is not None:
+                    error = min(error, longest(centre - guess))
+                if error <= tolerance:
+                    continue
+                if len(samples) + len(halves) > room:
+                    self._recording.missed = max(self._recording.missed, error / 2)
+                    continue
+                cuts.append(middle)
+                halves[start, middle] = (3 * first + 6 * centre - last) / 8
+                halves[middle, end] = (3 * last + 6 * centre - first) / 8
+            expected = halves
+        return cuts
+
+    def _is_simulated(self) -> bool:
+        return any(modifier.type in SIMULATIONS for modifier in active_modifiers(self.shape.owner))
+
+    def _missing(self, frames: Sequence[float]) -> list[float]:
+        return [frame for frame in frames if frame not in self._samples]
+
+    def _are_alike(self, first: Sample, second: Sample) -> bool:
+        moved = longest(first.positions - second.positions) > self.shape.tolerance.noticeable
+        return not moved and longest(first.normals - second.normals) < _NOTICEABLE_TURN
+
+    def _keep(self, keys: Sequence[float]) -> None:
+        """Hands the samples at these frames, and halfway between them, to the whole recording."""
+        recording, numbers = self._recording, dict[int, int]()
+
+        def number(frame: float) -> int:
+            if (sample := self._samples.get(frame)) is None:
+                return -1
+            if id(sample) not in numbers:
+                numbers[id(sample)] = len(recording.samples)
+                recording.samples.append(sample)
+            return numbers[id(sample)]
+
+        render = recording.job.scene.render
+        times = (np.array(keys) - self._plan.start) * render.fps_base / render.fps
+        middles = np.array([number((start + end) / 2) for start, end in pairwise(keys)], np.intp)
+        clip = DeformedClip(self._plan.index, times, np.array(list(map(number, keys))), middles)
+        recording.clips.append(clip)
+        recording.room -= len(numbers)

@@ -1,0 +1,107 @@
+"""Poses a skinned mesh as an engine does, and takes a pose back out of one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...arrays import Floats, Matrices
+from ...snapshot.meshes import CornerMesh, Deltas
+from ...space.transform import inverses, is_flat
+from ..buffers import read
+from ..skeleton import joint_names, segment_matrices
+from .arrays import move_vertices, read_mesh, read_normals
+
+
+def is_posed(rig: bpy.types.Object) -> bool:
+    """Tells whether any deform bone of an evaluated rig is away from rest."""
+    moves = read(rig.pose.bones, "matrix_channel", np.float32, 4, 4) - np.identity(4)
+    deforming = [bone.bone.use_deform for bone in rig.pose.bones]
+    return bool(np.abs(moves[deforming]).max(initial=0) > 1e-4)
+
+
+class Skinning:
+    """Blends the joints of a rig for each vertex of a mesh, in the mesh's own space."""
+
+    def __init__(self, mesh: CornerMesh, rig: bpy.types.Object, joints: Sequence[str]) -> None:
+        self._joints, self._weights = mesh.influences()
+        bones, wanted = rig.pose.bones[:], set(joints)
+        names = ["", *(bone.name for bone in bones)]
+        self._bendy = []
+        for number, bone in enumerate(bones):
+            segments = joint_names(bone.bone)
+            if len(segments) > 1 and not wanted.isdisjoint(segments):
+                self._bendy.append(number)
+                names += segments
+        rows = {name: row for row, name in enumerate(names)}
+        self._rows = [rows[name] for name in joints]
+
+    @property
+    def has_bendy_bones(self) -> bool:
+        return bool(self._bendy)
+
+    def matrices(self, owner: bpy.types.Object, rig: bpy.types.Object) -> Matrices:
+        """Returns (vertices, 4, 4) for row vectors, from the evaluated objects."""
+        moves = read(rig.pose.bones, "matrix_channel", np.float32, 4, 4)
+        parts = [np.identity(4)[None], moves]
+        for bone in (rig.pose.bones[number] for number in self._bendy):
+            rest = segment_matrices(bone, True) @ np.array(bone.bone.matrix_local).T
+            parts.append(inverses(rest) @ segment_matrices(bone, False) @ np.array(bone.matrix).T)
+        to_rig = np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world).T[None]
+        joints = to_rig @ np.concatenate(parts)[self._rows] @ inverses(to_rig)
+        rows = joints.astype(np.float32).reshape(-1, 16).take(self._joints, axis=0)
+        return (self._weights[:, None] @ rows).reshape(-1, 4, 4)
+
+
+def transformed(positions: Floats, matrices: Matrices) -> Floats:
+    """Applies one matrix to each position."""
+    return np.einsum("vi,vij->vj", positions, matrices[:, :3, :3]) + matrices[:, 3, :3]
+
+
+def morphed(values: Floats, deltas: Sequence[Deltas], weights: Sequence[float]) -> Floats:
+    """Returns a copy of positions or normals with the weighted deltas added."""
+    result = values.copy()
+    for delta, weight in zip(deltas, weights, strict=True):
+        if weight:
+            result[delta.rows] += delta.values * weight
+    return result
+
+
+def with_posed_values(
+    mesh: CornerMesh,
+    source: bpy.types.Mesh,
+    owner: bpy.types.Object,
+    matrices: Matrices,
+    weights: Sequence[float] | None,
+) -> CornerMesh:
+    """Takes from the evaluated owner what its modifiers made of other objects in this pose.
+
+    Those are its UVs, colours and custom normals. If the shape keys' `weights` are given, they are
+    its positions too. `source` is a temporary mesh with the faces of `mesh`.
+    """
+    posed = read_mesh(owner.data, mesh.name, mesh.owner)
+    if posed is None or not has_same_faces(posed, mesh):
+        return mesh
+    layers = {(layer.semantic, layer.name): layer for layer in posed.layers}
+    kept = tuple(layers.get((layer.semantic, layer.name), layer) for layer in mesh.layers)
+    mesh, invertible = replace(mesh, layers=kept), ~is_flat(matrices)[:, None]
+    if weights is not None:
+        offsets = [key.positions for key in mesh.shape_keys]
+        unposed = np.float32(transformed(posed.positions, inverses(matrices)))
+        basis = morphed(unposed, offsets, [-weight for weight in weights])
+        positions = np.where(invertible, basis, mesh.positions)
+        normals = read_normals(move_vertices(source, positions), mesh.normals.on_corners)
+        mesh = replace(mesh, positions=positions, normals=replace(mesh.normals, data=normals))
+    if owner.data.has_custom_normals:
+        rows = mesh.corner_vertices if posed.normals.on_corners else slice(None)
+        normals = np.einsum("vij,vj->vi", matrices[rows, :3, :3], posed.normals.data)
+        still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
+        keys = tuple(replace(key, normals=still) for key in mesh.shape_keys)
+        mesh = replace(mesh, normals=replace(posed.normals, data=normals), shape_keys=keys)
+    return mesh
+
+
+def has_same_faces(first: CornerMesh, second: CornerMesh) -> bool:
+    same_count = len(first.positions) == len(second.positions)
+    return same_count and np.array_equal(first.corner_vertices, second.corner_vertices)
