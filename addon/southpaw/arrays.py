@@ -30,3 +30,10 @@ def zeroed(array: Array) -> Array:
     """Sets to 0, in place, whatever is not finite. `np.nan_to_num` is slower on small arrays."""
     array[~np.isfinite(array)] = 0
     return array
+
+
+def longest(vectors: Floats) -> float:
+    """Returns the length of the longest finite one of these vectors (..., 3)."""
+    squares = np.square(vectors).reshape(-1, 3)
+    squares = squares[:, 0] + squares[:, 1] + squares[:, 2]
+    return float(np.sqrt(zeroed(squares).max(initial=0)))

@@ -8,6 +8,7 @@ from ..report import Progress, Warnings
 from ..snapshot.scene import Snapshot
 from ..space.basis import Basis
 from .clips import cook_clips
+from .meshes.deformation import with_deformation_morphs
 from .meshes.indexed import cook_meshes
 from .skins import bind_skins
 from .textures import CookedTextures
@@ -21,7 +22,8 @@ def cook_document(
     progress: Progress,
 ) -> Document:
     """Call it while the scene is still borrowed, since fitting keys asks for more samples."""
-    clips = cook_clips(snapshot, options.clip_error, warnings, {})
+    snapshot, weight_tracks = with_deformation_morphs(snapshot, warnings)
+    clips = cook_clips(snapshot, options.clip_error, warnings, weight_tracks)
     progress(0.7, "Building meshes")
     scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
     scene_graph["nodes"] = bind_skins(snapshot, snapshot.nodes, clips)

@@ -15,6 +15,7 @@ from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
 from .clips.animation import SceneAnimation
 from .clips.bone_collections import read_bone_collections
+from .deformation import read_deformations
 from .job import Job, blender_folder
 from .materials import Shading
 from .meshes.distance import farthest
@@ -80,7 +81,9 @@ def gather(job: Job) -> Iterator[Snapshot]:
         )
         snapshot = shading.finish(snapshot, placements)
         animation = SceneAnimation(job, placements, snapshot, changes)
-        yield with_references(job, replace(snapshot, animation=animation.snapshot()), placements)
+        deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
+        snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)
+        yield with_references(job, snapshot, placements)
 
 
 def _hold_scatters(

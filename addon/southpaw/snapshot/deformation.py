@@ -45,7 +45,7 @@ class Tolerance:
     def text(self, distance: float) -> str:
         """Returns a distance as a warning states it."""
         size = distance * self.millimetres
-        return f"{size:,.0f} mm" if size >= 10 else f"{size:.2g} mm"
+        return f"{size:.0f} mm" if size >= 10 else f"{size:.2g} mm"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..paw import model
 from .clips import Animation, SkinBinding
+from .deformation import Deformation
 from .images import SnapshotImage
 from .meshes import CornerMesh, Farthest
 
@@ -24,3 +25,4 @@ class Snapshot(model.SceneGraph):
     images: Sequence[SnapshotImage]
     skins: Sequence[SkinBinding] = ()
     animation: Animation | None = None
+    deformations: Sequence[Deformation] = ()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, longest
 from ...paw import model
 from ...paw.enums import Interpolation, Motion
 from ...report import Code, Warnings
@@ -44,8 +44,12 @@ def with_deformation_morphs(
     snapshot: Snapshot, warnings: Warnings
 ) -> tuple[Snapshot, dict[int, list[model.Track]]]:
     """Returns the snapshot with morphs after the shape keys, and their tracks for each clip."""
-    meshes, nodes, tracks = list(snapshot.meshes), list(snapshot.nodes), defaultdict(list)
-    users = Counter(user.mesh for user in (*nodes, *snapshot.scatters))
+    if not snapshot.deformations:
+        return snapshot, {}
+    meshes, nodes = list(snapshot.meshes), list(snapshot.nodes)
+    tracks: dict[int, list[model.Track]] = defaultdict(list)
+    users = Counter(node.mesh for node in nodes)
+    users.update(scatter.mesh for scatter in snapshot.scatters)
     for deformation in snapshot.deformations:
         morphs = _reduce(deformation)
         _warn_of_error(warnings, deformation, morphs)
@@ -70,13 +74,13 @@ def _reduce(deformation: Deformation) -> _Morphs:
     vertices, offsets = _changing(
         [sample.positions for sample in samples], tolerance.noticeable / 20
     )
-    motion = max(_SHARE_OF_MOTION * _longest(offsets), tolerance.noticeable)
+    motion = max(_SHARE_OF_MOTION * longest(offsets), tolerance.noticeable)
     allowed = min(_SHARE_FOR_MORPHS * tolerance.distance, motion)
     weights = _principal_weights(offsets)
     deltas = np.linalg.pinv(weights) @ offsets
 
     def error_with(count: int) -> float:
-        return _longest(offsets - weights[:, :count] @ deltas[:count])
+        return longest(offsets - weights[:, :count] @ deltas[:count])
 
     count = bisect_left(
         range(weights.shape[1]), True, key=lambda count: error_with(count) <= allowed
@@ -105,12 +109,6 @@ def _changing(samples: list[Floats], least: float) -> tuple[Ints, Floats]:
     return rows, chosen.reshape(len(samples), -1)
 
 
-def _longest(vectors: Floats) -> float:
-    """Returns the greatest length of any three numbers in a row."""
-    squares = np.square(vectors.ravel())
-    return float(np.sqrt((squares[0::3] + squares[1::3] + squares[2::3]).max(initial=0)))
-
-
 def _principal_weights(values: Floats) -> Floats:
     """Returns the weight (samples, components) of each principal component, the largest first.
 
@@ -122,7 +120,7 @@ def _principal_weights(values: Floats) -> Floats:
         columns = chosen[:, part].astype(float)
         products += columns @ columns.T
     energies, vectors = np.linalg.eigh(products)
-    count = min(np.count_nonzero(energies > energies[-1] * 1e-11), MAX_MORPHS)
+    count = min(int((energies > energies[-1] * 1e-11).sum()), MAX_MORPHS)
     vectors = vectors[:, ::-1][:, :count]
     if len(chosen) < len(values):
         parts = chunks(values.shape[1], 4096)

@@ -1,7 +1,7 @@
 """Chooses the frames on which geometry is compared, and asks Blender which geometry changes."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 import bpy
@@ -64,16 +64,17 @@ def updated_geometry(
     animation: SceneAnimation, plan: ClipPlan, owners: Collection[bpy.types.Object]
 ) -> set[bpy.types.Object]:
     """Returns the objects whose geometry Blender evaluates anew on each frame of the clip."""
-    updated: set[bpy.types.ID] = set()
+    updated: set[object] = set()
 
     def note_updates(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         updated.update(update.id for update in depsgraph.updates if update.is_updated_geometry)
 
     frames = animation.play(plan, owners, (plan.end, plan.start))
     next(frames)
-    bpy.app.handlers.frame_change_post.append(note_updates)
+    handlers: list[Callable[..., None]] = bpy.app.handlers.frame_change_post
+    handlers.append(note_updates)
     try:
         evaluated = next(frames)
     finally:
-        bpy.app.handlers.frame_change_post.remove(note_updates)
+        handlers.remove(note_updates)
     return {owner for owner in owners if evaluated[owner] in updated}

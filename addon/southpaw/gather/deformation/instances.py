@@ -6,7 +6,7 @@ from itertools import islice
 import bpy
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, longest
 from ...report import Code
 from ..clips.animation import SceneAnimation
 from ..job import Job
@@ -14,7 +14,6 @@ from ..meshes.arrays import mesh_data, read_positions
 from ..meshes.tolerance import tolerance_of
 from ..objects.scatters import is_own_mesh
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry
-from .shapes import longest
 
 _FRAMES = 6
 _MOST_INSTANCES = 2000
@@ -57,10 +56,12 @@ def _instance_points(depsgraph: bpy.types.Depsgraph, owner: bpy.types.Object) ->
     They are all vertices of the first instance of each mesh, and four points of each later one.
     """
     own = (found for found in depsgraph.object_instances if found.parent == owner)
-    to_owner, seen, points = owner.matrix_world.inverted_safe(), {}, [np.zeros((0, 3))]
+    to_owner, points = owner.matrix_world.inverted_safe(), [np.zeros((0, 3))]
+    seen: dict[int, Floats] = {}
     for instance in islice(own, _MOST_INSTANCES):
         source = instance.object
-        if source.type not in {"MESH", "LIGHT"} or is_own_mesh(instance):
+        assert source
+        if source.type not in {"MESH", "LIGHT"} or (is_own_mesh(instance) and owner.type != "MESH"):
             continue
         if (local := seen.get(key := source.data.as_pointer())) is None:
             is_mesh = source.type == "MESH" and source.data.vertices

@@ -9,7 +9,8 @@ import bpy
 
 from ..clips.drivers import drivers
 from ..clips.plans import ClipPlan
-from ..meshes.modifiers import active_modifiers, after_armature, only_shades, reads_other_objects
+from ..links import active_modifiers
+from ..meshes.modifiers import after_armature, only_shades, reads_other_objects
 from ..meshes.morphs import morph_keys
 from ..meshes.skins import Binding, binding_modifier, deforming_rig
 from ..objects.hierarchy import repeats_children
@@ -29,7 +30,7 @@ _SELF_CONTAINED = {
 
 
 def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
-    """Tells whether the object's skin and shape keys hold all, unless its modifiers are animated."""
+    """Tells whether the object's skin and shape keys hold all, if no modifier is animated."""
     if owner.type != "MESH" or owner.parent_type == "LATTICE" or owner.data.animation_data:
         return False
     if owner.data.shape_keys and not owner.data.shape_keys.use_relative:

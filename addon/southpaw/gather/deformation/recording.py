@@ -6,15 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, longest
 from ...report import Code
 from ...snapshot.deformation import Deformation, DeformedClip, Sample
 from ..clips.animation import SceneAnimation
 from ..clips.plans import ClipPlan
 from ..job import Job
-from ..meshes.modifiers import SIMULATIONS, active_modifiers
+from ..links import active_modifiers
+from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
-from .shapes import Evaluated, ExportedShape, longest
+from .shapes import Evaluated, ExportedShape
 
 _FIRST_LOOK = 500_000
 """So many vertices are compared, over all clips, to find the meshes that really move."""
@@ -25,7 +26,9 @@ _NOTICEABLE_TURN = 0.2
 """Normals that turn by fewer radians than this are not worth a morph by themselves."""
 _MOST_NUMBERS = 1 << 28
 """The samples of one object take at most a gigabyte."""
-_MOST_SAMPLES_A_FRAME = 24
+_MOST_SAMPLES = 4096
+_MOST_SAMPLES_A_FRAME = 12
+"""A clip gets whichever of these two limits is greater."""
 _SHORTEST_SPAN = 1 / 32
 """A jump is narrowed down to this many frames."""
 
@@ -147,7 +150,7 @@ class _ClipRecording:
         step = 2 ** max(math.ceil(math.log2(plan.frame_count / room)), 0)
         keys = whole_frames(plan, 2 * step if step > 1 else 1)
         yield self._missing(keys)
-        room = min(room, int(_MOST_SAMPLES_A_FRAME * plan.frame_count))
+        room = min(room, max(int(_MOST_SAMPLES_A_FRAME * plan.frame_count), _MOST_SAMPLES))
         keys += yield from self._refine(list(pairwise(keys)), room)
         self._keep(sorted(keys))
 
@@ -163,6 +166,7 @@ class _ClipRecording:
                 samples.setdefault((start + end) / 2, samples[start])
         expected: dict[tuple[float, float], Floats | None] = dict.fromkeys(spans)
         cuts: list[float] = []
+        frame_count = self._plan.frame_count
         while spans := [(start, end) for start, end in expected if end - start >= shortest]:
             yield self._missing([(start + end) / 2 for start, end in spans])
             halves: dict[tuple[float, float], Floats | None] = {}
@@ -174,7 +178,9 @@ class _ClipRecording:
                     error = min(error, longest(centre - guess))
                 if error <= tolerance:
                     continue
-                if len(samples) + len(halves) > room:
+                # A few of the shortest spans are jumps, but many are noise.
+                is_noise = end - start < 2 * _SHORTEST_SPAN and len(spans) > 8 * frame_count
+                if is_noise or len(samples) + len(halves) > room:
                     self._recording.missed = max(self._recording.missed, error / 2)
                     continue
                 cuts.append(middle)

@@ -7,13 +7,14 @@ from functools import cached_property
 import bpy
 import numpy as np
 
-from ...arrays import Array, Floats, zeroed
+from ...arrays import Array, Floats, longest, zeroed
 from ...paw.enums import Semantic
 from ...report import Code
 from ...snapshot.deformation import Sample
 from ...snapshot.meshes import CornerMesh
-from ..buffers import read_cache
+from ..buffers import read
 from ..job import Job
+from ..links import active_modifiers
 from ..meshes.arrays import (
     mesh_data,
     move_vertices,
@@ -24,7 +25,6 @@ from ..meshes.arrays import (
     temporary_mesh,
 )
 from ..meshes.distance import farthest
-from ..meshes.modifiers import active_modifiers
 from ..meshes.morphs import morph_weights
 from ..meshes.skinning import Skinning, morphed, transformed
 from ..meshes.skins import Binding, deforming_rig
@@ -62,7 +62,9 @@ class ExportedShape:
         self.objects = [owner, self.rig] if self.rig else [owner]
         self.vertex_count = len(mesh.positions) if mesh else 0
         self.tolerance = tolerance_of(job, owner, mesh.positions if mesh else np.zeros((1, 3)))
-        self._triangulates = any(mod.type == "TRIANGULATE" for mod in active_modifiers(owner))
+        self._triangulates = "TRIANGULATE" in (
+            modifier.type for modifier in active_modifiers(owner)
+        )
 
     def stored(self) -> Evaluated:
         """Returns its objects in the stored pose."""
@@ -99,8 +101,8 @@ class ExportedShape:
         source = mesh_data(owner)
         positions = read_positions(source)
         if self._has_the_vertices(source):
-            return longest(zeroed(posed - positions))
-        if not len(triangles := read_cache(source.loop_triangles, "vertices", np.int32, 3)):
+            return longest(posed - positions)
+        if not len(triangles := read(source.loop_triangles, "vertices", np.int32, 3)):
             return longest(np.ptp(posed, axis=0))
         own_triangles = mesh.corner_vertices[mesh.triangles]
         return max(
@@ -145,11 +147,6 @@ class ExportedShape:
     def _has_the_faces(self, source: bpy.types.Mesh) -> bool:
         assert self.mesh
         return np.array_equal(read_corner_vertices(source), self.mesh.corner_vertices)
-
-
-def longest(vectors: Floats) -> float:
-    """Returns the length of the longest of these vectors (..., 3)."""
-    return float(np.sqrt(np.einsum("...i,...i->...", vectors, vectors).max(initial=0)))
 
 
 def _mesh_of(owner: bpy.types.Object) -> AbstractContextManager[bpy.types.Mesh | None]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from ...report import Code
 from ..clips.animation import SceneAnimation
 from ..job import Job
-from ..meshes.modifiers import SIMULATIONS, active_modifiers, after_armature, moves_vertices
+from ..links import active_modifiers
+from ..meshes.modifiers import SIMULATIONS, after_armature, moves_vertices
 from ..meshes.skinning import is_posed
 from ..meshes.skins import binding_modifier
 from .frames import clips_that_change, spread_frames
@@ -24,7 +25,7 @@ def measure_skins(job: Job, animation: SceneAnimation, shapes: Sequence[Exported
     """Warns of each skin that is not within its tolerance, in the stored pose or in a clip."""
     by_owner = {shape.owner: shape for shape in shapes}
     errors = {shape: shape.skin_error(shape.stored()) for shape in shapes}
-    rigs = {shape.rig for shape in shapes}
+    rigs = {shape.rig for shape in shapes if shape.rig}
     work = sum(shape.vertex_count for shape in shapes)
     work += _BONE_WORK * sum(len(rig.data.bones) for rig in rigs)
     frames_left = _WORK // max(work, 1)

@@ -83,7 +83,8 @@ def read_normals(mesh: bpy.types.Mesh, on_corners: bool) -> Floats:
 
 def read_corner_vertices(mesh: bpy.types.Mesh) -> Ints:
     """Returns the vertex of each corner."""
-    return read_values(mesh.attributes[".corner_vert"], "value", np.int32)
+    attribute = mesh.attributes.get(".corner_vert")  # A mesh without faces may lack it.
+    return read_values(attribute, "value", np.int32) if attribute else np.zeros(0, np.int32)
 
 
 def faces_to_corners(mesh: bpy.types.Mesh, of_faces: Array) -> Array:

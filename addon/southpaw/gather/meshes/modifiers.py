@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..clips.dependencies import modifier_links
+from ..links import active_modifiers, modifier_links
 from .skins import binding_modifier
 
 SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "EXPLODE"}
@@ -20,10 +20,6 @@ _CHANGE_WEIGHTS = {
     *("VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX", "VERTEX_WEIGHT_PROXIMITY"),
 }
 _SHADING_GROUPS = ("Smooth by Angle", "Auto Smooth")
-
-
-def active_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
-    return [modifier for modifier in owner.modifiers if modifier.show_viewport]
 
 
 def after_armature(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
@@ -50,10 +46,8 @@ def changes_weights(modifier: bpy.types.Modifier) -> bool:
 
 
 def reads_other_objects(modifier: bpy.types.Modifier) -> bool:
-    """Nodes and projectors are taken to, without looking."""
-    if modifier.type in {"NODES", "UV_PROJECT"}:
-        return not only_shades(modifier)
-    return any(modifier_links(modifier))
+    """Any other node group than those that only shade is taken to."""
+    return any(modifier_links(modifier)) and not only_shades(modifier)
 
 
 def deforms_by_other_objects(modifier: bpy.types.Modifier) -> bool:

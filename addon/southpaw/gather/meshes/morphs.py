@@ -8,16 +8,16 @@ from typing import TypeVar
 import bpy
 import numpy as np
 
-from ...arrays import Floats, zeroed
+from ...arrays import Floats, longest, zeroed
 from ...report import Code
 from ...snapshot.meshes import CornerMesh, Deltas, ShapeKey
 from ..buffers import read
 from ..job import Job
-from .arrays import read_corner_vertices, read_normals, read_positions
+from ..links import active_modifiers
+from .arrays import mesh_data, read_corner_vertices, read_normals, read_positions
+from .skinning import morphed
+from .tolerance import tolerance_of
 from .vertex_groups import Weights, read_groups
-
-_BLEND_TOLERANCE = 5e-5
-"""Of the mesh's size: 0.1 mm on a human."""
 
 _STILL_NORMAL = 1e-5
 
@@ -26,17 +26,17 @@ Steps = Generator[None, None, Result]
 """Work that yields whenever it waits for the dependency graph to be evaluated."""
 
 Reshape = Callable[[Floats], Steps[bpy.types.Mesh]]
-"""Gives the mesh that the modifiers make of these positions, valid until the next step."""
+"""Returns the mesh that the modifiers make of these positions, valid until the next step."""
 
 
 def morph_keys(owner: bpy.types.Object) -> list[bpy.types.ShapeKey]:
-    """The keys that become a mesh object's morph targets, in their order."""
+    """Returns the keys that become a mesh object's morph targets, in their order."""
     key = owner.data.shape_keys if owner.type == "MESH" else None
     return key.key_blocks[1:] if key and key.use_relative else []
 
 
 def morph_weights(owner: bpy.types.Object) -> tuple[float, ...]:
-    """The weight that each of `morph_keys` has now. Blender copies driven values to them."""
+    """Returns the weight of each of `morph_keys`. Blender copies driven values to them."""
     keys = morph_keys(owner)
     if owner.show_only_shape_key:
         return tuple(float(key == owner.active_shape_key and not key.mute) for key in keys)
@@ -44,7 +44,7 @@ def morph_weights(owner: bpy.types.Object) -> tuple[float, ...]:
 
 
 def key_positions(key: bpy.types.ShapeKey) -> Floats:
-    """(vertices, 3)."""
+    """Returns (vertices, 3)."""
     return read(key.points, "co", np.float32, 3)
 
 
@@ -61,7 +61,7 @@ class MorphReader:
     """Moves the vertices of `mesh` itself; given where keys might only turn its diagonals."""
 
     def read(self) -> Steps[CornerMesh]:
-        """The mesh with its shape keys."""
+        """Returns the mesh with its shape keys."""
         basis = key_positions(self.owner.data.shape_keys.reference_key)
         weights = morph_weights(self.owner)
         keys, now, halfway = [], basis.copy(), basis.copy()
@@ -76,8 +76,8 @@ class MorphReader:
         return replace(self.mesh, shape_keys=tuple(keys))
 
     def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
-        """How far each key moves the unmodified mesh, at a value of 1."""
-        groups: Callable[[], Weights] = cache(lambda: read_groups(self.owner.data))
+        """Yields how far each key moves the unmodified mesh, at a value of 1."""
+        groups: Callable[[], Weights] = cache(lambda: read_groups(mesh_data(self.owner)))
         first = self.owner.data.shape_keys.reference_key
         for key in morph_keys(self.owner):
             start = basis if key.relative_key == first else key_positions(key.relative_key)
@@ -97,9 +97,8 @@ class MorphReader:
             return empty
         shaped = yield from self._shaped(positions, f"shape key {key.name!r}")
         if shaped is None:
-            names = ", ".join(each.name for each in self.owner.modifiers if each.show_viewport)
             self._warn(
-                f"shape key {key.name!r} changes which faces the modifiers ({names}) make, so it "
+                f"shape key {key.name!r} changes which faces {self._modifiers()} make, so it "
                 "moves nothing. Keep merged vertices together in the key, or apply the modifiers."
             )
             return empty
@@ -111,7 +110,7 @@ class MorphReader:
         )
 
     def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
-        """What the modifiers make of these positions, unless that has other faces than `mesh`."""
+        """Returns what the modifiers make of these positions, unless that has other faces."""
         shaped = yield from self.reshape(positions)
         if len(shaped.vertices) != len(self.mesh.positions):
             return None
@@ -132,21 +131,24 @@ class MorphReader:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
         base, error = self.mesh.positions, 0.0
         for positions, weights in blends:
-            blended = base.copy()
-            for key, weight in zip(keys, weights, strict=True):
-                blended[key.positions.rows] += key.positions.values * weight
+            blended = morphed(base, [key.positions for key in keys], weights)
             shaped = yield from self._shaped(positions, "a blend of its shape keys")
             if shaped is None:
-                self._warn("a blend of its shape keys changes which faces the modifiers make.")
+                self._warn(
+                    f"a blend of its shape keys changes which faces {self._modifiers()} make."
+                )
                 return
-            error = max(error, np.abs(read_positions(shaped) - blended).max())
-        if error > _BLEND_TOLERANCE * np.ptp(base, axis=0).max():
-            names = ", ".join(each.name for each in self.owner.modifiers if each.show_viewport)
-            size = error * max(self.owner.matrix_world.to_scale()) * self.job.basis.unit * 1000
+            error = max(error, longest(read_positions(shaped) - blended))
+        tolerance = tolerance_of(self.job, self.owner, base)
+        if error > tolerance.distance:
             self._warn(
-                f"its shape keys blend only approximately ({size:.2g} mm) through its modifiers "
-                f"({names}). Apply those to see what an engine draws."
+                f"a blend of its shape keys is {tolerance.text(error)} from what "
+                f"{self._modifiers()} make of it. Apply those to see what an engine draws."
             )
+
+    def _modifiers(self) -> str:
+        names = ", ".join(modifier.name for modifier in active_modifiers(self.owner))
+        return f"its modifiers ({names})"
 
     def _warn(self, text: str) -> None:
         self.job.warnings.add(Code.APPROXIMATE_MORPH, self.owner.name, text)

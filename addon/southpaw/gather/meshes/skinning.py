@@ -10,8 +10,8 @@ from ...arrays import Floats, Matrices
 from ...snapshot.meshes import CornerMesh, Deltas
 from ...space.transform import inverses, is_flat
 from ..buffers import read
-from ..skeleton import joint_names, segment_matrices
-from .arrays import move_vertices, read_mesh, read_normals
+from ..skeleton import JointMatrices, segment_joints
+from .arrays import mesh_data, move_vertices, read_mesh, read_normals
 
 
 def is_posed(rig: bpy.types.Object) -> bool:
@@ -26,30 +26,26 @@ class Skinning:
 
     def __init__(self, mesh: CornerMesh, rig: bpy.types.Object, joints: Sequence[str]) -> None:
         self._joints, self._weights = mesh.influences()
-        bones, wanted = rig.pose.bones[:], set(joints)
-        names = ["", *(bone.name for bone in bones)]
-        self._bendy = []
-        for number, bone in enumerate(bones):
-            segments = joint_names(bone.bone)
-            if len(segments) > 1 and not wanted.isdisjoint(segments):
-                self._bendy.append(number)
-                names += segments
-        rows = {name: row for row, name in enumerate(names)}
-        self._rows = [rows[name] for name in joints]
-
-    @property
-    def has_bendy_bones(self) -> bool:
-        return bool(self._bendy)
+        wanted = set(joints)
+        bendy = [
+            bone.name
+            for bone in rig.data.bones
+            if any(joint.name in wanted for joint in segment_joints(bone))
+        ]
+        self._reader = JointMatrices(rig, bendy)
+        rows = {joint.name: row for row, joint in enumerate(self._reader.joints)}
+        self._rows = [rows.get(name, 0) for name in joints]
+        self._unmoved = [name == "" for name in joints]
+        self._inverse_rests = inverses(
+            self._reader.read(rig, posed=False)[self._rows].astype(float)
+        )
 
     def matrices(self, owner: bpy.types.Object, rig: bpy.types.Object) -> Matrices:
         """Returns (vertices, 4, 4) for row vectors, from the evaluated objects."""
-        moves = read(rig.pose.bones, "matrix_channel", np.float32, 4, 4)
-        parts = [np.identity(4)[None], moves]
-        for bone in (rig.pose.bones[number] for number in self._bendy):
-            rest = segment_matrices(bone, True) @ np.array(bone.bone.matrix_local).T
-            parts.append(inverses(rest) @ segment_matrices(bone, False) @ np.array(bone.matrix).T)
+        moves = self._inverse_rests @ self._reader.read(rig)[self._rows]
+        moves[self._unmoved] = np.identity(4)
         to_rig = np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world).T[None]
-        joints = to_rig @ np.concatenate(parts)[self._rows] @ inverses(to_rig)
+        joints = to_rig @ moves @ inverses(to_rig)
         rows = joints.astype(np.float32).reshape(-1, 16).take(self._joints, axis=0)
         return (self._weights[:, None] @ rows).reshape(-1, 4, 4)
 
@@ -80,7 +76,7 @@ def with_posed_values(
     Those are its UVs, colours and custom normals. If the shape keys' `weights` are given, they are
     its positions too. `source` is a temporary mesh with the faces of `mesh`.
     """
-    posed = read_mesh(owner.data, mesh.name, mesh.owner)
+    posed = read_mesh(mesh_data(owner), mesh.name, mesh.owner)
     if posed is None or not has_same_faces(posed, mesh):
         return mesh
     layers = {(layer.semantic, layer.name): layer for layer in posed.layers}

@@ -22,6 +22,8 @@ class Binding:
     """What a mesh's joint numbers stand for: joints of its rig, or "" for the armature itself."""
 
     joints: tuple[str, ...]
+    lost_weight: float = 0.0
+    """The most weight that a vertex has lost to the limit on influences."""
 
 
 def armature_modifier(owner: bpy.types.Object) -> bpy.types.ArmatureModifier | None:

@@ -11,8 +11,9 @@ import bpy
 
 from ...arrays import Floats
 from ..borrow.copies import Copies
+from ..links import active_modifiers
 from .arrays import mesh_data, move_vertices
-from .modifiers import SIMULATIONS, active_modifiers
+from .modifiers import SIMULATIONS
 from .morphs import key_positions, morph_keys
 
 _LEFT_OUT = {"ARMATURE", "PARTICLE_SYSTEM", "COLLISION", *SIMULATIONS}
@@ -48,7 +49,7 @@ def make_stand_in(
 
 
 def shape_stand_in(stand_in: bpy.types.Object, positions: Floats) -> None:
-    """Shapes it through a key, which modifiers such as Corrective Smooth tell from the rest shape."""
+    """Shapes it through a key, which Corrective Smooth can tell from the rest shape."""
     keys = stand_in.data.shape_keys
     keys.key_blocks[1].points.foreach_set("co", positions.ravel())
     keys.update_tag()

@@ -29,6 +29,12 @@ class Weights:
     def where(self, chosen: Mask | Ints) -> "Weights":
         return Weights(self.vertices[chosen], self.keys[chosen], self.values[chosen])
 
+    def summed(self) -> "Weights":
+        """Returns the table with one entry for each vertex and key."""
+        key_count = int(self.keys.max(initial=0)) + 1
+        distinct, places = np.unique(self.vertices * key_count + self.keys, return_inverse=True)
+        return Weights(*np.divmod(distinct, key_count), np.bincount(places, self.values))
+
     def plus(self, keys: int | Ints, vertices: Ints, values: Floats) -> "Weights":
         """Returns the table with those of these entries that have any weight."""
         held = values > 0
@@ -53,11 +59,8 @@ def read_groups(mesh: bpy.types.Mesh) -> Weights:
 def transfer_groups(source: bpy.types.Mesh, target: bpy.types.Mesh) -> Weights:
     """Returns the vertex groups of `source` for the vertices of a mesh that was made from it."""
     groups, count = read_groups(source), len(target.vertices)
-    if len(source.vertices) == count and np.array_equal(
-        *map(read_corner_vertices, (source, target))
-    ):
-        return groups
-    if not len(groups.values):
+    same_faces = np.array_equal(read_corner_vertices(source), read_corner_vertices(target))
+    if not len(groups.values) or (same_faces and len(source.vertices) == count):
         return groups
     triangles = read(source.loop_triangles, "vertices", np.int32, 3)
     if not len(triangles):  # A Skin modifier starts from edges, and nodes may start from points.
@@ -69,8 +72,5 @@ def transfer_groups(source: bpy.types.Mesh, target: bpy.types.Mesh) -> Weights:
     sizes = np.bincount(groups.vertices, minlength=len(source.vertices))
     counts = sizes[nearest.ravel()]
     taken = groups.where(ranges((sizes.cumsum() - sizes)[nearest.ravel()], counts))
-    group_count = int(groups.keys.max()) + 1
-    entries = np.arange(count).repeat(3).repeat(counts) * group_count + taken.keys
-    distinct, places = np.unique(entries, return_inverse=True)
-    values = np.bincount(places, taken.values * shares.ravel().repeat(counts))
-    return Weights(distinct // group_count, distinct % group_count, values)
+    vertices = np.arange(count).repeat(3).repeat(counts)
+    return Weights(vertices, taken.keys, taken.values * shares.ravel().repeat(counts)).summed()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints
 from ...paw.enums import Format, Semantic
 from ...snapshot.meshes import Layer
 from ..skeleton import joint_names
@@ -34,9 +34,9 @@ def read_skin(
     positions: Floats,
     limit: int,
 ) -> Skin | None:
-    """Binds the unposed mesh of `owner`, whose vertex groups have these names, to the evaluated rig.
+    """Binds the unposed mesh of `owner`, whose vertex groups have these names, to its rig.
 
-    A vertex gets up to `limit` influences. The result is None if no bone moves the mesh.
+    Both objects are evaluated. The result is None if no bone moves the mesh.
     """
     modifier, count = binding_modifier(owner), len(positions)
     bones = [bone for bone in rig.data.bones if bone.use_deform]
@@ -57,7 +57,8 @@ def read_skin(
     weights = weights.plus(len(bones), np.arange(count), 1 - shares)
 
     joints_of_bones = [*map(joint_names, bones), [""]]
-    weights = _joint_weights(weights, rig, bones, joints_of_bones, points, limit)
+    if (counts := np.array(list(map(len, joints_of_bones)))).max() > 1:
+        weights = _joint_weights(weights, rig, bones, counts, points, limit)
     joints = [name for of_bone in joints_of_bones for name in of_bone]
     return _skin(weights, joints, count, limit)
 
@@ -126,31 +127,26 @@ def _joint_weights(
     weights: Weights,
     rig: bpy.types.Object,
     bones: list[bpy.types.Bone],
-    joints_of_bones: list[list[str]],
+    counts: Ints,
     points: Floats,
     limit: int,
 ) -> Weights:
     """Divides the weight of each bendy bone between the two joints that the vertex lies between.
 
-    Where that would pass the limit, the nearer joint takes it all.
+    Where that would pass the limit, the nearer joint takes it all. `counts` has each bone's joints.
     """
-    counts = np.array([len(names) for names in joints_of_bones])
     places = (counts.cumsum() - counts)[weights.keys].astype(float)
     for number in np.unique(weights.keys[counts[weights.keys] > 1]).tolist():
-        rows, locate = (
-            weights.keys == number,
-            rig.pose.bones[bones[number].name].bbone_segment_index,
-        )
-        places[rows] += [sum(locate(point)) for point in points[weights.vertices[rows]].tolist()]
+        bone, rows = rig.pose.bones[bones[number].name], weights.keys == number
+        located = map(bone.bbone_segment_index, points[weights.vertices[rows]].tolist())
+        places[rows] += [index + blend for index, blend in located]
     nearer = np.rint(places).astype(np.intp)
     farther = nearer + np.sign(places - nearer).astype(np.intp)
     shares = np.abs(places - nearer) * weights.values
-    if shares.any():
-        both = weights.plus(farther, weights.vertices, shares * _SEGMENT_IMPORTANCE)
-        fits: Mask = _ranks(both)[len(shares) :] < limit
-        shares[shares > 0] *= fits
-    nearer_weights = Weights(weights.vertices, nearer, weights.values - shares)
-    return nearer_weights.plus(farther, weights.vertices, shares)
+    both = weights.plus(farther, weights.vertices, shares * _SEGMENT_IMPORTANCE)
+    shares[shares > 0] *= _ranks(both)[len(shares) :] < limit
+    rest = Weights(weights.vertices, nearer, weights.values - shares)
+    return rest.plus(farther, weights.vertices, shares)
 
 
 def _ranks(weights: Weights) -> Ints:

@@ -177,7 +177,7 @@ class ScatterReader:
                 continue
             source = instance.object
             key = (owner, source.original, source.data)
-            if owner.type != "MESH" and _is_own_mesh(instance):
+            if owner.type != "MESH" and is_own_mesh(instance):
                 continue
             if (matrices := lists.get(key)) is None:
                 shown = self._shown(source, owner)
@@ -229,7 +229,7 @@ def _holds_more_than_meshes(geometry: Any) -> bool:
     return any((geometry.pointcloud, geometry.volume, geometry.grease_pencil, geometry.curves))
 
 
-def _is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
+def is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
     """Blender lists the mesh of a curve or text as an instance, but its node already has it."""
     owner = instance.parent
     return (

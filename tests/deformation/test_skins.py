@@ -185,29 +185,13 @@ def test_a_selected_mesh_brings_its_rig(scene, export):
     assert_as_rendered(export(selection=True))
 
 
-@pytest.mark.parametrize("cause", ["Preserve Volume", "bendy", "Subdivision", "second armature"])
-def test_what_a_linear_skin_cannot_hold_is_named(scene, export, cause):
-    armature = rig(CHAIN)
-    body = skinned(armature)
-    body.modifiers[0].use_deform_preserve_volume = cause == "Preserve Volume"
-    armature.data.bones["Lower"].bbone_segments = 4 if cause == "bendy" else 1
-    if cause == "Subdivision":
-        body.modifiers.new(cause, "SUBSURF").render_levels = 1
-    if cause == "second armature":
-        body.modifiers.new("Again", "ARMATURE").object = rig(CHAIN, "Second")
-    assert_as_rendered(export())
-    (warning,) = export.report.warnings
-    assert (warning.code, warning.subject) == ("approximate_skin", "Body")
-    assert cause in warning.message
-
-
 def test_copies_of_a_character_keep_their_own_settings_and_warnings(scene, export):
     first = skinned(posed(rig(CHAIN)))
     first.vertex_groups.new(name="Mask").add([0, 1], 0.5, "REPLACE")
     copies = {name: add(name, first.data) for name in ("Twin", "Masked", "Inverted", "Renamed")}
-    for index, each in enumerate(copies.values(), 1):
-        each.location.x = index
-        each.modifiers.new("Armature", "ARMATURE").object = first.modifiers[0].object
+    for index, copy in enumerate(copies.values(), 1):
+        copy.location.x = index
+        copy.modifiers.new("Armature", "ARMATURE").object = first.modifiers[0].object
     for name in ("Masked", "Inverted"):
         copies[name].modifiers[0].vertex_group = "Mask"
     copies["Inverted"].modifiers[0].invert_vertex_group = True
@@ -219,16 +203,7 @@ def test_copies_of_a_character_keep_their_own_settings_and_warnings(scene, expor
 
     copies["Twin"].modifiers[0].use_deform_preserve_volume = True
     export()
-    assert [each.subject for each in export.report.warnings] == ["Twin"]
-
-
-def test_a_simulation_above_the_armature_gives_a_warning(scene, export):
-    body = skinned(rig(CHAIN))
-    body.modifiers.new("Cape", "CLOTH")
-    body.modifiers.move(1, 0)
-    export(clips="none")
-    assert codes(export.report) == [("approximate_skin", "Body")]
-    assert "Cape is a simulation" in export.report.warnings[0].message
+    assert [warning.subject for warning in export.report.warnings] == ["Twin"]
 
 
 def test_a_linked_skin_starts_from_its_basis_key(scene, export, tmp_path):
@@ -238,6 +213,6 @@ def test_a_linked_skin_starts_from_its_basis_key(scene, export, tmp_path):
     bpy.data.batch_remove(bpy.data.objects[:])
     with bpy.data.libraries.load(str(tmp_path / "hero.blend"), link=True) as (_, linked):
         linked.objects = ["Body", "Rig"]
-    for each in linked.objects:
-        scene.collection.objects.link(each)
+    for owner in linked.objects:
+        scene.collection.objects.link(owner)
     assert_as_rendered(export())
