@@ -43,9 +43,9 @@ _EXPANDED = {"obj": "no instances"}
 _NO_SCATTER = _EXPANDED | {"fbx": "drops them"}
 
 PROP = Case("prop", "One prop, {:,} triangles", "smooth", 1_000, target=1)
-SMOOTH = Case("smooth", "Smooth mesh, {:,} triangles", "smooth", 1_000_000, 3.5, 0.5)
-FACETED = Case("faceted", "Faceted, 8 materials, {:,} triangles", "faceted", 1_000_000, 3.5, 0.5)
-MESHES = Case("meshes", "{:,} small meshes in a hierarchy", "meshes", 3_000, 12, 0.5, lacks=_FLAT)
+SMOOTH = Case("smooth", "Smooth mesh, {:,} triangles", "smooth", 1_000_000, 10, 0.5)
+FACETED = Case("faceted", "Faceted, 8 materials, {:,} triangles", "faceted", 1_000_000, 6, 0.5)
+MESHES = Case("meshes", "{:,} small meshes in a hierarchy", "meshes", 3_000, 15, 0.5, lacks=_FLAT)
 OBJECTS = Case("objects", "{:,} objects sharing 10 meshes", "objects", 20_000, lacks=_EXPANDED)
 MILLION = Case("million", "{:,} instances", "instances", 1_000_000, lacks=_NO_SCATTER)
 CHAIN = Case("chain", "One chain of {:,} parents", "chain", 900, lacks=_FLAT)
@@ -76,7 +76,7 @@ STATIC = (
         "The same with tangents",
         "faceted",
         1_000_000,
-        2,
+        4,
         0.5,
         _TANGENTS,
         _NO_TANGENTS,

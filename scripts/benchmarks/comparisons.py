@@ -115,7 +115,7 @@ def corpus(runner: Runner) -> Iterator[str]:
     failures = [sum(not result.timed for result in results) for results in (ours, theirs)]
     yield (
         f"Of {len(paths)} files, Southpaw failed on {failures[0]} and glTF on {failures[1]}. "
-        f"The median speed against glTF is {speedup(Result(1), Result(median(ratios.values())), 5)}"
+        f"The median speed against glTF is {speedup(Result(1), Result(median(ratios.values())), 4)}"
         f", and the median size {figure(median(sizes.values()))} times glTF's. "
         f"{sum(ratio < 1 for ratio in ratios.values())} files are slower than with glTF. These are "
         "the five slowest and the five largest against it.\n"

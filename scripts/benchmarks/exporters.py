@@ -15,15 +15,18 @@ from southpaw.paw import schema
 Options = Mapping[str, Any]
 """Southpaw's options, which the others match as far as they can."""
 
+_UNBAKED = {"bake": "none"}
+"""No other exporter bakes materials."""
+
 
 def _southpaw(folder: Path, options: Options) -> None:
-    southpaw.export(folder / "scene.paw", **options)
+    southpaw.export(folder / "scene.paw", **{**_UNBAKED, **options})
 
 
 def _operator(folder: Path, options: Options) -> None:
     if "southpaw" not in dir(bpy.ops.export_scene):
         southpaw.register()
-    bpy.ops.export_scene.southpaw(filepath=str(folder / "scene.paw"), **options)
+    bpy.ops.export_scene.southpaw(filepath=str(folder / "scene.paw"), **{**_UNBAKED, **options})
 
 
 def _gltf(folder: Path, options: Options) -> None:

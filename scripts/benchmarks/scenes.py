@@ -22,13 +22,17 @@ def faceted(triangles: int) -> None:
 
 
 def meshes(count: int) -> None:
-    """Each has four children, and all differ."""
+    """All differ, half are flat-shaded, and each has ten children and one of 40 materials."""
     nodes: list[Any] = []
-    material = shapes.material("Shared", 0.5)
+    materials = [shapes.material(f"Paint{index}", index / 40) for index in range(40)]
     for index in range(count):
         mesh = shapes.torus(200, thickness=0.2 + 0.2 * index / count)
-        mesh.materials.append(material)
-        nodes.append(shapes.place(f"Part{index}", mesh, nodes[(index - 1) // 4] if index else None))
+        mesh.materials.append(materials[index % len(materials)])
+        if index % 2:
+            mesh.shade_flat()
+        nodes.append(
+            shapes.place(f"Part{index}", mesh, nodes[(index - 1) // 10] if index else None)
+        )
         nodes[-1].location = (index % 4, 1, 0.5)
         nodes[-1].rotation_euler = (0, 0.1, index)
 

@@ -169,7 +169,7 @@ def test_the_released_example_scene_opens_here_and_todays_opens_there(release, t
 def test_real_files_pass_in_both_directions(release, tmp_path):
     need(CORPUS.exists(), f"the corpus at {CORPUS}")
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
-    southpaw.export_files(CORPUS, ours)
+    southpaw.export_files(CORPUS, ours, bake_size=32)
     release.evaluate(f"len(southpaw.export_files({str(CORPUS)!r}, {str(theirs)!r}).files)")
     paths = [sorted(folder.rglob("*.paw")) for folder in (ours, theirs)]
     assert len(paths[0]) == len(paths[1])
