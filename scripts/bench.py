@@ -37,6 +37,11 @@ def batch(runner: Runner) -> Iterator[str]:
     yield import_module("benchmarks.batch").run(_subfolder(runner, "batch"))
 
 
+def prefabs(runner: Runner) -> Iterator[str]:
+    """Prefabs"""
+    yield import_module("benchmarks.prefabs").run(_subfolder(runner, "prefabs"))
+
+
 def _subfolder(runner: Runner, name: str) -> Path:
     (runner.folder / name).mkdir(exist_ok=True)
     return runner.folder / name
@@ -54,6 +59,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         growth.interfaces,
         loading,
         batch,
+        prefabs,
     )
 }
 """Each one's docstring is its heading."""

@@ -157,7 +157,13 @@ def test_scripts_are_blocked_with_a_warning_for_each(tmp_path):
     blend("a.blend", script=f"open({str(tmp_path / 'ran')!r}, 'w')")
     crate = bpy.data.objects["Crate"]
     crate.driver_add("location", 0).driver.expression = "__import__('math').sqrt(81)"
-    crate.driver_add("scale", 0).driver.expression = "round(1.2 ** 2)"
+    harmless = crate.driver_add("scale", 0).driver
+    harmless.variables.new().name = "size"
+    harmless.variables[0].targets[0].id, harmless.variables[0].targets[0].data_path = (
+        crate,
+        "pass_index",
+    )
+    harmless.expression = "round(1.2**2 + sin(size * frame * pi))"
     warnings = southpaw.export_files(save("a.blend")).warnings
     assert [(warning.code, warning.subject) for warning in warnings] == [
         ("blocked_script", "setup.py"),

@@ -1,6 +1,7 @@
 """Opening a .blend in a worker, and asking what it was not let run."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -68,13 +69,26 @@ def blocked_scripts() -> list[ExportWarning]:
 
 
 def _blocked_drivers(block: bpy.types.ID) -> Iterator[str]:
-    """Blender runs harmless expressions anyway, and marks the others invalid as it meets them."""
     for owner in (block, getattr(block, "node_tree", None)):
         animation = getattr(owner, "animation_data", None)
         for curve in animation.drivers if animation else ():
-            driver = curve.driver
-            if driver.type == "SCRIPTED" and not (driver.is_valid or driver.is_simple_expression):
+            if not curve.mute and _needs_trust(curve.driver):
                 yield curve.data_path
+
+
+def _needs_trust(driver: bpy.types.Driver) -> bool:
+    """Blender runs harmless expressions anyway, and this asks its own test which those are.
+
+    `is_valid` cannot tell, since only the viewport's evaluation sets it.
+    """
+    if driver.type != "SCRIPTED" or driver.is_simple_expression:
+        return False
+    try:
+        code = compile(driver.expression.strip(), "<driver>", "eval")
+    except (SyntaxError, ValueError):
+        return False
+    names = dict.fromkeys(["self", "depsgraph", *driver.variables.keys()], 0.0)
+    return not sys.modules["_bpy"]._driver_secure_code_test(code, namespace=names)
 
 
 def _subject(block: bpy.types.ID) -> tuple[str, SubjectKind]:
