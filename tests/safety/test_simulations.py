@@ -11,7 +11,7 @@ from support.simulations import LAST_FRAME, point_caches, simulated_scene
 
 CLIPS = ["actions", "nla", "none"]
 STATES = ["played", "played to disk", "baked", "baked to disk", "hidden"]
-CHECKED = [False]
+CHECKED = [False, pytest.param(True, marks=pytest.mark.slow)]
 
 
 def prepare(scene, folder, state):

@@ -8,6 +8,7 @@ from southpaw.verify import verify
 
 class Exported:
     def __init__(self, folder, **options):
+        options = {"bake_size": 64} | options
         self.options = southpaw.Options(**options)
         self.path = folder / "verified.paw"
         self.warnings = southpaw.export(self.path, **options).warnings

@@ -192,7 +192,10 @@ def test_a_fault_is_named(damage, furnished, exported):
 def test_a_sound_file_passes_and_says_what_was_compared(furnished, exported):
     verdict = exported(tangents="always").verdict()
     assert (verdict.failures, verdict.notes) == ([], [])
-    assert "988 triangles, 1 camera, 1 light, 7 nodes, 2 materials" in verdict.summary
+    assert (
+        "988 triangles, 1 camera, 1 light, 7 nodes, 320 shaded points, 2 materials"
+        in verdict.summary
+    )
 
 
 def test_the_order_of_triangles_corners_and_instances_is_free(furnished, exported):

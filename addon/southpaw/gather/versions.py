@@ -16,6 +16,18 @@ FOLDS_CONSTANTS = bpy.app.version >= (5, 0)
 COPIES_RIGID_BODY_WORLDS = bpy.app.version >= (4, 4)
 """Before, copying a scene with rigid bodies leaks a user of each."""
 
+_PASSES = {
+    "diffuse_color": ("DiffCol", "Diffuse Color"),
+    "glossy_color": ("GlossCol", "Glossy Color"),
+    "transmission_color": ("TransCol", "Transmission Color"),
+    "emit": ("Emit", "Emission"),
+    "material_index": ("IndexMA", "Material Index"),
+    "normal": ("Normal", "Normal"),
+    "position": ("Position", "Position"),
+}
+PASS_NAMES = {switch: names[bpy.app.version >= (5, 0)] for switch, names in _PASSES.items()}
+"""The name of the render pass that each `use_pass_` switch of a view layer turns on."""
+
 Slot = Any
 """One user's share of an action. Before 4.4 an action has a single one, here called None."""
 

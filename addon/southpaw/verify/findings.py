@@ -1,9 +1,10 @@
 """What a verification finds, and which warnings excuse it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple, Self
 
 from ..report import Code, ExportWarning, SubjectKind
@@ -70,6 +71,18 @@ class Findings:
         self.checked += trial.checked
         for (excused, subject, _), (fault, when) in trial._worst.items():
             self._keep(excused, subject, fault, when)
+
+    def to_json(self) -> str:
+        faults = [(key[:2], astuple(fault), when) for key, (fault, when) in self._worst.items()]
+        return json.dumps([self.checked, faults], default=float)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        findings, (checked, faults) = cls(()), json.loads(text)
+        findings.checked.update(checked)
+        for (excused, subject), fault, when in faults:
+            findings._keep(excused, subject, Fault(*fault), when)
+        return findings
 
     def is_excused(self, excuses: Iterable[Excuse]) -> bool:
         return not self._warned.isdisjoint(excuses)

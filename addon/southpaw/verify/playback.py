@@ -22,9 +22,10 @@ from .comparison import Comparison
 from .findings import Excuse, Fault, Findings
 from .matching.motion import Motion
 from .matching.tolerances import Tolerances
-from .reference.clips import Plan
+from .reference.clips import Plan, Plans
 from .reference.drawn import read_drawn
 from .reference.render import Render
+from .reference.simulations import unbaked_bodies
 from .reference.stage import assign_all
 
 _IK_FACTOR = 20
@@ -60,17 +61,34 @@ class Playback:
         self._stored, self._meshes, self._findings = stored, meshes, stored.findings
         self._rate = stored.scope.scene.render.fps / stored.scope.scene.render.fps_base
         self._motion = Motion(stored)
-        self._tolerances = Tolerances(stored.file, getattr(stored.options, "clip_error", 1e-4))
-        self._ignored: Set[str] = frozenset()
+        self._tolerances = Tolerances(stored.file, stored.options.clip_error)
+        self._ignored: set[str] = set()
+        if stored.options.clips != "scene":
+            self._ignored = {body.name for body in unbaked_bodies(stored.scope.scene)}
         self._updated: set[bpy.types.ID] = set()
 
-    def leave_to_timeline(self, render: Render) -> None:
-        """What time alone moves has a clip of its own, and stands still in those played here."""
-        self._updated |= render.seek(self._stored.scope.frame).keys()
-        timed = render.seek(self._stored.scope.frame + 1)
-        self._ignored = {block.name for block in timed if isinstance(block, bpy.types.Object)}
+    def play_clips(self, render: Render, plans: Plans) -> Take | None:
+        """Plays the actions or NLA tracks. Returns the timeline's clip, which is played later."""
+        file, scope, timeline = self._stored.file, self._stored.scope, plans.timeline
+        unplayed, whole = {clip.name: clip for clip in file.clips}, None
+        takes = [self._take(plan, unplayed.pop(plan.name, None)) for plan in plans.clips]
+        clip = unplayed.pop(timeline.name, None) or unplayed.pop(f"{timeline.name} timeline", None)
+        if clip or self._stored.options.clips == "scene":
+            whole = self._take(replace(timeline, name=clip.name) if clip else timeline, clip)
+        elif not file.clips and timeline.frames:
+            # Whatever time alone moves needs a clip or a warning.
+            frames = sample_frames(*timeline.frames)[1::3] or [timeline.frames[0]]
+            takes.append(Take(timeline, None, file.tables["tracks"], frames))
+        for name in unplayed:
+            self._findings.add(name, Fault("the file has a clip that Blender does not"))
+        if whole and plans.clips:  # What time alone moves stands still in the other clips.
+            self._updated |= render.seek(scope.frame).keys()
+            timed = render.seek(scope.frame + 1)
+            self._ignored |= {block.name for block in timed if isinstance(block, bpy.types.Object)}
+        self.play(render, list(filter(None, takes)))
+        return whole
 
-    def take(self, plan: Plan, clip: Clip | None) -> Take | None:
+    def _take(self, plan: Plan, clip: Clip | None) -> Take | None:
         """Compares a clip's length and events, and returns what is left to play."""
         if clip is None:
             if plan.frames:
@@ -174,11 +192,8 @@ class Playback:
     def _solves_ik(self, tracks: Array) -> bool:
         rigs = {self._stored.objects[node] for node in tracks["node"].tolist()}
         bones = (bone for rig in rigs if rig and rig.pose for bone in rig.pose.bones)
-        return any(
-            constraint.type in ("IK", "SPLINE_IK")
-            for bone in bones
-            for constraint in bone.constraints
-        )
+        solvers = bpy.types.KinematicConstraint | bpy.types.SplineIKConstraint
+        return any(isinstance(solver, solvers) for bone in bones for solver in bone.constraints)
 
 
 def _independent_groups(takes: Sequence[Take]) -> Iterator[list[Take]]:

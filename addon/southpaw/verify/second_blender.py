@@ -1,4 +1,4 @@
-"""Has another Blender verify the timeline of a copy of the scene, where it may play simulations."""
+"""Has another Blender verify a copy of the scene, where it may play and spoil simulations."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import Any
@@ -15,68 +15,89 @@ import bpy
 import numpy as np
 
 from ..errors import Error
+from ..gather.borrow.animation import animated_blocks
+from ..gather.borrow.caches import all_point_caches
+from ..gather.borrow.quiet import Address, Value
 from ..gather.job import Job
 from ..options import Options
 from ..paw.read.scene import load
 from ..paw.read.tables import Tables
 from ..report import Code, ExportWarning, Warnings
-from .findings import Findings, Verdict
+from .findings import Findings
+from .reference.simulations import replayed_fluids
+from .reference.stage import assign_all
 from .session import Session
 
-_FOLDER = "SOUTHPAW_VERIFY_FOLDER"
-_START = f"""
-import importlib, json, os, sys
-with open(os.path.join(os.environ["{_FOLDER}"], "request.json"), encoding="utf-8") as file:
-    request = json.load(file)
-sys.path[:0] = request["search"]
+_START = """
+import bpy, importlib, json, os, sys
+request = json.load(sys.stdin)
+sys.path.insert(0, request["folder"])
 importlib.import_module(request["module"]).answer(request)
 os._exit(0)
 """
 
 
-def verify_timeline(file: Tables, job: Job, warnings: Sequence[ExportWarning]) -> Verdict:
-    package = Path(__file__).parents[1]
-    with tempfile.TemporaryDirectory(prefix="southpaw-") as name:
-        folder, original = Path(name), Path(bpy.data.filepath or "untitled.blend")
-        bpy.data.libraries.write(str(folder / original.name), {job.scene}, path_remap="ABSOLUTE")
-        if (
-            bpy.data.filepath
-            and (bakes := original.with_name(f"blendcache_{original.stem}")).is_dir()
-        ):
-            shutil.copytree(bakes, folder / bakes.name)
+def verify_copy(
+    file: Tables, job: Job, warnings: Sequence[ExportWarning], edits: Mapping[Address, Value]
+) -> Findings:
+    """Compares the unposed meshes and the clips. `edits` are the values that are not keyed yet."""
+    package, original = Path(__file__).parents[1], Path(bpy.data.filepath or "untitled.blend")
+    with tempfile.TemporaryDirectory(prefix="southpaw-") as folder:
+        copy, caches = Path(folder, original.name), f"blendcache_{original.stem}"
+        blocks = {job.scene, *bpy.data.actions, *bpy.data.collections}
+        bpy.data.libraries.write(str(copy), blocks, path_remap="ABSOLUTE", fake_user=True)
+        if bpy.data.filepath and original.with_name(caches).is_dir():
+            shutil.copytree(original.with_name(caches), copy.with_name(caches))
         request = {
-            "search": [str(package.parent), *sys.path],
+            "folder": str(package.parent),
             "module": f"{package.name}.verify.second_blender",
-            "blend": str(folder / original.name),
+            "blend": str(copy),
             "path": str(file.path),
             "drafts": file.drafts,
             "prefab": job.prefab and job.prefab.name_full,
-            "scene": job.scene.name,
+            "options": asdict(replace(job.options, scene=job.scene.name)),
             "layer": job.view_layer.name,
-            "options": asdict(job.options),
             "warnings": [astuple(warning) for warning in warnings],
+            "edits": [[_label(block), *place, value] for (block, *place), value in edits.items()],
         }
-        (folder / "request.json").write_text(json.dumps(request, default=str), "utf-8")
         blender = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr"]
         command = [*(blender if bpy.app.binary_path else [sys.executable, "-c"]), _START]
-        run = subprocess.run(
-            command, env=os.environ | {_FOLDER: name}, capture_output=True, check=False
-        )
-        if not (answered := folder / "verdict.json").exists():
+        text = json.dumps(request, default=os.fspath).encode()
+        run = subprocess.run(command, input=text, capture_output=True, check=False)
+        if not copy.with_suffix(".json").exists():
             cause = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise Error(f"Cannot verify: Blender failed to play the simulations. {cause}")
-        return Verdict(**json.loads(answered.read_text("utf-8")))
+            raise Error(f"Cannot verify: Blender failed on a copy of the scene. {cause}".strip())
+        return Findings.from_json(copy.with_suffix(".json").read_text("ascii"))
+
+
+def _label(block: bpy.types.ID) -> str:
+    return f"{block.id_type} {block.name_full}"
 
 
 def answer(request: dict[str, Any]) -> None:
     """Runs in the other Blender."""
-    bpy.ops.wm.open_mainfile(filepath=request["blend"], load_ui=False, use_scripts=False)
-    scene = bpy.data.scenes[request["scene"]]
+    copy = Path(request["blend"])
+    bpy.ops.wm.open_mainfile(filepath=str(copy), load_ui=False, use_scripts=False)
+    _keep_out_of_users_folders(copy.parent)
     job = Job.start(Options.parse(request["options"]), Warnings(), lambda share, step: None)
     prefab = {found.name_full: found for found in bpy.data.collections}.get(request["prefab"])
-    job = replace(job, scene=scene, view_layer=scene.view_layers[request["layer"]], prefab=prefab)
+    job = replace(job, view_layer=job.scene.view_layers[request["layer"]], prefab=prefab)
+    job.evaluate()
+    blocks = {_label(block): block for block in animated_blocks().values()}
+    edits = (edit for edit in request["edits"] if edit[0] in blocks)
+    assign_all({(blocks[label], path, index): value for label, path, index, value in edits})
     findings = Findings([ExportWarning(Code(code), *rest) for code, *rest in request["warnings"]])
     with load(Path(request["path"]), request["drafts"]) as file, np.errstate(all="ignore"):
-        Session(file, job, findings).run_simulated_timeline()
-    verdict = json.dumps(asdict(findings.verdict()))
-    Path(request["blend"]).with_name("verdict.json").write_text(verdict, "utf-8")
+        Session(file, job, findings).run_on_copy()
+    copy.with_suffix(".json").write_text(findings.to_json(), "ascii")
+
+
+def _keep_out_of_users_folders(folder: Path) -> None:
+    for cache in all_point_caches():
+        if not cache.is_baked and (cache.id_data.library or cache.use_external):
+            # Assigning these one by one would move or delete the files.
+            for name in ("use_disk_cache", "use_external"):
+                cache.point_caches.foreach_set(name, [False] * len(cache.point_caches))
+    for number, domain in enumerate(replayed_fluids()):
+        files, private = Path(bpy.path.abspath(domain.cache_directory)), folder / f"fluid{number}"
+        domain.cache_directory = str(shutil.copytree(files, private) if files.is_dir() else private)

@@ -1,109 +1,94 @@
 """Takes Blender through the stored pose and every clip, and compares the file with each."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
 import bpy
 
-from ..gather.borrow.animation import animated_values
+from ..gather.borrow.animation import animated_blocks, animated_values
 from ..gather.borrow.changes import Changes
-from ..gather.borrow.quiet import set_quietly
+from ..gather.borrow.quiet import Address, Value, set_quietly
 from ..gather.job import Job
 from ..paw.read.scene import Scene
 from ..paw.read.views import Node
 from .checks import EVERY_POSE_CHECKS, STORED_POSE_CHECKS
+from .checks.looks import check_looks
 from .checks.materials import check_materials
 from .checks.meshes import Meshes
 from .comparison import Comparison
 from .findings import Fault, Findings
+from .matching.images import Images
 from .matching.objects import match_objects
-from .playback import Playback, Take, sample_frames
+from .playback import Playback, Take
 from .reference import clips
-from .reference.actions import stop_all
+from .reference.actions import stop
 from .reference.drawn import read_drawn
 from .reference.render import Render, render
 from .reference.scope import Scope
-from .reference.simulations import simulate
+from .reference.simulations import has_unbaked_simulations, simulate
 from .reference.stage import Stage, staged
 
 
 class Session:
-    """One verification. All but `run_simulated_timeline` leave Blender's data as it was."""
+    """One verification: either `run`, or `run_stored_pose` here and `run_on_copy` elsewhere."""
 
     def __init__(self, file: Scene, job: Job, findings: Findings) -> None:
         self._file, self._job, self._findings = file, job, findings
         self._options, self._scope = job.options, Scope.of(job)
-        self._unplayed = {clip.name: clip for clip in file.clips}
         self._timeline: Take | None = None
         self.prefabs: list[tuple[bpy.types.Collection, Node]] = []
         """Each node that places a prefab, after the collection that its object instances."""
 
-    def run(self, play_timeline: bool) -> None:
+    def run(self) -> None:
+        """Compares everything, and leaves Blender's data as it was."""
         with staged(self._job, self._scope) as stage:
             with Changes() as stopped:
-                self._render(partial(self._check_stopped, stage, stopped))
-                check_materials(self._stored, self._meshes.pairs)
-            if play_timeline:
-                self._play_timeline()
-        for name in self._unplayed:
-            self._findings.add(name, Fault("the file has a clip that Blender does not"))
+                render(stage.layer, partial(self._check_stopped, stage, stopped, self._findings))
+                self._check_materials(may_unpose=True)
+            self._play_timeline(stage)
 
-    def run_simulated_timeline(self) -> None:
-        """Reports only on the timeline, after playing every simulation into the scene's caches."""
-        findings, self._findings = self._findings, self._findings.trial()
+    def run_stored_pose(self) -> dict[Address, Value]:
+        """Compares the stored pose alone, which outdates no cache. Returns the unkeyed edits."""
+
+        def check(render: Render) -> None:
+            render.seek(self._scope.frame)
+            blocks = {
+                key: block for key, block in animated_blocks().items() if key not in stage.stale
+            }
+            played = animated_values(blocks, render.depsgraph)
+            edits.update(animated_values(blocks).items() - played.items())
+            edited = {block for block, _, _ in edits}
+            set_quietly(stopped, animated_values(stage.stale, render.depsgraph))
+            stop(stopped, [key for key, block in blocks.items() if block in edited])
+            self._check_stored(stage, render, self._start(render), self._findings)
+
+        edits: dict[Address, Value] = {}
         with staged(self._job, self._scope) as stage, Changes() as stopped:
-            self._render(partial(self._check_stopped, stage, stopped))
-        self._stored = replace(self._stored, findings=findings)
-        simulate(self._scope.scene, self._scope.scene.frame_end)
-        with staged(self._job, self._scope):
-            self._play_timeline()
+            render(stage.layer, check)
+            self._check_materials(may_unpose=False)
+        return edits
 
-    def _render(self, look: Callable[[Render], None]) -> None:
-        render(self._job.evaluated_scene, self._job.view_layer, look)
+    def run_on_copy(self) -> None:
+        """Compares all but the stored pose. This plays simulations, and so spoils the scene."""
+        with staged(self._job, self._scope) as stage, Changes() as stopped:
+            render(
+                stage.layer, partial(self._check_stopped, stage, stopped, self._findings.trial())
+            )
+        if self._options.clips == "scene" and has_unbaked_simulations(self._scope.scene):
+            simulate(self._scope.scene)
+        with staged(self._job, self._scope) as stage:
+            self._play_timeline(stage)
 
-    def _play_timeline(self) -> None:
-        if self._timeline:
-            playback = Playback(self._stored, self._meshes)
-            self._render(partial(playback.play, takes=[self._timeline]))
-
-    def _check_stopped(self, stage: Stage, stopped: Changes, render: Render) -> None:
-        """Holds all animation on the stored frame until `stopped` ends, and plays the clips."""
-        scope, file = self._scope, self._file
-        render.seek(scope.frame)
-        objects = match_objects(file, scope, render.depsgraph)
-        scope = replace(scope, prefab_instancers=self._note_prefabs(objects))
-        exported = clips.exported_blocks(objects).keys()
-        make_plans = {"actions": clips.action_plans, "nla": clips.track_plans}.get(
-            self._options.clips
+    def _start(self, render: Render) -> Comparison:
+        file, depsgraph = self._file, render.depsgraph
+        objects = match_objects(file, self._scope, depsgraph)
+        scope = self._scope = replace(self._scope, prefab_instancers=self._note_prefabs(objects))
+        empty = Comparison(
+            file, self._options, scope, self._findings, objects, depsgraph, [], file.pose()
         )
-        plans = list(make_plans(scope.scene, exported)) if make_plans else []
-        channels, timeline = (
-            clips.keyed_bone_channels(plans),
-            clips.timeline_plan(scope.scene, exported),
-        )
-        set_quietly(stopped, animated_values(stage.stale, render.depsgraph))
-        stop_all(stopped)
-        stored = Comparison(
-            file, self._options, scope, self._findings, objects, render.depsgraph, [], file.pose()
-        )
-
-        def look(only: Collection[bpy.types.Object] | None) -> Comparison:
-            render.seek(scope.frame)
-            return replace(stored, drawn=read_drawn(render.depsgraph, scope, only))
-
-        self._meshes = Meshes(stored)
-        self._meshes.check_unposed(stored, look, partial(render.seek, scope.frame))
-        self._stored = replace(stored, drawn=stage.with_particles(look(None).drawn))
-        self._meshes.check(self._stored)
-        for check in (*EVERY_POSE_CHECKS, *STORED_POSE_CHECKS):
-            check(self._stored)
-        if self._options.clips != "none":
-            with Changes() as changes:
-                clips.rest_bones(changes, channels if file.clips and plans else {})
-                rendered = self._job.evaluated_scene.render
-                changes.set(rendered, "frame_map_new", rendered.frame_map_old)
-                self._check_clips(render, plans, timeline)
+        self._meshes = Meshes(empty)
+        return empty
 
     def _note_prefabs(self, objects: list[bpy.types.Object | None]) -> frozenset[bpy.types.Object]:
         instancers = set()
@@ -115,15 +100,51 @@ class Session:
                 self._findings.add(node.name, Fault("the file has a prefab that Blender does not"))
         return frozenset(instancers)
 
-    def _check_clips(self, render: Render, plans: list[clips.Plan], timeline: clips.Plan) -> None:
-        playback = Playback(self._stored, self._meshes)
-        takes = [playback.take(plan, self._unplayed.pop(plan.name, None)) for plan in plans]
-        if self._options.clips == "scene" or timeline.name in self._unplayed:
-            self._timeline = playback.take(timeline, self._unplayed.pop(timeline.name, None))
-        elif not self._file.clips and timeline.frames:
-            # Whatever time alone moves needs a clip or a warning.
-            frames = sample_frames(*timeline.frames)[1::3]
-            takes.append(Take(timeline, None, self._file.tables["tracks"], frames))
-        if self._timeline and plans:
-            playback.leave_to_timeline(render)
-        playback.play(render, list(filter(None, takes)))
+    def _look(
+        self, render: Render, empty: Comparison, only: Collection[bpy.types.Object] | None
+    ) -> Comparison:
+        render.seek(self._scope.frame)
+        return replace(empty, drawn=read_drawn(render.depsgraph, self._scope, only))
+
+    def _check_stopped(
+        self, stage: Stage, stopped: Changes, stored_findings: Findings, render: Render
+    ) -> None:
+        """Holds all animation on the stored frame until `stopped` ends, and plays the clips."""
+        scene, frame = self._scope.scene, self._scope.frame
+        render.seek(frame)
+        empty = self._start(render)
+        plans = clips.plan_clips(scene, self._options.clips, empty.objects)
+        set_quietly(stopped, animated_values(stage.stale, render.depsgraph))
+        stop(stopped, animated_blocks())
+        self._meshes.check_unposed(
+            empty, partial(self._look, render, empty), partial(render.seek, frame)
+        )
+        self._check_stored(stage, render, empty, stored_findings)
+        if self._options.clips != "none":
+            with Changes() as changes:
+                clips.rest_bones(changes, plans.bone_channels if self._file.clips else {})
+                rendered = stage.layer.id_data.render
+                changes.set(rendered, "frame_map_new", rendered.frame_map_old)
+                self._timeline = Playback(self._stored, self._meshes).play_clips(render, plans)
+
+    def _check_stored(
+        self, stage: Stage, render: Render, empty: Comparison, findings: Findings
+    ) -> None:
+        self._stored = replace(
+            empty, drawn=stage.with_particles(self._look(render, empty, None).drawn)
+        )
+        stored = replace(self._stored, findings=findings)
+        self._meshes.check(stored)
+        for check in (*EVERY_POSE_CHECKS, *STORED_POSE_CHECKS):
+            check(stored)
+
+    def _check_materials(self, may_unpose: bool) -> None:
+        """Cycles can run only once the render that stands in for one has ended."""
+        images = Images()
+        check_looks(self._stored, self._meshes.pairs, images, self._job, may_unpose)
+        check_materials(self._stored, self._meshes.pairs, images)
+
+    def _play_timeline(self, stage: Stage) -> None:
+        if self._timeline:
+            playback = Playback(self._stored, self._meshes)
+            render(stage.layer, partial(playback.play, takes=[self._timeline]))

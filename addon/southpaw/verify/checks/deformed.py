@@ -119,6 +119,8 @@ class DeformedMeshes:
         if comparison.clip is None:
             comparison.count("triangle", len(drawn.data.loop_triangles))
         check_facing(comparison, drawn, matrix[None], np.array([draw.mirrored]))
+        if comparison.clip is None and (drawn.source, draw.mesh) not in self._matches:
+            self.match(drawn, draw, posed=True)
         match = self._matches.get((drawn.source, draw.mesh))
         if match:
             self.pairs.setdefault((drawn.source, draw.mesh), Pair(drawn, draw, matrix))

@@ -12,6 +12,7 @@ from ...report import Code
 from ..comparison import Comparison, Pair
 from ..findings import Excuse, Fault
 from ..reference.drawn import Drawn
+from ..reference.simulations import has_simulation
 from ..reference.unposed import unpose
 from .deformed import APPROXIMATE, DeformedMeshes, Match, is_deformed
 from .levels import check_folded, folded_levels
@@ -73,6 +74,8 @@ class Meshes:
             if failed:  # The file's mesh may have been worked back from the stored pose.
                 failed = attempt({drawn.source for drawn in failed}, posed=True)
             for source in [drawn.source for drawn in failed]:  # A modifier may aim at a posed mesh.
+                if has_simulation(source):
+                    continue  # Its shape depends on a cache, and is compared where it is posed.
                 for drawn, faults in attempt({source}, posed=False).items():
                     for fault in faults:
                         # Only what moves vertices can be excused: a simulation, say.

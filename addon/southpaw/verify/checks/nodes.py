@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, Ints, Matrices
-from ...options import Options
+from ...options import Options, matches
 from ...paw.enums import NodeFlag
 from ...paw.read.tables import indices
 from ...report import Code
@@ -132,7 +132,8 @@ def _check_bones(
 
 
 def _is_kept(bone: bpy.types.Bone, options: Options) -> bool:
-    return options.bones == "all" or bone.use_deform
+    named = bone.name.startswith("SOCKET_") or matches(options.keep_bones, bone.name)
+    return options.bones == "all" or bone.use_deform or named
 
 
 def _tolerance(comparison: Comparison, drawn: Drawn, probes: Floats) -> float:

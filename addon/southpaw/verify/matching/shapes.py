@@ -18,6 +18,8 @@ from ..reference.space import Space, array_of, from_srgb, moved
 POSITIONS, NORMALS, MATERIALS = "positions", "normals", "materials"
 NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}
 _KINDS = {Semantic.POSITION: POSITIONS, Semantic.NORMAL: NORMALS, **NAMED}
+_ADDED_UV_SETS = ("Bake", "Tiles")
+"""An export adds these for images that it makes. The look of the material tests them."""
 _BLACK = np.array([[0, 0, 0, 1]], np.float32)
 
 
@@ -128,7 +130,10 @@ def file_shape(mesh: Mesh, materials: Sequence[Material], lod: int = 0) -> Shape
             values = stream.values
             if stream.color_space == ColorSpace.SRGB:
                 values[:, :3] = from_srgb(values[:, :3])
-            attributes[_label(semantic, stream.name)] = Attribute(values, triangles, stream.error)
+            is_added = semantic == Semantic.UV and stream.name.startswith(_ADDED_UV_SETS)
+            attributes[_label(semantic, stream.name)] = Attribute(
+                values, triangles, stream.error, is_added
+            )
     return Shape(triangles, attributes)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import bpy
 
 from ...gather import versions
-from ...gather.borrow.animation import animated_blocks
 from ...gather.borrow.changes import Changes
 
 
@@ -50,9 +49,9 @@ def _leaves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.NlaStrip
         yield from _leaves(strip.strips) if strip.type == "META" else [strip]
 
 
-def stop_all(changes: Changes) -> None:
-    """Every keyed value stays as it is now, on any frame. Drivers still run."""
-    for block in animated_blocks():
+def stop(changes: Changes, blocks: Iterable[bpy.types.ID]) -> None:
+    """Their keyed values stay as they are now, on any frame. Drivers still run."""
+    for block in blocks:
         animation = block.animation_data
         if animation.action or animation.nla_tracks:
             changes.set(animation, "use_tweak_mode", False)

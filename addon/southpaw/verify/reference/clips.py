@@ -43,15 +43,46 @@ class Plan:
     """For the clip of an action, who plays which slot."""
 
 
-def exported_blocks(objects: Iterable[bpy.types.Object | None]) -> dict[bpy.types.ID, None]:
-    """Lists these objects in order, with their data, shape keys and materials."""
+@dataclass(frozen=True)
+class Plans:
+    """All the clips that a file should have."""
+
+    clips: list[Plan]
+    """The actions or NLA tracks."""
+    timeline: Plan
+    bone_channels: dict[bpy.types.Object, set[tuple[str, int]]]
+    """For each rig, the path and index of every curve that one of `clips` has for it."""
+
+
+def plan_clips(
+    scene: bpy.types.Scene, mode: str, objects: Iterable[bpy.types.Object | None]
+) -> Plans:
+    """`mode` is the `clips` option, and `objects` are those in the file."""
+    exported = _exported_blocks(objects).keys()
+    clips: list[Plan] = []
+    players: list[tuple[bpy.types.ID, SlottedAction]] = []
+    if mode == "actions":
+        clips = list(_action_plans(scene, exported))
+        players = [player for plan in clips for player in plan.players.items()]
+    elif mode == "nla":
+        clips = list(_track_plans(scene, exported))
+        players = [(block, played) for block in animated_blocks() for played in played_by(block)]
+    channels = defaultdict(set)
+    for block, played in players:
+        if isinstance(block, bpy.types.Object) and block.pose:
+            channels[block] |= {(curve.data_path, curve.array_index) for curve in played.playing}
+    return Plans(clips, _timeline_plan(scene, exported), channels)
+
+
+def _exported_blocks(objects: Iterable[bpy.types.Object | None]) -> dict[bpy.types.ID, None]:
+    """Lists these objects in order, with their data and shape keys."""
     owners = list(dict.fromkeys(filter(None, objects)))
     data = [owner.data for owner in owners if owner.data and owner.type != "EMPTY"]
     keys = [getattr(block, "shape_keys", None) for block in data]
     return dict.fromkeys(filter(None, (*owners, *data, *keys)))
 
 
-def action_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
+def _action_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
     """Each action plays alone, on all who have it and on the rigs and shape keys that it fits."""
     players = defaultdict[bpy.types.Action, Players](dict)
     taken = set()
@@ -82,7 +113,7 @@ def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
     )
 
 
-def track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
+def _track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
     """The NLA tracks of each name play together."""
     ends, users = defaultdict[str, list[float]](list), defaultdict(list)
     markers = defaultdict[str, list[Marker]](lambda: markers_of(scene.timeline_markers))
@@ -98,7 +129,7 @@ def track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator
         yield Plan(name, span, markers[name], partial(_play_tracks, name, blocks))
 
 
-def timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
+def _timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
     """Everything plays as the scene stands."""
     markers: list[Marker] = []
     for block in animated_blocks():
@@ -156,18 +187,6 @@ def _play_tracks(name: str, blocks: Iterable[bpy.types.ID], changes: Changes) ->
         for track in block.animation_data.nla_tracks:
             changes.set(track, "is_solo", False)
             changes.set(track, "mute", track.name != name)
-
-
-def keyed_bone_channels(plans: Iterable[Plan]) -> dict[bpy.types.Object, set[tuple[str, int]]]:
-    """Finds, for each rig, the path and index of every curve that some action has for it."""
-    players = [player for plan in plans for player in plan.players.items()]
-    if not players:
-        players = [(block, played) for block in animated_blocks() for played in played_by(block)]
-    channels = defaultdict(set)
-    for block, played in players:
-        if isinstance(block, bpy.types.Object) and block.pose:
-            channels[block] |= {(curve.data_path, curve.array_index) for curve in played.playing}
-    return channels
 
 
 def rest_bones(changes: Changes, channels: Mapping[bpy.types.Object, Set[tuple[str, int]]]) -> None:

@@ -1,6 +1,6 @@
 """The dependency graph of a render, which is Blender's own answer to what is drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import bpy
 
@@ -40,10 +40,14 @@ def _drives_itself(owner: bpy.types.Object) -> bool:
 
 
 def render(
-    scene: bpy.types.Scene, layer: bpy.types.ViewLayer, look: Callable[[Render], None]
+    layer: bpy.types.ViewLayer,
+    look: Callable[[Render], None],
+    members: Mapping[str, object] | None = None,
 ) -> None:
-    """Starts a render of the view layer, and runs `look` in place of a render engine."""
+    """Starts a render, and runs `look` in place of a render engine that has these `members`."""
     outcome: list[BaseException | None] = []
+    scene = layer.id_data
+    assert isinstance(scene, bpy.types.Scene)
 
     class Engine(bpy.types.RenderEngine):
         bl_idname = bl_label = _ENGINE
@@ -64,10 +68,17 @@ def render(
         for drawing in bpy.data.objects:
             if drawing.type in _STROKES:
                 strokes.set(drawing, "hide_render", True)
+        for name, member in (members or {}).items():
+            setattr(Engine, name, member)
         bpy.utils.register_class(Engine)
         changes.callback(bpy.utils.unregister_class, Engine)
         _render_nothing_else(changes, scene, layer)
-        bpy.ops.render.render(scene=scene.name, layer=layer.name)
+        # Afterwards Blender evaluates the context's scene again, which an empty one makes free.
+        idle = bpy.data.scenes.new("Southpaw")
+        changes.callback(bpy.data.scenes.remove, idle)
+        idle.frame_current = scene.frame_current  # The rendered scene is given this frame.
+        with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]):
+            bpy.ops.render.render(scene=scene.name, layer=layer.name)
     if not outcome:
         raise Error(f"Cannot verify: Blender does not render scene {scene.name!r}.")
     if outcome[0]:
@@ -79,7 +90,7 @@ def _render_nothing_else(
 ) -> None:
     for other in scene.view_layers:
         changes.set(other, "use", other == layer)
-    for name in ("compositing", "sequencer", "freestyle", "multiview", "border", "persistent_data"):
+    for name in ("compositing", "sequencer", "freestyle", "multiview", "border"):
         changes.set(scene.render, f"use_{name}", False)
     changes.set(scene.render, "engine", _ENGINE)
     changes.callback(_remove_images_but, set(bpy.data.images))

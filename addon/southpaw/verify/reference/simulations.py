@@ -1,6 +1,5 @@
 """Simulations that are not baked, which a render shows only once something has played them."""
 
-import math
 from dataclasses import replace
 
 import bpy
@@ -10,10 +9,16 @@ from ...gather.borrow.changes import Changes
 from ...gather.borrow.replay import needs_replay, replayed
 from ...gather.borrow.settings import show_rendered_particles
 from ...gather.job import Job
+from ...paw.read.scene import Scene
 from .drawn import Drawn, read_drawn
 from .scope import Scope
 
 _SIMULATED = ("CLOTH", "SOFT_BODY", "DYNAMIC_PAINT")
+
+
+def has_simulation(owner: bpy.types.Object) -> bool:
+    kinds = {modifier.type for modifier in owner.modifiers}
+    return not kinds.isdisjoint(_SIMULATED) or ("NODES" in kinds and _has_node_simulations())
 
 
 def has_unbaked_simulations(scene: bpy.types.Scene) -> bool:
@@ -23,25 +28,61 @@ def has_unbaked_simulations(scene: bpy.types.Scene) -> bool:
         is_simulated = any(modifier.type in _SIMULATED for modifier in modifiers)
         if (is_simulated or cache.id_data == scene) and not cache.is_baked:
             return True
+    return _has_node_simulations()
+
+
+def is_fragile(job: Job, file: Scene) -> bool:
+    """Whether comparing the unposed meshes and the clips could cost the user a simulation's cache.
+
+    Point caches can be locked. Those of nodes and fluids are outdated by any change before them.
+    """
+    if job.options.clips == "scene" and has_unbaked_simulations(job.scene):
+        return True
+    makes_changes = bool(bpy.data.actions or file.skins or len(file.tables["weights"]))
+    return bool(replayed_fluids()) or (makes_changes and _has_node_simulations())
+
+
+def replayed_fluids() -> list[bpy.types.FluidDomainSettings]:
+    """Finds the fluid domains that write and delete their files as the timeline plays."""
+    modifiers = (modifier for owner in bpy.data.objects for modifier in owner.modifiers)
+    domains = (getattr(modifier, "domain_settings", None) for modifier in modifiers)
+    return [domain for domain in domains if domain and domain.cache_type == "REPLAY"]
+
+
+def unbaked_bodies(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Finds what an unbaked rigid-body simulation moves, on the frames that happen to be cached."""
+    world = scene.rigidbody_world
+    if not (world and world.collection) or world.point_cache.is_baked:
+        return []
+    settings = (owner.rigid_body for owner in world.collection.all_objects)
+    bodies = {
+        body.id_data for body in settings if body and body.type == "ACTIVE" and not body.kinematic
+    }
+    return [owner for owner in scene.objects if _is_below(owner, bodies)]
+
+
+def _is_below(owner: bpy.types.Object | None, ancestors: set[bpy.types.Object]) -> bool:
+    while owner and owner not in ancestors:
+        owner = owner.parent
+    return owner is not None
+
+
+def _has_node_simulations() -> bool:
     nodes = (node for tree in bpy.data.node_groups if tree.users for node in tree.nodes)
     return any(node.type == "SIMULATION_OUTPUT" for node in nodes)
 
 
-def simulate(scene: bpy.types.Scene, last: float) -> None:
-    """Plays every simulation afresh, in memory. This spoils the scene, so give it only a copy."""
+def simulate(scene: bpy.types.Scene) -> None:
+    """Plays every simulation afresh. This spoils the scene, so give it only a copy."""
     for block in (*bpy.data.collections, *bpy.data.objects):
         block.hide_viewport = False
     for owner in bpy.data.objects:
         owner.update_tag()
-        for modifier in owner.modifiers:
-            if modifier.type == "FLUID":  # It would write into the user's folder.
-                modifier.show_viewport = False
     caches = [cache for cache in all_point_caches() if not cache.is_baked]
     for cache in caches:
-        cache.point_caches.foreach_set("use_disk_cache", [False] * len(cache.point_caches))
         cache.frame_start = cache.frame_start  # Marks it as outdated.
     first = min([scene.frame_start, *(cache.frame_start for cache in caches)])
-    for frame in (first + 1, *range(first, math.ceil(last) + 2)):
+    for frame in (first + 1, *range(first, scene.frame_end + 2)):
         scene.frame_set(frame)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Euler, Matrix
 
 from ...arrays import Floats
 
@@ -45,6 +46,11 @@ class Input:
         return any(socket.is_linked for socket in self.node.inputs)
 
     @property
+    def is_animated(self) -> bool:
+        """Whether anything in its node tree is, or was until it was stopped."""
+        return self.socket.id_data.animation_data is not None
+
+    @property
     def constant(self) -> Any:
         """One or three numbers, or None if the value is worked out by nodes."""
         if self.kind not in ("", "RGB", "VALUE") or not hasattr(self.socket, "default_value"):
@@ -53,11 +59,22 @@ class Input:
         return value
 
 
+def linked_nodes(tree: bpy.types.NodeTree) -> list[bpy.types.Node]:
+    """Lists the nodes that feed another, in this tree and in the groups that it uses."""
+    trees, nodes = [tree], dict[bpy.types.Node, None]()
+    for current in trees:
+        feeding = dict.fromkeys(link.from_node for link in current.links if not link.from_node.mute)
+        nodes |= feeding
+        groups = dict.fromkeys(getattr(node, "node_tree", None) for node in feeding)
+        trees += [group for group in groups if group and group not in trees]
+    return list(nodes)
+
+
 def _followed(socket: Any, groups: tuple[bpy.types.Node, ...]) -> Input:
-    while links := [each for each in socket.links if each.is_valid and not each.is_muted]:
+    while links := [link for link in socket.links if link.is_valid and not link.is_muted]:
         node, output = links[0].from_node, links[0].from_socket
         inner = node.node_tree.nodes if node.type == "GROUP" and node.node_tree else ()
-        exits = [each for each in inner if each.type == "GROUP_OUTPUT" and each.is_active_output]
+        exits = [end for end in inner if end.type == "GROUP_OUTPUT" and end.is_active_output]
         if node.type == "REROUTE":
             sockets, identifier = node.inputs, node.inputs[0].identifier
         elif exits and not node.mute:
@@ -66,7 +83,7 @@ def _followed(socket: Any, groups: tuple[bpy.types.Node, ...]) -> Input:
             sockets, identifier, groups = groups[-1].inputs, output.identifier, groups[:-1]
         else:
             return Input(output, groups)
-        following = next((each for each in sockets if each.identifier == identifier), None)
+        following = next((other for other in sockets if other.identifier == identifier), None)
         if (
             following is None
             or following.type != socket.type
@@ -75,3 +92,28 @@ def _followed(socket: Any, groups: tuple[bpy.types.Node, ...]) -> Input:
             return Input(output, groups)  # What a conversion or a loose end gives is left open.
         socket = following
     return Input(socket, groups)
+
+
+def uv_mapping(vector: Input) -> tuple[str, Floats] | None:
+    """Finds the UV map that feeds an image and the matrix on the way; None for anything else."""
+    if vector.kind == "UVMAP":
+        return vector.node.uv_map, np.identity(4)
+    if vector.kind == "TEX_COORD" and vector.socket.name == "UV":
+        return "", np.identity(4)
+    if not vector.kind:
+        plain = vector.node.type == "TEX_IMAGE" and _is_unmapped(vector.node.texture_mapping)
+        return ("", np.identity(4)) if plain else None
+    if vector.kind != "MAPPING" or vector.node.vector_type not in ("POINT", "TEXTURE"):
+        return None
+    parts = [vector[name].constant for name in ("Location", "Rotation", "Scale")]
+    if any(part is None or len(part) < 3 for part in parts) or not parts[2].all():
+        return None
+    matrix = np.array(Matrix.LocRotScale(parts[0], Euler(parts[1]), parts[2]))
+    matrix = matrix if vector.node.vector_type == "POINT" else np.linalg.inv(matrix)
+    before = uv_mapping(vector["Vector"])
+    return before and (before[0], matrix @ before[1])
+
+
+def _is_unmapped(settings: bpy.types.TexMapping) -> bool:
+    """An image node has a mapping of its own, in the sidebar."""
+    return not any([*settings.translation, *settings.rotation]) and settings.scale[:] == (1, 1, 1)

@@ -10,8 +10,9 @@ from ...gather.borrow.animation import animated_blocks, animated_values, stale_b
 from ...gather.borrow.caches import locked_caches
 from ...gather.borrow.changes import Changes, without_handlers
 from ...gather.borrow.modes import leave_mode
-from ...gather.borrow.private import private_job
+from ...gather.borrow.private import has_simulated_bodies, private_job
 from ...gather.borrow.quiet import Address, Value, address_of, assign, set_quietly, value_at
+from ...gather.borrow.users import keep_users
 from ...gather.job import Job
 from .drawn import Drawn
 from .scope import Scope
@@ -26,6 +27,8 @@ _VIEWPORT_SETTINGS = {
 
 @dataclass(frozen=True)
 class Stage:
+    layer: bpy.types.ViewLayer
+    """The view layer to render. A prefab has one of its own, without the level around it."""
     stale: Mapping[bpy.types.ID, bpy.types.ID]
     """The animated data-blocks whose own values are not those of the stored frame."""
     emitters: list[bpy.types.Object]
@@ -43,6 +46,7 @@ class Stage:
 def staged(job: Job, scope: Scope) -> Iterator[Stage]:
     with Changes() as changes:
         without_handlers(changes)
+        keep_users(changes)
         depsgraph, animated = job.evaluate(), animated_blocks()
         stale = animated
         if job.options.frame is None:
@@ -51,25 +55,21 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
             )
         emitters = thinned_emitters(job)
         leave_mode(changes, job, bpy.data.objects)
+        particles = replayed_particles(changes, job, scope, emitters)
         changes.enter_context(locked_caches(job.frame))
         changes.callback(_keep_unkeyed_edits, job, animated_values(animated))
+        is_apart = job.prefab and not has_simulated_bodies(job)
+        rendered = private_job(changes, job, ()) if is_apart else job
         if job.options.collection:  # It is rendered even if it is excluded, or in no scene at all.
-            changes.link(job, scope.objects or ())
+            changes.link(rendered, scope.objects or ())
         cameras = (owner for owner in bpy.data.objects if owner.type == "CAMERA")
         for camera in cameras:
             changes.set(camera, "hide_render", False)
-        changes.set(scope.scene.render, "use_simplify", False)
+        set_quietly(changes, {address_of(scope.scene.render, "use_simplify"): False})
+        changes.set(scope.scene.render, "use_persistent_data", False)
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
-        yield Stage(stale, emitters, replayed_particles(changes, job, scope, emitters))
-
-
-def apart(changes: Changes, job: Job) -> Job:
-    """Gives a prefab a scene of its own, so that the level is not evaluated again for each one."""
-    empty = bpy.data.scenes.new("Southpaw")  # An operator evaluates the scene of its context.
-    changes.callback(bpy.data.scenes.remove, empty)
-    changes.enter_context(bpy.context.temp_override(scene=empty, view_layer=empty.view_layers[0]))
-    return private_job(changes, job, ())
+        yield Stage(rendered.view_layer, stale, emitters, particles)
 
 
 def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:
