@@ -117,6 +117,13 @@ class Drafts:
                     file.write(data)
         return relative.as_posix()
 
+    def withdraw(self, shared: list[str]) -> None:
+        """Takes back shared files that nothing refers to after all."""
+        for path in shared:
+            self.shared.remove(path)
+            with suppress(KeyError, OSError):
+                os.unlink(self.unfinished.pop(path))
+
     def publish(self) -> None:
         """Puts the drafts in place, shared files first, since the others refer to them."""
         replaced: dict[str, bytes | None] = {}

@@ -9,13 +9,13 @@ from pathlib import Path
 import bpy
 
 from .errors import Error
-from .gather.job import Job, Prefab
+from .gather.job import CopiesDiffer, Job, Prefab
 from .gather.prefabs import prefab_collections
 from .output import Drafts
 from .paths import shared_folder
 from .paw.model import Document
-from .paw.read.scene import load
 from .paw.schema.prefabs import MAX_PREFAB_DEPTH
+from .paw.write.bounds import node_bounds
 from .paw.write.document import write
 
 MakeDocument = Callable[[Job, Path, Drafts], Document]
@@ -27,18 +27,31 @@ class PrefabWriter:
 
     def __init__(self, level: Path, drafts: Drafts, make_document: MakeDocument) -> None:
         self._level, self._drafts, self._make_document = level, drafts, make_document
-        self._written: dict[bpy.types.Collection, Prefab] = {}
+        self._written: dict[bpy.types.Collection, Prefab | None] = {}
 
     def with_prefabs(self, job: Job, depth: int = 0) -> Job:
         """Writes the prefabs that a job's objects instance, and returns the job that knows them."""
         prefabs = {}
         for collection in prefab_collections(job):
             if collection not in self._written:
-                self._written[collection] = self._write(job, collection, depth + 1)
-            prefab = self._written[collection]
-            # All prefabs lie in one folder, so one refers to another by its name alone.
-            prefabs[collection] = replace(prefab, path=Path(prefab.path).name) if depth else prefab
+                self._written[collection] = self._attempt(job, collection, depth + 1)
+            if prefab := self._written[collection]:
+                # All prefabs lie in one folder, so one refers to another by its name alone.
+                path = Path(prefab.path).name if depth else prefab.path
+                prefabs[collection] = replace(prefab, path=path)
         return replace(job, prefabs=prefabs)
+
+    def _attempt(self, outer: Job, collection: bpy.types.Collection, depth: int) -> Prefab | None:
+        """Returns None, and takes back its nested prefabs, if the collection must stay inline."""
+        written, shared_count = set(self._written), len(self._drafts.shared)
+        try:
+            return self._write(outer, collection, depth)
+        except CopiesDiffer:
+            for nested in self._written.keys() - written:
+                if self._written[nested]:
+                    del self._written[nested]
+            self._drafts.withdraw(self._drafts.shared[shared_count:])
+            return None
 
     def _write(self, outer: Job, collection: bpy.types.Collection, depth: int) -> Prefab:
         if depth > MAX_PREFAB_DEPTH:
@@ -57,9 +70,9 @@ class PrefabWriter:
         )
         path = self._folder(options.prefab_dir) / "prefab.paw"
         file = io.BytesIO()
-        write(self._make_document(self.with_prefabs(job, depth), path, self._drafts), file)
-        data = file.getvalue()
-        bounds = load(data).bounds
+        document = self._make_document(self.with_prefabs(job, depth), path, self._drafts)
+        write(document, file)
+        data, (_, bounds) = file.getvalue(), node_bounds(document)
         return Prefab(
             self._drafts.share(self._level, options.prefab_dir, collection.name, "paw", data),
             bounds if bounds.any() else None,

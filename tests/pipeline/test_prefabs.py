@@ -102,6 +102,22 @@ def test_a_collection_that_blender_draws_otherwise_in_an_instance_stays_inline(s
     assert_as_rendered(level)
 
 
+@pytest.mark.parametrize(
+    ("kind", "output"), [("ShaderNodeObjectInfo", "Random"), ("ShaderNodeNewGeometry", "Position")]
+)
+def test_a_collection_whose_copies_look_different_stays_inline(statue, kind, output):
+    material = bpy.data.materials.new("Weathered")
+    if not material.node_tree:
+        material.use_nodes = True
+    tree = material.node_tree
+    roughness = tree.nodes["Principled BSDF"].inputs["Roughness"]
+    tree.links.new(tree.nodes.new(kind).outputs[output], roughness)
+    bpy.data.meshes["Figure"].materials.append(material)
+    shared = southpaw.export("shared.paw", prefab_dir="prefabs", bake_size=32)
+    assert shared.path.read_bytes() == southpaw.export("a.paw", bake_size=32).path.read_bytes()
+    assert (shared.prefab_files, Path("prefabs").exists()) == ((), False)
+
+
 def test_linked_collections_of_one_name_keep_their_own_content(scene):
     for x in (1, 2):
         part = collection("Part", False)

@@ -14,6 +14,10 @@ from ..report import Progress, Warnings
 from ..space.basis import Basis
 
 
+class CopiesDiffer(Exception):
+    """The instances of a collection do not all look the same, so it cannot be a prefab."""
+
+
 @dataclass(frozen=True)
 class Prefab:
     """An instanced collection that has been written as a file of its own."""

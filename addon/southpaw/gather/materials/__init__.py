@@ -9,7 +9,7 @@ from ...paw.model import Material, World
 from ...snapshot.formulas import Constant
 from ...snapshot.images import SnapshotImage
 from ...snapshot.scene import Snapshot
-from ..job import Job
+from ..job import CopiesDiffer, Job
 from ..objects.hierarchy import Placement
 from ..objects.properties import read_properties
 from .images import Images
@@ -65,7 +65,11 @@ class Shading:
         special = any(reading.recipes or reading.object_values for reading in self.readings)
         if not special and not self._settings.images.has_tiles:
             return snapshot
+        from .copies import copies_differ
         from .finishing import finish_materials
+
+        if self._job.prefab and copies_differ(self._job.prefab, self.readings):
+            raise CopiesDiffer
 
         def variant(material: bpy.types.Material, instance: Instance) -> Reading:
             return self.readings[self._variant(material, instance)]
