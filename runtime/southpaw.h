@@ -126,10 +126,44 @@ enum {PAW_WINDING_CLOCKWISE = 0, PAW_WINDING_COUNTER_CLOCKWISE = 1, PAW_WINDING_
 enum {PAW_TARGET_FLIP_Y = 1, PAW_TARGET_TRANSPOSE = 2, PAW_TARGET_TRANSPOSE_ON_CPU = 4};
 
 /* What holds for a node in the stored pose. No flag passes to children. */
-enum {PAW_NODE_MIRRORED = 1, PAW_NODE_HIDDEN = 2, PAW_NODE_BONE = 4, PAW_NODE_SHEARED = 8};
+enum {PAW_NODE_MIRRORED = 1, PAW_NODE_HIDDEN = 2, PAW_NODE_BONE = 4, PAW_NODE_SHEARED = 8,
+    PAW_NODE_SHADOW_ONLY = 16, PAW_NODE_NO_SHADOW = 32};
 
 /* What holds for all instances of a scatter in the stored pose. */
-enum {PAW_SCATTER_MIRRORED = 1};
+enum {PAW_SCATTER_MIRRORED = 1, PAW_SCATTER_SHADOW_ONLY = 2, PAW_SCATTER_NO_SHADOW = 4};
+
+/* How Blender displays an empty. Other nodes have NONE. */
+enum {PAW_EMPTY_SHAPE_NONE = 0, PAW_EMPTY_SHAPE_PLAIN_AXES = 1, PAW_EMPTY_SHAPE_ARROWS = 2,
+    PAW_EMPTY_SHAPE_SINGLE_ARROW = 3, PAW_EMPTY_SHAPE_CIRCLE = 4, PAW_EMPTY_SHAPE_CUBE = 5,
+    PAW_EMPTY_SHAPE_SPHERE = 6, PAW_EMPTY_SHAPE_CONE = 7, PAW_EMPTY_SHAPE_IMAGE = 8,
+    PAW_EMPTY_SHAPE_COUNT};
+
+/* What moves a rigid body: nothing, animation or the simulation. */
+enum {PAW_BODY_KIND_STATIC = 0, PAW_BODY_KIND_KINEMATIC = 1, PAW_BODY_KIND_DYNAMIC = 2,
+    PAW_BODY_KIND_COUNT};
+
+/* A rigid body's switches. */
+enum {PAW_BODY_SLEEPS = 1, PAW_BODY_STARTS_ASLEEP = 2};
+
+/* The shape of a collider. A HULL is convex. */
+enum {PAW_COLLIDER_SHAPE_BOX = 0, PAW_COLLIDER_SHAPE_SPHERE = 1, PAW_COLLIDER_SHAPE_CAPSULE = 2,
+    PAW_COLLIDER_SHAPE_CYLINDER = 3, PAW_COLLIDER_SHAPE_CONE = 4, PAW_COLLIDER_SHAPE_HULL = 5,
+    PAW_COLLIDER_SHAPE_MESH = 6, PAW_COLLIDER_SHAPE_COUNT};
+
+/* The type of a rigid-body constraint. */
+enum {PAW_JOINT_KIND_FIXED = 0, PAW_JOINT_KIND_POINT = 1, PAW_JOINT_KIND_HINGE = 2,
+    PAW_JOINT_KIND_SLIDER = 3, PAW_JOINT_KIND_PISTON = 4, PAW_JOINT_KIND_GENERIC = 5,
+    PAW_JOINT_KIND_GENERIC_SPRING = 6, PAW_JOINT_KIND_MOTOR = 7, PAW_JOINT_KIND_COUNT};
+
+/* A joint's switches. With COLLIDES, its two bodies collide with each other. */
+enum {PAW_JOINT_ENABLED = 1, PAW_JOINT_COLLIDES = 2};
+
+/* How control points shape a curve. */
+enum {PAW_CURVE_KIND_CATMULL_ROM = 0, PAW_CURVE_KIND_POLY = 1, PAW_CURVE_KIND_BEZIER = 2,
+    PAW_CURVE_KIND_NURBS = 3, PAW_CURVE_KIND_COUNT};
+
+/* A curve's switches. */
+enum {PAW_CURVE_CLOSED = 1};
 
 /* What a vertex stream holds. */
 enum {PAW_SEMANTIC_POSITION = 0, PAW_SEMANTIC_NORMAL = 1, PAW_SEMANTIC_TANGENT = 2,
@@ -156,6 +190,9 @@ enum {PAW_SKIN_FLOATING = 1};
 
 /* A camera's projection. */
 enum {PAW_CAMERA_KIND_PERSPECTIVE = 0, PAW_CAMERA_KIND_ORTHOGRAPHIC = 1, PAW_CAMERA_KIND_COUNT};
+
+/* Whether a camera blurs what is out of focus. */
+enum {PAW_FOCUS_DEPTH_OF_FIELD = 1};
 
 /* The axis of the picture whose extent a camera fixes. AUTO is the longer one. */
 enum {PAW_FIT_AUTO = 0, PAW_FIT_HORIZONTAL = 1, PAW_FIT_VERTICAL = 2, PAW_FIT_COUNT};
@@ -280,7 +317,14 @@ typedef struct paw_node {
     float bounds[6]; /* Holds its mesh and scatters in the stored world; or is its origin. */
 } paw_node;
 
-/* Many copies of one mesh or light. */
+/* The shape of an empty, for triggers and markers. */
+typedef struct paw_node_shape {
+    /* PAW_EMPTY_SHAPE_*; skip the record if it is any other. Blender's Display As. */
+    uint32_t shape;
+    float size; /* Half its extent, in the node's space. */
+} paw_node_shape;
+
+/* Many copies of one mesh, light or set of colliders. */
 typedef struct paw_scatter {
     uint32_t node; /* In nodes. An instance's world matrix is its own times this node's. */
     uint32_t flags; /* PAW_SCATTER_*. MIRRORED is of the instances' world matrices. */
@@ -289,6 +333,11 @@ typedef struct paw_scatter {
     uint32_t light; /* In lights, or PAW_NONE. Shines along local +Z. */
     paw_span instances; /* At least one. */
 } paw_scatter;
+
+/* The engine's own data on a scatter. */
+typedef struct paw_scatter_attributes {
+    paw_span attributes; /* Each has a value for every instance. */
+} paw_scatter_attributes;
 
 /* A collection. Parents come before their children. */
 typedef struct paw_collection {
@@ -416,6 +465,14 @@ typedef struct paw_camera {
     paw_span projections; /* One for each target, in their order. */
 } paw_camera;
 
+/* A camera's focus and properties. */
+typedef struct paw_camera_settings {
+    uint32_t focus; /* PAW_FOCUS_*. Its switch. */
+    float focus_distance; /* Metres along its view to what is sharp. */
+    float fstop; /* Its aperture: the focal length over the opening's diameter. */
+    paw_span properties; /* Custom properties. */
+} paw_camera_settings;
+
 /* A light. */
 typedef struct paw_light {
     paw_string name; /* Its name in Blender. */
@@ -429,6 +486,116 @@ typedef struct paw_light {
     float blend; /* The share of a spot's cone over which it fades. */
     paw_span properties; /* Custom properties. */
 } paw_light;
+
+/* How far a light reaches. */
+typedef struct paw_light_range {
+    float range; /* Metres, from its Custom Distance; 0 for no limit. */
+} paw_light_range;
+
+/* What a node is to a physics engine. */
+typedef struct paw_node_physics {
+    uint32_t body; /* In bodies, or PAW_NONE. Without one, its colliders do not move. */
+    paw_span colliders; /* Together they make its shape. */
+    uint32_t joint; /* In body_joints, or PAW_NONE. Connects two other nodes. */
+} paw_node_physics;
+
+/* The colliders of a scatter. */
+typedef struct paw_scatter_physics {
+    paw_span colliders; /* Each instance has all of them. */
+} paw_scatter_physics;
+
+/* The world that bodies move in. */
+typedef struct paw_info_physics {
+    float gravity[3]; /* Metres per second squared. */
+} paw_info_physics;
+
+/* A rigid body. Its centre of mass is its node's origin. */
+typedef struct paw_body {
+    uint32_t kind; /* PAW_BODY_KIND_*; skip the record if it is any other. What moves it. */
+    uint32_t flags; /* PAW_BODY_*. Its switches. */
+    float mass; /* Kilograms; 0 if it is passive. */
+    float friction; /* A contact has the product of the two bodies'. */
+    float restitution; /* A contact has the product of the two bodies'. */
+    float linear_damping; /* The share of its velocity that it loses in a second. */
+    float angular_damping; /* The share of its spin that it loses in a second. */
+    uint32_t groups; /* Bits. Two bodies collide if they have one in common. */
+    float freedom[6]; /* 1 if it may move along, then turn about, a world axis; or 0. */
+} paw_body;
+
+/* A shape that is centred on its origin, and stands on Y. */
+typedef struct paw_collider {
+    /* PAW_COLLIDER_SHAPE_*; skip the record if it is any other. A cone's tip points up. */
+    uint32_t shape;
+    float half_extents[3]; /* Of the whole shape, before any scale of its matrices. */
+    float margin; /* Metres by which contact begins outside the shape. */
+    uint32_t mesh; /* In collision_meshes, or PAW_NONE. Of a HULL or MESH. */
+    float local[16]; /* Into its node's space. A HULL or MESH is there already. */
+} paw_collider;
+
+/* The triangles of a collider. */
+typedef struct paw_collision_mesh {
+    paw_span positions; /* In collision_positions. Its vertices. */
+    paw_span indices; /* In collision_indices. Three for each triangle, clockwise. */
+} paw_collision_mesh;
+
+/* How the second body may move against the first: along the joint's axes, then about them. */
+typedef struct paw_body_joint {
+    /* PAW_JOINT_KIND_*; skip the record if it is any other. The limits follow from it. */
+    uint32_t kind;
+    uint32_t flags; /* PAW_JOINT_*. Its switches. */
+    uint32_t first; /* In nodes. A node with a body. */
+    uint32_t second; /* In nodes. A node with a body. */
+    float first_frame[16]; /* From the joint's space into the first node's. */
+    float second_frame[16]; /* From the joint's space into the second node's. */
+    float lower[6]; /* Metres and radians; 0 if locked, and minus infinity if free. */
+    float upper[6]; /* Metres and radians; 0 if locked, and infinity if free. */
+    float stiffness[6]; /* Of a spring that pulls towards 0; or 0 for none. */
+    float damping[6]; /* Of that spring. */
+    float velocity[6]; /* What a motor aims for, in metres or radians per second. */
+    float max_impulse[6]; /* Of that motor; or 0 for none. */
+    float breaking_impulse; /* Newton seconds that break it; or infinity. */
+} paw_body_joint;
+
+/* What a node has besides triangles. */
+typedef struct paw_node_curves {
+    paw_span curves; /* Its splines, hair and chains of loose edges. */
+    paw_span points; /* Its point cloud and loose vertices. */
+} paw_node_curves;
+
+/* One spline. */
+typedef struct paw_curve {
+    /* PAW_CURVE_KIND_*; skip the record if it is any other. How its controls shape it. */
+    uint32_t kind;
+    uint32_t flags; /* PAW_CURVE_*. Its switches. */
+    uint32_t order; /* Of a NURBS curve; else 0. */
+    float length; /* Of its line, in the node's space. */
+    paw_span controls; /* In curve_controls. The points that the artist placed. */
+    paw_span line; /* In curve_points. At least one. A closed line ends with its first. */
+} paw_curve;
+
+/* A control point of a curve. */
+typedef struct paw_curve_control {
+    float position[3]; /* In the node's space. */
+    float left[3]; /* The Bezier handle before it; else its position. */
+    float right[3]; /* The Bezier handle after it; else its position. */
+    float tilt; /* Radians about the direction of the curve. */
+    float radius; /* Metres for hair and for curves from nodes; else Blender's factor. */
+    float weight; /* Its pull on a NURBS curve; else 1. */
+} paw_curve_control;
+
+/* A corner of the line that a curve evaluates to. */
+typedef struct paw_curve_point {
+    float position[3]; /* In the node's space. */
+    float tilt; /* Radians about the direction of the curve. */
+    float radius; /* Metres for hair and for curves from nodes; else Blender's factor. */
+    float distance; /* Along the line from its start. */
+} paw_curve_point;
+
+/* A point of a point cloud, or a loose vertex. */
+typedef struct paw_point {
+    float position[3]; /* In the node's space. */
+    float radius; /* Metres; 0 for a vertex. */
+} paw_point;
 
 /* A metallic-roughness surface. Maps multiply factors. */
 typedef struct paw_material {
@@ -583,35 +750,49 @@ typedef struct paw_property {
     paw_span numbers; /* One for a BOOL, INT or FLOAT; any for an array. */
 } paw_property;
 
+/* What a REFERENCE to an object points at. */
+typedef struct paw_property_target {
+    uint32_t node; /* In nodes, or PAW_NONE. In the nearest copy of a collection instance. */
+} paw_property_target;
+
 /* The prefab that a node places. */
 typedef struct paw_node_prefab {
     paw_string prefab; /* A .paw to draw in the node's space, from this file's folder; or empty. */
 } paw_node_prefab;
 
-enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_SCATTERS, PAW_TABLE_INSTANCES,
-    PAW_TABLE_SLOTS, PAW_TABLE_COLLECTIONS, PAW_TABLE_MEMBERSHIPS, PAW_TABLE_MESHES,
-    PAW_TABLE_STREAMS, PAW_TABLE_SUBMESHES, PAW_TABLE_LODS, PAW_TABLE_MORPHS, PAW_TABLE_WEIGHTS,
-    PAW_TABLE_MESH_ATTRIBUTES, PAW_TABLE_ATTRIBUTES, PAW_TABLE_SKINS, PAW_TABLE_JOINTS,
-    PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS, PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES,
-    PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES, PAW_TABLE_CAMERAS, PAW_TABLE_PROJECTIONS,
-    PAW_TABLE_LIGHTS, PAW_TABLE_MATERIALS, PAW_TABLE_SURFACES, PAW_TABLE_INPUTS,
+enum {PAW_TABLE_INFO, PAW_TABLE_TARGETS, PAW_TABLE_NODES, PAW_TABLE_NODE_SHAPES, PAW_TABLE_SCATTERS,
+    PAW_TABLE_SCATTER_ATTRIBUTES, PAW_TABLE_INSTANCES, PAW_TABLE_SLOTS, PAW_TABLE_COLLECTIONS,
+    PAW_TABLE_MEMBERSHIPS, PAW_TABLE_MESHES, PAW_TABLE_STREAMS, PAW_TABLE_SUBMESHES, PAW_TABLE_LODS,
+    PAW_TABLE_MORPHS, PAW_TABLE_WEIGHTS, PAW_TABLE_MESH_ATTRIBUTES, PAW_TABLE_ATTRIBUTES,
+    PAW_TABLE_SKINS, PAW_TABLE_JOINTS, PAW_TABLE_BONES, PAW_TABLE_BONE_COLLECTIONS,
+    PAW_TABLE_BONE_MEMBERS, PAW_TABLE_MESH_BOXES, PAW_TABLE_JOINT_BOXES, PAW_TABLE_MORPH_BOXES,
+    PAW_TABLE_CAMERAS, PAW_TABLE_CAMERA_SETTINGS, PAW_TABLE_PROJECTIONS, PAW_TABLE_LIGHTS,
+    PAW_TABLE_LIGHT_RANGES, PAW_TABLE_NODE_PHYSICS, PAW_TABLE_SCATTER_PHYSICS,
+    PAW_TABLE_INFO_PHYSICS, PAW_TABLE_BODIES, PAW_TABLE_COLLIDERS, PAW_TABLE_COLLISION_MESHES,
+    PAW_TABLE_COLLISION_POSITIONS, PAW_TABLE_COLLISION_INDICES, PAW_TABLE_BODY_JOINTS,
+    PAW_TABLE_NODE_CURVES, PAW_TABLE_CURVES, PAW_TABLE_CURVE_CONTROLS, PAW_TABLE_CURVE_POINTS,
+    PAW_TABLE_POINTS, PAW_TABLE_MATERIALS, PAW_TABLE_SURFACES, PAW_TABLE_INPUTS,
     PAW_TABLE_EXTRA_TEXTURES, PAW_TABLE_TEXTURES, PAW_TABLE_IMAGES, PAW_TABLE_LEVELS,
     PAW_TABLE_CLIPS, PAW_TABLE_CLIP_DETAILS, PAW_TABLE_TRACKS, PAW_TABLE_VALUE_TRACKS,
     PAW_TABLE_ROOT_MOTIONS, PAW_TABLE_TIMES, PAW_TABLE_VALUES, PAW_TABLE_CODES, PAW_TABLE_EVENTS,
-    PAW_TABLE_PROPERTIES, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS, PAW_TABLE_NODE_PREFABS,
-    PAW_TABLE_COUNT};
+    PAW_TABLE_PROPERTIES, PAW_TABLE_PROPERTY_TARGETS, PAW_TABLE_NUMBERS, PAW_TABLE_TEXTS,
+    PAW_TABLE_NODE_PREFABS, PAW_TABLE_COUNT};
 
 typedef struct paw_scene {
     const paw_info *info;
-    uint32_t info_count, target_count, node_count, scatter_count, instance_count, slot_count,
-        collection_count, membership_count, mesh_count, stream_count, submesh_count, lod_count,
-        morph_count, weight_count, mesh_attributes_count, attribute_count, skin_count, joint_count,
-        bone_count, bone_collection_count, bone_member_count, mesh_box_count, joint_box_count,
-        morph_box_count, camera_count, projection_count, light_count, material_count, surface_count,
-        input_count, extra_texture_count, texture_count, image_count, level_count, clip_count,
-        clip_detail_count, track_count, value_track_count, root_motion_count, time_count,
-        value_count, code_count, event_count, property_count, number_count, text_count,
-        node_prefab_count;
+    uint32_t info_count, target_count, node_count, node_shape_count, scatter_count,
+        scatter_attributes_count, instance_count, slot_count, collection_count, membership_count,
+        mesh_count, stream_count, submesh_count, lod_count, morph_count, weight_count,
+        mesh_attributes_count, attribute_count, skin_count, joint_count, bone_count,
+        bone_collection_count, bone_member_count, mesh_box_count, joint_box_count, morph_box_count,
+        camera_count, camera_settings_count, projection_count, light_count, light_range_count,
+        node_physics_count, scatter_physics_count, info_physics_count, body_count, collider_count,
+        collision_mesh_count, collision_position_count, collision_index_count, body_joint_count,
+        node_curves_count, curve_count, curve_control_count, curve_point_count, point_count,
+        material_count, surface_count, input_count, extra_texture_count, texture_count, image_count,
+        level_count, clip_count, clip_detail_count, track_count, value_track_count,
+        root_motion_count, time_count, value_count, code_count, event_count, property_count,
+        property_target_count, number_count, text_count, node_prefab_count;
     const unsigned char *bytes;
     size_t size;
     paw_table tables[PAW_TABLE_COUNT];
@@ -623,8 +804,14 @@ PAW_API const paw_target *paw_target_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_target_index(const paw_scene *scene, const paw_target *record);
 PAW_API const paw_node *paw_node_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_node_index(const paw_scene *scene, const paw_node *record);
+PAW_API const paw_node_shape *paw_node_shape_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_node_shape *paw_node_shape_of(const paw_scene *scene, const paw_node *owner);
 PAW_API const paw_scatter *paw_scatter_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_scatter_index(const paw_scene *scene, const paw_scatter *record);
+PAW_API const paw_scatter_attributes *paw_scatter_attributes_at(const paw_scene *scene,
+    uint32_t index);
+PAW_API const paw_scatter_attributes *paw_scatter_attributes_of(const paw_scene *scene,
+    const paw_scatter *owner);
 /* A matrix relative to a scatter's node. */
 PAW_API const float *paw_instance_at(const paw_scene *scene, uint32_t index);
 /* In materials. The material of one submesh. */
@@ -669,10 +856,44 @@ PAW_API const paw_morph_box *paw_morph_box_at(const paw_scene *scene, uint32_t i
 PAW_API const paw_morph_box *paw_morph_box_of(const paw_scene *scene, const paw_morph *owner);
 PAW_API const paw_camera *paw_camera_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_camera_index(const paw_scene *scene, const paw_camera *record);
+PAW_API const paw_camera_settings *paw_camera_settings_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_camera_settings *paw_camera_settings_of(const paw_scene *scene,
+    const paw_camera *owner);
 /* From a camera to one target's clip space. */
 PAW_API const float *paw_projection_at(const paw_scene *scene, uint32_t index);
 PAW_API const paw_light *paw_light_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_light_index(const paw_scene *scene, const paw_light *record);
+PAW_API const paw_light_range *paw_light_range_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_light_range *paw_light_range_of(const paw_scene *scene, const paw_light *owner);
+PAW_API const paw_node_physics *paw_node_physics_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_node_physics *paw_node_physics_of(const paw_scene *scene, const paw_node *owner);
+PAW_API const paw_scatter_physics *paw_scatter_physics_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_scatter_physics *paw_scatter_physics_of(const paw_scene *scene,
+    const paw_scatter *owner);
+PAW_API const paw_info_physics *paw_info_physics_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_info_physics *paw_info_physics_of(const paw_scene *scene, const paw_info *owner);
+PAW_API const paw_body *paw_body_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_body_index(const paw_scene *scene, const paw_body *record);
+PAW_API const paw_collider *paw_collider_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_collider_index(const paw_scene *scene, const paw_collider *record);
+PAW_API const paw_collision_mesh *paw_collision_mesh_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_collision_mesh_index(const paw_scene *scene, const paw_collision_mesh *record);
+/* One vertex. */
+PAW_API const float *paw_collision_position_at(const paw_scene *scene, uint32_t index);
+/* A vertex, counted from its mesh's first. */
+PAW_API const uint32_t *paw_collision_index_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_body_joint *paw_body_joint_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_body_joint_index(const paw_scene *scene, const paw_body_joint *record);
+PAW_API const paw_node_curves *paw_node_curves_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_node_curves *paw_node_curves_of(const paw_scene *scene, const paw_node *owner);
+PAW_API const paw_curve *paw_curve_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_curve_index(const paw_scene *scene, const paw_curve *record);
+PAW_API const paw_curve_control *paw_curve_control_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_curve_control_index(const paw_scene *scene, const paw_curve_control *record);
+PAW_API const paw_curve_point *paw_curve_point_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_curve_point_index(const paw_scene *scene, const paw_curve_point *record);
+PAW_API const paw_point *paw_point_at(const paw_scene *scene, uint32_t index);
+PAW_API uint32_t paw_point_index(const paw_scene *scene, const paw_point *record);
 PAW_API const paw_material *paw_material_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_material_index(const paw_scene *scene, const paw_material *record);
 PAW_API const paw_surface *paw_surface_at(const paw_scene *scene, uint32_t index);
@@ -707,6 +928,9 @@ PAW_API const paw_event *paw_event_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_event_index(const paw_scene *scene, const paw_event *record);
 PAW_API const paw_property *paw_property_at(const paw_scene *scene, uint32_t index);
 PAW_API uint32_t paw_property_index(const paw_scene *scene, const paw_property *record);
+PAW_API const paw_property_target *paw_property_target_at(const paw_scene *scene, uint32_t index);
+PAW_API const paw_property_target *paw_property_target_of(const paw_scene *scene,
+    const paw_property *owner);
 /* One number of a custom property. */
 PAW_API const double *paw_number_at(const paw_scene *scene, uint32_t index);
 PAW_API const paw_node_prefab *paw_node_prefab_at(const paw_scene *scene, uint32_t index);
@@ -1164,18 +1388,31 @@ typedef struct pawi_input_place {
     }
 
 /* Generated by scripts/generate.py: rules */
+static const paw_node_shape pawi_default_node_shape = {0, 0.0f};
+static const paw_scatter_attributes pawi_default_scatter_attributes = {{0, 0}};
 static const paw_mesh_attributes pawi_default_mesh_attributes = {{0, 0}};
 static const paw_bone pawi_default_bone = {0.0f};
 static const paw_mesh_box pawi_default_mesh_box = {{0, 0}};
 static const paw_morph_box pawi_default_morph_box = {{1.0f, 1.0f, 1.0f}, {-1.0f, -1.0f, -1.0f}};
+static const paw_camera_settings pawi_default_camera_settings = {0, 10.0f, 2.8f, {0, 0}};
+static const paw_light_range pawi_default_light_range = {0.0f};
+static const paw_node_physics pawi_default_node_physics = {PAW_NONE, {0, 0}, PAW_NONE};
+static const paw_scatter_physics pawi_default_scatter_physics = {{0, 0}};
+static const paw_info_physics pawi_default_info_physics = {{0.0f, -9.81f, 0.0f}};
+static const paw_node_curves pawi_default_node_curves = {{0, 0}, {0, 0}};
 static const paw_surface pawi_default_surface = {{0, 0}, {0, 0}};
 static const paw_clip_detail pawi_default_clip_detail = {0, {0, 0}, {0, 0}, {0, 0}};
+static const paw_property_target pawi_default_property_target = {PAW_NONE};
 static const paw_node_prefab pawi_default_node_prefab = {0};
 static const pawi_layout pawi_layouts[] = {
     {"INFO", offsetof(paw_scene, info_count), 100, 4, 0, 0, 0, NULL},
     {"TRGT", offsetof(paw_scene, target_count), 32, 4, 0, 0, 0, NULL},
     {"NODE", offsetof(paw_scene, node_count), 320, 4, 0, 0, 0, NULL},
+    {"NSHP", offsetof(paw_scene, node_shape_count), 8, 4, 0, 0, PAW_TABLE_NODES,
+     &pawi_default_node_shape},
     {"SCAT", offsetof(paw_scene, scatter_count), 32, 4, 0, 0, 0, NULL},
+    {"SATT", offsetof(paw_scene, scatter_attributes_count), 8, 4, 0, 0, PAW_TABLE_SCATTERS,
+     &pawi_default_scatter_attributes},
     {"INST", offsetof(paw_scene, instance_count), 64, 4, 1, 1, 0, NULL},
     {"SLOT", offsetof(paw_scene, slot_count), 4, 4, 1, 1, 0, NULL},
     {"COLL", offsetof(paw_scene, collection_count), 16, 4, 0, 0, 0, NULL},
@@ -1200,8 +1437,30 @@ static const pawi_layout pawi_layouts[] = {
     {"OBOX", offsetof(paw_scene, morph_box_count), 24, 4, 0, 0, PAW_TABLE_MORPHS,
      &pawi_default_morph_box},
     {"CAMR", offsetof(paw_scene, camera_count), 112, 4, 0, 0, 0, NULL},
+    {"CSET", offsetof(paw_scene, camera_settings_count), 20, 4, 0, 0, PAW_TABLE_CAMERAS,
+     &pawi_default_camera_settings},
     {"PROJ", offsetof(paw_scene, projection_count), 64, 4, 1, 1, 0, NULL},
     {"LGHT", offsetof(paw_scene, light_count), 56, 4, 0, 0, 0, NULL},
+    {"LRNG", offsetof(paw_scene, light_range_count), 4, 4, 0, 0, PAW_TABLE_LIGHTS,
+     &pawi_default_light_range},
+    {"NPHY", offsetof(paw_scene, node_physics_count), 16, 4, 0, 0, PAW_TABLE_NODES,
+     &pawi_default_node_physics},
+    {"SPHY", offsetof(paw_scene, scatter_physics_count), 8, 4, 0, 0, PAW_TABLE_SCATTERS,
+     &pawi_default_scatter_physics},
+    {"IPHY", offsetof(paw_scene, info_physics_count), 12, 4, 0, 0, PAW_TABLE_INFO,
+     &pawi_default_info_physics},
+    {"BODY", offsetof(paw_scene, body_count), 56, 4, 0, 0, 0, NULL},
+    {"CLDR", offsetof(paw_scene, collider_count), 88, 4, 0, 1, 0, NULL},
+    {"CMSH", offsetof(paw_scene, collision_mesh_count), 16, 4, 0, 0, 0, NULL},
+    {"CPOS", offsetof(paw_scene, collision_position_count), 12, 4, 1, 0, 0, NULL},
+    {"CIDX", offsetof(paw_scene, collision_index_count), 4, 4, 1, 0, 0, NULL},
+    {"BJNT", offsetof(paw_scene, body_joint_count), 292, 4, 0, 0, 0, NULL},
+    {"NCRV", offsetof(paw_scene, node_curves_count), 16, 4, 0, 0, PAW_TABLE_NODES,
+     &pawi_default_node_curves},
+    {"CURV", offsetof(paw_scene, curve_count), 32, 4, 0, 1, 0, NULL},
+    {"CCTL", offsetof(paw_scene, curve_control_count), 48, 4, 0, 0, 0, NULL},
+    {"CPNT", offsetof(paw_scene, curve_point_count), 24, 4, 0, 0, 0, NULL},
+    {"PNTS", offsetof(paw_scene, point_count), 16, 4, 0, 1, 0, NULL},
     {"MATL", offsetof(paw_scene, material_count), 112, 4, 0, 0, 0, NULL},
     {"SURF", offsetof(paw_scene, surface_count), 16, 4, 0, 0, PAW_TABLE_MATERIALS,
      &pawi_default_surface},
@@ -1221,6 +1480,8 @@ static const pawi_layout pawi_layouts[] = {
     {"CODE", offsetof(paw_scene, code_count), 2, 2, 1, 1, 0, NULL},
     {"EVNT", offsetof(paw_scene, event_count), 8, 4, 0, 0, 0, NULL},
     {"PROP", offsetof(paw_scene, property_count), 24, 4, 0, 0, 0, NULL},
+    {"PTGT", offsetof(paw_scene, property_target_count), 4, 4, 0, 0, PAW_TABLE_PROPERTIES,
+     &pawi_default_property_target},
     {"NUMB", offsetof(paw_scene, number_count), 8, 8, 1, 0, 0, NULL},
     {"TEXT", offsetof(paw_scene, text_count), 1, 1, 1, 0, 0, NULL},
     {"PFAB", offsetof(paw_scene, node_prefab_count), 4, 4, 0, 0, PAW_TABLE_NODES,
@@ -1251,6 +1512,8 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_SCATTERS, PAWI_SPAN, offsetof(paw_scatter, materials), PAW_TABLE_SLOTS},
     {PAW_TABLE_SCATTERS, PAWI_OPTIONAL_REF, offsetof(paw_scatter, light), PAW_TABLE_LIGHTS},
     {PAW_TABLE_SCATTERS, PAWI_SPAN, offsetof(paw_scatter, instances), PAW_TABLE_INSTANCES},
+    {PAW_TABLE_SCATTER_ATTRIBUTES, PAWI_SPAN, offsetof(paw_scatter_attributes, attributes),
+     PAW_TABLE_ATTRIBUTES},
     {PAW_TABLE_SLOTS, PAWI_REF, 0, PAW_TABLE_MATERIALS},
     {PAW_TABLE_COLLECTIONS, PAWI_TEXT, offsetof(paw_collection, name), 0},
     {PAW_TABLE_COLLECTIONS, PAWI_OPTIONAL_REF, offsetof(paw_collection, parent),
@@ -1293,9 +1556,29 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_CAMERAS, PAWI_CHOICE, offsetof(paw_camera, kind), PAW_CAMERA_KIND_COUNT},
     {PAW_TABLE_CAMERAS, PAWI_CHOICE, offsetof(paw_camera, fit), PAW_FIT_COUNT},
     {PAW_TABLE_CAMERAS, PAWI_SPAN, offsetof(paw_camera, projections), PAW_TABLE_PROJECTIONS},
+    {PAW_TABLE_CAMERA_SETTINGS, PAWI_SPAN, offsetof(paw_camera_settings, properties),
+     PAW_TABLE_PROPERTIES},
     {PAW_TABLE_LIGHTS, PAWI_TEXT, offsetof(paw_light, name), 0},
     {PAW_TABLE_LIGHTS, PAWI_CHOICE, offsetof(paw_light, kind), PAW_LIGHT_KIND_COUNT},
     {PAW_TABLE_LIGHTS, PAWI_SPAN, offsetof(paw_light, properties), PAW_TABLE_PROPERTIES},
+    {PAW_TABLE_NODE_PHYSICS, PAWI_OPTIONAL_REF, offsetof(paw_node_physics, body), PAW_TABLE_BODIES},
+    {PAW_TABLE_NODE_PHYSICS, PAWI_SPAN, offsetof(paw_node_physics, colliders), PAW_TABLE_COLLIDERS},
+    {PAW_TABLE_NODE_PHYSICS, PAWI_OPTIONAL_REF, offsetof(paw_node_physics, joint),
+     PAW_TABLE_BODY_JOINTS},
+    {PAW_TABLE_SCATTER_PHYSICS, PAWI_SPAN, offsetof(paw_scatter_physics, colliders),
+     PAW_TABLE_COLLIDERS},
+    {PAW_TABLE_COLLIDERS, PAWI_OPTIONAL_REF, offsetof(paw_collider, mesh),
+     PAW_TABLE_COLLISION_MESHES},
+    {PAW_TABLE_COLLISION_MESHES, PAWI_SPAN, offsetof(paw_collision_mesh, positions),
+     PAW_TABLE_COLLISION_POSITIONS},
+    {PAW_TABLE_COLLISION_MESHES, PAWI_SPAN, offsetof(paw_collision_mesh, indices),
+     PAW_TABLE_COLLISION_INDICES},
+    {PAW_TABLE_BODY_JOINTS, PAWI_REF, offsetof(paw_body_joint, first), PAW_TABLE_NODES},
+    {PAW_TABLE_BODY_JOINTS, PAWI_REF, offsetof(paw_body_joint, second), PAW_TABLE_NODES},
+    {PAW_TABLE_NODE_CURVES, PAWI_SPAN, offsetof(paw_node_curves, curves), PAW_TABLE_CURVES},
+    {PAW_TABLE_NODE_CURVES, PAWI_SPAN, offsetof(paw_node_curves, points), PAW_TABLE_POINTS},
+    {PAW_TABLE_CURVES, PAWI_SPAN, offsetof(paw_curve, controls), PAW_TABLE_CURVE_CONTROLS},
+    {PAW_TABLE_CURVES, PAWI_SPAN, offsetof(paw_curve, line), PAW_TABLE_CURVE_POINTS},
     {PAW_TABLE_MATERIALS, PAWI_TEXT, offsetof(paw_material, name), 0},
     {PAW_TABLE_MATERIALS, PAWI_CHOICE, offsetof(paw_material, alpha_mode), PAW_ALPHA_MODE_COUNT},
     {PAW_TABLE_MATERIALS, PAWI_TEXT, offsetof(paw_material, color_set), 0},
@@ -1364,6 +1647,8 @@ static const pawi_rule pawi_rules[] = {
     {PAW_TABLE_PROPERTIES, PAWI_CHOICE, offsetof(paw_property, type), PAW_PROPERTY_TYPE_COUNT},
     {PAW_TABLE_PROPERTIES, PAWI_TEXT, offsetof(paw_property, text), 0},
     {PAW_TABLE_PROPERTIES, PAWI_SPAN, offsetof(paw_property, numbers), PAW_TABLE_NUMBERS},
+    {PAW_TABLE_PROPERTY_TARGETS, PAWI_OPTIONAL_REF, offsetof(paw_property_target, node),
+     PAW_TABLE_NODES},
     {PAW_TABLE_NODE_PREFABS, PAWI_TEXT, offsetof(paw_node_prefab, prefab), 0},
 };
 
@@ -1411,22 +1696,31 @@ static const pawi_input_place pawi_input_places[] = {
 };
 
 typedef char pawi_records_have_no_padding[sizeof(paw_info) == 100 && sizeof(paw_target) == 32 &&
-    sizeof(paw_node) == 320 && sizeof(paw_scatter) == 32 && sizeof(paw_collection) == 16 &&
+    sizeof(paw_node) == 320 && sizeof(paw_node_shape) == 8 && sizeof(paw_scatter) == 32 &&
+    sizeof(paw_scatter_attributes) == 8 && sizeof(paw_collection) == 16 &&
     sizeof(paw_mesh) == 104 && sizeof(paw_stream) == 80 && sizeof(paw_submesh) == 8 &&
     sizeof(paw_lod) == 12 && sizeof(paw_morph) == 64 && sizeof(paw_mesh_attributes) == 8 &&
     sizeof(paw_attribute) == 32 && sizeof(paw_skin) == 16 && sizeof(paw_joint) == 68 &&
     sizeof(paw_bone) == 4 && sizeof(paw_bone_collection) == 16 && sizeof(paw_mesh_box) == 8 &&
-    sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 && sizeof(paw_light) == 56 &&
+    sizeof(paw_morph_box) == 24 && sizeof(paw_camera) == 112 && sizeof(paw_camera_settings) == 20 &&
+    sizeof(paw_light) == 56 && sizeof(paw_light_range) == 4 && sizeof(paw_node_physics) == 16 &&
+    sizeof(paw_scatter_physics) == 8 && sizeof(paw_info_physics) == 12 && sizeof(paw_body) == 56 &&
+    sizeof(paw_collider) == 88 && sizeof(paw_collision_mesh) == 16 &&
+    sizeof(paw_body_joint) == 292 && sizeof(paw_node_curves) == 16 && sizeof(paw_curve) == 32 &&
+    sizeof(paw_curve_control) == 48 && sizeof(paw_curve_point) == 24 && sizeof(paw_point) == 16 &&
     sizeof(paw_material) == 112 && sizeof(paw_surface) == 16 && sizeof(paw_input) == 20 &&
     sizeof(paw_extra_texture) == 8 && sizeof(paw_texture) == 44 && sizeof(paw_image) == 72 &&
     sizeof(paw_level) == 32 && sizeof(paw_clip) == 32 && sizeof(paw_clip_detail) == 28 &&
     sizeof(paw_track) == 40 && sizeof(paw_value_track) == 48 && sizeof(paw_root_motion) == 40 &&
-    sizeof(paw_event) == 8 && sizeof(paw_property) == 24 && sizeof(paw_node_prefab) == 4 ? 1 : -1];
+    sizeof(paw_event) == 8 && sizeof(paw_property) == 24 && sizeof(paw_property_target) == 4 &&
+    sizeof(paw_node_prefab) == 4 ? 1 : -1];
 
 PAWI_RECORD(info, PAW_TABLE_INFO)
 PAWI_RECORD(target, PAW_TABLE_TARGETS)
 PAWI_RECORD(node, PAW_TABLE_NODES)
+PAWI_PARALLEL(node_shape, PAW_TABLE_NODE_SHAPES, node)
 PAWI_RECORD(scatter, PAW_TABLE_SCATTERS)
+PAWI_PARALLEL(scatter_attributes, PAW_TABLE_SCATTER_ATTRIBUTES, scatter)
 PAWI_AT(instance, PAW_TABLE_INSTANCES, float)
 PAWI_AT(slot, PAW_TABLE_SLOTS, uint32_t)
 PAWI_RECORD(collection, PAW_TABLE_COLLECTIONS)
@@ -1448,8 +1742,24 @@ PAWI_PARALLEL(mesh_box, PAW_TABLE_MESH_BOXES, mesh)
 PAWI_AT(joint_box, PAW_TABLE_JOINT_BOXES, float)
 PAWI_PARALLEL(morph_box, PAW_TABLE_MORPH_BOXES, morph)
 PAWI_RECORD(camera, PAW_TABLE_CAMERAS)
+PAWI_PARALLEL(camera_settings, PAW_TABLE_CAMERA_SETTINGS, camera)
 PAWI_AT(projection, PAW_TABLE_PROJECTIONS, float)
 PAWI_RECORD(light, PAW_TABLE_LIGHTS)
+PAWI_PARALLEL(light_range, PAW_TABLE_LIGHT_RANGES, light)
+PAWI_PARALLEL(node_physics, PAW_TABLE_NODE_PHYSICS, node)
+PAWI_PARALLEL(scatter_physics, PAW_TABLE_SCATTER_PHYSICS, scatter)
+PAWI_PARALLEL(info_physics, PAW_TABLE_INFO_PHYSICS, info)
+PAWI_RECORD(body, PAW_TABLE_BODIES)
+PAWI_RECORD(collider, PAW_TABLE_COLLIDERS)
+PAWI_RECORD(collision_mesh, PAW_TABLE_COLLISION_MESHES)
+PAWI_AT(collision_position, PAW_TABLE_COLLISION_POSITIONS, float)
+PAWI_AT(collision_index, PAW_TABLE_COLLISION_INDICES, uint32_t)
+PAWI_RECORD(body_joint, PAW_TABLE_BODY_JOINTS)
+PAWI_PARALLEL(node_curves, PAW_TABLE_NODE_CURVES, node)
+PAWI_RECORD(curve, PAW_TABLE_CURVES)
+PAWI_RECORD(curve_control, PAW_TABLE_CURVE_CONTROLS)
+PAWI_RECORD(curve_point, PAW_TABLE_CURVE_POINTS)
+PAWI_RECORD(point, PAW_TABLE_POINTS)
 PAWI_RECORD(material, PAW_TABLE_MATERIALS)
 PAWI_PARALLEL(surface, PAW_TABLE_SURFACES, material)
 PAWI_RECORD(input, PAW_TABLE_INPUTS)
@@ -1467,6 +1777,7 @@ PAWI_AT(value, PAW_TABLE_VALUES, float)
 PAWI_AT(code, PAW_TABLE_CODES, uint16_t)
 PAWI_RECORD(event, PAW_TABLE_EVENTS)
 PAWI_RECORD(property, PAW_TABLE_PROPERTIES)
+PAWI_PARALLEL(property_target, PAW_TABLE_PROPERTY_TARGETS, property)
 PAWI_AT(number, PAW_TABLE_NUMBERS, double)
 PAWI_PARALLEL(node_prefab, PAW_TABLE_NODE_PREFABS, node)
 /* End of generated code */

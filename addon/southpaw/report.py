@@ -32,6 +32,7 @@ class Code(StrEnum):
     APPROXIMATE_SKIN = auto()
     APPROXIMATE_MORPH = auto()
     APPROXIMATE_CLIP = auto()
+    MIRRORED_COLLIDER = auto()
     UNMATCHED_LOD = auto()
 
 

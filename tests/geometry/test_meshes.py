@@ -231,13 +231,10 @@ def test_a_normal_that_cancels_out_takes_a_triangles_own(scene, export):
 
 def test_what_is_not_triangles_gets_one_warning_each(scene, export):
     add("Smoke", bpy.data.volumes.new("Smoke"))
-    add("Fur", bpy.data.hair_curves.new("Fur"))
-    add("Wire", mesh(faces=[]))
-    add("Unrendered wire", mesh(faces=[]), hide_render=True)
+    add("Unrendered smoke", bpy.data.volumes.new("Smoke"), hide_render=True)
     solid("Hairy").modifiers.new("Hair", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
-    geometry_nodes(solid("Dust"), ("GeometryNodeMeshToPoints", {}))
     export()
-    names = ["Dust", "Fur", "Hairy", "Smoke", "Wire"]
+    names = ["Hairy", "Smoke"]
     assert sorted(codes(export.report)) == [("unsupported_geometry", name) for name in names]
 
 
@@ -269,16 +266,16 @@ def test_a_colour_that_a_material_reads_is_always_there(scene, export, kind, gre
     assert codes(export.report) == ([] if kind else [("missing_color", "Solid")])
 
 
-def test_points_beside_the_mesh_of_a_text_give_a_warning(scene, export):
+def test_points_beside_the_mesh_of_a_text_are_kept(scene, export):
     text = add("Text", bpy.data.curves.new("Text", "FONT"))
     join(text, "GeometryNodePoints", "GeometryNodeMeshCube")
-    assert export().meshes
-    assert codes(export.report) == [("unsupported_geometry", "Text")]
+    node = export().node("Text")
+    assert (len(node.mesh.triangles()), len(node.points)) == (12, 1)
 
 
-def test_hair_beside_a_mesh_gives_a_warning(scene, export):
+def test_hair_beside_a_mesh_is_kept(scene, export):
     hair = add("Hair", bpy.data.hair_curves.new("Hair"))
     hair.data.add_curves([3])
     join(hair, "GeometryNodeMeshCube")
-    assert len(export().world_triangles()) == 12
-    assert codes(export.report) == [("unsupported_geometry", "Hair")]
+    file = export()
+    assert (len(file.world_triangles()), len(file.node("Hair").curves)) == (12, 1)

@@ -12,7 +12,6 @@ from support.scenes import (
     codes,
     collection,
     layer,
-    mesh,
     primitive,
     rig,
     scatter,
@@ -125,8 +124,8 @@ def test_the_same_scene_gives_the_same_bytes_after_saving_and_opening(scene, exp
 
 
 def test_strict_fails_on_a_warning_and_writes_nothing(scene, tmp_path):
-    add("Wire", mesh(faces=[]))
-    with pytest.raises(southpaw.Error, match=r"strict.*Wire"):
+    add("Fog", bpy.data.volumes.new("Fog"))
+    with pytest.raises(southpaw.Error, match=r"strict.*Fog"):
         southpaw.export(tmp_path / "scene.paw", strict=True)
     assert not list(tmp_path.iterdir())
 

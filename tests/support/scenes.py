@@ -165,3 +165,36 @@ def assert_as_rendered(file, forward="+y", unit=1.0):
 
 def codes(report):
     return [(warning.code, warning.subject) for warning in report.warnings]
+
+
+def rigid_body(owner, kind="ACTIVE", shape=None, **settings):
+    bpy.context.view_layer.objects.active = owner
+    bpy.ops.rigidbody.object_add(type=kind)
+    for key, value in ({"collision_shape": shape} if shape else {}).items() | settings.items():
+        setattr(owner.rigid_body, key, value)
+    return owner
+
+
+def joint(kind, first, second, placed=None, **settings):
+    """Adds an empty, with the properties in `placed`, that joins two rigid bodies."""
+    owner = bpy.context.view_layer.objects.active = add("Joint", **(placed or {}))
+    bpy.ops.rigidbody.constraint_add(type=kind)
+    for key, value in {"object1": first, "object2": second, **settings}.items():
+        setattr(owner.rigid_body_constraint, key, value)
+    return owner
+
+
+def spline(kind, points, name="Path", into=None, **settings):
+    """Adds a curve object of one spline. Bezier handles are automatic."""
+    data = bpy.data.curves.new(name, "CURVE")
+    data.dimensions = "3D"
+    made = data.splines.new(kind)
+    controls = made.bezier_points if kind == "BEZIER" else made.points
+    controls.add(len(points) - 1)
+    for control, point in zip(controls, points, strict=True):
+        control.co = point if kind == "BEZIER" else (*point, 1)[:4]
+        if kind == "BEZIER":
+            control.handle_left_type = control.handle_right_type = "AUTO"
+    for key, value in settings.items():
+        setattr(made, key, value)
+    return add(name, data, into)

@@ -8,6 +8,7 @@ from ..report import Progress, Warnings
 from ..snapshot.scene import Snapshot
 from ..space.basis import Basis
 from .clips import cook_clips
+from .curves import cook_curves
 from .meshes.deformation import with_deformation_morphs
 from .meshes.indexed import cook_meshes
 from .skins import bind_skins
@@ -34,6 +35,7 @@ def cook_document(
         world=textures.world,
         images=textures.images,
         clips=clips,
+        curves=cook_curves(snapshot.splines) if snapshot.splines else None,
     )
     if options.optimize or options.compact or options.lods:
         from .meshes.finishing import finish_meshes  # This import outlasts a small export.

@@ -93,6 +93,12 @@ def node_modifier_inputs(modifier: Any) -> Iterator[tuple[Any, str, bool]]:
         yield from ((socket, "value", False) for socket in sockets if hasattr(socket, "value"))
 
 
+def stored_settings(owner: Any) -> dict[str, Any]:
+    """Returns the values that add-ons keep on an owner. Before 5.0 they are custom properties."""
+    holder = owner.bl_system_properties_get() if bpy.app.version >= (5, 0) else owner
+    return dict(holder.items()) if holder else {}
+
+
 def uses_nodes(owner: Any) -> bool:
     """Whether a material or world does. From 5.0 all do, and asking is deprecated."""
     return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)

@@ -39,12 +39,92 @@ class NodeFlag(IntFlag):
     HIDDEN = 2
     BONE = 4
     SHEARED = 8
+    SHADOW_ONLY = 16
+    NO_SHADOW = 32
 
 
 class ScatterFlag(IntFlag):
     """What holds for all instances of a scatter in the stored pose."""
 
     MIRRORED = 1
+    SHADOW_ONLY = 2
+    NO_SHADOW = 4
+
+
+class EmptyShape(IntEnum):
+    """How Blender displays an empty. Other nodes have NONE."""
+
+    NONE = 0
+    PLAIN_AXES = 1
+    ARROWS = 2
+    SINGLE_ARROW = 3
+    CIRCLE = 4
+    CUBE = 5
+    SPHERE = 6
+    CONE = 7
+    IMAGE = 8
+
+
+class BodyKind(IntEnum):
+    """What moves a rigid body: nothing, animation or the simulation."""
+
+    STATIC = 0
+    KINEMATIC = 1
+    DYNAMIC = 2
+
+
+class BodyFlag(IntFlag):
+    """A rigid body's switches."""
+
+    SLEEPS = 1
+    STARTS_ASLEEP = 2
+
+
+class ColliderShape(IntEnum):
+    """The shape of a collider. A HULL is convex."""
+
+    BOX = 0
+    SPHERE = 1
+    CAPSULE = 2
+    CYLINDER = 3
+    CONE = 4
+    HULL = 5
+    MESH = 6
+
+
+class JointKind(IntEnum):
+    """The type of a rigid-body constraint."""
+
+    FIXED = 0
+    POINT = 1
+    HINGE = 2
+    SLIDER = 3
+    PISTON = 4
+    GENERIC = 5
+    GENERIC_SPRING = 6
+    MOTOR = 7
+
+
+class JointFlag(IntFlag):
+    """A joint's switches. With COLLIDES, its two bodies collide with each other."""
+
+    ENABLED = 1
+    COLLIDES = 2
+
+
+class CurveKind(IntEnum):
+    """How control points shape a curve."""
+
+    CATMULL_ROM = 0
+    POLY = 1
+    BEZIER = 2
+    NURBS = 3
+
+
+class CurveFlag(IntFlag):
+    """A curve's switches."""
+
+    CLOSED = 1
 
 
 class Semantic(IntEnum):
@@ -105,6 +185,12 @@ class CameraKind(IntEnum):
 
     PERSPECTIVE = 0
     ORTHOGRAPHIC = 1
+
+
+class FocusFlag(IntFlag):
+    """Whether a camera blurs what is out of focus."""
+
+    DEPTH_OF_FIELD = 1
 
 
 class Fit(IntEnum):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..paw import model
 from .clips import Animation, SkinBinding
+from .curves import Splines
 from .deformation import Deformation
 from .images import SnapshotImage
 from .meshes import CornerMesh, Farthest
@@ -26,3 +27,4 @@ class Snapshot(model.SceneGraph):
     skins: Sequence[SkinBinding] = ()
     animation: Animation | None = None
     deformations: Sequence[Deformation] = ()
+    splines: Splines | None = None

@@ -1,6 +1,6 @@
 """Temporary changes to Blender's data, undone in reverse order however the export ends."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -65,15 +65,6 @@ def plain_value(value: Any) -> Any:
     """Returns a property's value with arrays copied, as Blender's own go on changing with it."""
     is_array = hasattr(value, "__len__") and not isinstance(value, str | set | bpy.types.bpy_struct)
     return [plain_value(member) for member in value] if is_array else value
-
-
-def detached_copy(
-    job: Job, owner: bpy.types.Object, modifiers: Container[bpy.types.Modifier]
-) -> bpy.types.Object:
-    """Returns a copy as `Copies.object` makes it, which the caller removes."""
-    from .copies import Copies
-
-    return Copies(job, Changes()).object(owner, modifiers)
 
 
 def _restore(owner: object, name: str, value: object) -> None:

@@ -1,14 +1,17 @@
-"""Cameras."""
+"""Reads cameras."""
 
 import bpy
+from mathutils import Vector
 
+from ...paw import model
 from ...report import Code
 from ...space.projection import Optics
 from ..job import Job
+from .properties import read_properties
 
 
 def read_optics(job: Job, owner: bpy.types.Object) -> Optics | None:
-    """Of an evaluated camera object, or None where no matrix can do what it does."""
+    """Reads an evaluated camera object, or returns None if no matrix can do what it does."""
     camera, render, unit = owner.data, job.scene.render, job.basis.unit
     if camera.type not in {"PERSP", "ORTHO"}:
         fault = "no matrix projects like a panoramic or custom camera"
@@ -32,6 +35,30 @@ def read_optics(job: Job, owner: bpy.types.Object) -> Optics | None:
     return None
 
 
+def read_camera_settings(job: Job, owner: bpy.types.Object) -> model.CameraSettings:
+    """Reads the focus and the custom properties of an evaluated camera object."""
+    dof = owner.data.dof
+    distance = dof.focus_distance
+    if target := dof.focus_object:
+        bone = target.pose.bones.get(dof.focus_subtarget) if target.pose else None
+        point = target.matrix_world @ (bone.head if bone else Vector())
+        backward = owner.matrix_world.col[2].xyz.normalized()
+        distance = abs(backward.dot(owner.matrix_world.translation - point))
+    properties = read_properties(owner.data.original, job.warnings)
+    return model.CameraSettings(
+        dof.use_dof, distance * job.basis.unit, dof.aperture_fstop, properties
+    )
+
+
+def active_camera(job: Job) -> bpy.types.Object | None:
+    """Returns the scene's camera, which markers switch on the way to a chosen frame."""
+    markers = [m for m in job.scene.timeline_markers if m.camera and not m.camera.hide_render]
+    if job.options.frame is None or not markers:
+        return job.scene.camera
+    passed = [marker for marker in markers if marker.frame <= job.frame]
+    return min(passed or markers, key=lambda marker: abs(marker.frame - job.frame)).camera
+
+
 def lens(camera: bpy.types.Camera, unit: float) -> float:
-    """The focal length in millimetres, or an orthographic camera's extent in metres."""
+    """Returns the focal length in millimetres, or an orthographic camera's extent in metres."""
     return camera.ortho_scale * unit if camera.type == "ORTHO" else camera.lens

@@ -1,4 +1,4 @@
-"""What each object shows: a mesh, a camera or a light."""
+"""What each object holds: a mesh, curves, a camera, a light or the shape of an empty."""
 
 from collections.abc import Collection, Container
 from dataclasses import dataclass
@@ -6,28 +6,38 @@ from dataclasses import dataclass
 import bpy
 
 from ...arrays import Floats
-from ...paw.model import Properties
+from ...paw import model
+from ...paw.enums import EmptyShape
 from ...space.projection import Optics
 from ..job import Job
-from ..meshes.deformed import Deformed, read_deformed
+from ..level.curves import Outline, read_outline
+from ..level.names import is_only_collider
+from ..meshes.deformed import read_deformed
 from ..meshes.library import MeshLibrary, Use
 from ..meshes.skins import Binding
-from .cameras import read_optics
+from .cameras import read_camera_settings, read_optics
+from .instance_sources import MESHED_TYPES
 from .lights import Lights
-from .losses import KINDS, keeps_its_kind, warn_of_geometry, warn_of_particle_hair
+from .losses import warn_of_losses
 from .properties import read_properties
-from .scatters import MESHED_TYPES, may_scatter
+
+_WITHOUT_RECORD = {"ARMATURE", "CURVE", "CURVES", "POINTCLOUD"}
+"""The data of these objects has no record in the file, so its properties go to their nodes."""
 
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    properties: Properties
+    properties: model.Properties
     use: Use | None = None
-    camera: Optics | None = None
-    light: int | None = None
     binding: Binding | None = None
     weights: tuple[float, ...] = ()
     posed_bounds: Floats | None = None
+    outline: Outline | None = None
+    camera: Optics | None = None
+    camera_settings: model.CameraSettings | None = None
+    light: int | None = None
+    shape: EmptyShape = EmptyShape.NONE
+    size: float = 0.0
 
 
 def read_contents(
@@ -39,45 +49,37 @@ def read_contents(
     lights: Lights,
 ) -> dict[bpy.types.Object, Content]:
     """Only what is `drawn` gives a warning when it is lost."""
-    deformed: dict[bpy.types.Object, Deformed] = read_deformed(job, objects, library)
-    depsgraph = job.evaluate()
+    colliders = {owner for owner in objects if owner not in drawn and is_only_collider(owner)}
+    deformed = read_deformed(job, [owner for owner in objects if owner not in colliders], library)
+    depsgraph, unit = job.evaluate(), job.basis.unit
     library.forget_addresses()
-    contents = {}
+    contents: dict[bpy.types.Object, Content] = {}
+    outlines: dict[bpy.types.ID | None, Outline | None] = {}
     for number, owner in enumerate(objects):
         if number % 256 == 0:
             job.progress(0.1 + 0.1 * number / len(objects), "Reading objects")
         evaluated, kind = owner.evaluated_get(depsgraph), owner.type
         properties = read_properties(owner, job.warnings)
-        if found := deformed.get(owner):
-            content = Content(
-                properties,
-                found.use,
-                binding=found.binding,
-                weights=found.weights,
-                posed_bounds=found.bounds,
-            )
-        elif kind in MESHED_TYPES:
-            content = Content(properties, library.add(evaluated))
+        if kind in _WITHOUT_RECORD:
+            properties = {**read_properties(owner.data, job.warnings), **properties}
+        if kind == "EMPTY":
+            shape, size = EmptyShape[owner.empty_display_type], owner.empty_display_size * unit
+            content = Content(properties, shape=shape, size=size)
         elif kind == "CAMERA":
-            content = Content(properties, camera=read_optics(job, evaluated))
+            optics, settings = read_optics(job, evaluated), read_camera_settings(job, evaluated)
+            content = Content(properties, camera=optics, camera_settings=settings)
         elif kind == "LIGHT":
             content = Content(properties, light=lights.index(evaluated))
-        else:
+        elif owner in colliders:
             content = Content(properties)
+        elif found := deformed.get(owner):
+            content = Content(properties, found.use, found.binding, found.weights, found.bounds)
+        else:
+            use = library.add(evaluated) if kind in MESHED_TYPES else None
+            if (data := evaluated.data) not in outlines or owner.modifiers:
+                outlines[data] = read_outline(evaluated, depsgraph, unit, bool(use))
+            content = Content(properties, use, outline=outlines[data])
         if owner in drawn:
-            _warn_of_losses(job, evaluated, bool(content.use) or owner in scattering)
+            warn_of_losses(job.warnings, evaluated, owner in scattering)
         contents[owner] = content
     return contents
-
-
-def _warn_of_losses(job: Job, owner: bpy.types.Object, has_triangles: bool) -> None:
-    if owner.particle_systems:
-        warn_of_particle_hair(job.warnings, owner)
-    if owner.type in KINDS and (not has_triangles or keeps_its_kind(owner)):
-        warn_of_geometry(job.warnings, owner.name, KINDS[owner.type])
-    if has_triangles:
-        return
-    if owner.type == "CURVE" and owner.data.splines and not may_scatter(owner):
-        warn_of_geometry(job.warnings, owner.name, "a curve without a surface")
-    elif owner.type == "MESH" and owner.data.vertices and not owner.is_instancer:
-        warn_of_geometry(job.warnings, owner.name, "loose edges and points")

@@ -8,6 +8,7 @@ import bpy
 
 from ...errors import Error
 from ..job import Job, Prefab
+from ..level.names import is_only_collider
 from ..meshes.skins import deforming_rig
 from ..skeleton import Joint, kept_joints
 from .scope import Members, Scope
@@ -140,7 +141,7 @@ class _Layout:
             socket = each.parent_bone if each.parent_type == "BONE" else ""
             above = numbers.get((each.parent, socket), numbers.get((parent, "")))
             repeated = members is self._scope.top and is_repeated(each)
-            concealed = not rendered[each] or repeated
+            concealed = not rendered[each] or repeated or is_only_collider(each)
             frame = numbers[each, ""] = len(placements)
             placements.append(
                 Placement(each, parent=above, offset=members.offset, concealed=concealed)

@@ -1,4 +1,4 @@
-"""Lights."""
+"""Reads lights."""
 
 from dataclasses import replace
 from operator import mul
@@ -23,7 +23,7 @@ class Lights:
         self.records: list[model.Light] = []
 
     def index(self, owner: bpy.types.Object) -> int:
-        """Of the light of an evaluated object."""
+        """Returns the index of an evaluated object's light."""
         light = read_light(self._job, owner)
         index = self._numbers.setdefault((owner.data.original, light.power), len(self.records))
         if index == len(self.records):
@@ -32,7 +32,7 @@ class Lights:
 
 
 def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
-    """Of an evaluated light object."""
+    """Reads an evaluated light object."""
     data, unit = owner.data, job.basis.unit
     red, green, blue, power = glow(job, owner)
     light = model.Light(
@@ -45,6 +45,7 @@ def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
     )
     if data.type == "SUN":
         return replace(light, kind=LightKind.SUN, angle=data.angle)
+    light = replace(light, range=data.cutoff_distance * unit * data.use_custom_distance)
     if data.type == "AREA":
         kind = LightKind.ELLIPSE if data.shape in {"DISK", "ELLIPSE"} else LightKind.RECTANGLE
         height = data.size if data.shape in {"DISK", "SQUARE"} else data.size_y
@@ -56,20 +57,20 @@ def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
 
 
 def glow(job: Job, owner: bpy.types.Object) -> tuple[float, ...]:
-    """A light's red, green, blue and power."""
+    """Returns a light's red, green, blue and power."""
     tint, gain = light_factors(job, owner)
     return *rec709(tuple(map(mul, owner.data.color, tint))), owner.data.energy * gain
 
 
 def light_factors(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:
-    """What multiplies a light's own colour, and its own energy."""
+    """Returns what multiplies a light's own colour, and its own energy."""
     data, (color, strength) = owner.data, _emission(job, owner)
     spread = 1 if data.type == "SUN" else job.basis.unit**2
     return tuple(map(mul, light_tint(data), color)), strength * light_gain(data, owner) * spread
 
 
 def _emission(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:
-    """The colour and strength that the light's nodes multiply in."""
+    """Returns the colour and strength that the light's nodes multiply in."""
     tree = light_nodes(owner.data, job.scene)
     output = tree.get_output_node("CYCLES") if tree else None
     if not output or not (links := output.inputs["Surface"].links):

@@ -7,34 +7,30 @@ import bpy
 from ...report import Code, Warnings
 from ..borrow.replay import is_emitted
 
-KINDS = {
-    "CURVES": "hair curves",
+UNSUPPORTED_TYPES = {
     "GPENCIL": "Grease Pencil strokes",
     "GREASEPENCIL": "Grease Pencil strokes",
-    "POINTCLOUD": "a point cloud",
     "VOLUME": "a volume",
 }
-"""Object types that render, but not as triangles."""
+"""Objects of these types render, but have no place in the file."""
 
 
-def keeps_its_kind(owner: bpy.types.Object) -> bool:
-    """Whether an evaluated object of those types has any such data left after its nodes."""
-    return any(getattr(owner.data, name, None) for name in ("points", "grids", "layers"))
+def warn_of_losses(warnings: Warnings, owner: bpy.types.Object, scatters: bool) -> None:
+    """Warns of whatever a render draws of an evaluated object, and the file lacks."""
+    if what := UNSUPPORTED_TYPES.get(owner.type):
+        # Its nodes may have turned all of it into something else.
+        if not scatters or any(getattr(owner.data, name, None) for name in ("grids", "layers")):
+            warn_of_geometry(warnings, owner.name, what)
+    elif owner.particle_systems:
+        for system in _rendered_systems(owner):
+            if system.settings.type == "HAIR" and system.settings.render_type == "PATH":
+                warn_of_geometry(warnings, owner.name, "particle hair", "hair curves")
 
 
-def warn_of_geometry(warnings: Warnings, name: str, what: str) -> None:
-    """`what` is drawn by Blender for the object of this name, and is left out."""
-    text = (
-        f"the file cannot hold {what}. Convert it to a mesh with faces, or disable it in renders."
-    )
+def warn_of_geometry(warnings: Warnings, name: str, what: str, instead: str = "a mesh") -> None:
+    """Warns that the object of this name draws `what`, which is left out."""
+    text = f"the file cannot hold {what}. Convert it to {instead}, or disable it in renders."
     warnings.add(Code.UNSUPPORTED_GEOMETRY, name, text)
-
-
-def warn_of_particle_hair(warnings: Warnings, owner: bpy.types.Object) -> None:
-    """Warns if a particle system of the object is drawn as strands."""
-    for system in _rendered_systems(owner):
-        if system.settings.type == "HAIR" and system.settings.render_type == "PATH":
-            warn_of_geometry(warnings, owner.name, "particle hair")
 
 
 def warn_of_missing_bakes(warnings: Warnings, name: str, emitter: bpy.types.Object) -> None:
@@ -55,7 +51,7 @@ def _rendered_systems(owner: bpy.types.Object) -> Iterator[bpy.types.ParticleSys
 
 
 def warn_of_missing_links(warnings: Warnings) -> None:
-    """Libraries that were not found, and data-blocks that are no longer in theirs."""
+    """Warns of libraries that were not found, and of data-blocks that are no longer in theirs."""
     if not bpy.data.libraries:
         return
     for library in bpy.data.libraries:

@@ -1,50 +1,79 @@
-"""Custom properties as plain Python values."""
+"""Custom properties, and the settings that add-ons register, as plain Python values."""
 
 from typing import Any
 
 import bpy
 
-from ...paw.model import Properties, Reference
+from ...paw.model import Properties, Property, Reference
 from ...paw.schema import MAX_PROPERTY_DEPTH
 from ...report import Code, SubjectKind, Warnings
+from ..versions import stored_settings
 
 _BOOKKEEPING = frozenset({"_RNA_UI", "cycles", "cycles_visibility", "cycles_curves", "southpaw"})
-"""Left in old files, or by add-ons that may not be enabled now. Never the user's own."""
+"""Old files, and add-ons that are not enabled now, leave these among the custom properties."""
 
-_SCALARS = bool | int | float | str
+_BUNDLED = (
+    *("cycles", "hydra_storm", "rigify_", "active_feature_set", "gltf2_", "glTF2", "southpaw"),
+    *("selection_sets", "active_selection_set", "addon_copy_global_transform_", "NW"),
+    *("vr_actions_", "vr_captures", "vr_landmarks"),
+)
+"""The settings of the add-ons that come with Blender, and Southpaw's own, start so."""
+
+Owner = bpy.types.ID | bpy.types.Bone | bpy.types.PoseBone
 
 
-def read_properties(owner: Any, warnings: Warnings, kind: SubjectKind = "object") -> Properties:
-    """Those of a data-block or bone that Blender's Custom Properties panel shows."""
+def read_properties(owner: Owner, warnings: Warnings, kind: SubjectKind = "object") -> Properties:
+    """Returns the custom properties, and each add-on setting that has been set on this owner."""
+    keys, settings = owner.keys(), stored_settings(owner)
+    if not keys and not settings:
+        return {}
     properties = {}
-    for key in owner.keys():  # noqa: SIM118 (a data-block cannot be iterated)
-        if key in _BOOKKEEPING or _is_registered(owner, key):
-            continue
+    for key in dict.fromkeys((*keys, *settings)):
+        # Looking for a name that is not declared is slow.
+        declared = owner.bl_rna.properties.get(key) if hasattr(owner, key) else None
         try:
-            properties[key] = _plain(owner[key], 0)
+            if declared and declared.is_runtime and key in settings:
+                if not key.startswith(_BUNDLED) and _is_set(settings[key]):
+                    properties[key] = _plain(getattr(owner, key), 0)
+            elif key in keys and key not in _BOOKKEEPING:
+                properties[key] = _plain(owner[key], 0)
+            elif key not in keys and _is_orphan_group(key, settings[key]):
+                properties[key] = _plain(settings[key], 0)
         except ValueError as reason:
             text = f"custom property {key!r} is left out, because {reason}."
             warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text, kind)
     return properties
 
 
-def _is_registered(owner: Any, key: str) -> bool:
-    """Whether an add-on has declared it. Looking for a name that is not declared is slow."""
-    declared = owner.bl_rna.properties.get(key) if hasattr(owner, key) else None
-    return declared is not None and declared.is_runtime
+def _is_orphan_group(key: str, stored: Any) -> bool:
+    """Returns whether this is a group of settings whose add-on is not enabled."""
+    return hasattr(stored, "items") and not key.startswith((*_BUNDLED, "_")) and _is_set(stored)
 
 
-def _plain(value: Any, depth: int) -> Any:
+def _is_set(stored: Any) -> bool:
+    """Merely showing a group of settings in a panel stores it, empty."""
+    return any(map(_is_set, stored.values())) if hasattr(stored, "items") else stored != []
+
+
+def _plain(value: Any, depth: int) -> Property:
     if depth >= MAX_PROPERTY_DEPTH:
         raise ValueError(f"it is nested more than {MAX_PROPERTY_DEPTH} deep")
-    if isinstance(value, _SCALARS):
+    if isinstance(value, bool | int | float | str):
         return value
     if value is None or isinstance(value, bpy.types.ID):
-        return Reference(value.name if value else "")
-    if isinstance(value, bytes):
-        return list(value)
-    if hasattr(value, "items"):
+        reference = Reference(value.name if value else "")
+        if isinstance(value, bpy.types.Object):
+            reference.target = value.session_uid
+        return reference
+    if isinstance(value, bpy.types.PropertyGroup):
+        members = value.bl_rna.properties
+        names = [
+            m.identifier for m in members if m.is_runtime or (m.identifier == "name" and value.name)
+        ]
+        return {name: _plain(getattr(value, name), depth + 1) for name in names}
+    if hasattr(value, "to_dict"):
         return {key: _plain(member, depth + 1) for key, member in value.items()}
     if hasattr(value, "to_list"):
-        return value.to_list()
-    return [_plain(member, depth + 1) for member in value]
+        return list(value.to_list())
+    members = sorted(value) if isinstance(value, set) else value
+    return [_plain(member, depth + 1) for member in members]

@@ -39,9 +39,19 @@ class Scope:
         """Returns those of the objects that the viewport may not evaluate."""
         disabled = (collection for collection in bpy.data.collections if collection.hide_viewport)
         skipped = {member for collection in disabled for member in collection.all_objects}
-        if self._job.options.collection:
+        if self._job.options.collection or self._job.prefab:
             skipped |= self.top.rendered.keys() - self._job.view_layer.objects[:]
         return [owner for owner in objects if owner.hide_viewport or owner in skipped]
+
+    def repeated_in_scene(self) -> dict[bpy.types.Object, None]:
+        """Returns the view layer's rendered objects that hang below a vertex or face instancer."""
+        in_scene = self._job.view_layer.objects
+        repeaters = (
+            owner for owner in bpy.data.objects if owner.instance_type in {"VERTS", "FACES"}
+        )
+        below = {child for owner in repeaters for child in owner.children_recursive}
+        found = (owner for owner in in_scene if owner in below) if below else ()
+        return dict.fromkeys(owner for owner in found if self.top.rendered.get(owner, True))
 
     def _chosen(self) -> Members:
         job, options = self._job, self._job.options

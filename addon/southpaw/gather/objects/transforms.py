@@ -40,8 +40,13 @@ def parent_pivot(owner: bpy.types.Object) -> Matrix:
     return owner.matrix_parent_inverse
 
 
-def read_transforms(job: Job, placements: Sequence[Placement]) -> model.Transforms:
-    """As the scene stands."""
+def read_transforms(job: Job, placements: list[Placement]) -> model.Transforms:
+    """Reads the stored pose. A node that no local matrix can place loses its parent."""
+    transforms = _read(job, placements)
+    return _read(job, placements) if _free_from_flat_parents(placements, transforms) else transforms
+
+
+def _read(job: Job, placements: Sequence[Placement]) -> model.Transforms:
     depsgraph, tree = job.evaluate(), Tree(job, placements)
     evaluated = [each.evaluated_get(depsgraph) for each in tree.objects]
     own = tree.own_matrices(tree.read(evaluated)[None])
@@ -195,3 +200,18 @@ def _scale_signs(job: Job, placements: Sequence[Placement], rest: Matrices) -> F
         scales = job.basis.scales(owner.scale * owner.delta_scale, looks_along_z(owner))
         signs[index] = np.copysign(1, scales)
     return signs
+
+
+def _free_from_flat_parents(placements: list[Placement], transforms: model.Transforms) -> bool:
+    """A constraint can put a child where no local matrix under a parent of zero scale reaches."""
+    children = [index for index, each in enumerate(placements) if each.parent != each.frame]
+    if not children:
+        return False
+    above = transforms.world[[placements[index].parent or 0 for index in children]]
+    if not (flat := is_flat(above)).any():
+        return False
+    reached = np.isclose(transforms.local[children] @ above, transforms.world[children], 1e-4, 1e-4)
+    lost = np.compress(flat & ~reached.all(axis=(1, 2)), children)
+    for index in lost:
+        placements[index] = replace(placements[index], parent=placements[index].frame)
+    return bool(len(lost))

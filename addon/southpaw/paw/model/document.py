@@ -1,12 +1,15 @@
 """All that one file holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ...arrays import Floats
 from .clips import BoneCollection, Clip
+from .curves import Curves
 from .materials import Image, Material, World
 from .meshes import Mesh
 from .nodes import Collection, Light, Node, Scatter, Transforms
+from .physics import EARTH_GRAVITY
 from .values import Properties
 
 
@@ -26,6 +29,11 @@ class SceneGraph:
     collections: Sequence[Collection] = ()
     bone_collections: Sequence[BoneCollection] = ()
     properties: Properties = field(default_factory=dict)
+    object_nodes: Mapping[int, int] = field(default_factory=dict)
+    """The first node of each object, by the key that references to it have."""
+    gravity: tuple[float, ...] = EARTH_GRAVITY
+    points: Floats | None = None
+    """(n, 4) float32, laid out as their table."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +46,4 @@ class Document(SceneGraph):
     images: Iterable[Image] = ()
     """The writer takes these one at a time, so a generator keeps only one in memory."""
     clips: Sequence[Clip] = ()
+    curves: Curves | None = None

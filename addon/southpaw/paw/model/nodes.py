@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from ...arrays import Floats, Matrices
 from ...space.projection import Optics
 from .. import enums
+from .meshes import Attribute
+from .physics import Body, Collider, Joint
 from .values import Color, Properties
 
 
@@ -28,6 +30,15 @@ class Light:
     angle: float = 0.0
     blend: float = 0.0
     shadows: bool = True
+    range: float = 0.0
+    properties: Properties = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class CameraSettings:
+    depth_of_field: bool = False
+    focus_distance: float = 10.0
+    fstop: float = 2.8
     properties: Properties = field(default_factory=dict)
 
 
@@ -52,6 +63,16 @@ class Node:
 
     A node that places a prefab has the prefab's bounds here.
     """
+    camera_settings: CameraSettings | None = None
+    shadow_only: bool = False
+    no_shadow: bool = False
+    shape: enums.EmptyShape = enums.EmptyShape.NONE
+    size: float = 0.0
+    body: Body | None = None
+    colliders: tuple[Collider, ...] = ()
+    joint: Joint | None = None
+    curves: range = range(0)
+    points: range = range(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +96,10 @@ class Scatter:
     mesh: int | None = None
     materials: tuple[int, ...] = ()
     light: int | None = None
+    colliders: tuple[Collider, ...] = ()
+    attributes: Sequence[Attribute] = ()
+    shadow_only: bool = False
+    no_shadow: bool = False
 
 
 @dataclass(frozen=True, slots=True)

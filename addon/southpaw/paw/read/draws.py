@@ -45,6 +45,16 @@ class Draw:
         return mirrored ^ self.node.mirrored ^ self.scatter.mirrored if self.scatter else mirrored
 
     @property
+    def shadow_only(self) -> bool:
+        """Whether the camera does not see it."""
+        return bool((self.scatter or self.node).shadow_only)
+
+    @property
+    def no_shadow(self) -> bool:
+        """Whether it casts no shadow."""
+        return bool((self.scatter or self.node).no_shadow)
+
+    @property
     def count(self) -> int:
         """It is drawn this many times."""
         return len(self.scatter.instances) if self.scatter else 1
@@ -125,7 +135,7 @@ def draws(pose: Pose) -> list[Draw]:
 def world_triangles(listed: Sequence[Draw]) -> Floats:
     """Returns the triangles (n, 3, 3) of these draws as float32, in their order."""
     corners, positions = cache(Mesh.triangles), cache(attrgetter("positions"))
-    drawn = [draw for draw in listed if len(corners(draw.mesh))]
+    drawn = [draw for draw in listed if len(corners(draw.mesh)) and not draw.shadow_only]
     sizes = [draw.count * len(corners(draw.mesh)) for draw in drawn]
     vertices = sum(draw.count * draw.mesh.vertex_count for draw in drawn)
     if (most := max(sum(sizes), vertices // 3)) > MAX_TRIANGLES:

@@ -16,6 +16,13 @@ from .tables import Tables
 _CLASSES: dict[str, type["Record"]] = {}
 
 
+class Reference(str):
+    """A custom property that points at a data-block, as that block's name."""
+
+    node: Any = None
+    """The node of an object, in the same copy of a collection instance; or None."""
+
+
 class Record:
     """One record. Each field is an attribute, and so is each of its flags, in lower case.
 
@@ -133,19 +140,19 @@ def _resolve(tables: Tables, kind: Kind, value: Any) -> Any:
 def _span(tables: Tables, table: str, span: Any) -> Any:
     records = tables.span(table, span)
     if table == "properties":
-        return _properties(tables, records)
+        return _properties(tables, records, int(span["first"]))
     if not schema.TABLES[table].packed:
         return views(tables, table, range(span["first"], span["first"] + len(records)))
     kind = schema.TABLES[table].fields[0].kind
     return views(tables, kind.table, records) if isinstance(kind, Ref) else records
 
 
-def _properties(tables: Tables, records: Array) -> dict[str, Any]:
+def _properties(tables: Tables, records: Array, first: int) -> dict[str, Any]:
     root: dict[str, Any] = {}
     holders: list[Any] = [root]
-    for record in records:
+    for index, record in enumerate(records, first):
         del holders[int(record["depth"]) + 1 :]
-        value = _property(tables, record)
+        value = _property(tables, record, index)
         if isinstance(holders[-1], list):
             holders[-1].append(value)
         else:
@@ -154,9 +161,14 @@ def _properties(tables: Tables, records: Array) -> dict[str, Any]:
     return root
 
 
-def _property(tables: Tables, record: Any) -> Any:
+def _property(tables: Tables, record: Any, index: int) -> Any:
     kind = PropertyType(record["type"])
-    if kind in (PropertyType.TEXT, PropertyType.REFERENCE):
+    if kind == PropertyType.REFERENCE:
+        reference = Reference(tables.text(int(record["text"])))
+        target = tables.with_defaults("property_targets")["node"][index]
+        reference.node = view(tables, "nodes", target)
+        return reference
+    if kind == PropertyType.TEXT:
         return tables.text(int(record["text"]))
     if kind in (PropertyType.GROUP, PropertyType.LIST):
         return {} if kind == PropertyType.GROUP else []

@@ -20,7 +20,7 @@ from .materials import Image, Material, Texture
 from .meshes import Mesh
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
 from .prefabs import Playing, Prefabs
-from .records import named, views
+from .records import Reference, named, views
 from .rig import Rig
 from .subtree import Subtree
 from .tables import Buffer, Tables, drafted
@@ -119,8 +119,11 @@ class Scene:
     def node(self, path: str) -> Node:
         """Finds the first node of a name, or the least deep that fits a path like Hero/hand.L.
 
-        A path may leave out any of the node's ancestors.
+        A path may leave out any of the node's ancestors. A custom property that points at an
+        object gives that very node.
         """
+        if isinstance(path, Reference) and path.node and path.node.tables is self.tables:
+            return path.node
         return Node(self.tables, self._hierarchy.find(path))
 
     def camera(self, name: str | None = None) -> Camera:

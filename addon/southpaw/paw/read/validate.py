@@ -22,7 +22,7 @@ Rules = Iterator[tuple[Mask | np.bool_ | bool, str]]
 
 def validate(tables: Tables) -> None:
     """Raises an error that names the first rule that the file breaks."""
-    groups = (_fields, _nodes, _meshes, _streams, _images, _tracks, _properties, _bulk_data)
+    groups = (_fields, _nodes, _meshes, _streams, _images, _tracks, _level, _properties, _bulk_data)
     for rules in groups:
         for holds, fault in rules(tables):
             if not np.all(holds):
@@ -215,6 +215,19 @@ def _keys(tracks: Array, widths: Ints | int) -> Rules:
     wanted = np.where(codes > 0, 2 * widths, numbers)
     yield (codes == 0) | (codes == numbers), "a track's codes do not fit its keys"
     yield tracks["values"]["count"] == wanted, "a track's values do not fit its keys"
+
+
+def _level(tables: Tables) -> Rules:
+    scatters, colliders = tables["scatters"], tables["colliders"]
+    yield from _attributes(tables, tables["scatter_attributes"], scatters["instances"]["count"])
+    yield tables["curves"]["line"]["count"] > 0, "a curve has no line"
+    meshed = np.isin(colliders["shape"], (enums.ColliderShape.HULL, enums.ColliderShape.MESH))
+    yield ~meshed | (colliders["mesh"] != NONE), "a collider lacks its mesh"
+    meshes = tables["collision_meshes"]
+    yield meshes["indices"]["count"] % 3 == 0, "a collision mesh splits a triangle"
+    owners, rows = members(meshes["indices"])
+    inside = tables["collision_indices"][rows] < meshes["positions"]["count"][owners]
+    yield inside, "an index of a collision mesh names no vertex"
 
 
 def _properties(tables: Tables) -> Rules:

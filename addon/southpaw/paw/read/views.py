@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from ...arrays import Matrices
+from ...arrays import Array, Matrices
 from ...space import targets
 from ...space.projection import Optics
 from ..enums import CameraKind
+from . import level  # noqa: F401 (it defines the classes of curves and collision meshes)
+from .meshes import HasAttributes
 from .records import Record, named
 
 
@@ -27,6 +29,12 @@ class Node(Record, table="nodes"):
         return [Scatter(self.tables, index) for index in found]
 
     @property
+    def points(self) -> Array:
+        """Its point cloud and loose vertices, as a structured array."""
+        span = self.tables.with_defaults("node_curves")["points"][self.index]
+        return self.tables.span("points", span)
+
+    @property
     def path(self) -> str:
         """The names from its root down to it, with slashes between."""
         chain = [self]
@@ -35,8 +43,8 @@ class Node(Record, table="nodes"):
         return "/".join(node.name for node in reversed(chain))
 
 
-class Scatter(Record, table="scatters"):
-    """Many copies of one mesh or light."""
+class Scatter(Record, HasAttributes, table="scatters"):
+    """Many copies of one mesh, light or set of colliders."""
 
 
 class Collection(Record, table="collections"):

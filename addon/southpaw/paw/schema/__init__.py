@@ -8,7 +8,20 @@ import numpy as np
 
 from ..fields import Table
 from ..track_kinds import WIDTHS
-from . import bounds, cameras, clips, lights, materials, meshes, nodes, prefabs, properties, skins
+from . import (
+    bounds,
+    cameras,
+    clips,
+    curves,
+    lights,
+    materials,
+    meshes,
+    nodes,
+    physics,
+    prefabs,
+    properties,
+    skins,
+)
 from .materials import BLOCK_BYTES
 from .meshes import COMPONENTS, FORMATS
 
@@ -21,6 +34,8 @@ _TOPICS = (
     bounds,
     cameras,
     lights,
+    physics,
+    curves,
     materials,
     clips,
     properties,

@@ -4,6 +4,8 @@ from .. import enums
 from ..fields import (
     F32,
     MATRIX,
+    PROPERTIES,
+    Bits,
     Choice,
     Field,
     Ref,
@@ -27,6 +29,14 @@ TABLES = (
         Field("clip_range", floats(2), "Metres to the near and the far plane."),
         Field("view", MATRIX, "From the world to the camera, in the stored pose."),
         Field("projections", Span("projections"), "One for each target, in their order."),
+    ),
+    table(
+        "camera_settings", "camera_settings", b"CSET", "A camera's focus and properties.",
+        Field("focus", Bits(enums.FocusFlag), "Its switch."),
+        Field("focus_distance", F32, "Metres along its view to what is sharp.", 10),
+        Field("fstop", F32, "Its aperture: the focal length over the opening's diameter.", 2.8),
+        PROPERTIES,
+        parallel_to="cameras",
     ),
     array(
         "projections", "projection", b"PROJ", "From a camera to one target's clip space.",

@@ -26,4 +26,9 @@ TABLES = (
         Field("blend", F32, "The share of a spot's cone over which it fades."),
         PROPERTIES,
     ),
+    table(
+        "light_ranges", "light_range", b"LRNG", "How far a light reaches.",
+        Field("range", F32, "Metres, from its Custom Distance; 0 for no limit."),
+        parallel_to="lights",
+    ),
 )  # fmt: skip

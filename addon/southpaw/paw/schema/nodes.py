@@ -73,13 +73,24 @@ TABLES = (
         Field("bounds", BOX, "Holds its mesh and scatters in the stored world; or is its origin."),
     ),
     table(
-        "scatters", "scatter", b"SCAT", "Many copies of one mesh or light.",
+        "node_shapes", "node_shape", b"NSHP", "The shape of an empty, for triggers and markers.",
+        Field("shape", Choice(enums.EmptyShape, growing=True), "Blender's Display As."),
+        Field("size", F32, "Half its extent, in the node's space."),
+        parallel_to="nodes",
+    ),
+    table(
+        "scatters", "scatter", b"SCAT", "Many copies of one mesh, light or set of colliders.",
         Field("node", Ref("nodes"), "An instance's world matrix is its own times this node's."),
         Field("flags", Bits(enums.ScatterFlag), "MIRRORED is of the instances' world matrices."),
         _MESH,
         _MATERIALS,
         _LIGHT,
         Field("instances", Span("instances"), "At least one."),
+    ),
+    table(
+        "scatter_attributes", "scatter_attributes", b"SATT", "The engine's own data on a scatter.",
+        Field("attributes", Span("attributes"), "Each has a value for every instance."),
+        parallel_to="scatters",
     ),
     array(
         "instances", "instance", b"INST", "A matrix relative to a scatter's node.",

@@ -6,6 +6,7 @@ from ..fields import (
     Choice,
     Field,
     Number,
+    Ref,
     Span,
     Text,
     array,
@@ -20,6 +21,11 @@ TABLES = (
         Field("depth", U32, "Groups and lists around it."),
         Field("text", Text(), "A TEXT or REFERENCE."),
         Field("numbers", Span("numbers"), "One for a BOOL, INT or FLOAT; any for an array."),
+    ),
+    table(
+        "property_targets", "property_target", b"PTGT", "What a REFERENCE to an object points at.",
+        Field("node", Ref("nodes", optional=True), "In the nearest copy of a collection instance."),
+        parallel_to="properties",
     ),
     array("numbers", "number", b"NUMB", "One number of a custom property.", Number("<f8")),
     array(

@@ -15,6 +15,7 @@ from .records import RecordWriter
 def write(document: model.Document, file: BinaryIO) -> int:
     """Writes to a new, seekable file. Returns its size."""
     out = RecordWriter(file)
+    out.object_nodes = document.object_nodes
     for mesh in document.meshes:
         write_mesh(out, mesh)
     for image in document.images:

@@ -1,6 +1,7 @@
-"""Writes the nodes and what they hold: scatters, cameras and skins."""
+"""Writes the nodes and what they hold: scatters, cameras, skins, physics and curves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +12,13 @@ from ...space.transform import decompose, determinants
 from .. import model, schema
 from ..enums import CameraKind, Fit
 from .bounds import CHUNK, node_bounds
-from .container import refuse_past
+from .container import Extent, refuse_past
+from .curves import write_curves
+from .meshes import write_attributes
+from .physics import write_bodies, write_colliders
 from .records import RecordWriter
+
+_OPTICS = ("lens", "sensor", "shift", "aspect")
 
 
 def write_nodes(out: RecordWriter, document: model.Document) -> Floats:
@@ -23,9 +29,16 @@ def write_nodes(out: RecordWriter, document: model.Document) -> Floats:
     parts = decompose(transforms.rest, transforms.signs)
     cameras, skins = _write_cameras(out, document), _SkinWriter(out)
     bounds, scene_bounds = node_bounds(document)
+    colliders = write_colliders(out, (owner.colliders for owner in (*nodes, *document.scatters)))
+    if document.curves:
+        write_curves(out, document.curves)
+    if document.points is not None:
+        out.add_array("points", document.points)
     out.add(
         "nodes",
         nodes,
+        body=write_bodies(out, [node.body for node in nodes]),
+        colliders=[colliders[node.colliders] for node in nodes],
         depth=depths,
         mirrored=(determinants(transforms.world.astype(np.float32)) < 0).tolist(),
         sheared=parts.sheared.tolist(),
@@ -40,7 +53,7 @@ def write_nodes(out: RecordWriter, document: model.Document) -> Floats:
         bounds=bounds,
     )
     for scatter in document.scatters:
-        _write_scatter(out, scatter, transforms)
+        _write_scatter(out, scatter, transforms, colliders[scatter.colliders])
     return scene_bounds
 
 
@@ -51,7 +64,9 @@ def _depths(nodes: Sequence[model.Node]) -> list[int]:
     return depths
 
 
-def _write_scatter(out: RecordWriter, scatter: model.Scatter, transforms: model.Transforms) -> None:
+def _write_scatter(
+    out: RecordWriter, scatter: model.Scatter, transforms: model.Transforms, colliders: Extent
+) -> None:
     """Mirrored instances need the other front face, so they get a record of their own."""
     instances = scatter.instances
     starts = range(0, len(instances), CHUNK)
@@ -59,11 +74,15 @@ def _write_scatter(out: RecordWriter, scatter: model.Scatter, transforms: model.
     node_mirrored = bool(determinants(transforms.world[[scatter.node]])[0] < 0)
     for side in (False, True):
         if (chosen := flipped == side).any():
+            rows = slice(None) if chosen.all() else chosen
+            attributes = [replace(whole, data=whole.data[rows]) for whole in scatter.attributes]
             out.add_one(
                 "scatters",
                 scatter,
                 mirrored=side != node_mirrored,
-                instances=instances if chosen.all() else instances[chosen],
+                instances=instances[rows],
+                attributes=write_attributes(out, attributes),
+                colliders=colliders,
             )
 
 
@@ -78,8 +97,9 @@ def _write_cameras(out: RecordWriter, document: model.Document) -> dict[int, int
     }
     out.add(
         "cameras",
-        cameras,
+        [document.nodes[index].camera_settings or model.CameraSettings() for index in nodes],
         node=nodes,
+        **{name: [getattr(optics, name) for optics in cameras] for name in _OPTICS},
         kind=[
             CameraKind.ORTHOGRAPHIC if optics.orthographic else CameraKind.PERSPECTIVE
             for optics in cameras

@@ -25,10 +25,13 @@ class RecordWriter(FileBuilder):
 
     Text   takes a string.
     Ref    takes an index, None, or a record of the model, which is then written too.
-    Span   takes records, numbers, custom properties, None, or an `Extent` that is written already.
+    Span   takes records, numbers, custom properties, None, or an `Extent` or range of written ones.
     Block  takes an array, bytes or an `Extent`.
     Bits   takes the flags, or else one boolean for each, under the flag's name in lower case.
     """
+
+    object_nodes: Mapping[int, int] = {}
+    """The nodes that custom properties can point at; see `SceneGraph`."""
 
     def add(self, table: str, records: Sequence[object], /, **columns: Any) -> Extent:
         """Appends one record for each of `records`, also to the tables that are parallel to it.
@@ -94,8 +97,12 @@ class RecordWriter(FileBuilder):
             return NOTHING
         if isinstance(values, Extent):
             return values
+        if isinstance(values, range) and not table.packed:
+            return Extent(values.start, len(values))
         if not table.packed:
-            return self.add(table.name, flattened(values) if table.name == "properties" else values)
+            if table.name == "properties":
+                values = flattened(values, self.object_nodes)
+            return self.add(table.name, values)
         if not table.shared:
             return self.add_array(table.name, np.ascontiguousarray(values, table.dtype[0].base))
         if isinstance(table.fields[0].kind, Ref):
@@ -127,7 +134,7 @@ def _is_set(field: Field, records: Sequence[object], columns: Columns) -> bool:
             return any(value is not None for value in values)
         case Text() | Span() | Block():
             return any(len(value) for value in values if value is not None and value is not NOTHING)
-        case Number(_, shape) if shape:
+        case Number(_, shape) if shape or field.default:
             numbers = np.array(list(values), field.dtype.base)
             return bool((numbers != np.array(field.default, numbers.dtype)).any())
         case _:

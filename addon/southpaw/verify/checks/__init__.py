@@ -4,9 +4,12 @@ A check is a function that takes a `Comparison` and reports what differs. List a
 """
 
 from .cameras import check_cameras, check_targets
+from .curves import check_curves
 from .levels import check_levels
 from .lights import check_lights
+from .markers import check_markers
 from .nodes import check_empties_and_bones, check_hierarchy
+from .physics import check_physics
 from .properties import check_properties
 from .streams import check_streams
 
@@ -16,6 +19,9 @@ STORED_POSE_CHECKS = (
     check_streams,
     check_levels,
     check_properties,
+    check_physics,
+    check_curves,
+    check_markers,
 )
 """These run once, on the stored pose."""
 

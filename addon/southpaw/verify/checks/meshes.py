@@ -19,7 +19,7 @@ from .levels import check_folded, folded_levels
 from .morphs import check_morphs
 from .rigid import RigidMeshes
 
-_NOT_TRIANGLES = ("CURVES", "GPENCIL", "GREASEPENCIL", "POINTCLOUD", "VOLUME")
+_NOT_TRIANGLES = ("GPENCIL", "GREASEPENCIL", "VOLUME")
 
 Look = Callable[[Collection[bpy.types.Object]], Comparison]
 """Evaluates the stored frame again, and lists what these objects draw."""
@@ -122,9 +122,7 @@ def _check_loss(comparison: Comparison, drawn: Drawn) -> None:
 
 
 def _shows(drawn: Drawn) -> bool:
-    if drawn.kind == "CURVES" and drawn.source.type in ("CURVE", "FONT"):
-        return False  # These are the splines, listed beside their mesh.
     if drawn.kind == "VOLUME":
         drawn.data.grids.load()
         return len(drawn.data.grids) > 0
-    return len(getattr(drawn.data, "points", [None])) > 0
+    return True

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import bpy
 
+from ...gather.versions import stored_settings
 from ...paw.read.records import Record
 from ...report import Code, SubjectKind
 from ..comparison import Comparison
@@ -18,15 +19,19 @@ _BOOKKEEPING = {"_RNA_UI", "cycles", "cycles_curves", "cycles_visibility", "sout
 def check_properties(stored: Comparison) -> None:
     for label, record, candidates in _owners(stored):
         found = record.properties
+        for fault in _pointer_faults(stored, found):
+            stored.findings.add(label, fault)
         # Data-blocks of different libraries can share a name.
-        results = [(list(_faults(_of(holders), found)), holders) for holders in candidates]
+        results = [(list(_faults(_of(holders, found), found)), holders) for holders in candidates]
         if results:
             faults, holders = min(results, key=lambda result: len(result[0]))
             stored.count("custom property", len(found))
             for fault, is_lacking in faults:
                 kinds = get_args(SubjectKind) if is_lacking else ()
                 excuses = [
-                    Excuse(Code.UNSUPPORTED_PROPERTY, holders[0].name, kind) for kind in kinds
+                    Excuse(Code.UNSUPPORTED_PROPERTY, holder.name, kind)
+                    for kind in kinds
+                    for holder in holders
                 ]
                 stored.findings.add(label, fault, excuses)
 
@@ -49,7 +54,10 @@ def _owners(stored: Comparison) -> Iterator[tuple[str, Record, list[list[Any]]]]
             if bone := source.pose.bones.get(node.name):
                 yield f"{source.name}/{node.name}", node, [[bone.bone, bone]]
         elif source and node.name == source.name:
-            yield node.name, node, [[source]]
+            has_record = source.type not in {"ARMATURE", "CURVE", "CURVES", "POINTCLOUD"}
+            yield node.name, node, [[source] if has_record else [source.data, source]]
+            if node.camera:
+                yield node.name, node.camera, [[source.data]]
             if (mesh := node.mesh) and source.data and (mesh, source.data) not in meshes:
                 meshes.add((mesh, source.data))
                 yield mesh.name, mesh, [[source.data]]
@@ -62,23 +70,39 @@ def _by_name(blocks: Iterable[bpy.types.ID]) -> dict[str, list[Any]]:
     return named
 
 
-def _of(holders: list[Any]) -> dict[str, Any]:
-    """What an add-on has registered is stored alike, but is no custom property."""
-    return {
-        key: _plain(value)
-        for holder in holders
-        for key, value in holder.items()
-        if key not in _BOOKKEEPING
-        and not getattr(holder.bl_rna.properties.get(key), "is_runtime", False)
-    }
+def _of(holders: list[Any], found: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the custom properties, and the values of those add-on settings that the file has."""
+    expected = {}
+    for holder in holders:
+        settings = stored_settings(holder)
+        for key in {*holder.keys(), *settings.keys() & found.keys()} - _BOOKKEEPING:
+            if key not in settings or not getattr(
+                holder.bl_rna.properties.get(key), "is_runtime", 0
+            ):
+                expected[key] = _plain(holder[key] if key in holder else settings[key])
+            elif key in found:
+                expected[key] = _plain(getattr(holder, key))
+    return expected
 
 
 def _plain(value: Any) -> Any:
     if value is None or isinstance(value, bpy.types.ID):
         return getattr(value, "name", "")
-    if hasattr(value, "keys"):
+    if isinstance(value, bpy.types.PropertyGroup):
+        names = {*value.bl_rna.properties.keys()} - {"rna_type", "" if value.name else "name"}
+        return {name: _plain(getattr(value, name)) for name in names}
+    if hasattr(value, "to_dict"):
         return {key: _plain(member) for key, member in value.items()}
-    return value if isinstance(value, int | float | str) else [_plain(member) for member in value]
+    members = sorted(value) if isinstance(value, set) else value
+    return value if isinstance(value, int | float | str) else [_plain(member) for member in members]
+
+
+def _pointer_faults(stored: Comparison, value: Any) -> Iterator[Fault]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _pointer_faults(stored, member)
+    elif (node := getattr(value, "node", None)) and node.name != value:
+        yield Fault(f"a custom property that points at {value} leads to another node")
 
 
 def _faults(expected: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[tuple[Fault, bool]]:

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, Matrices
+from .colliders import is_undrawn_collider
 from .scope import Scope
 
 _WITHOUT_GEOMETRY = ("EMPTY", "ARMATURE", "CAMERA")
@@ -131,6 +132,8 @@ def _drawn(
     kind, materials, direct = description
     owner = (parent or evaluated).original
     if parent and owner in scope.prefab_instancers:
+        return
+    if kind != "EMPTY" and any(map(is_undrawn_collider, (evaluated, owner))):
         return
     if scope.objects is None or owner in scope.objects:
         places = (placed.matrix_world.translation for placed in (evaluated, parent) if placed)

@@ -1,0 +1,113 @@
+"""Gives each node its body, colliders and joint."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...paw import model
+from ...report import Code
+from ..borrow.changes import Changes
+from ..job import Job
+from ..objects.hierarchy import Placement, Role
+from ..objects.references import NodeFinder
+from .bodies import BodyShapes, is_compound_part, read_body
+from .joints import read_joint
+from .named import named_collider
+from .names import collider_name, collider_owner
+from .shapes import ColliderMaker
+
+Colliders = tuple[model.Collider, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Physics:
+    """Each by the index of its node."""
+
+    bodies: dict[int, model.Body]
+    colliders: dict[int, Colliders]
+    joints: dict[int, model.Joint]
+
+
+def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) -> Physics:
+    """Colliders that are named after an object take the place of its rigid body's own shape."""
+    nodes = {
+        index: found.object for index, found in enumerate(placements) if found.role is Role.OBJECT
+    }
+    maker, objects = ColliderMaker(job.basis), dict.fromkeys(nodes.values())
+    colliders = _named_colliders(job, maker, placements, nodes)
+    simulated = [owner for owner in objects if owner.type == "MESH" and owner.rigid_body]
+    whole = [owner for owner in simulated if not is_compound_part(owner)]
+    with Changes() as changes:
+        shapes = BodyShapes(job, changes, maker, simulated)
+        own_shapes = {owner: shapes.colliders(owner) for owner in whole}
+        depsgraph = job.depsgraph
+        settings = {owner: read_body(job, owner.evaluated_get(depsgraph)) for owner in whole}
+    bodies = {index: settings[owner] for index, owner in nodes.items() if owner in settings}
+    colliders = {index: own_shapes[nodes[index]] for index in bodies} | colliders
+    joined = {owner for owner in objects if owner.rigid_body_constraint}
+    holders = [index for index, owner in nodes.items() if owner in joined] if joined else []
+    return Physics(bodies, colliders, dict(_joints(job, holders, nodes, bodies, finder)))
+
+
+def read_gravity(job: Job) -> tuple[float, ...]:
+    """Returns the acceleration of the scene's rigid bodies, in the file's space."""
+    if not (world := job.scene.rigidbody_world) or job.prefab:
+        return model.EARTH_GRAVITY
+    weights = world.effector_weights
+    gravity = job.scene.gravity * (job.scene.use_gravity * weights.gravity * weights.all)
+    return tuple((job.basis.points(np.array([gravity]))[0] + 0.0).tolist())
+
+
+def _named_colliders(
+    job: Job,
+    maker: ColliderMaker,
+    placements: Sequence[Placement],
+    nodes: dict[int, bpy.types.Object],
+) -> dict[int, Colliders]:
+    """An object that is a rigid body itself has the shape that its settings give it."""
+    names = {owner: name for owner in set(nodes.values()) if (name := collider_name(owner))}
+    if not (names := {owner: name for owner, name in names.items() if not owner.rigid_body}):
+        return {}
+    copies: dict[int | None, dict[bpy.types.Object, int]] = defaultdict(dict)
+    for index, owner in nodes.items():
+        copies[placements[index].frame][owner] = index
+    made: dict[tuple[bpy.types.Object, bpy.types.Object], model.Collider | None] = {}
+    found: dict[int, list[model.Collider]] = defaultdict(list)
+    depsgraph = job.evaluate()
+    for members in copies.values():
+        neighbours = {member.name: member for member in members}
+        for source in (member for member in members if member in names):
+            owner = collider_owner(source, names[source], neighbours)
+            if (source, owner) not in made:
+                pair = source.evaluated_get(depsgraph), owner.evaluated_get(depsgraph)
+                made[source, owner] = named_collider(maker, names[source].shape, *pair)
+            if collider := made[source, owner]:
+                found[members[owner]].append(collider)
+            else:
+                text = "it is named as a collider but has no faces, so it is left out."
+                job.warnings.add(Code.UNSUPPORTED_GEOMETRY, source.name, text)
+    return {index: tuple(colliders) for index, colliders in found.items()}
+
+
+def _joints(
+    job: Job,
+    holders: Iterable[int],
+    nodes: dict[int, bpy.types.Object],
+    bodies: dict[int, model.Body],
+    finder: NodeFinder,
+) -> Iterator[tuple[int, model.Joint]]:
+    """Blender ignores a constraint that lacks either body."""
+    for index in holders:
+        constraint = nodes[index].rigid_body_constraint
+        ends = constraint.object1, constraint.object2
+        if not all(end and end.rigid_body and not is_compound_part(end) for end in ends):
+            continue
+        first, second = (finder.nearest(end.session_uid, index) for end in ends)
+        if first in bodies and second in bodies:
+            yield index, read_joint(job, nodes[index].evaluated_get(job.evaluate()), first, second)
+        else:
+            text = "one of the two bodies that it joins is not exported, so the joint is left out."
+            job.warnings.add(Code.UNSUPPORTED_PROPERTY, nodes[index].name, text)

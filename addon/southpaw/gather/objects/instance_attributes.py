@@ -1,0 +1,96 @@
+"""The attributes of instances that the `attributes` option names."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...arrays import Array
+from ...options import matches
+from ..borrow.changes import Changes
+from ..borrow.copies import Copies
+from ..buffers import read_values
+from ..job import Job
+from ..meshes.attributes import read_chosen
+from ..versions import HAS_GEOMETRY_SETS
+
+
+@dataclass(frozen=True, slots=True)
+class OuterAttributes:
+    """Those of an object's outermost instances."""
+
+    values: Mapping[str, Array]
+    rows: Mapping[int, int] | None = None
+    """The row of each instance by its ID, if that is not its index."""
+
+
+def chosen_attributes(
+    job: Job, owner: str, attributes: Any, domain: str = "POINT"
+) -> dict[str, Array]:
+    """Returns the values (n, components) by name. The transforms are no attribute for an engine."""
+    found = read_chosen(job, owner, attributes)
+    return {
+        name: values for name, on, values in found if on == domain and name != "instance_transform"
+    }
+
+
+def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
+    """Reads an original object's instances, or the vertices or faces that repeat its children."""
+    evaluated = owner.evaluated_get(job.evaluate())
+    if domain := {"VERTS": "POINT", "FACES": "FACE"}.get(owner.instance_type):
+        attributes = getattr(evaluated.data, "attributes", {})
+        return OuterAttributes(chosen_attributes(job, owner.name, attributes, domain))
+    has_nodes = any(modifier.type == "NODES" for modifier in owner.modifiers)
+    is_named = (matches(job.options.attributes, name) for name in _names(owner))
+    if owner.is_instancer or not has_nodes or not (HAS_GEOMETRY_SETS or any(is_named)):
+        return OuterAttributes({})
+    with Changes() as changes:
+        if HAS_GEOMETRY_SETS:
+            geometry = evaluated.evaluated_geometry()
+            points = geometry.instances_pointcloud()
+        else:
+            points = _instances_as_vertices(changes, job, owner)
+        attributes = points.attributes if points else {}
+        rows = None
+        if "id" in attributes:
+            ids = read_values(attributes["id"], "value", np.int32).tolist()
+            rows = {identity: row for row, identity in reversed(list(enumerate(ids)))}
+        return OuterAttributes(chosen_attributes(job, owner.name, attributes), rows)
+
+
+def _names(owner: bpy.types.Object) -> Iterator[str]:
+    """Yields whatever could name an attribute of its instances, as asking Blender 4.2 is slow."""
+    for data in (*bpy.data.meshes, *bpy.data.pointclouds, *bpy.data.hair_curves):
+        yield from data.attributes.keys()
+    for other in bpy.data.objects:
+        yield from other.vertex_groups.keys()
+    for node in (node for tree in bpy.data.node_groups for node in tree.nodes):
+        yield getattr(node, "string", "")
+        yield from (socket.default_value for socket in node.inputs if socket.type == "STRING")
+    for modifier in (modifier for modifier in owner.modifiers if modifier.type == "NODES"):
+        yield from (value for value in modifier.values() if isinstance(value, str))
+
+
+def _instances_as_vertices(changes: Changes, job: Job, owner: bpy.types.Object) -> bpy.types.Mesh:
+    copies = Copies(job, changes)
+    tree = copies.keep(bpy.data.node_groups.new("Southpaw", "GeometryNodeTree"))
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    source = tree.nodes.new("GeometryNodeObjectInfo")
+    source.inputs["Object"].default_value = owner
+    output = source.outputs["Geometry"]
+    for kind in (
+        "GeometryNodeInstancesToPoints",
+        "GeometryNodePointsToVertices",
+        "NodeGroupOutput",
+    ):
+        node = tree.nodes.new(kind)
+        tree.links.new(output, node.inputs[0])
+        output = node.outputs[0] if node.outputs else output
+    holder = copies.keep(
+        bpy.data.objects.new("Southpaw", copies.keep(bpy.data.meshes.new("Southpaw")))
+    )
+    holder.modifiers.new("Southpaw", "NODES").node_group = tree
+    changes.link(job, [holder])
+    return holder.evaluated_get(job.evaluate()).data

@@ -1,0 +1,93 @@
+"""Reads instances one by one from the list that a dependency graph gives."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..buffers import stack_matrices
+from .instance_attributes import OuterAttributes
+from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
+
+_NO_LEVEL = 2**31 - 1
+"""This fills the unused end of an instance's `persistent_id`, which starts at the innermost."""
+
+
+@dataclass(slots=True)
+class _Listed:
+    matrices: list[Matrix] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
+
+
+class _RowFinder:
+    """Follows one object's instances, to tell which outermost one each belongs to."""
+
+    def __init__(self, attributes: OuterAttributes) -> None:
+        self._rows = attributes.rows
+        self._level, self._identity, self._row = -1, _NO_LEVEL, -1
+
+    def row(self, instance: bpy.types.DepsgraphObjectInstance) -> int:
+        """Returns -1 for the object's own mesh, curves or points, which Blender lists first."""
+        levels = [level for level in instance.persistent_id if level != _NO_LEVEL]
+        if _is_own_part(instance):
+            self._level = -2  # The instances then lie one level deeper.
+            return -1
+        if (identity := levels[max(self._level, -len(levels))]) != self._identity:
+            # Where IDs repeat, Blender makes up others.
+            self._row = identity if self._rows is None else self._rows.get(identity, self._row + 1)
+            self._identity = identity
+        return self._row
+
+
+def read_listed(
+    depsgraph: bpy.types.Depsgraph,
+    sources: SourceReader,
+    owners: Mapping[bpy.types.Object, OuterAttributes],
+) -> dict[bpy.types.Object, dict[Source, Batch]]:
+    """Returns the instances of these original objects, in Blender's world."""
+    originals = {owner.evaluated_get(depsgraph): owner for owner in owners}
+    finders = {
+        key: _RowFinder(owners[owner]) for key, owner in originals.items() if owners[owner].values
+    }
+    found: dict[bpy.types.Object, dict[Source | None, _Listed]] = defaultdict(dict)
+    known: dict[tuple[object, ...], _Listed] = {}
+    for instance in depsgraph.object_instances:
+        if (owner := instance.parent) not in originals:
+            continue
+        row = finders[owner].row(instance) if finders and owner in finders else None
+        if owner.type != "MESH" and is_own_mesh(instance):
+            continue
+        instanced = instance.object
+        if (listed := known.get(key := (owner, instanced.original, instanced.data))) is None:
+            source = sources.of_object(owner, instanced)
+            listed = known[key] = found[originals[owner]].setdefault(source, _Listed())
+        listed.matrices.append(instance.matrix_world.transposed())
+        if row is not None:
+            listed.rows.append(row)
+    return {
+        owner: {source: _batch(listed, owners[owner]) for source, listed in parts.items() if source}
+        for owner, parts in found.items()
+    }
+
+
+def is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
+    """Blender lists the mesh of a curve or text as an instance, but its node already has it."""
+    is_meshed = instance.parent.type in MESHED_TYPES and instance.object.type == "MESH"
+    return is_meshed and _is_own_part(instance)
+
+
+def _is_own_part(instance: bpy.types.DepsgraphObjectInstance) -> bool:
+    is_own = instance.object.original == instance.parent.original
+    return is_own and instance.persistent_id[1] == _NO_LEVEL
+
+
+def _batch(listed: _Listed, attributes: OuterAttributes) -> Batch:
+    rows = np.array(listed.rows, np.intp)
+    values = {
+        name: column.take(rows, axis=0, mode="clip") * (rows >= 0)[:, None]
+        for name, column in attributes.values.items()
+    }
+    return Batch(stack_matrices(listed.matrices), values)

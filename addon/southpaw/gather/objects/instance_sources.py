@@ -1,0 +1,108 @@
+"""What the instances of a scatter repeat, and where."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+
+from ...arrays import Array, Matrices
+from ...paw import model
+from ..job import Job
+from ..level.curves import Outline, read_data
+from ..level.named import named_collider
+from ..level.names import collider_name
+from ..level.shapes import ColliderMaker
+from ..meshes.library import MeshLibrary, Use
+from .lights import Lights
+from .losses import UNSUPPORTED_TYPES, warn_of_geometry
+
+MESHED_TYPES = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
+"""Objects of these types have a mesh on their own node."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What each instance of a batch is."""
+
+    use: Use | None = None
+    light: int | None = None
+    colliders: tuple[model.Collider, ...] = ()
+    outline: Outline | None = None
+    shadow_only: bool = False
+    no_shadow: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The instances of one source."""
+
+    matrices: Matrices
+    attributes: Mapping[str, Array] = field(default_factory=dict)
+    """Each has a row for every instance."""
+
+    def taken(self, rows: Array) -> "Batch":
+        """Returns the instances that a mask or indices choose."""
+        return Batch(
+            self.matrices[rows], {name: all_[rows] for name, all_ in self.attributes.items()}
+        )
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """An attribute is 0 on the batches that lack it, or that have another type of that name."""
+    if len(batches) == 1:
+        return batches[0]
+    attributes = {}
+    for name, first in {n: v for batch in batches for n, v in batch.attributes.items()}.items():
+        columns = []
+        for batch in batches:
+            found = batch.attributes.get(name)
+            fits = found is not None and found.shape[1] == first.shape[1]
+            columns.append(found if fits else np.zeros((len(batch.matrices), first.shape[1])))
+        attributes[name] = np.concatenate(columns, dtype=first.dtype, casting="unsafe")
+    return Batch(np.concatenate([batch.matrices for batch in batches]), attributes)
+
+
+class SourceReader:
+    """Takes evaluated objects. `owner` is the one that scatters."""
+
+    def __init__(self, job: Job, meshes: MeshLibrary, lights: Lights) -> None:
+        self._job, self._meshes, self._lights = job, meshes, lights
+        self._maker = ColliderMaker(job.basis)
+        self._colliders: dict[bpy.types.Object, tuple[model.Collider, ...]] = {}
+
+    def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
+        """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
+        if isinstance(data, bpy.types.Mesh):
+            return (use := self._meshes.add(owner, data)) and Source(use)
+        outline = read_data(data, self._job.basis.unit)
+        return outline and Source(outline=outline)
+
+    def of_object(self, owner: bpy.types.Object, instanced: bpy.types.Object) -> Source | None:
+        """Reads what an instanced object draws by itself, without its own instances."""
+        original, kind = instanced.original, instanced.type
+        if kind == "LIGHT":
+            return Source(light=self._lights.index(instanced))
+        if kind in UNSUPPORTED_TYPES and not owner.hide_render:
+            warn_of_geometry(self._job.warnings, owner.name, UNSUPPORTED_TYPES[kind])
+        if kind in {"CURVES", "POINTCLOUD"}:
+            # A curve or text object lists its splines beside its mesh, and a render skips them.
+            is_drawn = kind == "POINTCLOUD" or original.type not in {"CURVE", "FONT", "SURFACE"}
+            return self.of_data(owner, instanced.data) if is_drawn else None
+        is_other = original != owner.original
+        name = collider_name(original) if is_other and kind in {"MESH", "EMPTY"} else None
+        if name and original not in self._colliders:
+            evaluated = original.evaluated_get(self._job.depsgraph)
+            collider = named_collider(self._maker, name.shape, evaluated, evaluated)
+            self._colliders[original] = (collider,) if collider else ()
+        colliders = self._colliders[original] if name else ()
+        emits = instanced.is_instancer or instanced.particle_systems
+        is_unseen = is_other and emits and not original.show_instancer_for_render
+        use = None
+        if kind == "MESH" and not is_unseen and (not name or name.is_drawn):
+            if instanced.data.is_editmode:
+                use = self._meshes.add(original.evaluated_get(self._job.depsgraph))
+            else:
+                use = self._meshes.add(instanced, instanced.data)
+        flags = is_other and not original.visible_camera, is_other and not original.visible_shadow
+        return Source(use, None, colliders, None, *flags) if use or colliders else None

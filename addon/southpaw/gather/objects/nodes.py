@@ -1,0 +1,172 @@
+"""Builds the nodes and scatters of the file from all that was read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import bpy
+
+from ...paw import model
+from ..job import Job
+from ..level.outlines import OutlineLibrary
+from ..level.physics import read_physics
+from ..meshes.library import Use
+from .contents import Content
+from .hierarchy import Placement, Role, hidden_flags, is_repeated
+from .properties import read_properties
+from .references import NodeFinder
+from .scatters import Scattered
+from .scope import Scope
+
+
+def hold_scatters(
+    placements: list[Placement], scattered: Mapping[bpy.types.Object, Scattered]
+) -> dict[int, Scattered]:
+    """Finds the node for each scatter, and adds one where the object's own will not do."""
+    holders = {}
+    for index, placement in enumerate(placements[:]):
+        owner = placement.object
+        if placement.role is not Role.OBJECT or owner.instance_type == "COLLECTION":
+            continue
+        found = scattered.get(owner)
+        emits = not owner.show_instancer_for_render and (
+            (found and found.batches) or owner.is_instancer or owner.particle_systems
+        )
+        # Within a collection instance, Blender still draws what a repeated child scatters.
+        is_unseen = bool(emits) or (placement.frame is not None and is_repeated(owner))
+        if is_unseen:
+            placements[index] = replace(placement, concealed=True)
+        if found and found.in_world:
+            placements.append(
+                replace(placement, role=Role.ANCHOR, parent=placement.frame, rig=None)
+            )
+        elif found and is_unseen:
+            placements.append(replace(placement, role=Role.CARRIER, parent=index, rig=None))
+        if found:
+            holders[len(placements) - 1 if found.in_world or is_unseen else index] = found
+    return holders
+
+
+class NodeBuilder:
+    """`holders` are the scatters by their nodes, and `materials` those of each use by submesh."""
+
+    def __init__(
+        self,
+        job: Job,
+        scope: Scope,
+        placements: Sequence[Placement],
+        contents: Mapping[bpy.types.Object, Content],
+        holders: Mapping[int, Scattered],
+        materials: Mapping[Use, tuple[int, ...]],
+    ) -> None:
+        self._job, self._scope, self._placements = job, scope, placements
+        self._contents, self._holders, self._materials = contents, holders, materials
+        self.finder, self.outlines = NodeFinder(placements), OutlineLibrary(job)
+        self._physics = read_physics(job, placements, self.finder)
+        self._spans: dict[tuple[bpy.types.Object, Role, bool], tuple[range, range]] = {}
+        self._shadow_only = _switched_off(placements, "visible_camera")
+        self._no_shadow = _switched_off(placements, "visible_shadow")
+
+    def nodes(self) -> list[model.Node]:
+        """Returns one for each placement."""
+        nodes = []
+        for index, hidden in enumerate(hidden_flags(self._placements)):
+            placement = self._placements[index]
+            if placement.role is Role.OBJECT:
+                nodes.append(self._object(index, placement, hidden))
+            elif placement.role is Role.BONE:
+                nodes.append(self._bone(index, placement, hidden))
+            else:
+                curves, points = self._outline(index, placement)
+                name = f"{placement.object.name} instances"
+                nodes.append(
+                    model.Node(name, placement.parent, hidden, curves=curves, points=points)
+                )
+        return nodes
+
+    def scatters(self) -> list[model.Scatter]:
+        """Returns them in the order of their nodes."""
+        return [
+            model.Scatter(
+                node,
+                batch.matrices,
+                mesh=source.use.mesh if source.use else None,
+                materials=self._materials[source.use] if source.use else (),
+                light=source.light,
+                colliders=source.colliders,
+                attributes=[model.Attribute(*named) for named in batch.attributes.items()],
+                shadow_only=bool(source.use) and (source.shadow_only or self._shadow_only[node]),
+                no_shadow=bool(source.use) and (source.no_shadow or self._no_shadow[node]),
+            )
+            for node in sorted(self._holders)
+            for source, batch in self._holders[node].batches.items()
+        ]
+
+    def _object(self, index: int, placement: Placement, hidden: bool) -> model.Node:
+        owner, physics = placement.object, self._physics
+        content = self._contents[owner]
+        curves, points = self._outline(index, placement)
+        if (settings := content.camera_settings) and settings.properties:
+            settings = replace(
+                settings, properties=self.finder.resolved(settings.properties, index)
+            )
+        return model.Node(
+            owner.name,
+            placement.parent,
+            hidden,
+            mesh=content.use.mesh if content.use else None,
+            materials=self._materials[content.use] if content.use else (),
+            weights=content.weights,
+            camera=content.camera,
+            camera_settings=settings,
+            light=content.light,
+            collections=self._scope.memberships.get(owner, ()),
+            properties=content.properties and self.finder.resolved(content.properties, index),
+            posed_bounds=content.posed_bounds,
+            # Blender hides every new light from the camera.
+            shadow_only=self._shadow_only[index] and content.light is None,
+            no_shadow=self._no_shadow[index] and content.light is None,
+            shape=content.shape,
+            size=content.size,
+            body=physics.bodies.get(index),
+            colliders=physics.colliders.get(index, ()),
+            joint=physics.joints.get(index),
+            curves=curves,
+            points=points,
+        )
+
+    def _bone(self, index: int, placement: Placement, hidden: bool) -> model.Node:
+        if placement.segment is not None:
+            return model.Node(placement.joint.name, placement.parent, hidden, bone=True)
+        posed, warnings = placement.object.pose.bones[placement.bone], self._job.warnings
+        properties = {**read_properties(posed.bone, warnings), **read_properties(posed, warnings)}
+        return model.Node(
+            placement.bone,
+            placement.parent,
+            hidden,
+            bone=True,
+            length=posed.bone.length * self._job.basis.unit,
+            properties=properties and self.finder.resolved(properties, index),
+        )
+
+    def _outline(self, index: int, placement: Placement) -> tuple[range, range]:
+        """Returns the node's curves and points, which all copies of its object share."""
+        owner, scattered = placement.object, self._holders.get(index)
+        own = self._contents[owner].outline if placement.role is Role.OBJECT else None
+        if not own and not scattered:
+            return _NONE
+        if (key := (owner, placement.role, bool(scattered))) not in self._spans:
+            outlines = filter(None, (own, *(scattered.outlines if scattered else ())))
+            self._spans[key] = self.outlines.add(owner.name, outlines)
+        return self._spans[key]
+
+
+_NONE = range(0), range(0)
+
+
+def _switched_off(placements: Sequence[Placement], name: str) -> list[bool]:
+    """Returns which nodes lack a kind of ray visibility, or have an instancer that does."""
+    flags: list[bool] = []
+    for placement in placements:
+        inherited = placement.frame is not None and flags[placement.frame]
+        flags.append(inherited or not getattr(placement.object, name))
+    return flags

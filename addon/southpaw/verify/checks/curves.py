@@ -1,0 +1,103 @@
+"""Curves, hair, loose edges and points."""
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+from mathutils.kdtree import KDTree
+
+from ...arrays import Floats
+from ...paw.read.views import Node
+from ..comparison import Comparison
+from ..findings import Fault
+from ..reference.space import array_of, moved
+
+_SAMPLES = 256
+_LENGTH_TOLERANCE = {"NURBS": 0.02}
+"""Blender's versions place the corners of a NURBS line differently."""
+
+
+def check_curves(stored: Comparison) -> None:
+    seen = set()
+    for node, source in zip(stored.file.nodes, stored.objects, strict=True):
+        if source and node.name == source.name and not node.bone and source not in seen:
+            seen.add(source)
+            if not source.modifiers and not getattr(source.data, "shape_keys", None):
+                evaluated = source.evaluated_get(stored.depsgraph)
+                for fault in _own_faults(stored, node, evaluated):
+                    stored.report(node.name, fault)
+    stored.count("curve", len(stored.file.tables["curves"]))
+    _check_rendered(stored)
+
+
+def _own_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
+    space, curves = stored.scope.space, node.curves
+    if source.type == "MESH" and not source.is_instancer and not (node.skin or node.hidden):
+        mesh = source.to_mesh() if source.data.is_editmode else source.data
+        edges = array_of(mesh.edges, "vertices", 2, np.int32)
+        ends = array_of(mesh.vertices, "co", 3)[
+            edges[array_of(mesh.edges, "is_loose", 1, np.bool_)[:, 0]]
+        ]
+        wanted = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() * space.unit
+        if abs(gap := sum(curve.length for curve in curves) - wanted) > 1e-4 * wanted:
+            yield Fault("the length of its loose edges differs", abs(gap))
+        if len(node.points) != len(mesh.vertices) - len(np.unique(edges)):
+            yield Fault("it has the wrong number of loose vertices")
+    if source.type != "CURVE" or (node.hidden and not curves):
+        return
+    splines = [spline for spline in source.data.splines if spline.points or spline.bezier_points]
+    kinds = [(spline.type, spline.use_cyclic_u) for spline in splines]
+    if kinds != [(curve.kind.name, curve.closed) for curve in curves]:
+        yield Fault("its curves differ in number or kind")
+        return
+    for spline, curve in zip(splines, curves, strict=True):
+        points = spline.bezier_points or spline.points
+        wanted = array_of(points, "co", len(points[0].co))[:, :3] @ space.axes * space.unit
+        extras = np.column_stack([-array_of(points, "tilt", 1), array_of(points, "radius", 1)])
+        controls = curve.controls
+        found = np.column_stack([controls["position"], controls["tilt"], controls["radius"]])
+        if len(found) != len(wanted) or not np.allclose(
+            found, np.nan_to_num(np.hstack([wanted, extras])), atol=1e-6
+        ):
+            yield Fault("its control points differ")
+        level = source.data.render_resolution_u * (stored.options.modifiers == "render")
+        length = spline.calc_length(resolution=level) * space.unit
+        if abs(curve.length - length) > _LENGTH_TOLERANCE.get(spline.type, 1e-4) * length:
+            yield Fault("the length of a curve differs", abs(curve.length - length))
+
+
+def _check_rendered(stored: Comparison) -> None:
+    """Looks for a sample of the points of all hair and point clouds among the file's."""
+    space, tree = stored.scope.space, None
+    for drawn in stored.drawn:
+        is_spline = drawn.kind == "CURVES" and drawn.source.type in {"CURVE", "FONT", "SURFACE"}
+        if drawn.kind not in {"CURVES", "POINTCLOUD"} or is_spline or not len(drawn.data.points):
+            continue
+        positions = array_of(drawn.data.attributes["position"].data, "vector", 3)
+        points = moved(_sample(positions) @ space.axes * space.unit, _sample(drawn.matrices))
+        points = _sample(points.reshape(-1, 3)[np.isfinite(points).all(axis=-1).ravel()])
+        tree = tree or _shown_points(stored)
+        gaps = [tree.find(point)[2] for point in points.tolist()]
+        if None in gaps:
+            stored.report(drawn.label, Fault("the file lacks its curves or points"))
+        elif (gap := max(gaps, default=0)) > 1e-4 * max(
+            np.abs(points).max(initial=0), drawn.reach, 1
+        ):
+            stored.report(drawn.label, Fault("its curves or points are misplaced", gap))
+
+
+def _sample(rows: Floats) -> Floats:
+    return rows[:: len(rows) // _SAMPLES + 1]
+
+
+def _shown_points(stored: Comparison) -> KDTree:
+    parts = [np.zeros((0, 3))]
+    for node in (node for node in stored.file.nodes if not node.hidden):
+        rows = [node.points["position"], *(curve.controls["position"] for curve in node.curves)]
+        parts.append(moved(np.concatenate(rows), node.world))
+    points = np.concatenate(parts).tolist()
+    tree = KDTree(len(points))
+    for index, point in enumerate(points):
+        tree.insert(point, index)
+    tree.balance()
+    return tree

@@ -1,0 +1,96 @@
+"""The shapes of empties, shadows, the range of lights, focus, and the attributes of instances."""
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...gather.versions import HAS_GEOMETRY_SETS
+from ...options import matches
+from ...paw.read.views import Node
+from ...report import Code
+from ..comparison import Comparison
+from ..findings import Fault
+from ..reference.space import array_of
+
+_RAYS = {"shadow_only": "visible_camera", "no_shadow": "visible_shadow"}
+
+
+def check_markers(stored: Comparison) -> None:
+    for node, source in zip(stored.file.nodes, stored.objects, strict=True):
+        if source and node.name == source.name and not node.bone:
+            evaluated = source.evaluated_get(stored.depsgraph)
+            for name, found, wanted in _values(stored, node, evaluated):
+                if not (
+                    found == wanted or (type(found) is float and np.isclose(found, wanted, 1e-4))
+                ):
+                    stored.report(
+                        node.name, Fault(f"its {name} differs", detail=f"{found} for {wanted}")
+                    )
+            for fault in _attribute_faults(stored, node, evaluated):
+                stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_PROPERTY])
+
+
+def _values(
+    stored: Comparison, node: Node, source: bpy.types.Object
+) -> Iterator[tuple[str, object, object]]:
+    """Yields each name with the file's value and Blender's."""
+    unit, data, is_empty = stored.scope.space.unit, source.data, source.type == "EMPTY"
+    yield "shape", node.shape.name, source.empty_display_type if is_empty else "NONE"
+    yield "size", node.size, source.empty_display_size * unit * is_empty
+    for flag, name in _RAYS.items() if source.type != "LIGHT" else ():
+        above = node.parent
+        while above and not _instances(stored.objects[above.index], source.original):
+            above = above.parent
+        is_off = not getattr(source, name)
+        # An object of the scene can also be the child of an instance of its own collection.
+        if is_off or getattr(node, flag):
+            yield flag, getattr(node, flag), is_off or bool(above and getattr(above, flag))
+    if node.light:
+        is_limited = data.type != "SUN" and data.use_custom_distance
+        yield "range", node.light.range, data.cutoff_distance * unit * is_limited
+    if camera := node.camera:
+        dof, distance = data.dof, data.dof.focus_distance
+        if target := dof.focus_object:
+            bone = target.pose and target.pose.bones.get(dof.focus_subtarget)
+            point = target.matrix_world @ (bone.head if bone else Vector())
+            distance = abs((source.matrix_world.normalized().inverted_safe() @ point).z)
+        yield "depth of field", camera.depth_of_field, dof.use_dof
+        yield "f-stop", camera.fstop, dof.aperture_fstop
+        if not target or source.matrix_world.to_3x3().normalized().is_orthogonal_axis_vectors:
+            yield "focus distance", camera.focus_distance, distance * unit
+
+
+def _instances(instancer: bpy.types.Object | None, member: bpy.types.Object) -> bool:
+    collection = instancer and instancer.instance_collection
+    return bool(collection and member.name in collection.all_objects)
+
+
+def _attribute_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
+    """Each number on an outermost instance must be on the instance at that place in the file."""
+    if not (HAS_GEOMETRY_SETS and source.is_evaluated and node.scatters and source.modifiers):
+        return
+    geometry, space = source.evaluated_geometry(), stored.scope.space
+    if source.is_instancer or not (cloud := geometry.instances_pointcloud()) or not cloud.points:
+        return
+    places = array_of(cloud.attributes["instance_transform"].data, "value", 16)[:, 12:15]
+    places = (places @ space.axes * np.float32(space.unit) + 0).astype(np.float32)
+    _, firsts, counts = np.unique(places, axis=0, return_index=True, return_counts=True)
+    rows = {places[row].tobytes(): row for row in firsts[counts == 1][:: len(firsts) // 256 + 1]}
+    for attribute in cloud.attributes:
+        member, width = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3)}.get(
+            attribute.data_type, ("", 0)
+        )
+        is_public = attribute.name[0] != "." and attribute.name != "position"
+        if width and is_public and matches(stored.options.attributes, attribute.name):
+            wanted = array_of(attribute.data, member, width)
+            for scatter in node.scatters:
+                found = scatter.attribute(attribute.name)
+                keys = map(np.ndarray.tobytes, scatter.instances[:, 3, :3])
+                pairs = [(at, rows[key]) for at, key in enumerate(keys) if key in rows]
+                if pairs and (
+                    found is None
+                    or not all(np.array_equal(found[at], wanted[row], True) for at, row in pairs)
+                ):
+                    yield Fault(f"the attribute {attribute.name!r} of its instances differs")
