@@ -11,10 +11,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "addon"))
 
-from generators import header, manual, options  # noqa: E402
+from generators import csharp, header, manual, options, rust  # noqa: E402
 
 SECTIONS = {
     "runtime/southpaw.h": header.SECTIONS,
+    "runtime/rust/southpaw.rs": rust.SECTIONS,
+    "runtime/csharp/Southpaw.cs": csharp.SECTIONS,
     "docs/format.md": manual.SECTIONS,
     "docs/cli.md": options.SECTIONS,
 }

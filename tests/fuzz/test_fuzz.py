@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import damage
+from support import damage, documents
 from support.format import document, encoded
 from support.header import build
 from support.project import ROOT, need_module
@@ -44,7 +44,8 @@ def run(command, folder):
 
 def fuzz(command, folder, runs):
     (seeds := folder / "seeds").mkdir()
-    for name, data in enumerate([SOUND, damage.extended(SOUND), encoded(document([]))]):
+    later = map(documents.file_of, documents.TOPICS)
+    for name, data in enumerate([SOUND, damage.extended(SOUND), encoded(document([])), *later]):
         (seeds / str(name)).write_bytes(data)
     seconds = int(os.environ.get("SOUTHPAW_FUZZ_SECONDS", 0))
     # A new process each minute, as code that atheris has instrumented leaks on every input.

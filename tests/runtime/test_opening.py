@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 import southpaw
 from southpaw.paw import model
 from southpaw.paw.enums import Semantic
-from support import damage
+from southpaw.paw.material_inputs import INPUTS
+from support import damage, documents
 from support.faults import SOUND, at_the_limits, faults
 from support.format import PATHS, document, encoded, every_table, namesakes
 from support.header import Header, Opened, aligned, scene_memory
@@ -154,3 +155,27 @@ def test_a_level_lies_in_the_embedded_file_or_in_the_callers(c, file):
     outside = file.pointer(file.paw.image("Wood"))
     assert c.level_data(file.scene, outside, level, 1000) == 1024
     assert c.level_data(file.scene, outside, level, None) is None
+
+
+def test_material_inputs_and_extra_textures_are_as_in_python(c):
+    file, found = Opened(c, documents.file_of("materials")), np.zeros(5, np.uint32)
+    for material in file.paw.materials:
+        for name, row in INPUTS.items():
+            c.read_input(found, file.scene, file.pointer(material), row.kind)
+            texture = material.maps.get(name)
+            assert found[4] == (texture.index if texture else 0xFFFFFFFF)
+            assert (found[1:4].view(np.float32) == getattr(material, row.factor)).all()
+    material = next(material for material in file.paw.materials if material.extra_maps)
+    for label, texture in material.extra_maps.items():
+        extra = c.find_extra_texture(file.scene, file.pointer(material), label)
+        assert extra == file.pointer(texture)
+    assert c.find_extra_texture(file.scene, file.pointer(material), "No such label") is None
+
+
+def test_attributes_are_found_by_name(c):
+    file = Opened(c, documents.file_of("attributes"))
+    attributes = next(mesh.attributes for mesh in file.paw.meshes if mesh.attributes)
+    within = attributes[0].index | len(attributes) << 32
+    for attribute in attributes:
+        assert c.find_attribute(file.scene, within, attribute.name) == file.pointer(attribute)
+    assert c.find_attribute(file.scene, within, "_missing") is None

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import southpaw
-from southpaw.paw import enums as e
 from southpaw.paw import model
+from southpaw.paw.enums import Motion
 from support import damage
 from support.format import (
     FLOATING,
@@ -78,10 +78,10 @@ def test_any_matrix_key_comes_back_and_blends_as_in_python(c):
     keys[1, :10, :3] *= chance.integers(0, 2, (10, 3, 1))
     keys[1, 10, 1] = keys[1, 10, 0]
     tracks = [
-        [track(node, e.Motion.MATRIX, [0], key[:, :3]) for node, key in enumerate(each)]
-        for each in keys
+        [track(node, Motion.MATRIX, [0], key[:, :3]) for node, key in enumerate(pose)]
+        for pose in keys
     ]
-    clips = [model.Clip(name, 1, 24, 0, each) for name, each in zip("abc", tracks, strict=True)]
+    clips = [model.Clip(name, 1, 24, 0, held) for name, held in zip("abc", tracks, strict=True)]
     file = Opened(
         c, encoded(document([model.Node("")] * 100, dict(enumerate(keys[0])), clips=clips))
     )
@@ -125,7 +125,7 @@ def test_a_clip_plays_on_another_file(c, case):
 
 
 def test_morphs_of_another_file_match_by_name(c):
-    tracks = [track(3, e.Motion.WEIGHT, [0], [0.5], morph=index) for index in (0, 1)]
+    tracks = [track(3, Motion.WEIGHT, [0], [0.5], morph=index) for index in (0, 1)]
     count, pose = matched(
         c, rigs(["Hero"], tracks=tracks), rigs(["Hero"], morphs=["Blink", "Smile"])
     )

@@ -50,7 +50,10 @@ static size_t draw_corners(float *out, size_t room, const paw_draw *draw) {
     float *positions = morphed_positions(draw), point[4];
     float *skinning = new_floats(draw->skin ? 16 * (size_t)draw->skin->joints.count : 0);
     size_t count = 0;
-    if (draw->skin) paw_skinning_matrices(skinning, draw->scene, draw->pose, draw->node);
+    if (draw->rig_pose && draw->skin)
+        paw_rig_skinning_matrices(skinning, draw->rig_pose, draw->node);
+    else if (draw->skin)
+        paw_skinning_matrices(skinning, draw->scene, draw->pose, draw->node);
     for (size_t copy = 0; copy < draw->instance_count; copy++)
         for (uint32_t i = 0; i < draw->index_count && count < room; i++) {
             uint32_t corner = draw->mirrored ? i - i % 3 + 2 - i % 3 : i;
@@ -75,6 +78,14 @@ static void walk_properties(const paw_scene *scene, paw_span span) {
     }
 }
 
+static void walk_attributes(const paw_scene *scene, paw_span attributes, uint64_t count) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        const char *name = paw_text(scene, paw_attribute_at(scene, attributes.first + i)->name);
+        const paw_attribute *found = paw_find_attribute(scene, attributes, name);
+        if (found) touch(paw_data(scene, found->data), 4 * count * found->components);
+    }
+}
+
 static void walk_meshes(const paw_scene *scene) {
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
         const paw_mesh *mesh = paw_mesh_at(scene, m);
@@ -90,6 +101,8 @@ static void walk_meshes(const paw_scene *scene) {
         }
         for (uint32_t i = 0; i < mesh->morphs.count; i++) weights[i] = 1;
         paw_apply_morphs(NULL, normals, scene, mesh, weights);
+        sink = paw_find_morph(scene, mesh, "Frown");
+        walk_attributes(scene, paw_mesh_attributes_of(scene, mesh)->attributes, mesh->vertex_count);
         walk_properties(scene, mesh->properties);
         free(normals);
         free(weights);
@@ -104,6 +117,11 @@ static void walk_surfaces(const paw_scene *scene) {
         if (paw_material_index(scene, material) != i) abort();
         sink = paw_reflectance(material);
         if (texture) sink = paw_image_at(scene, texture->image)->width;
+        for (uint32_t kind = 0; kind <= PAW_INPUT_KIND_COUNT; kind++) {
+            uint32_t map = paw_material_input(scene, material, kind).map;
+            if (map != PAW_NONE) sink = paw_texture_at(scene, map)->image;
+        }
+        sink = paw_find_extra_texture(scene, material, "Lightmap") != NULL;
         walk_properties(scene, material->properties);
     }
     for (uint32_t m = 0; m < scene->image_count; m++) {
@@ -119,6 +137,7 @@ static void walk_surfaces(const paw_scene *scene) {
 }
 
 static void walk_nodes(const paw_scene *scene) {
+    float bounds[6];
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const paw_node *node = paw_node_at(scene, i);
         const paw_light *light = paw_light_at(scene, node->light);
@@ -129,6 +148,9 @@ static void walk_nodes(const paw_scene *scene) {
             const paw_collection *collection = paw_collection_at(scene, index);
             if (!paw_find_collection(scene, paw_text(scene, collection->name))) abort();
         }
+        paw_bounds(bounds, scene, NULL, node);
+        if (scene->target_count) sink = paw_in_frustum(bounds, node->world, paw_target_at(scene, 0));
+        sink = (double)strlen(paw_text(scene, paw_node_prefab_of(scene, node)->prefab));
         walk_properties(scene, node->properties);
     }
     sink = paw_find_node(scene, "Hero/hand.L") != NULL;
@@ -156,15 +178,91 @@ static void walk_cameras(const paw_scene *scene) {
     }
 }
 
-static void walk_draws(const paw_scene *scene, const paw_pose *pose, int checked) {
+static void walk_draws(paw_draw draw, int checked) {
+    const paw_scene *scene = draw.scene;
     float corners[3 * 64];
-    for (paw_draw draw = paw_draws(scene, pose); paw_next_draw(&draw);) {
+    while (paw_next_draw(&draw)) {
         const float *any = draw.world;
         sink = draw.material->alpha + draw.instances[16 * (size_t)draw.instance_count - 1];
         if (checked) draw_corners(corners, 64, &draw);
         paw_use_lod(&draw, paw_pick_lod(scene, draw.mesh, any, any, any, 100, 1) + 1);
         if (checked) draw_corners(corners, 64, &draw);
     }
+}
+
+static void walk_time(const paw_scene *scene, const paw_clip *clip) {
+    paw_span values = paw_clip_detail_of(scene, clip)->value_tracks;
+    double start = clip->first_frame, end = start + 2.5 * clip->duration;
+    float numbers[16];
+    for (int loop = 0; loop <= 1; loop++) {
+        sink = paw_clip_time(clip, end, loop || paw_clip_loops(scene, clip));
+        for (paw_passed_event passed = paw_events(scene, clip, loop ? end : start, 0, loop);
+             paw_next_event(&passed);)
+            sink = (double)strlen(paw_text(scene, passed.event->name));
+        paw_travel(numbers, scene, clip, paw_node_at(scene, (uint32_t)loop), start, end, loop, 1);
+    }
+    for (uint32_t i = 0; i < values.count; i++) {
+        const paw_value_track *track = paw_value_track_at(scene, values.first + i);
+        track = paw_find_value_track(scene, clip, track->owner_kind, track->owner,
+                                     paw_text(scene, track->name), track->flags);
+        if (!track) abort();
+        paw_sample_value(numbers + 14, 2, scene, track, clip->duration / 3);
+    }
+}
+
+/* The fuzzer is stopped if it asks for much memory, which a small file can rightly do. */
+static void *new_bytes(size_t size) { return size && size < 1 << 24 ? malloc(size) : NULL; }
+
+static void play_on_rig(paw_rig_pose *pose, paw_rig_pose *other, const paw_rig *rig,
+                        const paw_rig_clip *clip, float duration) {
+    float *mask = (float *)calloc(paw_rig_node_count(rig) + !paw_rig_node_count(rig), sizeof *mask);
+    paw_mask_clip(mask, clip, 0.25f);
+    paw_mask_subtree(mask, rig, paw_rig_node(rig, 1), 1);
+    paw_mask_collection(mask, rig, "Upper", 0.5f);
+    for (int step = -1; step < 5; step++) paw_rig_sample(other, clip, duration * (float)step / 3);
+    paw_rig_layer(pose, clip, duration / 2, 0.5f, mask);
+    paw_rig_add(pose, clip, duration / 4, other, 0.5f, NULL);
+    paw_rig_add(pose, clip, duration, NULL, 2, mask);
+    paw_rig_blend(pose, other, 0.5f, mask);
+    free(mask);
+}
+
+static void walk_rig_nodes(const paw_scene *scene, paw_rig_pose *pose) {
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const paw_node *node = paw_node_at(scene, i);
+        const float *world = paw_rig_world(pose, node);
+        paw_node_pose state;
+        float bounds[6];
+        paw_rig_bounds(bounds, pose, node);
+        if (paw_rig_get(&state, pose, node) != PAW_OK) continue;
+        state.shear[0] = world[15];
+        paw_rig_set(pose, node, &state);
+        touch(paw_rig_weights(pose, node), 4 * (uint64_t)node->weights.count);
+    }
+}
+
+static void walk_rig(const paw_scene *scene, const paw_node *top, int checked) {
+    paw_rig *rig = paw_rig_init(malloc(paw_rig_size(scene, top)), scene, top);
+    paw_rig_pose *pose = paw_rig_pose_init(malloc(paw_rig_pose_size(rig)), rig);
+    paw_rig_pose *other = paw_rig_pose_init(malloc(paw_rig_pose_size(rig)), rig);
+    uint32_t *matches = (uint32_t *)new_floats(scene->node_count);
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        const paw_clip *source = paw_clip_at(scene, c);
+        const uint32_t *map = c % 2 && top ? matches : NULL;
+        paw_rig_clip *clip;
+        if (map) paw_match_clip(matches, scene, top, scene, source);
+        clip = paw_rig_clip_init(new_bytes(paw_rig_clip_size(rig, scene, source, map)), rig, scene,
+                                 source, map);
+        if (clip) play_on_rig(pose, other, rig, clip, source->duration);
+        free(clip);
+    }
+    walk_rig_nodes(scene, pose);
+    paw_rig_world_matrices(pose, top ? top->local : NULL);
+    walk_draws(paw_rig_draws(pose), checked);
+    free(matches);
+    free(other);
+    free(pose);
+    free(rig);
 }
 
 static void walk_clips(const paw_scene *scene, int checked) {
@@ -177,15 +275,14 @@ static void walk_clips(const paw_scene *scene, int checked) {
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         const paw_clip *clip = paw_clip_at(scene, c);
         if (!paw_find_clip(scene, paw_text(scene, clip->name))) abort();
-        for (uint32_t i = 0; i < clip->events.count; i++)
-            sink = paw_event_at(scene, clip->events.first + i)->time;
+        walk_time(scene, clip);
         for (int step = -1; step < 5; step++)
             paw_sample(&a, scene, clip, clip->duration * (float)step / 3);
         paw_match_clip(map, scene, c % 2 ? NULL : paw_node_at(scene, 3), scene, clip);
         paw_sample_matched(&b, scene, map, scene, clip, 0.3f);
         paw_blend(&a, scene, &a, &b, 0.5f);
         paw_world_matrices(&a, scene);
-        walk_draws(scene, &a, checked);
+        walk_draws(paw_draws(scene, &a), checked);
     }
     free(first);
     free(second);
@@ -196,15 +293,35 @@ static void walk_clips(const paw_scene *scene, int checked) {
 extern "C" {
 #endif
 
-/* Up to `room` corners of all that is drawn at a level of detail. Returns how many. */
+/* These take the place of calls that return a struct, for ctypes. */
+
+/* Writes up to `room` corners of all that is drawn at a level of detail, and returns how many. */
 size_t world_corners(float *out, size_t room, const paw_scene *scene, const paw_pose *pose,
-                     uint32_t level) {
+                     const paw_rig_pose *rig_pose, uint32_t level) {
+    paw_draw draw = rig_pose ? paw_rig_draws(rig_pose) : paw_draws(scene, pose);
     size_t count = 0;
-    for (paw_draw draw = paw_draws(scene, pose); paw_next_draw(&draw);) {
+    while (paw_next_draw(&draw)) {
         paw_use_lod(&draw, level);
         count += draw_corners(out + 3 * count, room - count, &draw);
     }
     return count;
+}
+
+/* Writes the index and the time of each event that is passed, and returns how many. */
+size_t list_events(double *out, const paw_scene *scene, const paw_clip *clip, double start,
+                   double end, int loop) {
+    paw_passed_event passed = paw_events(scene, clip, start, end, loop);
+    size_t count = 0;
+    for (; paw_next_event(&passed); count++) {
+        out[2 * count] = paw_event_index(scene, passed.event);
+        out[2 * count + 1] = passed.time;
+    }
+    return count;
+}
+
+void read_input(paw_input *out, const paw_scene *scene, const paw_material *material,
+                uint32_t kind) {
+    *out = paw_material_input(scene, material, kind);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -218,8 +335,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     walk_meshes(&scene);
     walk_surfaces(&scene);
     walk_cameras(&scene);
-    walk_draws(&scene, NULL, checked);
+    walk_draws(paw_draws(&scene, NULL), checked);
     walk_clips(&scene, checked);
+    walk_rig(&scene, NULL, checked);
+    if (scene.skin_count)
+        walk_rig(&scene, paw_node_at(&scene, paw_skin_at(&scene, 0)->armature), checked);
+    walk_rig(&scene, paw_node_at(&scene, scene.node_count / 2), checked);
     return 0;
 }
 

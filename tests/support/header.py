@@ -97,10 +97,87 @@ class Opened:
     def pose(self, clip=None, time=0):
         return Pose(self, clip, time)
 
+    def rig(self, top=None):
+        return Rig(self, top)
+
     def triangles(self, pose=None, level=0):
-        out = np.zeros((1000, 3), np.float32)
-        count = self.c.world_corners(out, len(out), self.scene, pose and pose.pose, level)
+        out = np.zeros((3000, 3), np.float32)
+        poses = (None, pose.pose) if isinstance(pose, RigPose) else (pose and pose.pose, None)
+        count = self.c.world_corners(out, len(out), self.scene, *poses, level)
         return out[:count].reshape(-1, 3, 3)
+
+
+def _initialized(size, init, *arguments):
+    """Returns memory, at an odd multiple of 8 and full of junk, after an `_init` call on it."""
+    memory = np.full(size(*arguments) + 8, 0xAB, np.uint8)[8:]
+    assert init(memory, *arguments) == memory.ctypes.data
+    return memory
+
+
+class Rig:
+    """One rig in both readers: `.rig` for C and `.python`. Arrays go by Python's slots."""
+
+    def __init__(self, opened, top):
+        self.opened, self.c, self.python = opened, opened.c, opened.paw.rig(top)
+        self.top = top and self.c.find_node(opened.scene, top)
+        self.rig = _initialized(self.c.rig_size, self.c.rig_init, opened.scene, self.top)
+        self.nodes = [opened.pointer(node) for node in self.python.nodes]
+        self.slots = [self.c.rig_slot(self.rig, node) for node in self.nodes]
+
+    def clip(self, name, source=None):
+        """With a `source`, the clip is that file's, and is matched by name."""
+        scene, matches = (source or self.opened).scene, None
+        clip = self.c.find_clip(scene, name)
+        if source:
+            matches = np.zeros(len(source.paw.nodes), np.uint32)
+            self.c.match_clip(matches, self.opened.scene, self.top, scene, clip)
+        arguments = (self.rig, scene, clip, matches)
+        return _initialized(self.c.rig_clip_size, self.c.rig_clip_init, *arguments)
+
+    def pose(self, clip=None, time=0):
+        pose = RigPose(self)
+        if clip:
+            assert self.c.rig_sample(pose.pose, self.clip(clip), time) == 0
+        return pose
+
+    def mask(self, mask):
+        """Puts one of Python's masks in the order of the header's slots."""
+        return None if mask is None else np.asarray(mask, np.float32)[np.argsort(self.slots)]
+
+
+class RigPose:
+    """A paw_rig_pose."""
+
+    def __init__(self, rig):
+        self.rig, self.c = rig, rig.c
+        self.pose = _initialized(self.c.rig_pose_size, self.c.rig_pose_init, rig.rig)
+
+    def world(self, placement=None):
+        """Brings the world matrices up to date, and returns them."""
+        placement = None if placement is None else placement.astype(np.float32)
+        self.c.rig_world_matrices(self.pose, placement)
+        matrices = [_floats(self.c.rig_world(self.pose, node), 16) for node in self.rig.nodes]
+        return np.reshape(matrices, (-1, 4, 4))
+
+    def states(self):
+        """Returns a paw_node_pose for each node."""
+        states = np.zeros((len(self.rig.nodes), 19), np.float32)
+        for state, node in zip(states, self.rig.nodes, strict=True):
+            assert self.c.rig_get(state, self.pose, node) == 0
+        return states
+
+    def weights(self):
+        nodes = zip(self.rig.nodes, self.rig.python.nodes, strict=True)
+        return np.concatenate(
+            [
+                _floats(self.c.rig_weights(self.pose, ours), len(node.weights))
+                for ours, node in nodes
+            ]
+        )
+
+
+def _floats(address, count):
+    return np.frombuffer(ctypes.string_at(address, 4 * count), np.float32)
 
 
 class Pose:

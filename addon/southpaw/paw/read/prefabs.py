@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
 from ...errors import Error
 from ..schema.prefabs import MAX_PREFAB_DEPTH
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
@@ -63,9 +65,11 @@ class Prefabs:
         posed = {tables: _pose(tables, playing) for tables in self.files()}
         confined = playing.nodes if playing else None
         resting = posed if confined is None else {tables: rest_pose(tables) for tables in posed}
-        for index, tables in self._references[self._level].items():
+        references = self._references[self._level]
+        for slot in np.flatnonzero(np.isin(level_pose.subtree.nodes, list(references))).tolist():
+            index = int(level_pose.subtree.nodes[slot])
             poses = posed if confined is None or index in confined else resting
-            yield from self._copies(poses[tables], level_pose, index, poses)
+            yield from self._copies(poses[references[index]], level_pose, slot, poses)
 
     def close(self) -> None:
         for tables in self._files.values():

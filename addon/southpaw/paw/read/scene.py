@@ -175,7 +175,8 @@ class Scene:
                 self.tables, self.clip(clip) if isinstance(clip, str) else clip, time, rig
             )
         if len(self.tables["node_prefabs"]):
-            self._playing[pose] = Playing(name, time, rig and self._hierarchy.subtree(rig.index))
+            confined = set(Subtree(self.tables, rig).nodes.tolist()) if rig else None
+            self._playing[pose] = Playing(name, time, confined)
         return pose
 
     def prefab(self, node: str | Node) -> "Scene":
