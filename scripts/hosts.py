@@ -68,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def choose(arguments: argparse.Namespace, extras: Sequence[str] = ()) -> Host:
-    """The host that was asked for, or else the first that works. Exits if there is none."""
+    """Returns the host that was asked for, or the first that works, or else exits."""
     ways = [partial(_blender_host, arguments.blender)]
     if arguments.bpy:
         ways = [partial(_wheel_host, arguments.bpy, extras)]
@@ -84,7 +84,7 @@ def choose(arguments: argparse.Namespace, extras: Sequence[str] = ()) -> Host:
 
 
 def find_python(version: str) -> list[str] | None:
-    """The command of an installed Python X.Y that can make virtual environments."""
+    """Returns the command of an installed Python X.Y that can make virtual environments."""
     check = "import ensurepip, sys; sys.exit(not sys.version.startswith(sys.argv[1] + '.'))"
     for python in _pythons(version):
         if _succeeds([*python, "-c", check, version], quietly=True):
@@ -155,7 +155,7 @@ def _create(python: Sequence[str], folder: Path) -> None:
 
 
 def _pythons(version: str) -> Iterator[list[str]]:
-    """Commands that may start this version: ours, PATH's, the Windows launcher's, pyenv's, uv's."""
+    """Yields this Python, then those on PATH, of the Windows launcher, of pyenv and of uv."""
     yield from ([sys.executable], [f"python{version}"], ["py", f"-{version}"])
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
     uv = Path.home() / ".local/share/uv/python"

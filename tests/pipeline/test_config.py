@@ -22,7 +22,20 @@ def test_flags_beat_later_overrides_which_beat_earlier_ones(command, warm):
         'scale = 2\nforward = "-y"\n[overrides.props]\nscale = 3\n[overrides."**/big/*"]\nscale = 4'
     )
     command("export", "assets", "-o", "build", "--forward", "+y")
-    assert [position(f"build/{n}.paw")[0] for n in ("a", "props/b", "props/big/c")] == [2, 3, 4]
+    assert [position(f"build/{name}.paw")[0] for name in ("a", "props/b", "props/big/c")] == [
+        2,
+        3,
+        4,
+    ]
+
+
+def test_a_frame_and_patterns_come_from_the_config_or_from_flags(command, warm):
+    blend("a.blend")
+    Path("southpaw.toml").write_text('frame = 0\nattributes = ["_*", "sway"]')
+    command("export", "a.blend", "--frame", "-3", "--keep-bones", "-ik*,Hand")
+    (task,) = warm.tasks
+    assert task.defaults == {"frame": 0, "attributes": "_*,sway"}
+    assert task.options == {"frame": -3, "keep_bones": "-ik*,Hand"}
 
 
 def test_the_nearest_config_stands_alone():

@@ -54,6 +54,31 @@ def test_the_buttons_of_a_numbered_choice_set_the_number(scene):
     assert scene.southpaw.influences == 4
 
 
+def test_an_option_without_a_default_counts_only_while_it_is_set(scene, tmp_path):
+    cube = bpy.data.objects["Cube"]
+    for frame in (0, 5):
+        cube.location.x = frame
+        cube.keyframe_insert("location", frame=frame)
+    scene.frame_set(5)
+    save(tmp_path / "level.blend")
+
+    def exported_x():
+        bpy.ops.southpaw.export_again()
+        return position(tmp_path / "level.paw")[0]
+
+    export(tmp_path / "a.paw", frame=0)
+    assert [position(tmp_path / "a.paw")[0], exported_x()] == [0, 5]
+    scene.southpaw.use_frame = True
+    assert exported_x() == 0
+    dialog = bpy.context.window_manager.operator_properties_last("export_scene.southpaw")
+    dialog.property_unset("frame")
+    settings.recall(scene, dialog)
+    assert dialog.use_frame
+    dialog.use_frame = False
+    settings.remember(scene, dialog, tmp_path / "level.paw")
+    assert exported_x() == 5
+
+
 def test_a_script_inherits_neither_the_last_call_nor_the_scenes_settings(scene, tmp_path):
     scene.southpaw.forward = "-y"
     # With undo on, Blender treats a call as the user's, and carries its properties over.
