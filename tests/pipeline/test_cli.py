@@ -11,6 +11,7 @@ import pytest
 import southpaw
 from proof.apis import need_preview
 from southpaw.resources import runtime_folder
+from support import documents
 from support.pipeline import COMMAND, blend, environment, files, new_scene, png, position
 from support.project import need_module, real_blender
 
@@ -135,6 +136,32 @@ def test_inspect_reads_a_file_with_every_table(command):
     text = "\n".join(command("inspect", "a.paw").out)
     for table in ("nodes", "meshes", "materials", "images", "cameras", "lights", "clips"):
         assert f"{table.capitalize()} ({len(found[table])})" in text
+
+
+@pytest.mark.parametrize(
+    ("topic", "expected"),
+    [
+        ("level", ["Door dynamic 20 kg", "Door box 1 x 1 x 1 m", "Hinge hinge Floor to Door"]),
+        ("level", ["Path poly 12 m 3 control points closed", "Trigger cube 2 m", "range 8 m"]),
+        ("level", ["2 instances, _phase", "2 points, no shadow", "f/1.4 at 4 m", "physics"]),
+        ("clips", ["loops, root motion, planted, roughness", "Rig Upper 1 bone"]),
+        ("materials", ["coat, lightmap, coat_tint factor", "Sign opaque, unlit"]),
+        ("prefabs", ["format version 2", "Statue prefab", "prefabs/Statue.paw 1 node"]),
+    ],
+)
+def test_inspect_lists_the_data_of_later_tables(command, topic, expected):
+    Path("a.paw").write_bytes(documents.file_of(topic))
+    text = " ".join(" ".join(command("inspect", "a.paw").out).split())
+    assert [part for part in expected if part not in text] == []
+
+
+@pytest.mark.parametrize("topic", documents.TOPICS)
+def test_inspect_accounts_for_every_byte_in_strict_json(command, topic):
+    size = Path("a.paw").write_bytes(documents.file_of(topic))
+    found = json.loads(
+        "".join(command("inspect", "a.paw", "--json").out), parse_constant=pytest.fail
+    )
+    assert sum(found["bytes"].values()) == size
 
 
 def test_inspect_shows_a_number_that_is_not_finite(command):

@@ -80,6 +80,25 @@ def test_what_the_view_layer_or_the_viewport_hides_is_still_in_a_prefab(scene):
     assert_as_rendered(exported())
 
 
+def test_a_prefab_inherits_the_shadow_flags_of_its_node(statue):
+    bpy.data.objects["Statue"].visible_camera = False
+    bpy.data.objects["Left"].visible_shadow = False
+    flags = [
+        sorted((draw.node.name, draw.shadow_only, draw.no_shadow) for draw in level.draws())
+        for level in (exported(), southpaw.load(southpaw.export("inline.paw").path))
+    ]
+    assert flags[0] == flags[1]
+    assert flags[0].count(("Jar", True, True)) == 1
+
+
+def test_a_prefab_holds_its_colliders_and_its_own_references(statue):
+    solid("UCX_Figure", statue)
+    bpy.data.objects["Lamp"]["lights"] = bpy.data.objects["Figure"]
+    prefab = exported().prefab("Statue")
+    assert [collider.shape.name for collider in prefab.node("Figure").colliders] == ["HULL"]
+    assert prefab.node("Lamp").properties["lights"].node == prefab.node("Figure")
+
+
 def test_a_skinned_prefab_follows_its_mirrored_node(scene):
     hero = collection("Hero", False)
     armature, body = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}), solid("Body", hero)
@@ -136,6 +155,13 @@ def test_a_prefab_takes_nothing_from_its_level(statue, scene, tmp_path):
     first = exported("a.paw", prefab_dir=tmp_path / "shared")
     scene.name, scene["difficulty"], scene.world = "Other", 3, bpy.data.worlds.new("Sky")
     scene.camera = add("Camera", bpy.data.cameras.new("Camera"))
+    if not scene.world.node_tree:
+        scene.world.use_nodes = True
+    strength = scene.world.node_tree.nodes["Background"].inputs["Strength"]
+    for frame in (1, 9):
+        strength.default_value = scene["difficulty"] = frame
+        strength.keyframe_insert("default_value", frame=frame)
+        scene.keyframe_insert('["difficulty"]', frame=frame)
     primitive("cube").keyframe_insert("location")
     bpy.data.objects["Statue"].location.x = 7
     second = exported("deep/b.paw", prefab_dir=tmp_path / "shared")

@@ -61,6 +61,16 @@ _SHARES = {
     "skins": ("skins", "joints"),
     "cameras and targets": ("cameras", "projections", "targets"),
     "clips": ("clips", "tracks", "value_tracks", "times", "values", "codes", "events"),
+    "physics": (
+        "node_physics",
+        "bodies",
+        "body_joints",
+        "colliders",
+        "collision_meshes",
+        "collision_positions",
+        "collision_indices",
+    ),
+    "curves and points": ("node_curves", "curves", "curve_controls", "curve_points", "points"),
     "names and properties": ("texts", "properties", "numbers"),
 }
 _STREAMS = {
@@ -78,7 +88,7 @@ def contents(path: Path) -> Values:
     """Describes one file. It names its prefabs, and does not open them."""
     with load(path) as scene:
         data, records = scene.tables["file"], _records(scene)
-        drawn = draws(scene.pose())
+        drawn = [draw for draw in draws(scene.pose()) if not draw.shadow_only]
         return {
             "file": str(path),
             "size": len(data),

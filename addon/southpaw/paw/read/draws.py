@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Matrices
 from ...errors import Error
+from ..enums import NodeFlag
 from ..fields import NONE
 from .materials import Material
 from .meshes import Mesh, normalized
@@ -47,12 +48,14 @@ class Draw:
     @property
     def shadow_only(self) -> bool:
         """Whether the camera does not see it."""
-        return bool((self.scatter or self.node).shadow_only)
+        return (
+            self.scatter or self.node
+        ).shadow_only or NodeFlag.SHADOW_ONLY in self.pose.inherited
 
     @property
     def no_shadow(self) -> bool:
         """Whether it casts no shadow."""
-        return bool((self.scatter or self.node).no_shadow)
+        return (self.scatter or self.node).no_shadow or NodeFlag.NO_SHADOW in self.pose.inherited
 
     @property
     def count(self) -> int:

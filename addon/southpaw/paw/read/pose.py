@@ -33,6 +33,8 @@ _TO_ORIGIN = np.diag([0.0, 0, 0, 1])
 _SUMMED = ("translation", "shear", "visible", "lens", "color", "power", "weights")
 """A layer changes these arrays of a pose by adding to them."""
 
+_NO_FLAGS = NodeFlag(0)
+
 
 @dataclass(frozen=True, eq=False)
 class Pose:
@@ -53,6 +55,8 @@ class Pose:
     values: Values = field(default_factory=dict)
     placement: Matrices | None = None
     """It takes the place of the world matrix of the top node's parent."""
+    inherited: NodeFlag = _NO_FLAGS
+    """In a prefab, the shadow flags of the nodes that place it."""
 
     @property
     def tables(self) -> Tables:

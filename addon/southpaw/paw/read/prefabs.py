@@ -1,14 +1,14 @@
 """Follows the references of nodes to other .paw files, and places those files in the level."""
 
-import copy
 import os
 from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
 from ...errors import Error
+from ..enums import NodeFlag
 from ..schema.prefabs import MAX_PREFAB_DEPTH
 from .pose import Pose, rest_pose, sampled_pose, stored_pose
 from .records import named
@@ -17,6 +17,8 @@ from .views import Node
 
 MAX_PLACED_NODES = 1 << 22
 """Nested prefabs multiply, so a few small files can ask for billions of nodes."""
+
+_INHERITED = NodeFlag.SHADOW_ONLY | NodeFlag.NO_SHADOW
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,19 @@ class Prefabs:
             tables.close()
 
     def _copies(
-        self, alone: Pose, outer: Pose, node: int, poses: dict[Tables, Pose]
+        self, alone: Pose, outer: Pose, slot: int, poses: dict[Tables, Pose]
     ) -> Iterator[Pose]:
-        pose = copy.copy(alone)
+        """Yields the prefab that one node of `outer` places, and then those nested in it."""
+        flags = int(outer.tables["nodes"]["flags"][outer.subtree.nodes[slot]])
+        pose = replace(
+            alone,
+            placement=outer.world[slot],
+            visible=alone.visible * ~outer.hidden[slot],
+            inherited=(outer.inherited | NodeFlag(flags)) & _INHERITED,
+        )
+        # These follow from the placement, but every copy can start from the same matrices.
         vars(pose).update(
-            world=alone.world @ outer.world[node],
-            mirrored=alone.mirrored ^ outer.mirrored[node],
-            hidden=alone.hidden | outer.hidden[node],
+            world=alone.world @ outer.world[slot], mirrored=alone.mirrored ^ outer.mirrored[slot]
         )
         yield pose
         for index, tables in self._references[alone.tables].items():
