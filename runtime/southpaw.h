@@ -31,7 +31,8 @@ TRUST
 After paw_open returns PAW_OK, every offset, count, string and reference between records is safe to
 follow, and parents come before children. paw_open does not read bulk data. If you did not make the
 file yourself, call paw_check before you follow index, joint or morph vertex values or hand them to
-a GPU. No function here needs that check. Floats are never checked: a damaged one can be NaN.
+a GPU or a physics engine. No function here needs that check. Floats are never checked: a damaged
+one can be NaN.
 
 RECORDS
 
@@ -43,6 +44,10 @@ paw_data, and a paw_string goes through paw_text.
 
 A parallel table adds fields to the records of another. Its `_of` function takes such an owner, and
 gives the default values if the file was written without that table.
+
+A node places a prefab if the text of paw_node_prefab_of(&scene, node)->prefab is not empty. That is
+the path of another .paw, from this file's folder. Open it once, and draw it with each of its world
+matrices times the node's. It may place prefabs in turn, and it takes on the node's shadow flags.
 
 CONVENTIONS
 
@@ -57,15 +62,34 @@ HLSL with `row_major`; default HLSL needs the opposite. paw_needs_transpose answ
 
 ANIMATION
 
+To pose one character, make a rig and prepare its clips once, and give each copy a pose:
+
+    const paw_node *hero = paw_find_node(&scene, "Hero");
+    const paw_clip *clip = paw_find_clip(&scene, "Walk");
+    paw_rig *rig = paw_rig_init(malloc(paw_rig_size(&scene, hero)), &scene, hero);
+    paw_rig_clip *walk = paw_rig_clip_init(malloc(paw_rig_clip_size(rig, &scene, clip, NULL)),
+                                           rig, &scene, clip, NULL);
+    paw_rig_pose *copy = paw_rig_pose_init(malloc(paw_rig_pose_size(rig)), rig);
+
+    paw_rig_sample(copy, walk, paw_clip_time(clip, seconds, 1));
+    paw_rig_world_matrices(copy, placement);
+    for (paw_draw draw = paw_rig_draws(copy); paw_next_draw(&draw);)
+        if (draw.skin) paw_rig_skinning_matrices(joints, copy, draw.node);
+
+A paw_pose holds the whole scene. It is slower, but plays clips straight from the file:
+
     paw_pose pose;
-    paw_pose_init(&pose, &scene, memory);            (paw_pose_size(&scene) bytes)
-    paw_sample(&pose, &scene, paw_find_clip(&scene, "Walk"), seconds);
+    paw_pose_init(&pose, &scene, malloc(paw_pose_size(&scene)));
+    paw_sample(&pose, &scene, clip, seconds);
     paw_world_matrices(&pose, &scene);
     for (paw_draw draw = paw_draws(&scene, &pose); paw_next_draw(&draw);)
         if (draw.skin) paw_skinning_matrices(joints, &scene, &pose, draw.node);
 
 A vertex is decoded, morphed, and then taken into the world by its weighted skinning matrices, or
-without a skin by its instance's matrix and then its node's. */
+without a skin by its instance's matrix and then its node's.
+
+Posing uses SSE2, NEON on 64-bit ARM, or WebAssembly's SIMD where the compiler offers them, and
+plain C elsewhere or if you define SOUTHPAW_NO_SIMD. */
 
 #ifndef SOUTHPAW_H
 #define SOUTHPAW_H
@@ -712,7 +736,8 @@ typedef struct paw_track {
 
 /* The keys of a material input, a texture's transform, the world's colour or a property. */
 typedef struct paw_value_track {
-    /* An input such as `roughness`, the same with `_transform` for its map's, `world_color`, or a custom property's key. */
+    /* An input such as `roughness`, the same with `_transform` for its map's, `world_color`, or
+       a custom property's key. */
     paw_string name;
     /* PAW_VALUE_OWNER_*; skip the record if it is any other. The table of its owner. */
     uint32_t owner_kind;
@@ -725,7 +750,8 @@ typedef struct paw_value_track {
     paw_span codes; /* Empty, or row after row: a value is offset + step * code. */
 } paw_value_track;
 
-/* The travel taken out of a rig's tracks. A key is world x, z and an angle about +Y, all 0 at time 0. */
+/* The travel taken out of a rig's tracks. A key is world x, z and an angle about +Y, all 0 at
+   time 0. */
 typedef struct paw_root_motion {
     uint32_t node; /* In nodes. The armature. */
     float pivot[2]; /* The world x and z to turn about, before moving by x and z. */
@@ -954,7 +980,9 @@ typedef enum paw_result {
     PAW_BAD_TRACK,
     PAW_BAD_PROPERTY,
     PAW_BAD_INDEX,
-    PAW_BAD_ARGUMENT
+    PAW_BAD_ARGUMENT,
+    PAW_BAD_CURVE,
+    PAW_BAD_COLLIDER
 } paw_result;
 
 /* Checks the tables and points `scene` into `bytes`. A failure leaves the scene all zero. */
@@ -963,19 +991,19 @@ PAW_API paw_result paw_open(paw_scene *scene, const void *bytes, size_t size);
 /* Checks the bulk data: that indices, joints and morphs name vertices and joints that exist. */
 PAW_API paw_result paw_check(const paw_scene *scene);
 
-/* What a result means, in English. */
+/* Says what a result means, in English. */
 PAW_API const char *paw_result_text(paw_result result);
 
-/* Zero-terminated UTF-8. */
+/* Gives a string as zero-terminated UTF-8. */
 PAW_API const char *paw_text(const paw_scene *scene, paw_string string);
 
-/* `block.size` bytes, at a multiple of 16 from the start of the file. */
+/* Gives a block's bytes. They lie at a multiple of 16 from the start of the file. */
 PAW_API const void *paw_data(const paw_scene *scene, paw_block block);
 
-/* ---- Look-up: the first match, or NULL ---- */
+/* ---- Look-up. Each function gives the first match, or NULL. ---- */
 
-/* By name, or else by a path such as "Hero/hand.L", which may leave out any ancestors. Of several
-   nodes that fit a path, the least deep is taken. */
+/* A node or camera is found by name, or else by a path such as "Hero/hand.L", which may leave out
+   any ancestors. If several nodes fit a path, the least deep is taken. */
 PAW_API const paw_node *paw_find_node(const paw_scene *scene, const char *path);
 PAW_API const paw_camera *paw_find_camera(const paw_scene *scene, const char *path);
 PAW_API const paw_target *paw_find_target(const paw_scene *scene, const char *name);
@@ -988,23 +1016,34 @@ PAW_API const paw_clip *paw_find_clip(const paw_scene *scene, const char *name);
 
 /* ---- Custom properties ---- */
 
-/* In an owner's `properties`, or in the paw_members of a group. */
+/* Finds a property in an owner's `properties`, or in the paw_members of a group. */
 PAW_API const paw_property *paw_find_property(const paw_scene *scene, paw_span span,
                                               const char *name);
 
-/* The nth property of such a span, not counting those that are nested deeper. */
+/* Gives the nth property of such a span, not counting those that are nested deeper. */
 PAW_API const paw_property *paw_nth_property(const paw_scene *scene, paw_span span, uint32_t n);
 
-/* What a GROUP or LIST holds. It is empty for anything else, and for NULL. */
+/* Gives what a GROUP or LIST holds. The span is empty for anything else, and for NULL. */
 PAW_API paw_span paw_members(const paw_scene *scene, const paw_property *property);
 
-/* Number `n` of a property (0 for a single one), or `fallback` if there is no such number. */
+/* Gives number `n` of a property (0 for a single one), or `fallback` if there is none. */
 PAW_API double paw_property_number(const paw_scene *scene, const paw_property *property, uint32_t n,
                                    double fallback);
 
-/* A TEXT or REFERENCE, or `fallback` for anything else. */
+/* Gives the text of a TEXT or REFERENCE, or `fallback` for anything else. */
 PAW_API const char *paw_property_text(const paw_scene *scene, const paw_property *property,
                                       const char *fallback);
+
+/* Gives the node that a REFERENCE to an object points at, or NULL for anything else. */
+PAW_API const paw_node *paw_property_node(const paw_scene *scene, const paw_property *property);
+
+/* ---- Curves ---- */
+
+/* Gives the position, tilt and radius at a distance along a curve, in its node's space, and its
+   unit direction there, or zeros if it has no length. A distance past an end stays at that end, or
+   goes round if the curve is closed. `direction` may be NULL. */
+PAW_API void paw_follow_curve(paw_curve_point *out, float direction[3], const paw_scene *scene,
+                              const paw_curve *curve, float distance);
 
 /* ---- Meshes, images and materials ---- */
 
@@ -1013,16 +1052,16 @@ PAW_API const char *paw_property_text(const paw_scene *scene, const paw_property
 PAW_API const paw_stream *paw_find_stream(const paw_scene *scene, const paw_mesh *mesh,
                                           uint32_t semantic, const char *name);
 
-/* The nth stream of a semantic. JOINTS and WEIGHTS have a second for influences 5 to 8. */
+/* Gives the nth stream of a semantic. JOINTS and WEIGHTS have a second for influences 5 to 8. */
 PAW_API const paw_stream *paw_nth_stream(const paw_scene *scene, const paw_mesh *mesh,
                                          uint32_t semantic, uint32_t n);
 
-/* One vertex's value, compact or not. What the stream lacks is 0, as is a vertex past its end and
-   any vertex of a NULL stream. */
+/* Decodes one vertex's value, compact or not. What the stream lacks is 0, as is a vertex past its
+   end and any vertex of a NULL stream. */
 PAW_API void paw_decode(float value[4], const paw_scene *scene, const paw_stream *stream,
                         uint32_t vertex);
 
-/* The vertex at one of a mesh's `index_count` indices; PAW_NONE past the end. */
+/* Gives the vertex at one of a mesh's `index_count` indices, or PAW_NONE past the end. */
 PAW_API uint32_t paw_vertex_index(const paw_scene *scene, const paw_mesh *mesh, uint32_t n);
 
 /* Finds one of the `attributes` of a mesh or scatter, or gives NULL. Its paw_data has `components`
@@ -1039,8 +1078,8 @@ PAW_API uint32_t paw_find_morph(const paw_scene *scene, const paw_mesh *mesh, co
 PAW_API void paw_apply_morphs(float *positions, float *normals, const paw_scene *scene,
                               const paw_mesh *mesh, const float *weights);
 
-/* The texels of one of an image's `levels`. `file` is what you read from the image's `path`, which
-   must have `file_size` bytes, or NULL if the image is embedded. */
+/* Gives the texels of one of an image's `levels`. `file` is what you read from the image's `path`,
+   which must have `file_size` bytes, or NULL if the image is embedded. */
 PAW_API const void *paw_level_data(const paw_scene *scene, const paw_image *image,
                                    const paw_level *level, const void *file);
 
@@ -1053,7 +1092,7 @@ PAW_API paw_input paw_material_input(const paw_scene *scene, const paw_material 
 PAW_API const paw_texture *paw_find_extra_texture(const paw_scene *scene,
                                                   const paw_material *material, const char *label);
 
-/* A material's head-on reflectance (F0) where it is not metal. */
+/* Gives a material's head-on reflectance (F0) where it is not metal. */
 PAW_API float paw_reflectance(const paw_material *material);
 
 /* ---- Matrices ---- */
@@ -1075,25 +1114,25 @@ PAW_API paw_result paw_look_at(float out[16], const float eye[3], const float po
 PAW_API paw_result paw_camera_projection(float out[16], const paw_camera *camera,
                                          const paw_target *target, float aspect, unsigned options);
 
-/* The view matrix of a camera with this world matrix: its inverse, less the size of its scale. */
+/* Gives the view matrix of a camera with this world matrix. The size of its scale is ignored. */
 PAW_API void paw_view_matrix(float out[16], const float world[16]);
 
-/* First `a`, then `b`. */
+/* Gives the matrix that applies `a` and then `b`. */
 PAW_API void paw_multiply(float out[16], const float a[16], const float b[16]);
 
 /* Inverts an affine matrix. Where there is no inverse, the result is finite and of no use. */
 PAW_API void paw_invert(float out[16], const float matrix[16]);
 
-/* (point, 1) * matrix, not divided by w. */
+/* Gives (point, 1) * matrix, without dividing by w. */
 PAW_API void paw_transform_point(float out[4], const float point[3], const float matrix[16]);
 
-/* The inverse transpose of the 3 by 3 part. If an axis has collapsed, only directions hold. */
+/* Gives the inverse transpose of the 3 by 3 part. If an axis has collapsed, only directions hold. */
 PAW_API void paw_normal_matrix(float out[16], const float world[16]);
 
-/* Whether a world or view matrix flips front faces. */
+/* Tells whether a world or view matrix flips front faces. */
 PAW_API int paw_is_mirrored(const float matrix[16]);
 
-/* Whether a shader with this PAW_PACKING_* and order needs its matrices transposed. */
+/* Tells whether a shader with this PAW_PACKING_* and order needs its matrices transposed. */
 PAW_API int paw_needs_transpose(uint32_t packing, paw_order order);
 
 /* Copies a matrix for a shader with the target's packing. Upload the result with no transpose. */
@@ -1161,7 +1200,7 @@ PAW_API void paw_sample_matched(paw_pose *pose, const paw_scene *scene, const ui
    Each of these three lives in memory of yours. Its `_size` function says how many bytes it needs,
    at a multiple of 8. Its `_init` function returns that same memory, or NULL if the memory is NULL
    or the need is over PAW_MAX_RIG_BYTES, where the size is 0. Do not move or copy the bytes, and
-   keep the paw_scene where it is. Threads may share rigs and clips, but not poses. */
+   keep the rig's paw_scene where it is. Threads may share rigs and clips, but not poses. */
 
 #define PAW_MAX_RIG_BYTES 0x40000000u
 
@@ -1181,8 +1220,8 @@ PAW_API const paw_node *paw_rig_node(const paw_rig *rig, uint32_t slot);
 PAW_API uint32_t paw_rig_slot(const paw_rig *rig, const paw_node *node);
 
 /* Prepares the tracks of a clip that move the rig. `source` is the scene that has the clip. With a
-   NULL `map` it must be the rig's own scene; otherwise take the map from paw_match_clip, and free
-   it when you like. A NULL clip gives the rest pose. */
+   NULL `map` it must be the rig's own scene, or the size is 0. Otherwise take the map from
+   paw_match_clip; neither it nor `source` is read afterwards. A NULL clip gives the rest pose. */
 PAW_API size_t paw_rig_clip_size(const paw_rig *rig, const paw_scene *source, const paw_clip *clip,
                                  const uint32_t *map);
 PAW_API paw_rig_clip *paw_rig_clip_init(void *memory, const paw_rig *rig, const paw_scene *source,
@@ -1296,20 +1335,21 @@ typedef struct paw_draw {
     const paw_material *material;
     const paw_skin *skin; /* If not NULL, skinning matrices take the place of `world`. */
     const float *weights; /* One for each morph of the mesh; NULL if none applies. */
-    const float *world; /* The node's. */
+    const float *world; /* The node's world matrix. */
     const float *instances; /* Matrices to apply before `world`; one identity if no scatter. */
     uint32_t instance_count;
-    uint32_t submesh; /* In the mesh. */
+    uint32_t submesh; /* Its place among the mesh's submeshes. */
     uint32_t first_index, index_count;
     int mirrored; /* Flip the front face. A mirrored view matrix flips it again. */
-    const paw_scene *scene; /* The rest is the state of the walk. */
+    int shadow_only, no_shadow; /* Draw it only into shadow maps, or leave it out of them. */
+    const paw_scene *scene; /* The remaining fields are the state of the walk. */
     const paw_pose *pose;
     const paw_rig_pose *rig_pose;
     uint32_t next;
 } paw_draw;
 
-/* Starts a walk over all that is drawn in a pose, or with NULL in the stored one. Each
-   paw_next_draw fills in the next draw call, or returns 0 at the end. */
+/* These start a walk over all that is drawn in a pose, or with NULL in the stored one, or in one
+   rig. Each paw_next_draw fills in the next draw call, or returns 0 at the end. */
 PAW_API paw_draw paw_draws(const paw_scene *scene, const paw_pose *pose);
 PAW_API paw_draw paw_rig_draws(const paw_rig_pose *pose);
 PAW_API int paw_next_draw(paw_draw *draw);
@@ -1319,8 +1359,8 @@ PAW_API int paw_next_draw(paw_draw *draw);
 PAW_API int paw_in_frustum(const float bounds[6], const float view_projection[16],
                            const paw_target *target);
 
-/* The coarsest level of detail that departs from the mesh by at most `pixels`, in a viewport of
-   this height. Level 0 is full detail, and 1 is the first of the mesh's `lods`. */
+/* Picks the coarsest level of detail that departs from the mesh by at most `pixels`, in a viewport
+   of this height. Level 0 is full detail, and 1 is the first of the mesh's `lods`. */
 PAW_API uint32_t paw_pick_lod(const paw_scene *scene, const paw_mesh *mesh, const float world[16],
                               const float view[16], const float projection[16],
                               float viewport_height, float pixels);
@@ -1849,7 +1889,8 @@ static paw_result pawi_read_directory(paw_scene *scene, const void *bytes, size_
     return PAW_OK;
 }
 
-/* `used` sums the spans into each table, and last the blocks, which bounds all later work. */
+/* Checks one field. `used` sums the spans into each table, and in its last element the blocks.
+   Those sums may not exceed what the file has, which limits the work of all later checks. */
 static int pawi_in_range(const paw_scene *scene, const pawi_rule *rule, const void *field,
                          uint64_t *used) {
     uint32_t value;
@@ -2067,6 +2108,23 @@ static paw_result pawi_check_tracks(const paw_scene *scene) {
     return PAW_OK;
 }
 
+static paw_result pawi_check_level(const paw_scene *scene) {
+    for (uint32_t i = 0; i < scene->scatter_count; i++)
+        PAWI_REQUIRE(pawi_attributes_fit(scene, paw_scatter_attributes_at(scene, i)->attributes,
+                                         paw_scatter_at(scene, i)->instances.count), PAW_BAD_NODE);
+    for (uint32_t i = 0; i < scene->curve_count; i++)
+        PAWI_REQUIRE(paw_curve_at(scene, i)->line.count, PAW_BAD_CURVE);
+    for (uint32_t i = 0; i < scene->collider_count; i++) {
+        const paw_collider *collider = paw_collider_at(scene, i);
+        int needs_mesh = collider->shape == PAW_COLLIDER_SHAPE_HULL ||
+                         collider->shape == PAW_COLLIDER_SHAPE_MESH;
+        PAWI_REQUIRE(!needs_mesh || collider->mesh != PAW_NONE, PAW_BAD_COLLIDER);
+    }
+    for (uint32_t i = 0; i < scene->collision_mesh_count; i++)
+        PAWI_REQUIRE(paw_collision_mesh_at(scene, i)->indices.count % 3 == 0, PAW_BAD_COLLIDER);
+    return PAW_OK;
+}
+
 static paw_result pawi_check_properties(const paw_scene *scene) {
     uint32_t deepest = 0;
     for (uint32_t i = 0; i < scene->property_count; i++) {
@@ -2093,12 +2151,13 @@ paw_result paw_open(paw_scene *scene, const void *bytes, size_t size) {
     if (result == PAW_OK) result = pawi_check_meshes(scene);
     if (result == PAW_OK) result = pawi_check_images(scene);
     if (result == PAW_OK) result = pawi_check_tracks(scene);
+    if (result == PAW_OK) result = pawi_check_level(scene);
     if (result == PAW_OK) result = pawi_check_properties(scene);
     if (result != PAW_OK) memset(scene, 0, sizeof *scene);
     return result;
 }
 
-/* Number `n` of an array of unsigned numbers with `bytes` each. */
+/* Reads number `n` of an array of unsigned numbers with `bytes` each. */
 static uint32_t pawi_unsigned(const void *array, uint32_t bytes, size_t n) {
     if (bytes == 1) return ((const uint8_t *)array)[n];
     return bytes == 2 ? ((const uint16_t *)array)[n] : ((const uint32_t *)array)[n];
@@ -2121,6 +2180,12 @@ static int pawi_joints_exist(const paw_scene *scene, const paw_mesh *mesh,
 
 paw_result paw_check(const paw_scene *scene) {
     PAWI_REQUIRE(scene->info, PAW_BAD_ARGUMENT);
+    for (uint32_t m = 0; m < scene->collision_mesh_count; m++) {
+        const paw_collision_mesh *mesh = paw_collision_mesh_at(scene, m);
+        const uint32_t *indices = paw_collision_index_at(scene, mesh->indices.first);
+        for (uint32_t i = 0; i < mesh->indices.count; i++)
+            PAWI_REQUIRE(indices[i] < mesh->positions.count, PAW_BAD_INDEX);
+    }
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
         const paw_mesh *mesh = paw_mesh_at(scene, m);
         for (uint32_t i = 0; i < mesh->index_count; i++)
@@ -2157,6 +2222,8 @@ const char *paw_result_text(paw_result result) {
     case PAW_BAD_PROPERTY: return "a custom property is damaged";
     case PAW_BAD_INDEX: return "an index names no vertex or joint";
     case PAW_BAD_ARGUMENT: return "an argument is out of range";
+    case PAW_BAD_CURVE: return "a curve is damaged";
+    case PAW_BAD_COLLIDER: return "a collider is damaged";
     }
     return "unknown result";
 }
@@ -2175,7 +2242,7 @@ static int pawi_named(const paw_scene *scene, paw_string string, const char *nam
     return !strcmp(paw_text(scene, string), name);
 }
 
-/* `offset` is that of the name in a record. */
+/* Finds the first record of a name. `offset` says where a record has its name. */
 static uint32_t pawi_find(const paw_scene *scene, uint32_t table, size_t offset, const char *name) {
     for (uint32_t i = 0, count = pawi_count(scene, table); i < count; i++) {
         paw_string string;
@@ -2237,7 +2304,7 @@ const paw_camera *paw_find_camera(const paw_scene *scene, const char *path) {
 
 /* ---- Custom properties ---- */
 
-/* The nth of those at the span's own depth that have this name, or with NULL any name. */
+/* Finds the nth property at the span's own depth that has this name, or with NULL any name. */
 static const paw_property *pawi_property(const paw_scene *scene, paw_span span, const char *name,
                                          uint32_t n) {
     for (uint32_t i = 0; i < span.count; i++) {
@@ -2278,6 +2345,10 @@ const char *paw_property_text(const paw_scene *scene, const paw_property *proper
     int is_text = property && (property->type == PAW_PROPERTY_TYPE_TEXT ||
                                property->type == PAW_PROPERTY_TYPE_REFERENCE);
     return is_text ? paw_text(scene, property->text) : fallback;
+}
+
+const paw_node *paw_property_node(const paw_scene *scene, const paw_property *property) {
+    return property ? paw_node_at(scene, paw_property_target_of(scene, property)->node) : NULL;
 }
 
 /* ---- Vectors ---- */
@@ -2653,7 +2724,7 @@ float paw_reflectance(const paw_material *material) {
 
 /* ---- Matrices ---- */
 
-/* What a camera sees. A perspective one is measured at distance 1. */
+/* The volume that a camera sees. A perspective one is measured at distance 1. */
 typedef struct pawi_frustum {
     int orthographic;
     double width, height, x, y, z_near, z_far;
@@ -2761,7 +2832,8 @@ void paw_view_matrix(float out[16], const float world[16]) {
 void paw_multiply(float out[16], const float a[16], const float b[16]) {
     pawi_xyzw rows = pawi_matrix_rows(b);
     for (int i = 0; i < 16; i += 4) {
-        pawi_lanes sum = pawi_combined(pawi_all(a[i]), pawi_all(a[i + 1]), pawi_all(a[i + 2]), rows);
+        pawi_lanes x = pawi_all(a[i]), y = pawi_all(a[i + 1]), z = pawi_all(a[i + 2]);
+        pawi_lanes sum = pawi_combined(x, y, z, rows);
         pawi_write(out + i, pawi_mul_add(pawi_all(a[i + 3]), rows.w, sum));
     }
 }
@@ -3123,22 +3195,26 @@ static int pawi_moves_a_part(uint32_t motion) {
            motion == PAW_MOTION_SCALE;
 }
 
-/* Samples a track of `source` into a node's pose. A WEIGHT track does nothing here. */
+/* Gives the offset in a paw_node_pose of what a track sets. A MATRIX starts at the translation. */
+static size_t pawi_field(uint32_t motion) {
+    switch (motion) {
+    case PAW_MOTION_ROTATION: return offsetof(paw_node_pose, rotation);
+    case PAW_MOTION_SCALE: return offsetof(paw_node_pose, scale);
+    case PAW_MOTION_VISIBLE: return offsetof(paw_node_pose, visible);
+    case PAW_MOTION_LENS: return offsetof(paw_node_pose, lens);
+    case PAW_MOTION_COLOR: return offsetof(paw_node_pose, color);
+    case PAW_MOTION_POWER: return offsetof(paw_node_pose, power);
+    default: return offsetof(paw_node_pose, translation);
+    }
+}
+
+/* Samples any track of `source` but a WEIGHT into a node's pose. */
 static void pawi_apply_track(paw_node_pose *state, const paw_node *node, const paw_scene *source,
                              const paw_track *track, float seconds) {
-    float numbers[12], *to = numbers;
-    switch (track->motion) {
-    case PAW_MOTION_TRANSLATION: to = state->translation; break;
-    case PAW_MOTION_ROTATION: to = state->rotation; break;
-    case PAW_MOTION_SCALE: to = state->scale; break;
-    case PAW_MOTION_VISIBLE: to = &state->visible; break;
-    case PAW_MOTION_LENS: to = &state->lens; break;
-    case PAW_MOTION_COLOR: to = state->color; break;
-    case PAW_MOTION_POWER: to = &state->power; break;
-    default: break;
-    }
-    pawi_sample_keys(to, pawi_track_keys(source, track), seconds);
-    if (track->motion == PAW_MOTION_MATRIX) pawi_set_matrix(state, node, numbers, 3);
+    float matrix[12], *to = (float *)(void *)((char *)state + pawi_field(track->motion));
+    int is_matrix = track->motion == PAW_MOTION_MATRIX;
+    pawi_sample_keys(is_matrix ? matrix : to, pawi_track_keys(source, track), seconds);
+    if (is_matrix) pawi_set_matrix(state, node, matrix, 3);
     if (track->motion == PAW_MOTION_ROTATION) pawi_normalize_rotation(to);
 }
 
@@ -3148,7 +3224,8 @@ static uint32_t pawi_match_morph(const paw_scene *scene, const paw_node *node,
     const paw_mesh *ours = paw_mesh_at(scene, node->mesh);
     const paw_mesh *theirs = paw_mesh_at(source, paw_node_at(source, track->node)->mesh);
     const paw_morph *moved = paw_morph_at(source, theirs->morphs.first + track->morph);
-    return ours == theirs ? track->morph : paw_find_morph(scene, ours, paw_text(source, moved->name));
+    if (ours == theirs) return track->morph;
+    return paw_find_morph(scene, ours, paw_text(source, moved->name));
 }
 
 /* ---- Poses of the whole scene ---- */
@@ -3301,7 +3378,8 @@ uint32_t paw_match_clip(uint32_t *map, const paw_scene *scene, const paw_node *r
 
 /* ---- Rigs ----
 
-   Slots go by depth, so that the processor seldom has to wait for a parent's world matrix. */
+   Slots go by depth, so that the processor seldom has to wait for a parent's world matrix. Each
+   array of groups is followed at once by the morph weights of the same pose. */
 
 struct paw_rig {
     const paw_scene *scene;
@@ -3317,7 +3395,6 @@ struct paw_rig {
     uint32_t *parents; /* For each slot, where in a pose's `world` its parent's matrix starts. */
     uint32_t *first_weights; /* For each slot, where its morph weights start. */
     uint32_t *weight_slots; /* For each morph weight, its node's slot. */
-    float *rest_weights;
     uint32_t *scatters, *skins; /* Indices in rising order. */
     uint32_t *first_joints; /* For each skin, where its joints start; PAW_NONE if one is outside. */
     uint32_t *joints; /* For each joint, where in a pose's `world` its node's matrix starts. */
@@ -3328,7 +3405,6 @@ struct paw_rig_pose {
     const paw_rig *rig;
     pawi_group *groups;
     pawi_group *layer; /* Room for a clip that is about to be blended in or added. */
-    float *weights;
     /* After a matrix for each slot come the placement, and then the parents of the outsiders. */
     float *world;
     pawi_lanes *shares; /* Room for a mask times a weight. */
@@ -3355,6 +3431,21 @@ static void *pawi_take(pawi_arena *arena, uint64_t count, size_t size) {
 }
 
 #define PAWI_TAKE(arena, count, type) (type *)pawi_take(&(arena), count, sizeof(type))
+
+/* Gives the bytes of a rig's groups and morph weights. */
+static size_t pawi_state_size(const paw_rig *rig) {
+    return rig->group_count * sizeof(pawi_group) + rig->weight_count * sizeof(float);
+}
+
+static pawi_group *pawi_take_state(pawi_arena *arena, const paw_rig *rig) {
+    pawi_group *groups = PAWI_TAKE(*arena, rig->group_count, pawi_group);
+    pawi_take(arena, rig->weight_count, sizeof(float));
+    return groups;
+}
+
+static float *pawi_weights_after(const paw_rig *rig, pawi_group *groups) {
+    return (float *)(void *)(groups + rig->group_count);
+}
 
 static size_t pawi_size(pawi_arena arena) {
     return arena.used > PAW_MAX_RIG_BYTES ? 0 : (size_t)arena.used;
@@ -3406,14 +3497,13 @@ static void pawi_find_members(paw_rig *rig, const paw_scene *scene, const paw_no
 
 static size_t pawi_lay_out_rig(paw_rig *rig, void *memory) {
     pawi_arena arena = pawi_arena_after(memory, sizeof *rig);
-    rig->rest = PAWI_TAKE(arena, rig->group_count, pawi_group);
+    rig->rest = pawi_take_state(&arena, rig);
     rig->members = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->slots = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->nodes = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->parents = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->first_weights = PAWI_TAKE(arena, rig->node_count, uint32_t);
     rig->weight_slots = PAWI_TAKE(arena, rig->weight_count, uint32_t);
-    rig->rest_weights = PAWI_TAKE(arena, rig->weight_count, float);
     rig->scatters = PAWI_TAKE(arena, rig->scatter_count, uint32_t);
     rig->skins = PAWI_TAKE(arena, rig->skin_count, uint32_t);
     rig->first_joints = PAWI_TAKE(arena, rig->skin_count, uint32_t);
@@ -3473,6 +3563,7 @@ static uint32_t pawi_parent_place(const paw_rig *rig, uint32_t slot) {
 }
 
 static void pawi_prepare_rest_pose(paw_rig *rig) {
+    float *weights = pawi_weights_after(rig, rig->rest);
     uint32_t weight = 0;
     memset(rig->rest, 0, rig->group_count * sizeof *rig->rest);
     for (uint32_t slot = 0; slot < rig->node_count; slot++) {
@@ -3484,7 +3575,7 @@ static void pawi_prepare_rest_pose(paw_rig *rig) {
         rig->first_weights[slot] = weight;
         for (uint32_t i = 0; i < node->weights.count; i++, weight++) {
             rig->weight_slots[weight] = slot;
-            rig->rest_weights[weight] = *paw_weight_at(rig->scene, node->weights.first + i);
+            weights[weight] = *paw_weight_at(rig->scene, node->weights.first + i);
         }
     }
 }
@@ -3540,31 +3631,32 @@ uint32_t paw_rig_slot(const paw_rig *rig, const paw_node *node) {
 
 /* ---- Preparing a clip for a rig ----
 
-   The keys of translations, rotations, scales and matrices are decoded into segments. For each
-   interval between two key times of the whole clip, one row of a table says which segments apply,
-   so sampling needs one search and keeps no state. A row lists four segments for each group with
-   an animated rotation, one for each animated translation or scale, and twelve for each group with
-   an animated matrix. Morph weights and details are sampled from the file. */
+   The keys of each track are decoded into segments. For each interval between two key times of the
+   whole clip, one row of a table says which segments apply, so sampling needs one search and keeps
+   no state. A row has four columns for each group with an animated rotation, one for each other
+   animated vector, one for each animated number, and twelve for each group with a matrix. */
 
-enum { PAWI_ANIMATED_ROTATIONS = 1, PAWI_ANIMATED_MATRICES = 2, PAWI_ANIMATED_DETAILS = 4 };
-enum { PAWI_BUCKETS = 4 }; /* This many for each key time. */
+/* The flags of a group. PAWI_ANIMATED_MATRIX is shifted left by the lane that it is for. */
+enum { PAWI_ANIMATED_ROTATIONS = 1, PAWI_ANIMATED_DETAILS = 2, PAWI_ANIMATED_MATRIX = 4,
+       PAWI_ANIMATED_MATRICES = 15 * PAWI_ANIMATED_MATRIX };
+enum { PAWI_BUCKETS = 4 }; /* There are this many for each key time. */
 
 struct paw_rig_clip {
     const paw_rig *rig;
-    const paw_scene *source;
-    uint32_t time_count, row_length, vector_count;
+    const paw_scene *source; /* It is not read once the clip is prepared. */
+    uint32_t time_count, row_length, vector_count, number_count, moved_count;
     uint32_t window; /* The most times that lie in one bucket. */
-    float bucket_rate; /* Buckets in a second. */
     uint64_t segment_count;
-    uint32_t *moved, moved_count; /* The triples that it takes out of the rest pose. */
-    int has_rare_tracks; /* It animates a matrix or a detail. */
+    float bucket_rate; /* Buckets in a second. */
+    int has_matrices;
     pawi_group *still; /* The pose at time 0, which has the value of all that is not animated. */
     pawi_segment *segments;
     float *times;
     uint32_t *buckets; /* For each, where the `window` of times that holds its own starts. */
     uint32_t *rows; /* `time_count + 1` rows, of byte offsets into `segments`. */
-    uint32_t *animated; /* For each group, its PAWI_ANIMATED_* flags. */
-    uint32_t *vectors; /* For each animated translation or scale, its byte offset in a pose. */
+    uint32_t *places; /* For each vector's and number's column, its byte offset in a pose. */
+    uint32_t *animated; /* For each group, its flags. */
+    uint32_t *moved; /* The triples that it takes out of the rest pose. */
     uint32_t *tracks; /* For each lane and PAW_MOTION_*, a track of `source` or PAW_NONE. */
     uint32_t *weight_tracks; /* The same for each morph weight. */
 };
@@ -3595,28 +3687,38 @@ static pawi_binding pawi_bind(const paw_rig *rig, const paw_scene *source, const
 }
 
 static int pawi_needs_segments(const pawi_binding *binding, const paw_track *track) {
-    return (pawi_moves_a_part(track->motion) || track->motion == PAW_MOTION_MATRIX) &&
-           track->times.count > 1 && pawi_track_slot(binding, track) != PAW_NONE;
+    return track->times.count > 1 && pawi_track_slot(binding, track) != PAW_NONE;
 }
 
-/* Counts the different key times, up to `most`, and lists them if `out` is not NULL. */
-static uint32_t pawi_key_times(float *out, const pawi_binding *binding, uint32_t most) {
-    float latest = -HUGE_VALF;
+enum { PAWI_TIME_BATCH = 256 };
+
+/* Lists the first PAWI_TIME_BATCH different key times after `latest`, and returns how many. */
+static uint32_t pawi_next_times(float *out, const pawi_binding *binding, float latest) {
     uint32_t count = 0;
-    for (; count < most; count++) {
-        float next = HUGE_VALF;
-        for (uint32_t i = 0; i < binding->tracks.count; i++) {
-            const paw_track *track = paw_track_at(binding->source, binding->tracks.first + i);
-            const float *times = paw_time_at(binding->source, track->times.first);
-            uint32_t passed;
-            if (!pawi_needs_segments(binding, track)) continue;
-            passed = pawi_passed(times, track->times.count, latest);
-            if (passed < track->times.count && latest < times[passed] && times[passed] < next)
-                next = times[passed];
+    for (uint32_t i = 0; i < binding->tracks.count; i++) {
+        const paw_track *track = paw_track_at(binding->source, binding->tracks.first + i);
+        const float *times = paw_time_at(binding->source, track->times.first);
+        uint32_t keys = pawi_needs_segments(binding, track) ? track->times.count : 0;
+        for (uint32_t key = pawi_passed(times, keys, latest); key < keys; key++) {
+            uint32_t place = pawi_passed(out, count, times[key]);
+            if (place == PAWI_TIME_BATCH || !(latest < times[key] && times[key] < HUGE_VALF)) break;
+            if (place && out[place - 1] == times[key]) continue;
+            count = pawi_least(count + 1, PAWI_TIME_BATCH);
+            memmove(out + place + 1, out + place, (count - 1 - place) * sizeof *out);
+            out[place] = times[key];
         }
-        if (!(next < HUGE_VALF)) break;
-        latest = next;
-        if (out) out[count] = next;
+    }
+    return count;
+}
+
+/* Counts the different key times, and lists them if `out` is not NULL. It stops past `most`. */
+static uint32_t pawi_key_times(float *out, const pawi_binding *binding, uint32_t most) {
+    float batch[PAWI_TIME_BATCH] = {0}, latest = -HUGE_VALF;
+    uint32_t count = 0, found = PAWI_TIME_BATCH;
+    for (; found == PAWI_TIME_BATCH && count < most; count += found) {
+        found = pawi_next_times(batch, binding, latest);
+        if (out) memcpy(out + count, batch, found * sizeof *out);
+        latest = batch[PAWI_TIME_BATCH - 1];
     }
     return count;
 }
@@ -3624,14 +3726,14 @@ static uint32_t pawi_key_times(float *out, const pawi_binding *binding, uint32_t
 static size_t pawi_lay_out_clip(paw_rig_clip *clip, void *memory) {
     pawi_arena arena = pawi_arena_after(memory, sizeof *clip);
     uint64_t groups = clip->rig->group_count;
-    clip->still = PAWI_TAKE(arena, groups, pawi_group);
+    clip->still = pawi_take_state(&arena, clip->rig);
     clip->segments = PAWI_TAKE(arena, clip->segment_count, pawi_segment);
     clip->times = PAWI_TAKE(arena, clip->time_count, float);
     clip->buckets = PAWI_TAKE(arena, PAWI_BUCKETS * clip->time_count, uint32_t);
     clip->rows = PAWI_TAKE(arena, (uint64_t)clip->row_length * (clip->time_count + 1), uint32_t);
     clip->moved = PAWI_TAKE(arena, groups * PAWI_TRIPLES, uint32_t);
     clip->animated = PAWI_TAKE(arena, groups, uint32_t);
-    clip->vectors = PAWI_TAKE(arena, clip->row_length, uint32_t);
+    clip->places = PAWI_TAKE(arena, clip->row_length, uint32_t);
     clip->tracks = PAWI_TAKE(arena, 4 * groups * PAW_MOTION_COUNT, uint32_t);
     clip->weight_tracks = PAWI_TAKE(arena, clip->rig->weight_count, uint32_t);
     return pawi_size(arena);
@@ -3650,12 +3752,14 @@ static size_t pawi_measure_clip(paw_rig_clip *clip, const pawi_binding *binding)
         tracks[track->motion]++;
         clip->segment_count += (track->motion == PAW_MOTION_MATRIX ? 4 : 1) * track->times.count;
     }
-    clip->row_length = 4 * pawi_least(groups, tracks[PAW_MOTION_ROTATION]) +
-                       tracks[PAW_MOTION_TRANSLATION] + tracks[PAW_MOTION_SCALE] +
-                       tracks[PAW_MOTION_MATRIX] + 12 * pawi_least(groups, tracks[PAW_MOTION_MATRIX]);
+    for (int motion = 0; motion < PAW_MOTION_COUNT; motion++)
+        if (motion != PAW_MOTION_ROTATION) clip->row_length += tracks[motion];
+    clip->row_length += 4 * pawi_least(groups, tracks[PAW_MOTION_ROTATION]) +
+                        12 * pawi_least(groups, tracks[PAW_MOTION_MATRIX]);
     clip->segment_count += clip->row_length; /* Each column has one before its first key. */
     if (!pawi_lay_out_clip(clip, NULL)) return 0;
-    clip->time_count = pawi_key_times(NULL, binding, PAW_MAX_RIG_BYTES / (4 * clip->row_length + 4));
+    clip->time_count =
+        pawi_key_times(NULL, binding, PAW_MAX_RIG_BYTES / 4 / (clip->row_length + 1));
     return pawi_lay_out_clip(clip, NULL);
 }
 
@@ -3682,10 +3786,10 @@ static void pawi_sort_tracks(paw_rig_clip *clip, const pawi_binding *binding) {
     }
 }
 
-/* Gives a node's track for a transform if it has several keys. A MATRIX replaces the parts. */
+/* Gives a node's track if it has several keys. A MATRIX replaces the parts. */
 static const paw_track *pawi_animation(const paw_rig_clip *clip, uint32_t slot, uint32_t motion) {
     const paw_track *track = pawi_slot_track(clip, slot, motion);
-    if (motion != PAW_MOTION_MATRIX && pawi_slot_track(clip, slot, PAW_MOTION_MATRIX)) return NULL;
+    if (pawi_moves_a_part(motion) && pawi_slot_track(clip, slot, PAW_MOTION_MATRIX)) return NULL;
     return track && track->times.count > 1 ? track : NULL;
 }
 
@@ -3711,7 +3815,10 @@ static void pawi_prepare_node(paw_rig_clip *clip, uint32_t slot) {
     }
     pawi_set_node(clip->still, slot, &state);
     if (pawi_animation(clip, slot, PAW_MOTION_ROTATION)) *animated |= PAWI_ANIMATED_ROTATIONS;
-    if (pawi_animation(clip, slot, PAW_MOTION_MATRIX)) *animated |= PAWI_ANIMATED_MATRICES;
+    if (pawi_animation(clip, slot, PAW_MOTION_MATRIX)) {
+        *animated |= (uint32_t)PAWI_ANIMATED_MATRIX << slot % 4;
+        clip->has_matrices = 1;
+    }
 }
 
 static int pawi_animates_triple(const paw_rig_clip *clip, uint32_t group, uint32_t triple) {
@@ -3729,15 +3836,13 @@ static int pawi_is_at_rest(const paw_rig *rig, const pawi_group *groups, uint32_
 }
 
 static void pawi_list_moved(paw_rig_clip *clip) {
-    for (uint32_t g = 0; g < clip->rig->group_count; g++) {
-        if (clip->animated[g] & ~(uint32_t)PAWI_ANIMATED_ROTATIONS) clip->has_rare_tracks = 1;
+    for (uint32_t g = 0; g < clip->rig->group_count; g++)
         for (int i = 0; i < PAWI_TRIPLES; i++) {
             uint32_t triple = g * PAWI_NODE_FLOATS + pawi_all_triples[i];
             if (pawi_animates_triple(clip, g, pawi_all_triples[i]) ||
                 !pawi_is_at_rest(clip->rig, clip->still, triple))
                 clip->moved[clip->moved_count++] = triple;
         }
-    }
 }
 
 /* Where the next column of the table and its segments go. */
@@ -3768,29 +3873,48 @@ static void pawi_add_column(pawi_columns *next, uint32_t slot, const paw_track *
     next->segment += keys.count + 1;
 }
 
-/* Adds a column if there is a track. `offset` is that of the vector in a paw_node_pose. */
-static void pawi_add_vector(pawi_columns *next, uint32_t slot, const paw_track *track,
-                            uint32_t first, size_t offset) {
+/* Adds the column of a vector or number, which goes `place` bytes into a pose's groups. */
+static void pawi_add_placed_column(pawi_columns *next, const paw_track *track, uint32_t first,
+                                   size_t place, uint32_t *count) {
+    next->clip->places[next->clip->vector_count + next->clip->number_count] = (uint32_t)place;
+    pawi_add_column(next, 0, track, first);
+    ++*count;
+}
+
+/* Adds the columns of the tracks that set `width` numbers of a node. */
+static void pawi_add_fields(pawi_columns *next, uint32_t width, uint32_t *count) {
+    for (uint32_t slot = 0; slot < next->clip->rig->node_count; slot++)
+        for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
+            const paw_track *track = pawi_animation(next->clip, slot, motion);
+            uint32_t first = motion == PAW_MOTION_MATRIX ? 9 : 0; /* Its translation. */
+            if (track && motion != PAW_MOTION_WEIGHT && pawi_widths[motion] - first == width)
+                pawi_add_placed_column(next, track, first,
+                                       pawi_lane_offset(slot, pawi_field(motion)), count);
+        }
+}
+
+static void pawi_add_weights(pawi_columns *next) {
     paw_rig_clip *clip = next->clip;
-    if (!track) return;
-    pawi_add_column(next, slot, track, first);
-    clip->vectors[clip->vector_count++] = (uint32_t)pawi_lane_offset(slot, offset);
+    float *weights = pawi_weights_after(clip->rig, clip->still);
+    for (uint32_t i = 0; i < clip->rig->weight_count; i++) {
+        const paw_track *track = paw_track_at(clip->source, clip->weight_tracks[i]);
+        size_t place = (size_t)((char *)(weights + i) - (char *)clip->still);
+        if (!track) continue;
+        pawi_sample_keys(weights + i, pawi_track_keys(clip->source, track), 0);
+        if (track->times.count > 1)
+            pawi_add_placed_column(next, track, 0, place, &clip->number_count);
+    }
 }
 
 static void pawi_prepare_table(paw_rig_clip *clip) {
-    const size_t translation = offsetof(paw_node_pose, translation);
-    const size_t scale = offsetof(paw_node_pose, scale);
     uint32_t lanes = 4 * clip->rig->group_count;
     pawi_columns next = {clip, 0, 0};
     for (uint32_t slot = 0; slot < lanes; slot++)
         if (clip->animated[slot / 4] & PAWI_ANIMATED_ROTATIONS)
             pawi_add_column(&next, slot, pawi_animation(clip, slot, PAW_MOTION_ROTATION), 0);
-    for (uint32_t slot = 0; slot < lanes; slot++) {
-        const paw_track *moves = pawi_animation(clip, slot, PAW_MOTION_TRANSLATION);
-        pawi_add_vector(&next, slot, moves, 0, translation);
-        pawi_add_vector(&next, slot, pawi_animation(clip, slot, PAW_MOTION_MATRIX), 9, translation);
-        pawi_add_vector(&next, slot, pawi_animation(clip, slot, PAW_MOTION_SCALE), 0, scale);
-    }
+    pawi_add_fields(&next, 3, &clip->vector_count);
+    pawi_add_fields(&next, 1, &clip->number_count);
+    pawi_add_weights(&next);
     for (uint32_t first = 0; first < lanes; first += 4)
         for (uint32_t i = 0; i < 12 && clip->animated[first / 4] & PAWI_ANIMATED_MATRICES; i++) {
             uint32_t slot = first + i % 4, row = i / 4;
@@ -3834,7 +3958,7 @@ paw_rig_clip *paw_rig_clip_init(void *memory, const paw_rig *rig, const paw_scen
     pawi_key_times(prepared->times, &binding, prepared->time_count);
     pawi_prepare_buckets(prepared);
     pawi_sort_tracks(prepared, &binding);
-    memset(prepared->still, 0, rig->group_count * sizeof *prepared->still);
+    memcpy(prepared->still, rig->rest, pawi_state_size(rig));
     memset(prepared->animated, 0, rig->group_count * sizeof *prepared->animated);
     for (uint32_t slot = 0; slot < rig->node_count; slot++) pawi_prepare_node(prepared, slot);
     pawi_remove_noise(prepared->still, rig->group_count * sizeof *prepared->still);
@@ -3886,7 +4010,7 @@ static void pawi_sample_matrices(pawi_group *out, const paw_rig_clip *clip, pawi
     pawi_group split;
     float lanes[4];
     for (uint32_t i = 0; i < 4; i++)
-        lanes[i] = pawi_animation(clip, 4 * group + i, PAW_MOTION_MATRIX) ? 1.0f : 0.0f;
+        lanes[i] = (float)(clip->animated[group] >> i & PAWI_ANIMATED_MATRIX);
     for (int i = 0; i < 3; i++) {
         rows[i] = pawi_next_lanes(sampler);
         rows[i].w = zero;
@@ -3898,18 +4022,6 @@ static void pawi_sample_matrices(pawi_group *out, const paw_rig_clip *clip, pawi
     pawi_put3(out->scale, pawi_chosen(zero, chosen, pawi_get3(split.scale), pawi_get3(out->scale)));
     pawi_put3(out->shear,
               pawi_chosen(zero, chosen, pawi_get3(split.shear), pawi_get3(out->shear)));
-}
-
-static void pawi_sample_details(pawi_group *groups, const paw_rig_clip *clip, uint32_t slot,
-                                float seconds) {
-    paw_node_pose state;
-    pawi_get_node(&state, groups, slot);
-    for (uint32_t motion = 0; motion < PAW_MOTION_COUNT; motion++) {
-        const paw_track *track = pawi_slot_track(clip, slot, motion);
-        if (track && pawi_is_detail(motion))
-            pawi_apply_track(&state, NULL, clip->source, track, seconds);
-    }
-    pawi_set_node(groups, slot, &state);
 }
 
 PAWI_INLINE void pawi_note_moved(paw_rig_pose *pose, const uint32_t *triples, uint32_t count) {
@@ -3926,7 +4038,7 @@ static void pawi_sample_groups(pawi_group *out, paw_rig_pose *pose, const paw_ri
                                float seconds) {
     pawi_sampler sampler = pawi_sampler_at(clip, seconds), matrices;
     const pawi_group *still = clip->still;
-    const uint32_t *animated = clip->animated, *vectors = clip->vectors, *moved = pose->moved;
+    const uint32_t *animated = clip->animated, *places = clip->places, *moved = pose->moved;
     uint32_t count = clip->rig->group_count;
     pawi_note_moved(pose, clip->moved, clip->moved_count);
     for (uint32_t i = 0, moved_count = pose->moved_count; i < moved_count; i++)
@@ -3939,26 +4051,23 @@ static void pawi_sample_groups(pawi_group *out, paw_rig_pose *pose, const paw_ri
             pawi_put4(out[g].rotation, pawi_get4(still[g].rotation));
     }
     for (uint32_t i = 0, vector_count = clip->vector_count; i < vector_count; i++) {
-        char *to = (char *)out + vectors[i];
+        char *to = (char *)out + *places++;
         float vector[4];
         pawi_write(vector, pawi_next_column(&sampler));
         memcpy(to, vector, sizeof(float));
         memcpy(to + sizeof(pawi_lanes), vector + 1, sizeof(float));
         memcpy(to + 2 * sizeof(pawi_lanes), vector + 2, sizeof(float));
     }
-    matrices = sampler; /* A copy, so that the sampler above can stay in registers. */
-    for (uint32_t g = 0; clip->has_rare_tracks && g < count; g++) {
-        if (animated[g] & PAWI_ANIMATED_MATRICES) pawi_sample_matrices(out + g, clip, &matrices, g);
-        for (uint32_t lane = 0; lane < 4 && animated[g] & PAWI_ANIMATED_DETAILS; lane++)
-            pawi_sample_details(out, clip, 4 * g + lane, seconds);
+    if (clip->rig->weight_count)
+        memcpy(out + count, still + count, clip->rig->weight_count * sizeof(float));
+    for (uint32_t i = 0, number_count = clip->number_count; i < number_count; i++) {
+        float numbers[4];
+        pawi_write(numbers, pawi_next_column(&sampler));
+        memcpy((char *)out + *places++, numbers, sizeof(float));
     }
-}
-
-static float pawi_sample_weight(const paw_rig_clip *clip, uint32_t weight, float seconds) {
-    const paw_track *track = paw_track_at(clip->source, clip->weight_tracks[weight]);
-    float value = clip->rig->rest_weights[weight];
-    if (track) pawi_sample_keys(&value, pawi_track_keys(clip->source, track), seconds);
-    return value;
+    matrices = sampler; /* This copy lets the sampler above stay in registers. */
+    for (uint32_t g = 0; clip->has_matrices && g < count; g++)
+        if (animated[g] & PAWI_ANIMATED_MATRICES) pawi_sample_matrices(out + g, clip, &matrices, g);
 }
 
 /* Fills the pose's `shares`: one for each group, or without a mask one for all. Returns the step
@@ -3973,24 +4082,30 @@ static size_t pawi_set_shares(paw_rig_pose *pose, float weight, const float *mas
     return 1;
 }
 
-static float pawi_weight_share(const paw_rig *rig, uint32_t n, float weight, const float *mask) {
-    return mask ? weight * mask[rig->weight_slots[n]] : weight;
+/* Moves the pose's morph weights by their shares of the difference between two others. */
+static void pawi_move_weights(paw_rig_pose *pose, pawi_group *to, pawi_group *from, float weight,
+                              const float *mask) {
+    const paw_rig *rig = pose->rig;
+    const float *end = pawi_weights_after(rig, to), *start = pawi_weights_after(rig, from);
+    float *weights = pawi_weights_after(rig, pose->groups);
+    for (uint32_t i = 0; i < rig->weight_count; i++)
+        weights[i] += (end[i] - start[i]) * (mask ? weight * mask[rig->weight_slots[i]] : weight);
 }
 
-static void pawi_blend_into(paw_rig_pose *pose, const pawi_group *other, float weight,
+static void pawi_blend_into(paw_rig_pose *pose, pawi_group *other, float weight,
                             const float *mask) {
     size_t step = pawi_set_shares(pose, weight, mask);
     pawi_blend_groups(pose->groups, other, pose->rig->group_count, pose->moved, pose->moved_count,
                       pose->shares, step);
+    pawi_move_weights(pose, other, pose->groups, weight, mask);
 }
 
 static size_t pawi_lay_out_pose(paw_rig_pose *pose, const paw_rig *rig, void *memory) {
     pawi_arena arena = pawi_arena_after(memory, sizeof *pose);
     uint64_t matrices = rig->node_count + 2 + rig->outsider_count;
     pose->rig = rig;
-    pose->groups = PAWI_TAKE(arena, rig->group_count, pawi_group);
-    pose->layer = PAWI_TAKE(arena, rig->group_count, pawi_group);
-    pose->weights = PAWI_TAKE(arena, rig->weight_count, float);
+    pose->groups = pawi_take_state(&arena, rig);
+    pose->layer = pawi_take_state(&arena, rig);
     pose->world = PAWI_TAKE(arena, 16 * matrices, float);
     pose->shares = PAWI_TAKE(arena, rig->group_count + 1, pawi_lanes);
     pose->moved = PAWI_TAKE(arena, rig->group_count * PAWI_TRIPLES, uint32_t);
@@ -4007,12 +4122,11 @@ paw_rig_pose *paw_rig_pose_init(void *memory, const paw_rig *rig) {
     paw_rig_pose *pose = (paw_rig_pose *)memory;
     if (!memory || !paw_rig_pose_size(rig)) return NULL;
     pawi_lay_out_pose(pose, rig, memory);
-    memcpy(pose->groups, rig->rest, rig->group_count * sizeof *rig->rest);
-    memcpy(pose->layer, rig->rest, rig->group_count * sizeof *rig->rest);
+    memcpy(pose->groups, rig->rest, pawi_state_size(rig));
+    memcpy(pose->layer, rig->rest, pawi_state_size(rig));
     memset(pose->is_moved, 0, (size_t)rig->group_count * PAWI_NODE_FLOATS);
     pose->moved_count = 0;
     pose->sheared = rig->sheared;
-    memcpy(pose->weights, rig->rest_weights, rig->weight_count * sizeof *rig->rest_weights);
     paw_rig_world_matrices(pose, NULL);
     return pose;
 }
@@ -4020,8 +4134,6 @@ paw_rig_pose *paw_rig_pose_init(void *memory, const paw_rig *rig) {
 paw_result paw_rig_sample(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds) {
     PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
     pawi_sample_groups(pose->groups, pose, clip, seconds);
-    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
-        pose->weights[i] = pawi_sample_weight(clip, i, seconds);
     return PAW_OK;
 }
 
@@ -4030,9 +4142,6 @@ paw_result paw_rig_layer(paw_rig_pose *pose, const paw_rig_clip *clip, float sec
     PAWI_REQUIRE(pose && clip && clip->rig == pose->rig, PAW_BAD_ARGUMENT);
     pawi_sample_groups(pose->layer, pose, clip, seconds);
     pawi_blend_into(pose, pose->layer, weight, mask);
-    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
-        pose->weights[i] += (pawi_sample_weight(clip, i, seconds) - pose->weights[i]) *
-                            pawi_weight_share(pose->rig, i, weight, mask);
     return PAW_OK;
 }
 
@@ -4043,29 +4152,23 @@ paw_result paw_rig_blend(paw_rig_pose *pose, const paw_rig_pose *other, float we
     pawi_blend_into(pose, other->groups, weight, mask);
     /* Poses that are blended into each other frame after frame would otherwise shrink to zero. */
     for (uint32_t g = 0; g < pose->rig->group_count; g++) pawi_normalize_group(pose->groups + g);
-    for (uint32_t i = 0; i < pose->rig->weight_count; i++)
-        pose->weights[i] +=
-            (other->weights[i] - pose->weights[i]) * pawi_weight_share(pose->rig, i, weight, mask);
     return PAW_OK;
 }
 
 paw_result paw_rig_add(paw_rig_pose *pose, const paw_rig_clip *clip, float seconds,
                        const paw_rig_pose *reference, float weight, const float *mask) {
     const paw_rig *rig = pose ? pose->rig : NULL;
+    pawi_group *from;
     size_t step;
     PAWI_REQUIRE(clip && clip->rig == rig && (!reference || reference->rig == rig),
                  PAW_BAD_ARGUMENT);
+    from = reference ? reference->groups : rig->rest;
     if (reference) pawi_note_moved(pose, reference->moved, reference->moved_count);
     step = pawi_set_shares(pose, weight, mask);
     pawi_sample_groups(pose->layer, pose, clip, seconds);
     for (uint32_t g = 0; g < rig->group_count; g++)
-        pawi_add_group(pose->groups + g, pose->layer + g,
-                       (reference ? reference->groups : rig->rest) + g, pose->shares[g * step]);
-    for (uint32_t i = 0; i < rig->weight_count; i++) {
-        float from = (reference ? reference->weights : rig->rest_weights)[i];
-        pose->weights[i] +=
-            (pawi_sample_weight(clip, i, seconds) - from) * pawi_weight_share(rig, i, weight, mask);
-    }
+        pawi_add_group(pose->groups + g, pose->layer + g, from + g, pose->shares[g * step]);
+    pawi_move_weights(pose, pose->layer, from, weight, mask);
     return PAW_OK;
 }
 
@@ -4098,8 +4201,9 @@ uint32_t paw_mask_collection(float *mask, const paw_rig *rig, const char *name, 
 uint32_t paw_mask_clip(float *mask, const paw_rig_clip *clip, float weight) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < clip->rig->node_count; slot++) {
+        const uint32_t *tracks = clip->tracks + (size_t)slot * PAW_MOTION_COUNT;
         uint32_t motion = 0;
-        while (motion < PAW_MOTION_COUNT && !pawi_slot_track(clip, slot, motion)) motion++;
+        while (motion < PAW_MOTION_COUNT && tracks[motion] == PAW_NONE) motion++;
         if (motion == PAW_MOTION_COUNT) continue;
         mask[slot] = weight;
         count++;
@@ -4128,7 +4232,8 @@ paw_result paw_rig_set(paw_rig_pose *pose, const paw_node *node, const paw_node_
 
 float *paw_rig_weights(paw_rig_pose *pose, const paw_node *node) {
     uint32_t slot = paw_rig_slot(pose->rig, node);
-    return slot == PAW_NONE ? NULL : pose->weights + pose->rig->first_weights[slot];
+    if (slot == PAW_NONE) return NULL;
+    return pawi_weights_after(pose->rig, pose->groups) + pose->rig->first_weights[slot];
 }
 
 static float *pawi_placement(const paw_rig_pose *pose) {
@@ -4205,7 +4310,8 @@ static const float *pawi_weights(const pawi_posed *posed, const paw_node *node) 
     const paw_rig_pose *pose = posed->rig_pose;
     uint32_t slot = pose ? paw_rig_slot(pose->rig, node) : PAW_NONE;
     if (!node->weights.count) return NULL;
-    if (slot != PAW_NONE) return pose->weights + pose->rig->first_weights[slot];
+    if (slot != PAW_NONE)
+        return pawi_weights_after(pose->rig, pose->groups) + pose->rig->first_weights[slot];
     if (posed->pose) return posed->pose->weights + node->weights.first;
     return paw_weight_at(posed->scene, node->weights.first);
 }
@@ -4388,6 +4494,36 @@ int paw_in_frustum(const float bounds[6], const float view_projection[16],
             return 0;
     }
     return 1;
+}
+
+/* ---- Curves ---- */
+
+void paw_follow_curve(paw_curve_point *out, float direction[3], const paw_scene *scene,
+                      const paw_curve *curve, float distance) {
+    const paw_curve_point *start, *end;
+    uint32_t low = 0, high = curve->line.count - 1;
+    double length = curve->length, share;
+    pawi_vector step;
+    if (curve->flags & PAW_CURVE_CLOSED && length > 0)
+        distance = (float)(distance - floor(distance / length) * length);
+    distance = pawi_clamp(distance, 0, curve->length);
+    /* This finds the first corner past the distance, or else the first at the end of the line. */
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        float reached = paw_curve_point_at(scene, curve->line.first + middle)->distance;
+        if (reached > distance || reached >= curve->length) high = middle;
+        else low = middle + 1;
+    }
+    start = paw_curve_point_at(scene, curve->line.first + low - (low > 0));
+    end = paw_curve_point_at(scene, curve->line.first + low);
+    length = (double)end->distance - start->distance;
+    share = length > 0 ? ((double)distance - start->distance) / length : 0;
+    step = pawi_plus(pawi_load(end->position), pawi_load(start->position), -1);
+    pawi_store(out->position, pawi_plus(pawi_load(start->position), step, share));
+    out->tilt = (float)(start->tilt + (end->tilt - start->tilt) * share);
+    out->radius = (float)(start->radius + (end->radius - start->radius) * share);
+    out->distance = distance;
+    if (direction) pawi_store(direction, pawi_unit(step));
 }
 
 /* ---- Loops, events and root motion ---- */
@@ -4584,6 +4720,10 @@ static int pawi_next_mesh(paw_draw *draw) {
     draw->instance_count = scatter ? scatter->instances.count : 1;
     draw->skin = scatter || !draw->mesh->joint_count ? NULL : paw_skin_at(scene, node->skin);
     draw->weights = scatter ? NULL : pawi_weights(&posed, node);
+    draw->shadow_only = (scatter ? scatter->flags & PAW_SCATTER_SHADOW_ONLY
+                                 : node->flags & PAW_NODE_SHADOW_ONLY) != 0;
+    draw->no_shadow =
+        (scatter ? scatter->flags & PAW_SCATTER_NO_SHADOW : node->flags & PAW_NODE_NO_SHADOW) != 0;
     if (scatter) draw->mirrored ^= stored ^ ((scatter->flags & PAW_SCATTER_MIRRORED) != 0);
     return 1;
 }
@@ -4610,7 +4750,7 @@ void paw_use_lod(paw_draw *draw, uint32_t level) {
     draw->index_count = submesh->index_count;
 }
 
-/* At least the most by which a matrix lengthens a vector, and exactly that if it has no shear. */
+/* Gives the most by which a matrix lengthens a vector. With shear it may give more than that. */
 static double pawi_stretch(const float m[16]) {
     double most = 0;
     for (int i = 0; i < 12; i += 4) {
@@ -4643,7 +4783,13 @@ uint32_t paw_pick_lod(const paw_scene *scene, const paw_mesh *mesh, const float 
     return level;
 }
 
+#undef PAWI_AT
 #undef PAWI_FINDER
+#undef PAWI_KEYS
+#undef PAWI_PARALLEL
+#undef PAWI_RECORD
+#undef PAWI_REQUIRE_KEYS
+#undef PAWI_TAKE
 #undef PAWI_REQUIRE
 #endif
 

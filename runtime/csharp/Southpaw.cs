@@ -587,6 +587,8 @@ public unsafe struct paw_draw {
     public uint first_index;
     public uint index_count;
     public int mirrored;
+    public int shadow_only;
+    public int no_shadow;
     public paw_scene* scene;
     public paw_pose* pose;
     public paw_rig_pose* rig_pose;
@@ -893,6 +895,8 @@ public static unsafe partial class Paw {
     public const uint PAW_BAD_PROPERTY = 12;
     public const uint PAW_BAD_INDEX = 13;
     public const uint PAW_BAD_ARGUMENT = 14;
+    public const uint PAW_BAD_CURVE = 15;
+    public const uint PAW_BAD_COLLIDER = 16;
     public const uint PAW_REVERSED_Z = 1;
     public const uint PAW_INFINITE_FAR = 2;
     public const uint PAW_V_TIMES_M = 0;
@@ -1170,6 +1174,10 @@ public static unsafe partial class Paw {
     public static extern double paw_property_number(paw_scene* scene, paw_property* property, uint n, double fallback);
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern byte* paw_property_text(paw_scene* scene, paw_property* property, [MarshalAs(Utf8)] string fallback);
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern paw_node* paw_property_node(paw_scene* scene, paw_property* property);
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern void paw_follow_curve(paw_curve_point* @out, float* direction, paw_scene* scene, paw_curve* curve, float distance);
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern paw_stream* paw_find_stream(paw_scene* scene, paw_mesh* mesh, uint semantic, [MarshalAs(Utf8)] string name);
     [DllImport(Library, CallingConvention = Cdecl)]

@@ -304,6 +304,8 @@ pub const PAW_BAD_TRACK: u32 = 11;
 pub const PAW_BAD_PROPERTY: u32 = 12;
 pub const PAW_BAD_INDEX: u32 = 13;
 pub const PAW_BAD_ARGUMENT: u32 = 14;
+pub const PAW_BAD_CURVE: u32 = 15;
+pub const PAW_BAD_COLLIDER: u32 = 16;
 pub const PAW_REVERSED_Z: u32 = 1;
 pub const PAW_INFINITE_FAR: u32 = 2;
 pub const PAW_V_TIMES_M: u32 = 0;
@@ -1010,6 +1012,8 @@ pub struct paw_draw {
     pub first_index: u32,
     pub index_count: u32,
     pub mirrored: c_int,
+    pub shadow_only: c_int,
+    pub no_shadow: c_int,
     pub scene: *const paw_scene,
     pub pose: *const paw_pose,
     pub rig_pose: *const paw_rig_pose,
@@ -1153,6 +1157,8 @@ extern "C" {
     pub fn paw_members(scene: *const paw_scene, property: *const paw_property) -> paw_span;
     pub fn paw_property_number(scene: *const paw_scene, property: *const paw_property, n: u32, fallback: f64) -> f64;
     pub fn paw_property_text(scene: *const paw_scene, property: *const paw_property, fallback: *const c_char) -> *const c_char;
+    pub fn paw_property_node(scene: *const paw_scene, property: *const paw_property) -> *const paw_node;
+    pub fn paw_follow_curve(out: *mut paw_curve_point, direction: *mut f32, scene: *const paw_scene, curve: *const paw_curve, distance: f32);
     pub fn paw_find_stream(scene: *const paw_scene, mesh: *const paw_mesh, semantic: u32, name: *const c_char) -> *const paw_stream;
     pub fn paw_nth_stream(scene: *const paw_scene, mesh: *const paw_mesh, semantic: u32, n: u32) -> *const paw_stream;
     pub fn paw_decode(value: *mut f32, scene: *const paw_scene, stream: *const paw_stream, vertex: u32);

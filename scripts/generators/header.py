@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from enum import Enum, IntFlag
 
@@ -35,7 +36,7 @@ _NUMBERS |= {"f4": "float", "f8": "double"}
 
 
 def declarations() -> str:
-    """Constants, enumerations, records, the scene and a way to reach each record."""
+    """Returns the constants, enumerations, records, the scene and a way to reach each record."""
     magic = "".join(
         chr(byte) if bytes([byte]).isalpha() else f"\\{byte:03o}" for byte in schema.MAGIC
     )
@@ -64,7 +65,7 @@ def declarations() -> str:
 
 
 def rules() -> str:
-    """What validation needs to know of each table, field and enumeration."""
+    """Returns what the header's code needs to know of each table, and defines the accessors."""
     layouts = [_layout(table) for table in _TABLES]
     defaults = [_default_record(table) for table in _TABLES if table.parallel_to]
     sizes = [
@@ -112,7 +113,7 @@ def _prefix(enumeration: type[Enum]) -> str:
 
 
 def _filled(start: str, items: Iterable[str], end: str, indent: int = 4, joint: str = ",") -> str:
-    """A list that is broken between its items where a line is full."""
+    """Returns a list that is broken between its items where a line is full."""
     *first, last = items
     lines = [start]
     for word in [*(item + joint for item in first), last + end]:
@@ -123,12 +124,17 @@ def _filled(start: str, items: Iterable[str], end: str, indent: int = 4, joint: 
     return "\n".join(lines)
 
 
+def _comment(text: str, indent: int = 0) -> str:
+    first, later = " " * indent + "/* ", " " * (indent + 3)
+    return textwrap.fill(text, _WIDTH - 3, initial_indent=first, subsequent_indent=later) + " */"
+
+
 def _enumeration(enumeration: type[Enum]) -> str:
     prefix = _prefix(enumeration)
     members = [f"{prefix}_{member.name} = {member.value}" for member in enumeration]
     if not issubclass(enumeration, IntFlag):
         members.append(f"{prefix}_COUNT")
-    return f"/* {enumeration.__doc__} */\n" + _filled("enum {", members, "};")
+    return _comment(str(enumeration.__doc__)) + "\n" + _filled("enum {", members, "};")
 
 
 def _type(field: Field) -> str:
@@ -153,12 +159,12 @@ def _remark(field: Field) -> str:
 
 
 def _record(table: Table) -> str:
-    lines = [f"/* {table.doc} */", f"typedef struct paw_{table.record} {{"]
+    lines = [_comment(table.doc), f"typedef struct paw_{table.record} {{"]
     for field in table.fields:
         length = f"[{math.prod(field.dtype.shape)}]" if field.dtype.shape else ""
         member, remark = f"    {_type(field)} {field.name}{length};", f"/* {_remark(field)} */"
         fits = len(member) + len(remark) < _WIDTH
-        lines += [f"{member} {remark}"] if fits else [f"    {remark}", member]
+        lines += [f"{member} {remark}"] if fits else [_comment(_remark(field), 4), member]
     return "\n".join([*lines, f"}} paw_{table.record};"])
 
 
@@ -174,7 +180,7 @@ def _prototypes(table: Table) -> Iterator[str]:
 
     pointer = f"const {_element(table)} *"
     if table.packed:
-        yield f"/* {_remark(table.fields[0])} */"
+        yield _comment(_remark(table.fields[0]))
     yield prototype(pointer, "at", "uint32_t index")
     if table.parallel_to:
         yield prototype(pointer, "of", f"const {_element(schema.TABLES[table.parallel_to])} *owner")

@@ -24,9 +24,10 @@ AROUND_THE_EXAMPLES = """
 #define submit(draw, matrix) printf("%u ", (draw)->index_count)
 {include}
 int main(int count, char **arguments) {{
-    void *bytes = malloc(1 << 16), *memory = malloc(1 << 16);
+    void *bytes = malloc(1 << 16);
     size_t size = fread(bytes, 1, 1 << 16, fopen(arguments[count - 1], "rb"));
     float aspect = 2, seconds = 2, joints[32];
+    float placement[16] = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
 {body}
     printf("%g", joints[0]);
 }}
@@ -54,7 +55,7 @@ def test_it_needs_nothing_that_allocates_and_serves_many_source_files(tmp_path):
 
 def test_the_examples_in_its_opening_comment_run(tmp_path):
     manual = HEADER.read_text().partition("*/")[0]
-    lines = [re.sub(r"  +\(.*", "", line) for line in re.findall(r"^    .*", manual, re.M)]
+    lines = [re.sub(r"  +\(in .*", "", line) for line in re.findall(r"^    .*", manual, re.M)]
     program = AROUND_THE_EXAMPLES.format(include="\n".join(lines[:2]), body="\n".join(lines[2:]))
     (source := tmp_path / "manual.c").write_text(program)
     built = build("gcc -std=c99", tmp_path / "manual", source=source)

@@ -74,6 +74,7 @@ static void walk_properties(const paw_scene *scene, paw_span span) {
         if (!paw_find_property(scene, span, paw_text(scene, property->name))) abort();
         sink = (double)strlen(paw_property_text(scene, property, ""));
         sink = paw_property_number(scene, property, property->numbers.count - 1, 0);
+        sink = paw_property_node(scene, property) != NULL;
         walk_properties(scene, paw_members(scene, property));
     }
 }
@@ -137,6 +138,7 @@ static void walk_surfaces(const paw_scene *scene) {
 }
 
 static void walk_nodes(const paw_scene *scene) {
+    const paw_target *target = paw_target_at(scene, 0);
     float bounds[6];
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const paw_node *node = paw_node_at(scene, i);
@@ -149,12 +151,47 @@ static void walk_nodes(const paw_scene *scene) {
             if (!paw_find_collection(scene, paw_text(scene, collection->name))) abort();
         }
         paw_bounds(bounds, scene, NULL, node);
-        if (scene->target_count) sink = paw_in_frustum(bounds, node->world, paw_target_at(scene, 0));
+        if (target) sink = paw_in_frustum(bounds, node->world, target);
         sink = (double)strlen(paw_text(scene, paw_node_prefab_of(scene, node)->prefab));
         walk_properties(scene, node->properties);
     }
     sink = paw_find_node(scene, "Hero/hand.L") != NULL;
     sink = paw_find_camera(scene, "Crate/Lid/left") != NULL;
+}
+
+static void walk_colliders(const paw_scene *scene, paw_span colliders, int checked) {
+    for (uint32_t c = 0; c < colliders.count; c++) {
+        const paw_collider *collider = paw_collider_at(scene, colliders.first + c);
+        const paw_collision_mesh *mesh = paw_collision_mesh_at(scene, collider->mesh);
+        if (collider->shape != PAW_COLLIDER_SHAPE_MESH || !checked) continue;
+        for (uint32_t i = 0; i < mesh->indices.count; i++) {
+            uint32_t vertex = *paw_collision_index_at(scene, mesh->indices.first + i / 3 * 3 + 2);
+            sink = paw_collision_position_at(scene, mesh->positions.first + vertex)[2];
+        }
+    }
+}
+
+static void walk_level(const paw_scene *scene, int checked) {
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const paw_node_physics *physics = paw_node_physics_of(scene, paw_node_at(scene, i));
+        const paw_body_joint *joint = paw_body_joint_at(scene, physics->joint);
+        if (physics->body != PAW_NONE) sink = paw_body_at(scene, physics->body)->mass;
+        if (joint) sink = paw_node_at(scene, joint->second)->depth;
+        walk_colliders(scene, physics->colliders, checked);
+    }
+    for (uint32_t i = 0; i < scene->scatter_count; i++) {
+        const paw_scatter *scatter = paw_scatter_at(scene, i);
+        walk_colliders(scene, paw_scatter_physics_of(scene, scatter)->colliders, checked);
+        walk_attributes(scene, paw_scatter_attributes_of(scene, scatter)->attributes,
+                        scatter->instances.count);
+    }
+    for (uint32_t i = 0; i < scene->curve_count; i++) {
+        const paw_curve *curve = paw_curve_at(scene, i);
+        paw_curve_point point;
+        float direction[3];
+        for (int step = -1; step < 5; step++)
+            paw_follow_curve(&point, direction, scene, curve, curve->length * (float)step / 3);
+    }
 }
 
 static void walk_cameras(const paw_scene *scene) {
@@ -319,6 +356,13 @@ size_t list_events(double *out, const paw_scene *scene, const paw_clip *clip, do
     return count;
 }
 
+/* Gives 1 for a first draw that only casts a shadow, plus 2 if it casts none. */
+uint32_t shadow_flags(const paw_scene *scene) {
+    paw_draw draw = paw_draws(scene, NULL);
+    paw_next_draw(&draw);
+    return (uint32_t)(draw.shadow_only + 2 * draw.no_shadow);
+}
+
 void read_input(paw_input *out, const paw_scene *scene, const paw_material *material,
                 uint32_t kind) {
     *out = paw_material_input(scene, material, kind);
@@ -334,6 +378,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     walk_nodes(&scene);
     walk_meshes(&scene);
     walk_surfaces(&scene);
+    walk_level(&scene, checked);
     walk_cameras(&scene);
     walk_draws(paw_draws(&scene, NULL), checked);
     walk_clips(&scene, checked);
