@@ -11,6 +11,8 @@ LABELS = {
     "usd": "USD",
     "obj": "OBJ",
     "gltfpack": "glTF + gltfpack",
+    "alembic": "Alembic",
+    "animated_usd": "USD",
 }
 
 

@@ -81,6 +81,14 @@ def _obj(folder: Path, options: Options) -> None:
     )
 
 
+def _alembic(folder: Path, options: Options) -> None:
+    bpy.ops.wm.alembic_export(filepath=str(folder / "scene.abc"), as_background_job=False)
+
+
+def _animated_usd(folder: Path, options: Options) -> None:
+    bpy.ops.wm.usd_export(filepath=str(folder / "scene.usdc"), export_animation=True)
+
+
 EXPORTERS: dict[str, Callable[[Path, Options], None]] = {
     "southpaw": _southpaw,
     "operator": _operator,
@@ -89,6 +97,8 @@ EXPORTERS: dict[str, Callable[[Path, Options], None]] = {
     "fbx": _fbx,
     "usd": _usd,
     "obj": _obj,
+    "alembic": _alembic,
+    "animated_usd": _animated_usd,
 }
 
 

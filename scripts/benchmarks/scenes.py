@@ -21,6 +21,24 @@ def faceted(triangles: int) -> None:
     shapes.place("Faceted", mesh)
 
 
+def cloth(vertices: int) -> None:
+    """It has Blender's default settings, and is baked."""
+    cuts = math.isqrt(vertices) - 1
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=cuts, y_subdivisions=cuts)
+    sheet: Any = bpy.context.object
+    sheet.data.shade_smooth()
+    sheet.vertex_groups.new(name="Pins").add([0, cuts], 1, "REPLACE")
+    modifier = sheet.modifiers.new("Cloth", "CLOTH")
+    modifier.settings.vertex_group_mass = "Pins"
+    modifier.point_cache.frame_end = bpy.context.scene.frame_end = 120
+    bpy.ops.ptcache.bake_all()
+
+
+def faceted_cloth(vertices: int) -> None:
+    cloth(vertices)
+    bpy.data.meshes[0].shade_flat()
+
+
 def meshes(count: int) -> None:
     """All differ, half are flat-shaded, and each has ten children and one of 40 materials."""
     nodes: list[Any] = []

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.cook.meshes import deformation
+from southpaw.cook.meshes import components
 from southpaw.gather.deformation import recording
 from support import clips, geometry, scenes
 
@@ -64,6 +64,11 @@ def keyed_input(sheet):
 
 def stepped_input(sheet):
     clips.key(modifier(sheet, "SOLIDIFY"), "thickness", {1: 0.1, 4: 0.5, 9: 0.2}, "CONSTANT")
+
+
+def switched_on(sheet):
+    twist = modifier(sheet, "SIMPLE_DEFORM")
+    clips.key(twist, "show_viewport", {1: False, 6: True, 9: True}, "CONSTANT")
 
 
 def driven_input(sheet):
@@ -155,7 +160,7 @@ def stated_metres(warning):
         *(hook, hook_on_a_bone, lattice, lattice_parent, keyed_input, stepped_input, driven_input),
         *(global_displacement, boolean_collection, bevel_object, absolute_keys, wave),
         *(nodes_that_read_their_object, nodes_that_read_the_camera, nodes_that_read_the_time),
-        wave_then_triangulate,
+        *(wave_then_triangulate, switched_on),
     ],
 )
 def test_the_file_moves_as_blender_does(sheet, export, build):
@@ -260,7 +265,7 @@ def test_a_modifier_that_moves_along_with_its_target_adds_nothing(sheet, export)
 def test_past_a_limit_the_warning_states_the_error(sheet, export, monkeypatch, limit):
     modifier(sheet, "WAVE", speed=0.7, width=0.5, narrowness=4)
     if limit == "morphs":
-        monkeypatch.setattr(deformation, "MAX_MORPHS", 2)
+        monkeypatch.setattr(components, "MAX_MORPHS", 2)
     else:
         monkeypatch.setattr(recording, "_MOST_NUMBERS", 1)
     file, errors = export(), []

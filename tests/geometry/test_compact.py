@@ -106,7 +106,7 @@ def test_neighbouring_tiles_of_one_size_meet_exactly(scene, export):
             vertex.co = (x + 0.123, y, np.sin(3 * y) * np.exp(x / 9))
     file = export(compact=True)
     edges = [file.mesh(name).positions for name in ("West", "East")]
-    west, east = (np.unique(each[abs(each[:, 0] - 0.123) < 0.01], axis=0) for each in edges)
+    west, east = (np.unique(edge[abs(edge[:, 0] - 0.123) < 0.01], axis=0) for edge in edges)
     assert len(west) == 21
     assert np.abs(west - east).max() < 1e-6
 

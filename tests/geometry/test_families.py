@@ -35,7 +35,9 @@ def assert_levels_lie_as_in_blender(draw, nodes):
 
 
 def unmatched(export):
-    return [each.subject for each in export.report.warnings if each.code == Code.UNMATCHED_LOD]
+    return [
+        warning.subject for warning in export.report.warnings if warning.code == Code.UNMATCHED_LOD
+    ]
 
 
 def test_named_objects_become_the_levels_of_one_mesh(rocks, export):
@@ -88,8 +90,8 @@ def test_levels_with_unlike_attributes_keep_their_values(rocks, export):
     rocks[1].data.uv_layers[0].name = "Other"
     rocks[2].data.uv_layers.remove(rocks[2].data.uv_layers[0])
     for rock, kind in zip(rocks, ("FLOAT_COLOR", "BYTE_COLOR"), strict=False):
-        for each in rock.data.color_attributes.new("Tint", kind, "POINT").data:
-            each.color = (0.25, 0.5, 0.75, 1)
+        for item in rock.data.color_attributes.new("Tint", kind, "POINT").data:
+            item.color = (0.25, 0.5, 0.75, 1)
     alone, [mesh] = export().mesh("Rock_LOD1"), export(lods=1).meshes
     for name in ("", "Other"):
         assert np.array_equal(mesh.uvs(name)[mesh.triangles(lod=1)], alone.uvs()[alone.triangles()])

@@ -25,7 +25,7 @@ def corners_in_blender(owner):
     loops = np.array([triangle.loops[:] for triangle in data.loop_triangles])[:, ::-1]
     points = left_handed([data.vertices[loop.vertex_index].co for loop in data.loops])
     normals = left_handed([normal.vector for normal in data.corner_normals])
-    uvs = np.array([(each.uv.x, 1 - each.uv.y) for each in data.uv_layers[0].data])
+    uvs = np.array([(item.uv.x, 1 - item.uv.y) for item in data.uv_layers[0].data])
     return np.hstack([points, normals, uvs])[loops]
 
 
@@ -64,7 +64,7 @@ def test_corners_that_agree_share_a_vertex(scene, export):
     primitive("cone", vertices=50).data.vertices.add(3)
     file = export()
     cone = corners_in_blender(bpy.data.objects["Cone"]).reshape(-1, 8)
-    assert [each.vertex_count for each in file.meshes] == [24, 25, len(np.unique(cone, axis=0))]
+    assert [found.vertex_count for found in file.meshes] == [24, 25, len(np.unique(cone, axis=0))]
 
 
 @pytest.mark.parametrize(("side", "size"), [(254, 2), (255, 4)])
@@ -78,10 +78,10 @@ def test_every_uv_set_is_kept_with_the_rendered_one_first(scene, export):
     data = primitive("plane").data
     second = data.uv_layers.new(name="Second")
     second.active_render = True
-    for each in second.data:
-        each.uv = (3, 0.25)
+    for item in second.data:
+        item.uv = (3, 0.25)
     found = export().meshes[0]
-    assert [s.name for s in found.streams if s.semantic == Semantic.UV] == ["Second", "UVMap"]
+    assert [stream.name for stream in found.streams_of(Semantic.UV)] == ["Second", "UVMap"]
     assert found.uvs().tolist() == [[3, 0.75]] * 4
 
 
@@ -90,8 +90,8 @@ def test_every_uv_set_is_kept_with_the_rendered_one_first(scene, export):
 def test_painted_colours_can_be_recovered(scene, export, domain, subdivisions):
     data = primitive("grid", x_subdivisions=subdivisions, y_subdivisions=subdivisions).data
     for kind in ("BYTE_COLOR", "FLOAT_COLOR"):
-        for each in data.color_attributes.new(kind, kind, domain).data:
-            each.color = (0.25, 0.5, 0.75, 0.2)
+        for item in data.color_attributes.new(kind, kind, domain).data:
+            item.color = (0.25, 0.5, 0.75, 0.2)
     found = export().meshes[0]
     byte, exact = (found.stream(Semantic.COLOR, name) for name in ("BYTE_COLOR", "FLOAT_COLOR"))
     assert (byte.color_space, exact.color_space) == (ColorSpace.SRGB, ColorSpace.LINEAR)
@@ -113,10 +113,10 @@ def test_attributes_that_a_material_reads_by_name_are_kept(scene, export, domain
         owner.shape_key_add().data[0].co.z += 1
     if deformer == "shape key under a modifier":
         owner.modifiers.new("Array", "ARRAY")
-    for each in owner.data.attributes.new("uv_map", "FLOAT_VECTOR", domain).data:
-        each.vector = (0.5, 0.25, 9)
-    for each in owner.data.attributes.new("glow", "FLOAT", domain).data:
-        each.value = 0.75
+    for item in owner.data.attributes.new("uv_map", "FLOAT_VECTOR", domain).data:
+        item.vector = (0.5, 0.25, 9)
+    for item in owner.data.attributes.new("glow", "FLOAT", domain).data:
+        item.value = 0.75
     owner.data.materials[0].use_nodes = True
     tree = owner.data.materials[0].node_tree
     uv, glow, texture = (tree.nodes.new(f"ShaderNode{n}") for n in [*["Attribute"] * 2, "TexImage"])
@@ -138,7 +138,7 @@ def test_there_is_one_submesh_for_each_material_that_faces_use(scene, export):
     file = export()
     node = file.node("Solid")
     assert [material.name for material in node.materials] == ["Red", "", "Blue"]
-    assert [each.index_count for each in node.mesh.submeshes] == [6, 3, 3]
+    assert [submesh.index_count for submesh in node.mesh.submeshes] == [6, 3, 3]
     assert "Unused" not in [material.name for material in file.materials]
     assert_as_rendered(file)
 
@@ -150,7 +150,7 @@ def test_objects_with_their_own_materials_share_a_mesh(scene, export):
     slot.link, slot.material = "OBJECT", bpy.data.materials.new("Gold")
     file = export()
     assert len(file.meshes) == 1
-    assert [[m.name for m in node.materials] for node in file.nodes] == [
+    assert [[material.name for material in node.materials] for node in file.nodes] == [
         ["Red", "Red"],
         ["Red", "Gold"],
     ]
@@ -217,7 +217,9 @@ def test_vertices_that_are_not_numbers_are_named_and_spoil_nothing_else(scene, e
     solid("Sound")
     solid("Broken").data.vertices[1].co = (math.nan, math.inf, 0)
     file = export(tangents="always")
-    assert all(np.isfinite(s.values).all() for each in file.meshes for s in each.streams)
+    assert all(
+        np.isfinite(stream.values).all() for found in file.meshes for stream in found.streams
+    )
     assert codes(export.report) == [("invalid_number", "Broken")]
 
 

@@ -17,8 +17,8 @@ def mikktspace(owner):
     triangulated = mesh(points, faces.reshape(-1, 3).tolist())
     triangulated.shade_smooth()
     triangulated.normals_split_custom_set_from_vertices(vertices[:, 1:].tolist())
-    for each, loop in zip(triangulated.uv_layers.new().data, loops, strict=True):
-        each.uv = source.uv_layers[0].data[loop].uv
+    for item, loop in zip(triangulated.uv_layers.new().data, loops, strict=True):
+        item.uv = source.uv_layers[0].data[loop].uv
     triangulated.calc_tangents()
     tangents = left_handed([loop.tangent for loop in triangulated.loops])
     signs = [[-loop.bitangent_sign] for loop in triangulated.loops]
@@ -70,8 +70,8 @@ def test_tangents_are_mikktspace(scene, export, smooth, uvs):
 def test_separate_vertices_with_equal_values_are_smoothed_as_one(scene, export):
     points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 1, 0), (1, 0, 0), (1, 1, 0)]
     owner = add("Soup", mesh(points, [(0, 1, 2), (3, 4, 5)]))
-    for each, point in zip(owner.data.uv_layers.new().data, points, strict=True):
-        each.uv = (3, 1) if point == (1, 1, 0) else point[:2]
+    for item, point in zip(owner.data.uv_layers.new().data, points, strict=True):
+        item.uv = (3, 1) if point == (1, 1, 0) else point[:2]
     found = export(tangents="always").meshes[0]
     np.testing.assert_allclose(found.tangents()[found.triangles()], mikktspace(owner), atol=1e-3)
 
@@ -93,8 +93,8 @@ def test_degenerate_faces_get_unit_tangents_at_right_angles_to_their_normals(sce
 @pytest.mark.parametrize("forward", ["+y", "-y"])
 def test_the_bitangent_points_up_the_image_on_mirrored_uvs_too(scene, export, forward):
     primitive("plane")
-    for each in primitive("plane").data.uv_layers[0].data:
-        each.uv.x *= -1
+    for item in primitive("plane").data.uv_layers[0].data:
+        item.uv.x *= -1
     for found in export(tangents="always", forward=forward).meshes:
         tangents = found.tangents()
         bitangents = np.cross(found.normals, tangents[:, :3]) * tangents[:, 3:]
@@ -127,8 +127,8 @@ def test_a_large_mesh_gives_the_same_bits_every_time(scene, export):
 
 
 def test_tangents_do_not_depend_on_how_the_work_is_divided(scene, export, monkeypatch):
-    for each in primitive("monkey").data.uv_layers[0].data:
-        each.uv.x = abs(each.uv.x - 0.5)
+    for item in primitive("monkey").data.uv_layers[0].data:
+        item.uv.x = abs(item.uv.x - 0.5)
     bpy.context.object.data.shade_smooth()
     alone = export(tangents="always").meshes[0]
     add("Twin", bpy.context.object.data.copy())

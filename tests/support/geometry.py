@@ -79,8 +79,8 @@ def skin(node, armature, weights):
 def blender_triangles(node):
     """(n, 3, 3) as Blender has them in the world, in the file's axes."""
     evaluated = node.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    points = np.array([evaluated.matrix_world @ each.co for each in evaluated.data.vertices])
-    return points[[list(each.vertices) for each in evaluated.data.loop_triangles]][..., [0, 2, 1]]
+    points = np.array([evaluated.matrix_world @ vertex.co for vertex in evaluated.data.vertices])
+    return points[[list(face.vertices) for face in evaluated.data.loop_triangles]][..., [0, 2, 1]]
 
 
 def drawn_triangles(draw, lod):

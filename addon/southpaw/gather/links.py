@@ -61,7 +61,7 @@ def block_links(block: bpy.types.ID) -> Iterator[Link]:
 
 def geometry_links(owner: bpy.types.Object) -> Iterator[Link]:
     """Yields the pointers of an object's modifiers, and to the collection that it instances."""
-    for modifier in active_modifiers(owner):
+    for modifier in playable_modifiers(owner):
         yield from modifier_links(modifier)
     if owner.instance_type == "COLLECTION" and owner.instance_collection:
         yield Link(owner, "instance_collection", owner.instance_collection, True)
@@ -75,6 +75,11 @@ def modifier_links(modifier: bpy.types.Modifier) -> Iterator[Link]:
             if isinstance(target, _FOLLOWED):
                 yield Link(holder, name, target, True, is_item)
     yield from _links(modifier, reads_geometry=True)
+
+
+def playable_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Returns the modifiers that may apply in a clip, where a key or driver can switch one on."""
+    return owner.modifiers[:] if owner.animation_data else active_modifiers(owner)
 
 
 def active_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:

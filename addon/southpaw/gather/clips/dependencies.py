@@ -9,7 +9,7 @@ from typing import TypeVar
 import bpy
 
 from ..job import Job
-from ..links import Link, active_modifiers, block_links, constraints, geometry_links, inner_blocks
+from ..links import Link, block_links, constraints, geometry_links, inner_blocks, playable_modifiers
 from .drivers import GEOMETRY_PATHS, driver_inputs, drivers, reads_the_frame
 from .simulations import Simulations
 
@@ -66,7 +66,7 @@ def follows_time(part: Part, simulations: Simulations) -> bool:
     if isinstance(part, RigidBodyWorld):
         return True
     if isinstance(part, Geometry):
-        modifiers = active_modifiers(part.object)
+        modifiers = playable_modifiers(part.object)
         return simulations.plays(part.object) or any(
             _modifier_follows_time(modifier, simulations) for modifier in modifiers
         )

@@ -162,7 +162,7 @@ class _ClipRecording:
         # A simulation has nothing of its own between whole frames.
         shortest = 2 if self._is_simulated() else _SHORTEST_SPAN
         for start, end in spans:
-            if longest(samples[start].positions - samples[end].positions) == 0:
+            if shortest < 1 and np.array_equal(samples[start].positions, samples[end].positions):
                 samples.setdefault((start + end) / 2, samples[start])
         expected: dict[tuple[float, float], Floats | None] = dict.fromkeys(spans)
         cuts: list[float] = []

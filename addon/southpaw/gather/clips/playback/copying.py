@@ -7,7 +7,7 @@ import bpy
 
 from ...borrow.copies import Copies
 from ...job import Job
-from ...links import active_modifiers, block_links, geometry_links, inner_blocks
+from ...links import block_links, geometry_links, inner_blocks, playable_modifiers
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld, closure
 from ..drivers import driver_inputs, drivers
 
@@ -103,7 +103,7 @@ class CopiedParts:
     ) -> bpy.types.Object:
         shaped, simulations = Geometry(owner) in self.parts, self._graph.simulations
         frozen = shaped and self._is_frozen(owner)
-        modifiers = active_modifiers(owner) if shaped and not frozen else []
+        modifiers = playable_modifiers(owner) if shaped and not frozen else []
         if not (self._on_timeline and simulations.plays(owner)):
             modifiers = [
                 modifier for modifier in modifiers if modifier not in simulations.modifiers(owner)
