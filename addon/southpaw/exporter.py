@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .cook.clips.clips_only import CLIP_CODES, clips_only, without_surfaces
 from .cook.document import cook_document
 from .cook.textures import CookedTextures
 from .errors import Error
@@ -44,18 +45,21 @@ def write_drafts(
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
 
     destination(path)
+    options = options if options.meshes else without_surfaces(options)
     job = Job.start(options, warnings, progress)
     if options.prefab_dir:
         from .prefabs import PrefabWriter
 
         job = PrefabWriter(path, drafts, _document).with_prefabs(job)
     document = _document(job, path, drafts)
+    document = document if options.meshes else clips_only(document)
     progress(0.85, "Writing")
     with drafts.writing(path) as file:
         size = write(document, file)
     progress(1.0, "Done")
     images, prefabs = images_and_prefabs(map(Path, drafts.shared))
-    return Report(path, size, list(warnings), tuple(images), tuple(prefabs))
+    reported = [warning for warning in warnings if options.meshes or warning.code in CLIP_CODES]
+    return Report(path, size, reported, tuple(images), tuple(prefabs))
 
 
 def _document(job: "Job", path: Path, drafts: Drafts) -> Document:

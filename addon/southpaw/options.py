@@ -168,6 +168,15 @@ class Options:
         section="Animation",
         limits=(-1048574, 1048574),
     )
+    meshes: bool = _option(
+        True,
+        "Meshes",
+        "Write meshes and materials, and not only nodes and clips",
+        section="Animation",
+    )
+    root_motion: bool = _option(
+        False, "Root Motion", "Take each rig's travel out of its clips", section="Animation"
+    )
     clip_error: float = _option(
         0.0001,
         "Clip Error",

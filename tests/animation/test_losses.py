@@ -9,15 +9,6 @@ from support import scenes
 MOVE = {1: (0, 0, 0), 9: (1, 0, 0)}
 
 
-def material(owner):
-    owner.data.materials.append(paint := bpy.data.materials.new("Paint"))
-    if bpy.app.version < (5, 0):
-        paint.use_nodes = True
-    roughness = paint.node_tree.nodes["Principled BSDF"].inputs["Roughness"]
-    c.key(roughness, "default_value", {1: 0, 9: 1})
-    return "Paint", "Roughness"
-
-
 def cloth(owner):
     owner.modifiers.new("Cape", "CLOTH")
     return "Solid", "Cape"
@@ -38,8 +29,10 @@ def spot_size(_):
     return "Lamp", "spot_size"
 
 
-def custom_property(owner):
-    c.key(owner, '["health"]', {1: 0.0, 9: 1.0})
+def nested_property(owner):
+    owner["stats"] = {"health": 0.0}
+    c.key(owner, "location", MOVE)
+    c.curves(owner)[0].data_path = '["stats"]["health"]'
     return "Solid", "health"
 
 
@@ -60,12 +53,11 @@ def half_of_the_bones(_):
 @pytest.mark.parametrize(
     "build",
     [
-        material,
         cloth,
         particles,
         camera_shift,
         spot_size,
-        custom_property,
+        nested_property,
         homeless_action,
         half_of_the_bones,
     ],

@@ -9,7 +9,7 @@ from support.dump import leaves_no_trace
 from support.scenes import collection, primitive, rig, solid
 from support.simulations import LAST_FRAME, point_caches, simulated_scene
 
-CLIPS = ["actions", "nla", "none"]
+CLIPS = ["actions", "nla", "scene", "none"]
 STATES = ["played", "played to disk", "baked", "baked to disk", "hidden"]
 CHECKED = [False, pytest.param(True, marks=pytest.mark.slow)]
 

@@ -82,7 +82,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
         snapshot = shading.finish(snapshot, placements)
-        animation = SceneAnimation(job, placements, snapshot, changes)
+        animation = SceneAnimation(job, placements, snapshot, shading, changes)
         deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
         snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)
         yield with_references(job, snapshot, placements)

@@ -98,7 +98,7 @@ class Fitter:
         """Returns how many more samples each row may have."""
         frames, rows = self.samples.frames, self.samples.rows[runs.starts]
         lengths = frames[runs.ends] - frames[runs.starts]
-        costs = _MOST_SAMPLES_A_FRAME * lengths + runs.ends - runs.starts
+        costs = _MOST_SAMPLES_A_FRAME * lengths + 4 * (runs.ends - runs.starts)
         return np.bincount(rows, costs, len(self._is_rotation)) + _SPARE_SAMPLES
 
     def _costs(self, rows: Ints, frames: Floats) -> Ints | int:

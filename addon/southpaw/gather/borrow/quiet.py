@@ -34,14 +34,25 @@ def value_at(address: Address) -> Value:
 def set_quietly(changes: Changes, values: Mapping[Address, Value]) -> bool:
     """Sets properties that can be animated, on linked data too. Returns whether any differed."""
     before = {at: old for at, new in values.items() if (old := value_at(at)) != new}
-    if before:
+    keep_quietly(changes, before)
+    _set_those_that_differ({address: values[address] for address in before})
+    return bool(before)
+
+
+def keep_quietly(changes: Changes, values: Mapping[Address, Value]) -> None:
+    """Gives properties these values when `changes` ends."""
+    changes.callback(_set_those_that_differ, values)
+
+
+def _set_those_that_differ(values: Mapping[Address, Value]) -> None:
+    if differing := {at: new for at, new in values.items() if value_at(at) != new}:
         armature = bpy.data.armatures.new("Southpaw")
         rig = bpy.data.objects.new("Southpaw", armature)
         rig.data = armature  # This gives it a pose.
-        changes.callback(bpy.data.batch_remove, [rig, armature])
-        changes.callback(_apply_as_pose, rig, before)
-        _apply_as_pose(rig, {address: values[address] for address in before})
-    return bool(before)
+        try:
+            _apply_as_pose(rig, differing)
+        finally:
+            bpy.data.batch_remove([rig, armature])
 
 
 def set_members_quietly(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import bpy
 
@@ -12,9 +13,11 @@ from ...snapshot.clips import Animation, ClipOutline, Keep
 from ..borrow.animation import animated_blocks
 from ..borrow.changes import Changes
 from ..job import Job
+from ..materials import Shading
 from ..objects.hierarchy import Placement
 from ..versions import action_slots
 from .dependencies import DependencyGraph, Geometry, Part, follows_time
+from .drivers import drivers
 from .frames import check_length
 from .losses import (
     warn_of_camera_markers,
@@ -23,10 +26,13 @@ from .losses import (
     warn_of_unplayed_actions,
 )
 from .nodes import AnimatedNodes, ChannelSet
+from .outlines import clip_without_tracks
 from .plans import ActionUse, ClipPlan, Planner
 from .playback.pool import PlaybackScenes
 from .signals import ClipSignals
 from .simulations import Simulations
+from .spare_actions import spare_object_actions
+from .values import shaded_blocks, value_sources
 
 _MOVING_KINDS = {"OBJECT", "KEY", "ARMATURE", "CAMERA", "LIGHT", "MESH", "CURVE", "LATTICE", "META"}
 """An action that only other kinds of data-block play is a clip only if it has tracks."""
@@ -40,6 +46,7 @@ class SceneAnimation:
         job: Job,
         placements: Sequence[Placement],
         scene_graph: model.SceneGraph,
+        shading: Shading,
         changes: Changes,
     ) -> None:
         """Playback scenes are removed when `changes` ends."""
@@ -47,7 +54,7 @@ class SceneAnimation:
         if job.options.clips == "none":
             return
         animated = animated_blocks()
-        self._job, self._animated = job, animated
+        self._job, self._animated, self._shading = job, animated, shading
         self._objects = dict.fromkeys(placement.object for placement in placements)
         self._deformable = dict.fromkeys(filter(_may_deform, self._objects))
         geometries = list(map(Geometry, self._deformable))
@@ -56,7 +63,17 @@ class SceneAnimation:
         if job.options.clips != "scene" and not _may_move(simulations, animated, geometries):
             return
 
-        nodes = AnimatedNodes(job, placements, scene_graph.nodes, scene_graph.transforms)
+        spares = list(spare_object_actions()) if job.options.clips == "actions" else []
+        spares = [spare for spare in spares if spare[2] in self._objects]
+        nodes = AnimatedNodes(
+            job,
+            placements,
+            scene_graph.nodes,
+            scene_graph.transforms,
+            {},
+            {spare[2] for spare in spares},
+        )
+        self._shaded = shaded_blocks(job, shading, animated)
         self._graph = graph = DependencyGraph(job, simulations, self._roots(nodes, geometries))
         self._timed = [part for part in graph.inputs if follows_time(part, simulations)]
         warn_of_unbaked(job, graph, self._objects)
@@ -64,7 +81,9 @@ class SceneAnimation:
         if job.options.clips == "nla":
             self.plans, uses = planner.by_track(), planner.every_use()
         elif job.options.clips == "actions":
-            self.plans = planner.by_action([block for block in nodes.showing if _is_posable(block)])
+            self.plans = planner.by_action(
+                [block for block in nodes.showing if _is_posable(block)], spares
+            )
             uses = [use for plan in self.plans for use in plan.uses]
         else:
             uses = []
@@ -117,10 +136,25 @@ class SceneAnimation:
         """Returns the clips for `cook`, and warns of any animation that is in none of them."""
         if not self.plans:
             return None
-        signals = ClipSignals(self._nodes, self._graph, self.plans, self._timed, self._scenes)
-        warn_of_lost_values(self._nodes, self._graph, self.plans, self._timed, self._animated)
+        graph, nodes = self._graph, self._nodes
+        keyed = (
+            (use.owner, path)
+            for plan in self.plans
+            for use in plan.uses
+            for path in use.curves.paths
+        )
+        blocks = (block for block in self._animated if block in graph.inputs)
+        driven = ((block, curve.data_path) for block in blocks for curve in drivers(block))
+        addresses = dict.fromkeys(
+            address for address in chain(keyed, driven) if address[1].endswith("]")
+        )
+        sources = list(value_sources(nodes, self._shading, self._shaded, addresses))
+        signals = ClipSignals(nodes, graph, self.plans, self._timed, sources, self._scenes)
+        warn_of_lost_values(nodes, graph, self.plans, self._timed, sources)
         outlines = [
-            ClipOutline(self._clip(plan), self._keep(plan), signals.idle_holders(plan))
+            ClipOutline(
+                clip_without_tracks(self._job, plan), self._keep(plan), signals.idle_holders(plan)
+            )
             for plan in self.plans
         ]
         return Animation(outlines, signals)
@@ -134,9 +168,8 @@ class SceneAnimation:
         yield from geometries
         if self._job.scene.animation_data:
             yield self._job.scene
-        if any(block.id_type in {"MATERIAL", "NODETREE", "WORLD"} for block in self._animated):
-            slots = (slot for owner in self._objects for slot in owner.material_slots)
-            yield from filter(None, (self._job.scene.world, *(slot.material for slot in slots)))
+        yield from self._shaded
+        yield from (block for block in self._animated if block in nodes.using)
 
     def _timeline_rule(self) -> Keep | None:
         """Tells when the timeline is a clip. Beside others, it holds what they cannot."""
@@ -145,7 +178,7 @@ class SceneAnimation:
         # What a driver moves by the frame is in every other clip, if there is one.
         timeline_only = [part for part in self._timed if not isinstance(part, bpy.types.ID)]
         moved = self._graph.downstream(timeline_only if self.plans else self._timed)
-        if any(part in self._nodes.showing for part in moved):
+        if any(part in self._nodes.showing or part in self._animated for part in moved):
             return Keep.IF_IT_HAS_TRACKS
         deforms = any(isinstance(part, Geometry) for part in self._graph.downstream(self._timed))
         return Keep.IF_IT_DEFORMS if deforms else None
@@ -155,18 +188,6 @@ class SceneAnimation:
             return self._keep_timeline
         moves = any(use.owner.id_type in _MOVING_KINDS for use in plan.uses)
         return Keep.ALWAYS if moves else Keep.IF_IT_HAS_TRACKS
-
-    def _clip(self, plan: ClipPlan) -> model.Clip:
-        scene = self._job.scene
-        rate = scene.render.fps / scene.render.fps_base
-        return model.Clip(
-            plan.name,
-            (plan.end - plan.start) / rate,
-            rate,
-            plan.start,
-            (),
-            _events(scene, plan, rate),
-        )
 
 
 def _may_move(
@@ -209,18 +230,3 @@ def _bone_channels(uses: Iterable[ActionUse]) -> dict[bpy.types.ID, ChannelSet]:
             for path, curves in use.curves.paths.items():
                 channels.setdefault(path, set()).update(curves)
     return rigs
-
-
-def _events(scene: bpy.types.Scene, plan: ClipPlan, frame_rate: float) -> list[model.Event]:
-    """Returns the markers within the clip, in order of time."""
-    markers = scene.timeline_markers if plan.on_timeline else ()
-    found: set[tuple[float, str]] = {(marker.frame, marker.name) for marker in markers}
-    for use in plan.uses:
-        for marker in use.action.pose_markers:
-            if use.span[0] <= (frame := use.shift + use.scale * marker.frame) <= use.span[1]:
-                found.add((frame, marker.name))
-    return [
-        model.Event(name, (frame - plan.start) / frame_rate)
-        for frame, name in sorted(found)
-        if plan.start <= frame <= plan.end
-    ]

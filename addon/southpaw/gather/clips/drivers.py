@@ -1,4 +1,4 @@
-"""What drivers read."""
+"""What drivers read, and the data paths by which they and F-curves name a property."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,9 @@ import bpy
 
 GEOMETRY_PATHS = ("dimensions", "bound_box", "modifiers", "data.vertices", "data.splines")
 """The paths of an object whose values its data and modifiers make."""
+
+Address = tuple[bpy.types.ID, str]
+"""A data-block and a path in it."""
 
 _PATH_STEP = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\w+')
 
@@ -35,7 +38,8 @@ def driver_inputs(curve: bpy.types.FCurve, scene: bpy.types.Scene) -> Iterator[D
             block, path = target.id, target.data_path if variable.type.endswith("PROP") else ""
             if variable.type == "CONTEXT_PROP":
                 block = scene
-                path = "" if target.context_property == "ACTIVE_VIEW_LAYER" else path
+                if target.context_property == "ACTIVE_VIEW_LAYER":
+                    path = "view_layers[0]" + (path if path.startswith("[") else f".{path}")
             if block:
                 yield DriverInput(variable, target, *_last_block(block, path))
 
@@ -49,6 +53,15 @@ def _last_block(block: bpy.types.ID, path: str) -> tuple[bpy.types.ID, str]:
                 if isinstance(found, bpy.types.ID) and not found.is_embedded_data:
                     return found, path[end:].removeprefix(".")
     return block, path
+
+
+def path_exists(block: bpy.types.ID, path: str) -> bool:
+    """An action can name what is gone. Blender then skips that curve."""
+    try:
+        block.path_resolve(path)
+    except ValueError:
+        return False
+    return True
 
 
 def reads_the_frame(curve: bpy.types.FCurve) -> bool:

@@ -1,7 +1,7 @@
 """Warns of animation that is in no clip. Geometry is measured, and warned of, with the meshes."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 import bpy
 
@@ -10,21 +10,20 @@ from ..job import Job
 from ..links import constraints
 from ..versions import action_slots
 from .dependencies import DependencyGraph, Geometry, Part
-from .drivers import driver_inputs, drivers, reads_the_frame
+from .drivers import Address, driver_inputs, drivers, path_exists, reads_the_frame
 from .nodes import AnimatedNodes
 from .plans import ClipPlan, Planner, assigned_actions, fits_any
+from .values import ValueSource
 
 _HELD = {
     "OBJECT": r"(delta_)?(location|scale|rotation_\w+)|(hide|show|display|empty|lock)(_\w+)?"
     r"|(pose|constraints|modifiers|particle_systems|rigid_body\w*|field|collision|soft_body)\b.*",
     "CAMERA": r"lens|ortho_scale|(show|display|passepartout)_\w+",
     "LIGHT": r"color|energy|exposure|(use_)?temperature",
-    "MATERIAL": "",
     "SCENE": "",
-    "WORLD": "",
 }
 """By kind of data-block, the paths whose whole effect is in the tracks, or is not rendered. Any
-other kind only changes geometry."""
+other kind only changes geometry or shading, which is measured."""
 
 _SUBJECT_KINDS: dict[str, SubjectKind] = {
     "MATERIAL": "material",
@@ -36,9 +35,6 @@ _UNPLAYED = {
     "nla": "is in no clip, as no unmuted strip plays it. Push it down to an NLA track.",
 }
 _LISTED = 3
-
-Address = tuple[bpy.types.ID, str]
-"""A data-block and a path in it."""
 
 
 def warn_of_unbaked(
@@ -102,14 +98,17 @@ def warn_of_lost_values(
     graph: DependencyGraph,
     plans: Sequence[ClipPlan],
     timed: Sequence[Part],
-    animated: Mapping[bpy.types.ID, bpy.types.ID],
+    sources: Iterable[ValueSource],
 ) -> None:
     """Warns once for each subject that has keyed or driven values which no track holds."""
     uses = [use for plan in plans for use in plan.uses]
     keyed = dict.fromkeys((use.owner, path) for use in uses for path in use.curves.paths)
     live = set(graph.downstream([*(use.owner for use in uses), *timed]))
     curves = [
-        (block, curve) for block in animated if block in graph.inputs for curve in drivers(block)
+        (part, curve)
+        for part in graph.inputs
+        if isinstance(part, bpy.types.ID)
+        for curve in drivers(part)
     ]
     reads = [list(_addresses(curve, nodes.job.scene)) for _, curve in curves]
     written = {*keyed, *((block, curve.data_path) for block, curve in curves)}
@@ -117,21 +116,23 @@ def warn_of_lost_values(
     for (block, curve), addresses in zip(curves, reads, strict=True):
         if reads_the_frame(curve) or any(_changes(address, live, written) for address in addresses):
             changed.append((block, curve.data_path))
-    read = {address for addresses in reads for address in addresses}
+    # A custom property without a track is no loss if it is there to drive something.
+    held = {address for addresses in reads for address in addresses}
+    held.update((source.block, source.path) for source in sources)
 
     lost: dict[bpy.types.ID, list[str]] = {}
     for block, path in changed:
-        is_held = (block, path) in read if _is_custom(path) else _is_held(block, path, animated)
-        if not is_held and (label := _label(block, path)):
-            for subject in _subjects(nodes, graph, block):
-                lost.setdefault(subject, []).append(label)
-    for subject, labels in lost.items():
-        _warn(nodes.job, subject, list(dict.fromkeys(labels)))
+        is_held = (block, path) in held if _is_custom(path) else _is_held(block, path)
+        if not is_held and path_exists(block, path):
+            for subject in _subjects(nodes, block):
+                lost.setdefault(subject, []).append(path)
+    for subject, paths in lost.items():
+        _warn(nodes.job, subject, list(dict.fromkeys(paths)))
 
 
-def _warn(job: Job, subject: bpy.types.ID, labels: Sequence[str]) -> None:
-    listed = ", ".join(labels[:_LISTED])
-    listed += f" and {len(labels) - _LISTED} more" if len(labels) > _LISTED else ""
+def _warn(job: Job, subject: bpy.types.ID, paths: Sequence[str]) -> None:
+    listed = ", ".join(paths[:_LISTED])
+    listed += f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
     text = (
         f"a clip cannot animate {listed}, so the file has it as on the current frame. "
         "Animate that in the engine."
@@ -155,32 +156,12 @@ def _is_custom(path: str) -> bool:
     return path.endswith('"]') and not path.startswith("modifiers")
 
 
-def _is_held(block: bpy.types.ID, path: str, animated: Mapping[bpy.types.ID, bpy.types.ID]) -> bool:
-    if isinstance(block, bpy.types.ShaderNodeTree):
-        return animated[block].id_type == "LIGHT"  # A light warns of nodes that do too much.
+def _is_held(block: bpy.types.ID, path: str) -> bool:
     return bool(re.fullmatch(_HELD.get(block.id_type, ".*"), path))
 
 
-def _subjects(
-    nodes: AnimatedNodes, graph: DependencyGraph, block: bpy.types.ID
-) -> list[bpy.types.ID]:
-    """Returns the exported objects, materials, world or scene that show a data-block."""
-    if isinstance(block, bpy.types.ShaderNodeTree):
-        users = graph.downstream([block])
-        return [user for user in users if isinstance(user, bpy.types.Material | bpy.types.World)]
+def _subjects(nodes: AnimatedNodes, block: bpy.types.ID) -> list[bpy.types.ID]:
+    """Returns the exported objects, material, world or scene that show a data-block."""
     if block.id_type in _SUBJECT_KINDS:
         return [block]
-    return [nodes.placements[node].object for node in nodes.showing.get(block, ())]
-
-
-def _label(block: bpy.types.ID, path: str) -> str:
-    """Returns nothing for a path that names nothing, which does nothing in Blender either."""
-    try:
-        block.path_resolve(path)
-    except ValueError:
-        return ""
-    if path.endswith("].default_value"):
-        socket = block.path_resolve(path.removesuffix(".default_value"))
-        if isinstance(socket, bpy.types.NodeSocket):
-            return f"{socket.name!r} of node {socket.node.name!r}"
-    return path
+    return list(dict.fromkeys(nodes.placements[node].object for node in nodes.using.get(block, ())))

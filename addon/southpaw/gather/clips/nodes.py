@@ -1,7 +1,7 @@
 """The nodes that can change, by the data-block whose values they show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -35,6 +35,7 @@ class AnimatedNodes:
     transforms: model.Transforms
     reset_channels: Mapping[bpy.types.ID, ChannelSet] = field(default_factory=dict)
     """For each rig that has actions, the channels that are at rest unless a clip keys them."""
+    with_spare_actions: Container[bpy.types.Object] = ()
 
     @cached_property
     def showing(self) -> dict[bpy.types.ID, list[int]]:
@@ -49,6 +50,16 @@ class AnimatedNodes:
             elif record.camera or record.light is not None:
                 nodes[owner.data].append(node)
         return {block: own for block, own in nodes.items() if not self._is_fixed(block, own)}
+
+    @cached_property
+    def using(self) -> dict[bpy.types.ID | None, list[int]]:
+        """The nodes of each object and its bones, also under the object's data."""
+        nodes = defaultdict(list)
+        for node, placement in enumerate(self.placements):
+            if placement.role in {Role.OBJECT, Role.BONE}:
+                nodes[placement.object].append(node)
+                nodes[placement.object.data].append(node)
+        return nodes
 
     def follows_its_parent(self, node: int) -> bool:
         """Tells whether the node's parent is Blender's own, with only a fixed matrix between."""
@@ -89,4 +100,4 @@ class AnimatedNodes:
             return False
         if block.animation_data or block.constraints or block.pose or block.rigid_body:
             return False
-        return all(map(self.follows_its_parent, nodes))
+        return block not in self.with_spare_actions and all(map(self.follows_its_parent, nodes))

@@ -60,12 +60,21 @@ class Planner:
         self._scene, self._owners = scene, owners
         self.curves = cache(lambda action, slot: SlotCurves(slot_curves(action, slot)))
 
-    def by_action(self, posables: Sequence[bpy.types.ID]) -> list[ClipPlan]:
-        """`posables` are the rigs and shape keys that an action may fit without being assigned."""
+    def by_action(
+        self,
+        posables: Sequence[bpy.types.ID],
+        spares: Iterable[tuple[bpy.types.Action, Slot, bpy.types.Object]],
+    ) -> list[ClipPlan]:
+        """`posables` are the rigs and shape keys that an action may fit without being assigned.
+
+        `spares` are other actions that nothing plays, each with the object to play it on.
+        """
         players: dict[bpy.types.Action, dict[bpy.types.ID, Slot]] = defaultdict(dict)
         for owner in self._owners:
             for action, slot in assigned_actions(owner):
                 players[action].setdefault(owner, slot)
+        for action, slot, owner in spares:
+            players[action].setdefault(owner, slot)
         active = {action for owner in self._owners for action, _ in assigned(owner.animation_data)}
         members = cache(_members)
         plans: list[ClipPlan] = []

@@ -1,6 +1,6 @@
 """Decides, node by node, whether a clip is read from its curves or played by Blender."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 import bpy
@@ -10,6 +10,8 @@ from .curves.keys import CurvesByPath
 from .curves.sampler import CurveRow
 from .nodes import AnimatedNodes
 from .plans import ActionUse, ClipPlan
+from .root_motion import Rig
+from .values import ValueSource
 
 
 @dataclass(frozen=True)
@@ -24,17 +26,21 @@ class SamplingPlan:
     """The nodes of each data-block that Blender has to play."""
     blinking: Sequence[bpy.types.Object]
     """The played objects whose visibility changes."""
+    sources: Sequence[ValueSource] = ()
+    """The other values that may change. They are always played."""
+    rigs: Sequence[Rig] = ()
+    """The rigs whose root motion is taken out."""
 
 
 class SamplingPlanner:
-    """Makes the sampling plan of one clip. Blender plays all nodes of the blocks in `forced`."""
+    """Makes the sampling plan of one clip. Blender plays the `forced` nodes in any case."""
 
     def __init__(
         self,
         nodes: AnimatedNodes,
         bindings: Mapping[bpy.types.ID, BlockBindings],
         plan: ClipPlan,
-        forced: Container[bpy.types.ID] = (),
+        forced: Mapping[bpy.types.ID, Iterable[int]],
     ) -> None:
         self._nodes, self._bindings, self._plan, self._forced = nodes, bindings, plan, forced
         self._uses: dict[bpy.types.ID, list[ActionUse]] = {}
@@ -82,11 +88,13 @@ class SamplingPlanner:
         if block not in self._played:
             bindings, uses = self._bindings[block], self._uses.get(block, [])
             mixed = len(uses) > 1 or not all(use.unmixed for use in uses)
-            if mixed or block in self._forced or not all(map(self._is_bound, bindings.sliders)):
+            if mixed or not all(map(self._is_bound, bindings.sliders)):
                 self._played[block] = set(self._nodes.showing[block])
             else:
                 unbound = (path for path in self._curves(block) if path not in bindings.by_path)
-                self._played[block] = bindings.played_nodes.union(bindings.invalidated_by(unbound))
+                self._played[block] = bindings.played_nodes.union(
+                    bindings.invalidated_by(unbound), self._forced.get(block, ())
+                )
         return self._played[block]
 
     def _is_bound(self, slider: BoneSlider) -> bool:

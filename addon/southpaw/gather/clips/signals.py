@@ -1,5 +1,6 @@
 """Samples each clip in the cheapest way that is exact, as the key fitter asks for it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -16,6 +17,7 @@ from ..links import constraints
 from .curves.bindings import brightens_with_size, read_bindings
 from .curves.sampler import CurveSampler
 from .dependencies import DependencyGraph, Part, RigidBodyWorld
+from .drivers import drivers
 from .frames import check_length, playback_frames, shared_key_frames
 from .nodes import AnimatedNodes
 from .plans import ClipPlan, Mode
@@ -23,7 +25,9 @@ from .playback.pool import PlaybackScenes
 from .playback.recording import MatrixSplitter, Recording
 from .playback.sampler import PlaybackSampler
 from .playback.scene import PlaybackScene
+from .root_motion import Rig, rigs_of
 from .sampling_plan import SamplingPlan, SamplingPlanner
+from .values import ValueSource
 
 _BATCH = 1 << 14
 """So many frames times rows are fitted together. More would only take memory."""
@@ -43,6 +47,7 @@ class ClipSignals:
         graph: DependencyGraph,
         plans: Sequence[ClipPlan],
         timed: Sequence[Part],
+        sources: Iterable[ValueSource],
         scenes: PlaybackScenes,
     ) -> None:
         """`timed` is what follows the time without an action."""
@@ -51,27 +56,27 @@ class ClipSignals:
         # Geometry and rigid bodies follow the time only in the timeline's clip.
         driven = [part for part in timed if isinstance(part, bpy.types.ID)]
         changed = [
-            self._shown(
+            graph.downstream(
                 [*(use.owner for use in plan.uses), *(timed if plan.mode == "scene" else driven)]
             )
             for plan in plans
         ]
-        reset = self._shown(nodes.reset_channels)
-        bindings = read_bindings(nodes, dict.fromkeys(chain(reset, *changed)))
-        self._samplings = []
-        for plan, blocks in zip(plans, changed, strict=True):
-            forced = set[bpy.types.ID]()
-            if plan.mode == "scene":  # On the timeline, no bone is put at rest.
-                forced.update(nodes.reset_channels, graph.simulations.bodies)
-                blocks = list(dict.fromkeys(blocks + reset))
-            sampling = SamplingPlanner(nodes, bindings, plan, forced).sampling_plan(blocks)
-            self._samplings.append(sampling)
-            if sampling.blocks:
-                check_length(plan)
+        shown, reset = (
+            list(map(self._shown, changed)),
+            self._shown(graph.downstream(nodes.reset_channels)),
+        )
+        self._bindings = read_bindings(nodes, dict.fromkeys(chain(reset, *shown)))
+        self._sources: dict[Part, list[ValueSource]] = {}
+        for source in sources:
+            self._sources.setdefault(source.block, []).append(source)
+        self._samplings = [
+            self._sampling_plan(plan, parts, blocks + reset if plan.mode == "scene" else blocks)
+            for plan, parts, blocks in zip(plans, changed, shown, strict=True)
+        ]
         frame = nodes.job.frame
         idle = ClipPlan(IDLE, "", plans[0].mode, frame, frame)
         left = [block for block in reset if not all(block in own.blocks for own in self._samplings)]
-        self._idle = SamplingPlanner(nodes, bindings, idle).sampling_plan(left)
+        self._idle = SamplingPlanner(nodes, self._bindings, idle, {}).sampling_plan(left)
 
     def idle_holders(self, plan: ClipPlan) -> frozenset[tuple[int, Holder]]:
         """Returns the values of the idle clip that this clip leaves alone."""
@@ -86,18 +91,38 @@ class ClipSignals:
             signals = []
             for sampling in batch:
                 self._report(sampling)
-                signals += self._played(sampling) if sampling.played else []
+                signals += self._played(sampling) if sampling.played or sampling.sources else []
                 signals += self._still_poses() if sampling is self._idle else []
             rows = [row for sampling in batch for row in sampling.rows]
             parts = _batches(rows, lambda row: row.plan.frame_count)
             yield signals + [CurveSampler(part).signal() for part in parts]
         self._scenes.close()
 
-    def _shown(self, changed: Iterable[Part]) -> list[bpy.types.ID]:
-        """Returns the data-blocks with nodes that these parts can change."""
-        blocks = [
-            part for part in self._graph.downstream(changed) if isinstance(part, bpy.types.ID)
+    def _sampling_plan(
+        self, plan: ClipPlan, changed: Iterable[Part], shown: Iterable[bpy.types.ID]
+    ) -> SamplingPlan:
+        nodes, blocks = self._nodes, dict.fromkeys(shown)
+        forced = defaultdict[bpy.types.ID, list[int]](list)
+        if plan.mode == "scene":  # Curves know nothing of bodies, and put bones at rest.
+            for block in (*nodes.reset_channels, *self._graph.simulations.bodies):
+                forced[block] += nodes.showing.get(block, ())
+        rigs = list(_travelling_rigs(nodes, plan, blocks)) if nodes.job.options.root_motion else []
+        for rig in rigs:
+            forced[nodes.placements[rig.armature].object] += rig.armature, *rig.tops
+        sources = [
+            source
+            for part in changed
+            for source in self._sources.get(part, ())
+            if source.changes_in(plan)
         ]
+        sampling = SamplingPlanner(nodes, self._bindings, plan, forced).sampling_plan(blocks)
+        if sampling.blocks or sources:
+            check_length(plan)
+        return replace(sampling, sources=sources, rigs=rigs)
+
+    def _shown(self, changed: Iterable[Part]) -> list[bpy.types.ID]:
+        """Returns the data-blocks with nodes that change along with these parts."""
+        blocks = [part for part in changed if isinstance(part, bpy.types.ID)]
         data = (block.data for block in blocks if isinstance(block, bpy.types.Object))
         lights = list(filter(brightens_with_size, data))
         return [block for block in dict.fromkeys(blocks + lights) if block in self._nodes.showing]
@@ -110,7 +135,7 @@ class ClipSignals:
     def _played(self, sampling: SamplingPlan) -> list[Signal]:
         plan, report = sampling.plan, partial(self._report, sampling)
         sampler = PlaybackSampler(self._nodes, self._scene(plan.mode), sampling, report)
-        causes = set(self._graph.upstream(self._with_owners(sampling.played)))
+        causes = set(self._graph.upstream(self._played_blocks([sampling])))
         plan = replace(plan, uses=[use for use in plan.uses if use.owner in causes])
         if plan.mode != "scene":
             causes.discard(RigidBodyWorld())
@@ -122,18 +147,18 @@ class ClipSignals:
             shared_key_frames(plan), Source.SOLVED if solved else Source.PLAYED
         )
 
-    def _with_owners(self, blocks: Iterable[bpy.types.ID]) -> list[Part]:
-        """Returns the data-blocks, and the objects through which they are evaluated."""
-        nodes, blocks = self._nodes, list(blocks)
-        owners = (
-            nodes.placements[node].object for block in blocks for node in nodes.showing[block]
-        )
-        return list(dict.fromkeys([*blocks, *owners]))
+    def _played_blocks(self, samplings: Iterable[SamplingPlan]) -> list[Part]:
+        """Returns the played data-blocks, and the objects through which they are evaluated."""
+        nodes, blocks = self._nodes, list[Part]()
+        for sampling in samplings:
+            shown = (node for block in sampling.played for node in nodes.showing[block])
+            blocks += *sampling.played, *(nodes.placements[node].object for node in shown)
+            blocks += (source.block for source in sampling.sources)
+        return list(dict.fromkeys(blocks))
 
     def _open_scene(self, mode: Mode) -> PlaybackScene:
         samplings = (own for own in (*self._samplings, self._idle) if own.plan.mode == mode)
-        blocks = dict.fromkeys(block for sampling in samplings for block in sampling.played)
-        return self._scenes.holding(self._with_owners(blocks), mode)
+        return self._scenes.holding(self._played_blocks(samplings), mode)
 
     @cached_property
     def _still_bones(self) -> list[int]:
@@ -165,6 +190,17 @@ class ClipSignals:
         }
 
 
+def _travelling_rigs(
+    nodes: AnimatedNodes, plan: ClipPlan, changed: Iterable[bpy.types.ID]
+) -> Iterator[Rig]:
+    """A rig that only rides on its parent does not travel by itself."""
+    keyed = {use.owner for use in plan.uses}
+    for block in changed:
+        is_rig = isinstance(block, bpy.types.Object) and block.type == "ARMATURE"
+        if is_rig and (block in keyed or constraints(block) or drivers(block)):
+            yield from rigs_of(nodes, block)
+
+
 def _holder(block: bpy.types.ID) -> Holder:
     if isinstance(block, bpy.types.Object):
         return Holder.OBJECT
@@ -184,7 +220,8 @@ def _batches(items: Iterable[Item], size: Callable[[Item], float]) -> Iterator[l
 
 
 def _size(sampling: SamplingPlan) -> float:
-    rows = len(sampling.rows) + _PLAYED_ROWS * sum(map(len, sampling.played.values()))
+    played = sum(map(len, sampling.played.values())) + len(sampling.sources)
+    rows = len(sampling.rows) + _PLAYED_ROWS * played
     return rows * sampling.plan.frame_count
 
 

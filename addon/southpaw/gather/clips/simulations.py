@@ -8,6 +8,7 @@ import bpy
 from ..job import Job
 from ..links import active_modifiers
 from ..meshes.skins import deforming_rig
+from .zone_bakes import has_baked_zones
 
 
 class Simulations:
@@ -39,7 +40,7 @@ class Simulations:
         """Tells whether the object simulates, and has a bake for all of that."""
         if owner not in self._baked:  # Later on, a locked cache would pass for a baked one.
             modifiers = self.modifiers(owner)
-            self._baked[owner] = bool(modifiers) and all(map(_is_baked, modifiers))
+            self._baked[owner] = bool(modifiers) and all(map(self._is_baked, modifiers))
         return self._baked[owner]
 
     def plays(self, owner: bpy.types.Object) -> bool:
@@ -86,6 +87,13 @@ class Simulations:
             if any(modifier.type in {"COLLISION", "DYNAMIC_PAINT"} for modifier in owner.modifiers)
         ]
 
+    def _is_baked(self, modifier: bpy.types.Modifier) -> bool:
+        if isinstance(modifier, bpy.types.NodesModifier):
+            return has_baked_zones(self._job, modifier)
+        if isinstance(modifier, bpy.types.FluidModifier):
+            return modifier.domain_settings.has_cache_baked_any
+        return all(cache.is_baked or cache.use_external for cache in point_caches(modifier))
+
     def _simulates(self, modifier: bpy.types.Modifier) -> bool:
         if isinstance(modifier, bpy.types.NodesModifier):
             tree = modifier.node_group
@@ -106,10 +114,3 @@ def point_caches(modifier: bpy.types.Modifier) -> Iterator[bpy.types.PointCache]
             yield system.point_cache
     elif isinstance(modifier, bpy.types.DynamicPaintModifier) and modifier.canvas_settings:
         yield from (surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces)
-
-
-def _is_baked(modifier: bpy.types.Modifier) -> bool:
-    if isinstance(modifier, bpy.types.FluidModifier):
-        return modifier.domain_settings.has_cache_baked_any
-    caches = list(point_caches(modifier))
-    return bool(caches) and all(cache.is_baked or cache.use_external for cache in caches)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import bpy
 import numpy as np
@@ -9,12 +11,14 @@ import numpy as np
 from ....arrays import Floats, Mask, Matrices
 from ....paw.enums import Motion
 from ....report import Warnings
-from ....snapshot.signals import Subject
+from ....snapshot.signals import AnySubject, Subject, ValueSubject
+from ...job import Job
 from ...meshes.morphs import morph_keys, morph_weights
 from ...objects.cameras import lens
 from ...objects.lights import glow
 from ...objects.transforms import Tree, excerpt
 from ..nodes import AnimatedNodes
+from ..root_motion import RootMotionSplitter
 from ..sampling_plan import SamplingPlan
 from .recording import MatrixSplitter, Recorded
 from .scene import PlaybackScene
@@ -25,11 +29,16 @@ _CHUNK = 1 << 13
 
 @dataclass(frozen=True)
 class _Reader:
-    """Takes the values of subjects of one width, end to end, from an evaluated object."""
+    """Takes the numbers of some subjects from one evaluated data-block."""
 
-    subjects: Sequence[Subject]
-    owner: bpy.types.Object
-    read: Callable[[bpy.types.Object], Sequence[float] | float]
+    subjects: Sequence[AnySubject]
+    block: bpy.types.ID
+    read: Callable[[Any], Sequence[Sequence[float] | float]]
+
+    def recorded(self, frames: Sequence[Sequence[Sequence[float] | float]]) -> Iterator[Recorded]:
+        """Takes what `read` gave at each frame."""
+        for subject, values in zip(self.subjects, zip(*frames, strict=True), strict=True):
+            yield Recorded([subject], np.array(values, float).reshape(len(frames), 1, -1))
 
 
 class PlaybackSampler:
@@ -52,15 +61,24 @@ class PlaybackSampler:
             clip, moved, nodes.transforms.rest[moved], nodes.transforms.signs[moved]
         )
         self._readers = [reader for block in played for reader in _readers(nodes, block, clip)]
-        self._objects = [*self._tree.objects, *objects, *(reader.owner for reader in self._readers)]
+        for source in sampling.sources:
+            subjects = [ValueSubject(clip, value) for value in source.values]
+            self._readers.append(_Reader(subjects, source.block, source.read))
+        self._wanted = [*self._tree.objects, *objects, *(reader.block for reader in self._readers)]
+        columns = {node: column for column, node in enumerate(moved.tolist())}
+        self._roots = {
+            RootMotionSplitter(clip, rig, columns): self._rows[columns[rig.armature]]
+            for rig in sampling.rigs
+        }
 
     def play(self, frames: Floats) -> list[Recorded]:
         scene, tree = self._scene, self._tree
-        scene.set_up(self._plan, self._objects)
+        scene.set_up(self._plan, self._wanted)
         movers = [scene.evaluated(owner) for owner in tree.objects]
-        readers = [(reader.read, scene.evaluated(reader.owner)) for reader in self._readers]
+        readers = [(reader.read, scene.evaluated(reader.block)) for reader in self._readers]
         blinking = [scene.evaluated(owner) for owner in self._blinking]
         local = np.empty((len(frames), len(self._rows), 4, 4), np.float32)
+        armatures = np.empty((len(frames), len(self._roots), 4, 4))
         values, hidden, step = [], [], max(min(_CHUNK // max(len(self._rows), 1), 256), 1)
         for start in range(0, len(frames), step):
             self._report()
@@ -68,17 +86,19 @@ class PlaybackSampler:
             for frame in chunk:
                 scene.go_to(frame)
                 matrices.append(tree.read(movers))
-                values.append([read(owner) for read, owner in readers])
+                values.append([read(block) for read, block in readers])
                 hidden.append([owner.hide_render for owner in blinking])
             if movers:
-                local[start : start + step] = self._local_matrices(np.array(matrices), chunk)
-        recorded = self._splitter.split(local) if movers else []
+                own = tree.own_matrices(np.array(matrices))
+                local[start : start + step] = self._local_matrices(own, chunk)
+                armatures[start : start + step] = own[:, list(self._roots.values())]
+        recorded = list(self._root_motions(frames, local, armatures))
+        recorded += self._splitter.split(local) if movers else []
         for reader, column in zip(self._readers, zip(*values, strict=True), strict=True):
-            shape = len(frames), len(reader.subjects), reader.subjects[0].width
-            recorded.append(Recorded(reader.subjects, np.array(column, float).reshape(shape)))
+            recorded += reader.recorded(column)
         return [*recorded, self._visibility(np.array(hidden, bool).T)] if blinking else recorded
 
-    def _local_matrices(self, matrices: Matrices, frames: list[float]) -> Matrices:
+    def _local_matrices(self, own: Matrices, frames: list[float]) -> Matrices:
         visited = -1
 
         def evaluate(index: int, owner: bpy.types.Object) -> bpy.types.Object:
@@ -87,9 +107,18 @@ class PlaybackSampler:
                 self._scene.go_to(frames[visited := index])
             return self._scene.evaluated(owner)
 
-        tree = self._tree
-        local = tree.local_matrices(tree.own_matrices(matrices), evaluate)
-        return tree.converted(local)[:, self._rows]
+        return self._tree.converted(self._tree.local_matrices(own, evaluate))[:, self._rows]
+
+    def _root_motions(
+        self, frames: Floats, local: Matrices, armatures: Matrices
+    ) -> Iterator[Recorded]:
+        """Takes them out of `local`. `armatures` has Blender's own matrix of each rig."""
+        for column, splitter in enumerate(self._roots):
+            world = self._nodes.job.basis.matrices(armatures[:, column])
+            if (instancer := self._nodes.placements[splitter.rig.armature].frame) is not None:
+                world = world @ self._nodes.transforms.world[instancer]
+            subject, travel = splitter.split(frames, local, world)
+            yield Recorded([subject], travel[:, None])
 
     def _visibility(self, hidden: Mask) -> Recorded:
         """Records the objects whose switch (objects, frames) changes, and the nodes within them."""
@@ -115,15 +144,13 @@ def _readers(nodes: AnimatedNodes, block: bpy.types.ID, clip: int) -> Iterator[_
             if subjects := [Subject(clip, node, Motion.WEIGHT, morph) for morph in morphs]:
                 yield _Reader(subjects, owner, morph_weights)
         elif owner.type == "CAMERA":
-            yield _Reader(
-                [Subject(clip, node, Motion.LENS)],
-                owner,
-                lambda camera: lens(camera.data, job.basis.unit),
-            )
+            subjects = [Subject(clip, node, Motion.LENS)]
+            yield _Reader(subjects, owner, lambda camera: [lens(camera.data, job.basis.unit)])
         else:
-            yield _Reader(
-                [Subject(clip, node, Motion.COLOR)], owner, lambda light: glow(job, light)[:3]
-            )
-            yield _Reader(
-                [Subject(clip, node, Motion.POWER)], owner, lambda light: glow(job, light)[3]
-            )
+            subjects = [Subject(clip, node, Motion.COLOR), Subject(clip, node, Motion.POWER)]
+            yield _Reader(subjects, owner, partial(_color_and_power, job))
+
+
+def _color_and_power(job: Job, light: bpy.types.Object) -> tuple[Sequence[float], float]:
+    *color, power = glow(job, light)
+    return color, power

@@ -8,11 +8,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import bpy
+import numpy as np
 
+from ...borrow.animation import animated_blocks, animated_values
 from ...borrow.caches import locked_caches
 from ...borrow.changes import Changes, without_handlers
 from ...borrow.copies import Copies
 from ...borrow.private import scene_like
+from ...borrow.quiet import keep_quietly
+from ...buffers import read
 from ...versions import COPIES_RIGID_BODY_WORLDS, assign
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
 from ..drivers import drivers, reads_own_transform
@@ -41,14 +45,17 @@ class PlaybackScene:
         self.parts = parts = CopiedParts(self._job, graph, wanted, on_timeline=mode == "scene")
         self._playing: list[bpy.types.ID] = []
         self._plan: ClipPlan | None = None
-        self._passes = 1
+        self._offsets: tuple[float, ...] = (0,)
         without_handlers(changes)
-        if parts.baked:
+        if parts.baked or parts.simulated:  # Even setting up a copy's joint outdates the user's.
             changes.enter_context(locked_caches())
         copies = Copies(self._job, changes)
         self._scene = self._new_scene(copies, changes)
         changes.callback(remove_rigid_bodies, self._scene)
         parts.make(copies, self._scene)
+        if self._job.scene in parts.parts:
+            # Blender renews what reads `frame_float` only if the scene itself follows the time.
+            self._scene.driver_add("audio_volume").driver.expression = "frame"
         if (camera := self._job.scene.camera) in parts.copies:
             self._scene.camera = parts[camera]
         if mode != "scene":
@@ -64,7 +71,15 @@ class PlaybackScene:
         self._instancer = copies.keep(bpy.data.objects.new("Southpaw", None))
         self._instancer.instance_type = "COLLECTION"
         self._instancer.instance_collection = self._instanced
+        # Blender evaluates whatever a custom property points at, such as a material.
+        for number, part in enumerate(wanted):
+            if isinstance(part, bpy.types.ID) and not isinstance(
+                part, bpy.types.Object | bpy.types.Scene | bpy.types.Key
+            ):
+                self._instancer[str(number)] = parts[part]
         if parts.simulated:
+            # Simulating writes animated values back to what is not copied, such as materials.
+            keep_quietly(changes, animated_values(animated_blocks()))
             self._simulate(copies)
 
     @property
@@ -89,28 +104,28 @@ class PlaybackScene:
         )
         if plan is not self._plan:
             self._plan, changed = plan, True
-            self._passes = 2 if self._lags(plan) else 1
+            self._offsets = self._evaluation_offsets(plan)
             if self.mode != "scene":
                 self._assign_actions(plan)
         if changed:
             self.go_to(plan.start)
 
     def go_to(self, frame: float) -> None:
-        for _ in range(self._passes):
-            self._scene.frame_set(math.floor(frame), subframe=frame % 1)
+        for offset in self._offsets:
+            self._scene.frame_set(math.floor(frame + offset), subframe=(frame + offset) % 1)
 
     def evaluated(self, original: Block) -> Block:
         """Returns what stands for a data-block. It is valid until the next `set_up`."""
         return self.parts[original].evaluated_get(self.depsgraph)
 
-    def _lags(self, plan: ClipPlan) -> bool:
-        """Tells whether one evaluation of a frame may leave values of the frame before."""
+    def _evaluation_offsets(self, plan: ClipPlan) -> tuple[float, ...]:
+        """Returns the offsets at which to evaluate a frame, so that nothing of the last remains."""
         blocks = self.parts.copies
         paths = [path for use in plan.uses if use.owner in blocks for path in use.curves.paths]
         paths += [curve.data_path for block in blocks for curve in drivers(block)]
-        return any(path.endswith(_SETTLING_PATHS) for path in paths) or any(
-            map(reads_own_transform, blocks)
-        )
+        if any(path.endswith(_SETTLING_PATHS) for path in paths):
+            return 0, 2**-8, 0, 0  # Blender clamps a value anew only when that changes.
+        return (0, 0) if any(map(reads_own_transform, blocks)) else (0,)
 
     def _new_scene(self, copies: Copies, changes: Changes) -> bpy.types.Scene:
         """A copy of the user's scene takes longer, so it is made only if something reads that."""
@@ -118,7 +133,9 @@ class PlaybackScene:
         is_read, world = original in self.parts.parts, original.rigidbody_world
         keeps_bake = simulations.has_baked_bodies and COPIES_RIGID_BODY_WORLDS
         if is_read and (not world or (keeps_bake and not world.point_cache.use_disk_cache)):
+            tags = read(bpy.data.objects, "tag", np.bool_)  # Copying a scene sets them.
             scene = _emptied(copies.block(original))
+            bpy.data.objects.foreach_set("tag", tags)
         else:
             scene = scene_like(changes, original)
             if not is_read:
@@ -163,6 +180,11 @@ class PlaybackScene:
         ]
         for owner in owners:
             scene.collection.objects.link(owner)
+        # A simulation keeps only the data that is asked for, such as a vertex parent's index.
+        on_bakes = set(self._graph.downstream(parts.baked))
+        followers = (part for part in parts.parts if isinstance(part, bpy.types.Object))
+        _link_only(self._instanced, [parts[owner] for owner in followers if owner not in on_bakes])
+        _link_only(self._shown, [self._instancer])
         if RigidBodyWorld() in parts.simulated:
             add_rigid_bodies(scene, self._job.scene.rigidbody_world, parts, copies)
             caches.append(scene.rigidbody_world.point_cache)
@@ -191,10 +213,10 @@ def _link_only(collection: bpy.types.Collection, objects: Sequence[bpy.types.Obj
 def _emptied(scene: bpy.types.Scene) -> bpy.types.Scene:
     """Takes from a scene's copy all that would have Blender evaluate the user's data."""
     scene.background_set = None
-    scene.render.use_simplify = False
     for marker in scene.timeline_markers:
         marker.camera = None
     unlink_all(scene)
+    scene.render.use_simplify = False  # This tags all that is still in the scene.
     for layer in scene.view_layers[1:]:
         scene.view_layers.remove(layer)
     if world := scene.rigidbody_world:
