@@ -42,6 +42,11 @@ def prefabs(runner: Runner) -> Iterator[str]:
     yield import_module("benchmarks.prefabs").run(_subfolder(runner, "prefabs"))
 
 
+def baking(runner: Runner) -> Iterator[str]:
+    """Baking colour, roughness and normal"""
+    yield from import_module("benchmarks.baking").rows(runner)
+
+
 def _subfolder(runner: Runner, name: str) -> Path:
     (runner.folder / name).mkdir(exist_ok=True)
     return runner.folder / name
@@ -58,6 +63,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         comparisons.corpus,
         growth.scaling,
         growth.interfaces,
+        baking,
         loading,
         batch,
         prefabs,

@@ -46,6 +46,9 @@ def rock(tmp_path):
     wear = built.add("Attribute", attribute_name="wear")
     color = built.mix("ADD", 0.5, built.add("Group", node_tree=tree), wear)
     grain = built.add("TexNoise")
+    built.add("TexCoord", object=bpy.data.objects["Projector"])
+    built.texture(image)
+    built.bsdf.inputs["IOR"].keyframe_insert("default_value")
     bump = built.add("Bump", {"Height": grain, "Distance": 0.1})
     built.feed(built.bsdf, {"Base Color": color, "Roughness": grain, "Normal": bump})
     return built
@@ -149,12 +152,30 @@ def test_bakes_are_compressed_like_any_image(rock, export):
     need_module("ispc_texcomp")
     rock.feed(rock.bsdf, {"Emission Color": rock.add("TexNoise"), "Emission Strength": 2.0})
     images = export(bake_size=16, textures="ktx2", texture_dir="maps").images
-    assert [image.compression.name for image in images] == ["BC7", "BC4", "BC7", "BC5"]
+    assert sorted(image.compression.name for image in images) == ["BC4", "BC5", "BC7", "BC7"]
     assert len(export.report.texture_files) == 4
 
 
 def test_a_missing_image_in_a_bake_counts_as_unplugged(rock, export, tmp_path):
     (tmp_path / "grain.png").unlink()
-    found = export(bake_size=8).materials[0]
+    found = export(bake_size=8, clips="none").materials[0]
     assert found.base_color == pytest.approx(np.full(3, 0.5), abs=0.01)
     assert warned(export) == [("missing_image", "grain.png")]
+
+
+def test_unsaved_painting_is_baked_and_survives(rock, export, photo):
+    images = [bpy.data.images["grain.png"], photo()]
+    for image in images:
+        image.pixels = [0, 0, 0, 1] * 64
+    found = export(bake_size=8).materials[0]
+    assert found.base_color == pytest.approx(np.zeros(3), abs=0.01)
+    assert all(image.is_dirty and image.pixels[:] == (0, 0, 0, 1) * 64 for image in images)
+
+
+@pytest.mark.slow
+def test_a_dense_mesh_gives_the_same_normals_every_time(export, cache):
+    built = new_material(primitive("uv_sphere", segments=128, ring_count=64))
+    built.feed(built.bsdf, {"Normal": built.add("Bump", {"Height": built.add("TexNoise")})})
+    first = export(bake_size=256).images[0].read()
+    shutil.rmtree(cache)
+    assert export(bake_size=256).images[0].read() == first

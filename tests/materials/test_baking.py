@@ -125,6 +125,11 @@ def test_generated_coordinates_under_modifiers(check, modifier):
     check(built, noise(built, scale=2.0), tolerance=0.02)
 
 
+def test_each_island_keeps_its_random_number(check):
+    built = new_material(primitive("monkey", size=4, rotation=(-1.2, 0, 0)))
+    check(built, built.add("NewGeometry").outputs["Random Per Island"])
+
+
 def test_a_text_object(check):
     text = bpy.data.curves.new("Text", "FONT")
     text.body, text.size, text.offset, text.align_x, text.align_y = "B", 7, 0.05, "CENTER", "CENTER"

@@ -315,3 +315,14 @@ def test_udim_tiles_do_not_bleed(scene, export, tmp_path, columns, inverted):
         np.testing.assert_allclose(found, [abs(inverted - colors[u, :3])] * 4, atol=1e-5)
         assert mesh.uvs()[:, 0].min() == u
     assert texture.uv_set == ("Tiles" if len(columns) > 1 else "")
+
+
+def test_a_packed_float_image_has_a_table_of_offsets(stored):
+    image = painted(noise(size=(40, 40)) * (9, 9, 9, 1), deep=True)
+    image.pack()
+    image.alpha_mode = "CHANNEL_PACKED"
+    data, at = stored(image).read(), 8
+    while data[at]:  # An attribute is a name, a type, a size and a value.
+        at = data.index(0, data.index(0, at) + 1) + 1
+        at += 4 + int.from_bytes(data[at : at + 4], "little")
+    assert at < int.from_bytes(data[at + 1 : at + 9], "little") < len(data)

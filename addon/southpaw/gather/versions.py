@@ -10,6 +10,9 @@ HAS_GEOMETRY_SETS = hasattr(bpy.types, "GeometrySet")
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 
+HAS_FREE_NORMALS = bpy.app.version >= (4, 5)
+"""Whether custom normals can be a plain attribute of vectors."""
+
 FOLDS_CONSTANTS = bpy.app.version >= (5, 0)
 """Whether Blender works out constant shader nodes itself, converting at every socket on the way."""
 

@@ -93,7 +93,8 @@ def _exr(data: bytes) -> Header | None:
     if channels not in (b"BGR", b"ABGR"):
         return None
     left, top, right, bottom = struct.unpack("<4i", attributes[b"dataWindow"])
-    plain = attributes[b"compression"][0] <= _EXR_PIZ
+    # Blender 5.2 packs images with a table of zero offsets, which only OpenEXR itself repairs.
+    plain = attributes[b"compression"][0] <= _EXR_PIZ and any(data[1:9])
     container = Container.EXR if plain else None
     return Header(right - left + 1, bottom - top + 1, b"A" in channels, True, True, container)
 

@@ -1,6 +1,6 @@
 """A mesh as Blender holds it: in Blender's space, with values on vertices or on face corners."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -75,10 +75,8 @@ class CornerMesh:
     shape_keys: tuple[ShapeKey, ...] = ()
     attributes: tuple[CornerAttribute, ...] = ()
     properties: Properties = field(default_factory=dict)
-    bake_layers: tuple[Layer, ...] = ()
-    """The attributes that only a baked material reads. The file does not hold them."""
-    texture_space: Floats | None = None
-    """(2, 3): the centre and half size of the box that a bake's Generated coordinates span."""
+    bake_arrays: Mapping[str, Array] = field(default_factory=dict)
+    """What only a baked material reads of the mesh. The file does not hold it."""
 
     def layers_of(self, semantic: Semantic) -> list[Layer]:
         return [layer for layer in self.layers if layer.semantic is semantic]

@@ -9,6 +9,7 @@ import bpy
 from ..job import Job
 from .caches import point_caches
 from .changes import Changes
+from .users import copying_nodes
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
@@ -28,7 +29,8 @@ class Copies:
 
     def block(self, original: Block) -> Block:
         """Copies a data-block that is not an object."""
-        copy = self.keep(original.copy())
+        with copying_nodes(original):
+            copy = self.keep(original.copy())
         if copy.override_library:  # Blender would keep it in step with the linked data.
             copy.make_local(clear_liboverride=True)
         return copy

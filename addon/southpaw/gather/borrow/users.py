@@ -1,7 +1,10 @@
-"""Takes back the user that linked data gains whenever Blender copies an override of it."""
+"""Takes back the users that data gains by mistake when Blender makes a copy."""
 
 import ctypes
 import itertools
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 
@@ -16,6 +19,22 @@ def keep_users(changes: Changes) -> None:
         overrides = filter(None, (block.override_library for block in blocks))
         for linked in set(filter(None, (override.reference for override in overrides))):
             changes.callback(_set_users, linked, linked.users)
+
+
+@contextmanager
+def copying_nodes(owner: bpy.types.ID) -> Iterator[None]:
+    """Blender 4.2 counts twice all that the node tree in the copy of a material or world uses."""
+    used: list[bpy.types.ID | None] = []
+    if tree := getattr(owner, "node_tree", None):
+        names = ("image", "node_tree", "object", "script", "ies")
+        used += [getattr(node, name, None) for node in tree.nodes for name in names]
+        if animation := tree.animation_data:
+            strips = (strip for track in animation.nla_tracks for strip in track.strips)
+            used += [user.action for user in (animation, *strips)]
+    counts = {block: block.users + uses for block, uses in Counter(used).items() if block}
+    yield
+    for block, count in counts.items():
+        _set_users(block, count)
 
 
 def _set_users(block: bpy.types.ID, count: int) -> None:

@@ -14,8 +14,8 @@ from ..objects.hierarchy import Placement
 from ..objects.properties import read_properties
 from .images import Images
 from .object_inputs import Instance, ObjectInput
-from .reader import Settings
-from .readings import Reading, Source, kind_of, read, read_again
+from .reader import Settings, Source
+from .readings import Reading, kind_of, read, read_again
 from .world import as_world
 
 
@@ -65,8 +65,8 @@ class Shading:
         special = any(reading.recipes or reading.object_values for reading in self.readings)
         if not special and not self._settings.images.has_tiles:
             return snapshot
-        from .copies import copies_differ
         from .finishing import finish_materials
+        from .prefabs import copies_differ
 
         if self._job.prefab and copies_differ(self._job.prefab, self.readings):
             raise CopiesDiffer

@@ -7,11 +7,22 @@ from bpy.types import NodeSocket
 
 from ...paw.enums import Channel
 from ...report import Code
-from ...snapshot.formulas import ONE, ZERO, Attribute, Coordinate, Value, call, channel_of, join
+from ...snapshot.formulas import (
+    ONE,
+    ZERO,
+    Attribute,
+    Coordinate,
+    Procedural,
+    Value,
+    call,
+    channel_of,
+    join,
+    leaves,
+)
 from ..colors import rec709
 from . import algebra, functions, sampling
 from .object_inputs import ObjectInput
-from .reader import Handler, Node
+from .reader import Handler, NeedsBake, Node
 from .sockets import constant
 
 UNBAKEABLE = ("SHADERTORGB", "SCRIPT", "CUSTOM", "UNDEFINED", "MATERIAL_RAYCAST")
@@ -119,6 +130,12 @@ def _map_range(node: Node, output: NodeSocket) -> Value | None:
     )
 
 
+def _skip_if_procedural(value: Value) -> None:
+    """Sampling a ramp or curve takes milliseconds, and Cycles will do it again."""
+    if any(isinstance(leaf, Procedural) for leaf in leaves(value)):
+        raise NeedsBake
+
+
 def _ramp(node: Node, output: NodeSocket) -> Value:
     ramp, position, scalar = node.data.color_ramp, node[0], output.identifier == "Alpha"
 
@@ -127,6 +144,7 @@ def _ramp(node: Node, output: NodeSocket) -> Value:
 
     if isinstance(position, tuple):
         return type(position)(part(ramp.evaluate(position[0])))
+    _skip_if_procedural(position)
     if ramp.interpolation == "CONSTANT" and ramp.color_mode == "RGB":
         stops = tuple(stop.position for stop in ramp.elements)
         table = tuple(part(stop.color) for stop in ramp.elements)
@@ -139,6 +157,7 @@ def _ramp(node: Node, output: NodeSocket) -> Value:
 
 def _curves(node: Node, output: NodeSocket) -> Value:
     mapping, scalar = node.data.mapping, node.data.type == "CURVE_FLOAT"
+    _skip_if_procedural(node[1])
     mapping.initialize()
     curves = mapping.curves[:]
     inputs = _TABLE if scalar else [mapping.evaluate(curves[3], x) for x in _TABLE]

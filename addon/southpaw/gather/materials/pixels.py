@@ -37,7 +37,7 @@ class Decoding:
 
     @property
     def file_space(self) -> ColorSpace | None:
-        """None if the file format has no name for the colour space."""
+        """This is None if the file format has no name for the colour space."""
         return ColorSpace.DATA if self.is_data else _SPACES.get(self.color_space)
 
 
@@ -66,7 +66,7 @@ def decoded_header(file: bytes, decoding: Decoding) -> Header | None:
 
 
 def decode(file: bytes, decoding: Decoding) -> Array | None:
-    """As `ImageSource.pixels`; None if the file is damaged."""
+    """Decodes a file as `ImageSource.pixels` does."""
     with _temporary(decoding, file) as image:
         return read(image) if all(image.size) else None
 
@@ -82,7 +82,7 @@ def generate(pattern: Pattern, decoding: Decoding) -> Array:
 
 @contextmanager
 def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.types.Image]:
-    """Outside the user's data, where removing it would rebuild the dependency graph."""
+    """Makes an image outside the user's data, where removing one rebuilds the scene's graph."""
     with bpy.data.temp_data() as data:
         # So would setting `source`. Loading is lazy, so any file will do until `file` is packed.
         image = (
@@ -99,8 +99,8 @@ def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.ty
 
 
 def read(image: bpy.types.Image) -> Array:
-    """As `ImageSource.pixels`. It loads the image if it is not loaded."""
-    decoding, pixels = Decoding.of(image), _rgba(image)[::-1]
+    """Reads pixels as `ImageSource.pixels` does, and loads the image if it is not loaded."""
+    decoding, pixels = Decoding.of(image), rgba(image)[::-1]
     if image.is_float:
         if not decoding.is_data:
             _straighten(pixels, image.alpha_mode)
@@ -116,7 +116,8 @@ def read(image: bpy.types.Image) -> Array:
         return read(deep)
 
 
-def _rgba(image: bpy.types.Image) -> Array:
+def rgba(image: bpy.types.Image) -> Array:
+    """Returns floats (height, width, 4) as Blender holds them, bottom row first."""
     width, height = image.size
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.reshape(-1))

@@ -15,11 +15,12 @@ from .object_inputs import ObjectInput
 from .sockets import Signal, constant, converted, left_to_cycles
 from .tree import AnimatedPaths, Scope
 
+Source = bpy.types.Material | bpy.types.World
 Handler = Callable[["Node", NodeSocket], Value | None]
 """Gives the value at one output of a node, or None if the output counts as unplugged."""
 
 _ADVICE = {
-    Code.PROCEDURAL_INPUT: "Export with Bake set to Auto.",
+    Code.PROCEDURAL_INPUT: "Export with textures, and with Bake set to Auto.",
     Code.UNSUPPORTED_SHADER: "The file holds the nearest that it can.",
     Code.INVALID_NUMBER: "Correct the value.",
     Code.MISSING_IMAGE: "Choose an image.",

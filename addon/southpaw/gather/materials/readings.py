@@ -13,16 +13,13 @@ from ...paw.model import Material
 from ...report import Code
 from ...snapshot.formulas import Constant
 from ...snapshot.images import ComputedImage, SnapshotImage
-from .baking.dependencies import Need
 from .baking.recipe import BakeRecipe, read_recipes, signature
 from .material import read_material
 from .nodes import HANDLERS
 from .object_inputs import ObjectInput
-from .reader import Reader, Settings
+from .reader import Reader, Settings, Source
 from .tree import AnimatedPaths
 from .world import read_world
-
-Source = bpy.types.Material | bpy.types.World
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +35,6 @@ class Reading:
     """The texts of its warnings."""
     baked_factors: Mapping[str, Factor] = field(default_factory=dict)
     """The factors that the bakes gave, before any animated factor multiplies them."""
-
-    @property
-    def baked_attributes(self) -> list[str]:
-        """The names of the mesh attributes that its bakes read."""
-        read = (recipe.dependencies for recipe in self.recipes)
-        return sorted({name for found in read for name in found.attributes | found.uv_sets} - {""})
-
-    @property
-    def bakes_generated(self) -> bool:
-        return any(Need.GENERATED in recipe.dependencies.needs for recipe in self.recipes)
 
 
 def kind_of(source: Source | None) -> Literal["material", "world"]:
@@ -82,7 +69,7 @@ def _read(source: Source, reader: Reader, images: list[SnapshotImage]) -> Readin
     if factored.to_bake and (
         output := replace(reader, for_cycles=True, known={}).output(source.node_tree)
     ):
-        recipes = read_recipes(output, factored.to_bake, factored.tangent_set)
+        recipes = read_recipes(source, output, factored.to_bake, factored.tangent_set)
     losses = reader.texts()
     return Reading(source, material, recipes, reader.object_values, reader.animated_paths, losses)
 

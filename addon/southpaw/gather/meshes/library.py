@@ -182,21 +182,17 @@ def _same(first: CornerMesh, second: CornerMesh) -> bool:
 
 def _labels(mesh: CornerMesh) -> list[object]:
     """Returns all of a mesh's content that is not an array."""
-    layers = [
-        (layer.semantic, layer.name, layer.on_corners)
-        for layer in (*mesh.layers, *mesh.bake_layers)
-    ]
+    layers = [(layer.semantic, layer.name, layer.on_corners) for layer in mesh.layers]
     keys = [(key.name, key.range) for key in mesh.shape_keys]
     attributes = [(item.name, item.on_corners, item.data.dtype) for item in mesh.attributes]
-    structure = mesh.normals.on_corners, mesh.triangle_slots is None, mesh.texture_space is None
+    structure = mesh.normals.on_corners, mesh.triangle_slots is None, list(mesh.bake_arrays)
     return [layers, keys, attributes, structure, repr(mesh.properties)]
 
 
 def _arrays(mesh: CornerMesh) -> Iterator[Array]:
     yield from (mesh.positions, mesh.normals.data, mesh.corner_vertices, mesh.triangles)
-    yield from (layer.data for layer in (*mesh.layers, *mesh.bake_layers))
-    if mesh.texture_space is not None:
-        yield mesh.texture_space
+    yield from (layer.data for layer in mesh.layers)
+    yield from mesh.bake_arrays.values()
     yield from (attribute.data for attribute in mesh.attributes)
     if mesh.triangle_slots is not None:
         yield mesh.triangle_slots

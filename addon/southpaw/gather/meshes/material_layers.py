@@ -11,6 +11,7 @@ from ...paw.model import Material
 from ...report import Code, Warnings
 from ...snapshot.meshes import CornerMesh, Layer
 from ..job import Job
+from ..materials.baking.mesh_arrays import with_bake_arrays
 from ..materials.readings import Reading
 from .attributes import read_attribute
 
@@ -27,14 +28,7 @@ def with_named_attributes(
         absent = name and name not in _names(mesh, semantic)
         if absent and (layer := read_attribute(owner, source, name, semantic)):
             mesh = replace(mesh, layers=(*mesh.layers, layer))
-    for name in reading.baked_attributes:
-        absent = all(layer.name != name for layer in (*mesh.layers, *mesh.bake_layers))
-        if absent and (layer := read_attribute(owner, source, name, Semantic.COLOR)):
-            mesh = replace(mesh, bake_layers=(*mesh.bake_layers, layer))
-    if reading.bakes_generated:
-        space = np.array([source.texspace_location, source.texspace_size])
-        mesh = replace(mesh, texture_space=space)
-    return mesh
+    return with_bake_arrays(mesh, owner, source, reading.recipes) if reading.recipes else mesh
 
 
 def with_layers_for_materials(

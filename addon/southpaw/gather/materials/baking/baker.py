@@ -1,15 +1,17 @@
 """Bakes a recipe on a mesh or for the world, unless the cache has the result."""
 
-import io
-from collections.abc import Callable, Mapping
+import marshal
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 import bpy
 import numpy as np
 
-from ....arrays import Array, Floats, Matrices
+from ....arrays import Floats, Matrices
 from ....cache import Cache, digest
+from ....errors import Error
 from ....imaging import encode
 from ....paw.material_inputs import DIRECTIONS
 from ...borrow.changes import Changes
@@ -20,78 +22,85 @@ from ..submeshes import Submesh
 from .cycles import TARGET_UV, CyclesScene
 from .layout import new_uvs, target_uvs, usable_uv_set
 from .meshes import BakeMesh, grid
-from .passes import BakedInput, bake_inputs
+from .passes import BakedInput, Passes
 from .recipe import BakeRecipe
 from .shader import BakeShader
+
+Result = TypeVar("Result")
+BakedInputs = dict[str, BakedInput]
 
 _REVISION = 1
 """This is part of every cache key. Raise it with any change to what a bake gives."""
 
-_MOST_FACES_IN_PARALLEL = 10_000
-"""Past this many triangles Cycles sums tangents on several threads, in no fixed order."""
+_MOST_TRIANGLES_IN_PARALLEL = 10_000
+"""Past this, Cycles sums tangents on several threads in no fixed order, which changes bytes."""
 
 _SUN_SAMPLES = 16
 """A sky's sun is about as large as a texel, so one sample would miss it or overrate it."""
 
 
 class Baker:
+    """Call it for one recipe after another, since it keeps only the last recipe's shader."""
+
     def __init__(self, job: Job, changes: Changes) -> None:
-        self._job, self._changes, self._cache = job, changes, Cache("bakes")
+        if not hasattr(job.scene, "cycles"):
+            raise Error("Baking needs the Cycles add-on. Enable it, or set Bake to None.")
+        self._job, self._cache = job, Cache("bakes")
         changes.callback(self._cache.trim)
+        self._scene_changes = changes.enter_context(Changes())
+        self._shader_changes = changes.enter_context(Changes())
+        self._passes: Passes | None = None
 
     def layout(self, submesh: Submesh, size: int) -> str | Floats:
         """Returns the name of one of the artist's UV sets that will do, or else new UVs."""
 
-        def lay_out() -> dict[str, Array]:
-            if (name := usable_uv_set(submesh, size)) is not None:
-                return {"name": np.array(name)}
-            return {"uvs": new_uvs(submesh, size, self._cycles.unwrap)}
+        def lay_out() -> str | bytes:
+            name = usable_uv_set(submesh, size)
+            return new_uvs(submesh, size, self._cycles.unwrap).tobytes() if name is None else name
 
         mesh = submesh.mesh
         layers = [part for layer in mesh.layers for part in (layer.name, layer.data)]
         key = (mesh.positions, mesh.corner_vertices, submesh.triangles, *layers, size)
         found = self._cached(key, lay_out)
-        return found["uvs"] if "uvs" in found else str(found["name"])
+        return found if isinstance(found, str) else np.frombuffer(found, np.float32).reshape(-1, 2)
 
     def material(
         self,
-        source: bpy.types.Material,
         recipe: BakeRecipe,
         mesh: BakeMesh,
         size: int,
         matrix: Matrices,
         submesh: Submesh | None = None,
         surroundings: BakeMesh | None = None,
-    ) -> dict[str, BakedInput]:
+    ) -> BakedInputs:
         """`submesh` has the faces of `mesh` that are baked, unless that is a square."""
 
-        def bake(copies: Copies) -> dict[str, BakedInput]:
-            shader = BakeShader(copies, source, recipe, self._references(recipe))
-            shader.block.displacement_method, shader.block.cycles.emission_sampling = "BUMP", "NONE"
+        def bake(copies: Copies) -> BakedInputs:
+            if not self._passes or self._passes.recipe is not recipe:
+                self._shader_changes.close()
+                self._passes = Passes(
+                    recipe, self._shader(recipe), exact=not recipe.dependencies.varies
+                )
             target = mesh.uv_maps[TARGET_UV]
             target = target_uvs(submesh, target, size) if submesh else target
             placed = replace(mesh, uv_maps={**mesh.uv_maps, TARGET_UV: target})
-            owner = self._object(copies, placed, matrix, shader.block)
+            owner = self._object(copies, placed, matrix, self._passes.shader.block)
             if surroundings:
                 self._object(copies, surroundings, np.identity(4), None)
             triangles = len(mesh.corner_vertices) - 2 * len(mesh.face_starts)
-            tangents = any(name in DIRECTIONS for name in recipe.values)
-            serial = tangents and triangles > _MOST_FACES_IN_PARALLEL
-            run = partial(self._cycles.bake, owner, (size, size), 1, serial)
-            return bake_inputs(recipe, shader, run, exact=size == 1)
+            has_tangents = any(name in DIRECTIONS for name in recipe.values)
+            serial = has_tangents and triangles > _MOST_TRIANGLES_IN_PARALLEL
+            return self._passes.bake(partial(self._cycles.bake, owner, (size, size), 1, serial))
 
         key = (mesh.digest, size, matrix, surroundings and surroundings.digest)
         return self._baked(recipe, key, bake)
 
-    def world(
-        self, source: bpy.types.World, recipe: BakeRecipe, width: int
-    ) -> dict[str, BakedInput]:
+    def world(self, recipe: BakeRecipe, width: int) -> BakedInputs:
         """Bakes the light from each direction onto a sphere, as an Environment Texture maps it."""
-        size = width, max(width // 2, 1)
+        size = width, width // 2 or 1
 
-        def bake(copies: Copies) -> dict[str, BakedInput]:
-            shader = BakeShader(copies, source, recipe, self._references(recipe))
-            shader.block.cycles.sampling_method = "NONE"
+        def bake(copies: Copies) -> BakedInputs:
+            shader = self._shader(recipe)
             shader.emit(shader.wire(recipe.values["emission"]))
             self._cycles.scene.world = shader.block
             holder = copies.keep(bpy.data.materials.new("Southpaw"))
@@ -109,10 +118,13 @@ class Baker:
 
     @cached_property
     def _cycles(self) -> CyclesScene:
-        return CyclesScene(self._job, self._changes)
+        return CyclesScene(self._job, self._scene_changes)
+
+    def _shader(self, recipe: BakeRecipe) -> BakeShader:
+        return BakeShader(Copies(self._job, self._shader_changes), recipe, self._references(recipe))
 
     def _object(
-        self, copies: Copies, mesh: BakeMesh, matrix: Matrices, material: bpy.types.Material | None
+        self, copies: Copies, mesh: BakeMesh, matrix: Matrices, material: bpy.types.ID | None
     ) -> bpy.types.Object:
         owner = mesh.make_object(copies, matrix)
         owner.data.materials.append(material)
@@ -128,36 +140,20 @@ class Baker:
         }
 
     def _baked(
-        self,
-        recipe: BakeRecipe,
-        key: tuple[object, ...],
-        bake: Callable[[Copies], Mapping[str, BakedInput]],
-    ) -> dict[str, BakedInput]:
-        def as_arrays() -> dict[str, Array]:
+        self, recipe: BakeRecipe, key: tuple[object, ...], bake: Callable[[Copies], BakedInputs]
+    ) -> BakedInputs:
+        def as_tuples() -> dict[str, tuple[tuple[float, ...], bytes, bool]]:
             with Changes() as changes:
-                baked, arrays = bake(Copies(self._job, changes)), {}
-            for name, (factor, file, is_cutout) in baked.items():
-                arrays[f"{name} numbers"] = np.array([*factor, is_cutout], float)
-                arrays[f"{name} file"] = np.frombuffer(file, np.uint8)
-            return arrays
+                return {name: baked[:] for name, baked in bake(Copies(self._job, changes)).items()}
 
-        found = self._cached((recipe.digest, *self._references(recipe).values(), *key), as_arrays)
-        return {
-            name: BakedInput(tuple(factor), found[f"{name} file"].tobytes(), bool(is_cutout))
-            for name in recipe.values
-            for *factor, is_cutout in [found[f"{name} numbers"].tolist()]
-        }
+        found = self._cached((recipe.digest, *self._references(recipe).values(), *key), as_tuples)
+        return {name: BakedInput(*baked) for name, baked in found.items()}
 
-    def _cached(
-        self, parts: tuple[object, ...], compute: Callable[[], dict[str, Array]]
-    ) -> Mapping[str, Array]:
+    def _cached(self, parts: tuple[object, ...], compute: Callable[[], Result]) -> Result:
         key = digest(_REVISION, bpy.app.version_string, rec709((1.0, 0.0, 0.0)), *parts)
-        if (stored := self._cache.get(key)) is not None:
-            return np.load(io.BytesIO(stored))
-        arrays, file = compute(), io.BytesIO()
-        np.savez(file, **arrays)
-        self._cache.put(key, file.getvalue())
-        return arrays
+        if (stored := self._cache.get(key)) is None:
+            self._cache.put(key, stored := marshal.dumps(compute()))
+        return marshal.loads(stored)
 
 
 def _sphere() -> BakeMesh:

@@ -12,6 +12,7 @@ from ....arrays import Floats
 from ....errors import Error
 from ...borrow.changes import Changes, without_handlers
 from ...borrow.copies import Copies
+from ...borrow.paint import unsaved_paint_kept
 from ...job import Job
 from .meshes import BakeMesh
 
@@ -25,8 +26,6 @@ class CyclesScene:
     """The scene holds nothing of the user's, and lasts as long as `changes`."""
 
     def __init__(self, job: Job, changes: Changes) -> None:
-        if not hasattr(job.scene, "cycles"):
-            raise Error("Baking needs the Cycles add-on. Enable it, or set Bake to None.")
         without_handlers(changes)
         self._job, self._copies = job, Copies(job, changes)
         self._images: dict[tuple[int, int], bpy.types.Image] = {}
@@ -58,7 +57,7 @@ class CyclesScene:
         light = np.zeros((height, width, 4), np.float32)
         self._images[size].pixels.foreach_set(light.ravel())  # Blender's own clearing is opaque.
         kind = "ENVIRONMENT" if scene.world else "EMIT"
-        with self._working_on(owner):
+        with self._working_on(owner), unsaved_paint_kept():
             bpy.ops.object.bake(type=kind, margin=0, use_clear=False, uv_layer=TARGET_UV)
         nodes.remove(nodes.active)
         self._images[size].pixels.foreach_get(light.ravel())

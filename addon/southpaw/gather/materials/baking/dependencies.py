@@ -24,6 +24,8 @@ class Need(Flag):
     MESH = auto()
     GENERATED = auto()
     """The coordinates that the vertices have before any modifier moves them."""
+    EDGES = auto()
+    """The edges in their own order, loose ones too. Islands get their random numbers from it."""
     SCALE = auto()
     ORIENTATION = auto()
     PLACE = auto()
@@ -46,6 +48,8 @@ _NEEDS = {
     "TEX_COORD UV": Need.UV,
     **{f"TEX_COORD {name}": Need.MESH | Need.VIEW for name in ("Camera", "Window", "Reflection")},
     "NEW_GEOMETRY Position": _IN_WORLD,
+    "NEW_GEOMETRY Random Per Island": Need.MESH | Need.EDGES,
+    "NEW_GEOMETRY Pointiness": Need.MESH | Need.EDGES,
     "NEW_GEOMETRY Tangent": _GENERATED,
     "NEW_GEOMETRY Incoming": Need.MESH | Need.ORIENTATION | Need.VIEW,
     "NEW_GEOMETRY Backfacing": Need.VIEW,
@@ -73,6 +77,11 @@ class Dependencies:
     nodes: dict[tuple[Scope, bpy.types.Node], None] = field(default_factory=dict)
     description: list[object] = field(default_factory=list)
     """Two trees with equal descriptions compute the same."""
+
+    @property
+    def varies(self) -> bool:
+        """Whether the result can differ from one point of a surface to another."""
+        return bool(self.needs & (Need.UV | Need.MESH))
 
     def add(self, reader: Reader, root: Place, is_direction: bool) -> None:
         """Adds an output and all that feeds it. This is a loop, since chains can be very long."""

@@ -18,6 +18,7 @@ from ..submeshes import Submesh
 from ..uses import Use
 from .cycles import TARGET_UV
 from .dependencies import Dependencies, Need
+from .mesh_arrays import CORNER_EDGES, EDGES, TEXTURE_SPACE
 from .meshes import BakeMesh, grid
 from .shader import FRAME_UV
 
@@ -47,11 +48,13 @@ def mesh_for_bake(
     names = dependencies.uv_sets | dependencies.attributes
     uv_maps |= {layer.name: submesh.on_corners(layer) for layer in uv_layers if layer.name in names}
     default_color = color_layers[:1] if "" in dependencies.attributes else []
-    named = (layer for layer in (*color_layers, *mesh.bake_layers) if layer.name in names)
+    named = (layer for layer in color_layers if layer.name in names)
     for layer in (*default_color, *named):
         colors[layer.name] = values = submesh.on_corners(layer)
         if layer.color_space == ColorSpace.SRGB:
             colors[layer.name] = np.hstack([from_srgb(values[:, :3] / 255), values[:, 3:] / 255])
+    arrays, needs = mesh.bake_arrays, dependencies.needs
+    colors |= {name: values for name, values in arrays.items() if name in names}
     return BakeMesh(
         mesh.positions,
         mesh.corner_vertices,
@@ -59,8 +62,9 @@ def mesh_for_bake(
         submesh.on_corners(mesh.normals),
         uv_maps | {FRAME_UV: frame, TARGET_UV: np.where(submesh.corners[:, None], target, -1)},
         colors,
-        mesh.texture_space if Need.GENERATED in dependencies.needs else None,
+        arrays.get(TEXTURE_SPACE) if Need.GENERATED in needs else None,
         undeformed,
+        *((arrays.get(EDGES), arrays.get(CORNER_EDGES)) if Need.EDGES in needs else ()),
     )
 
 

@@ -15,7 +15,7 @@ Unwrap = Callable[[BakeMesh, float], Floats]
 _MARGINS = (4, 2, 1)
 """Texels around each island. The next is tried if so many islands leave the faces little room."""
 _ENOUGH_COVERED, _LEAST_COVERED = 0.25, 0.05
-_OVERLAP_TEST_SIZE = 512
+_OVERLAP_TEST_SIZE = 256
 
 
 def window(uvs: Floats) -> Floats:

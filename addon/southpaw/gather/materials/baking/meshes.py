@@ -9,6 +9,8 @@ import numpy as np
 from ....arrays import Floats, Ints, Matrices
 from ....cache import digest
 from ...borrow.copies import Copies
+from ...buffers import read_cache
+from ...versions import HAS_FREE_NORMALS
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,16 @@ class BakeMesh:
     """(2, 3): the centre and half size of the box in which Generated coordinates run to 1."""
     undeformed: Floats | None = None
     """The positions that Generated coordinates come from, if they are not `positions`."""
+    edges: Ints | None = None
+    corner_edges: Ints | None = None
 
     @property
     def digest(self) -> str:
         layers = (*self.uv_maps.values(), *self.colors.values())
         arrays = (self.positions, self.corner_vertices, self.face_starts, self.normals, *layers)
-        return digest(*self.uv_maps, *self.colors, *arrays, self.texture_space, self.undeformed)
+        return digest(
+            *self.uv_maps, *self.colors, *arrays, self.texture_space, self.undeformed, self.edges
+        )
 
     def make_object(self, copies: Copies, matrix: Matrices) -> bpy.types.Object:
         mesh = copies.keep(bpy.data.meshes.new("Southpaw"))
@@ -44,9 +50,13 @@ class BakeMesh:
         mesh.vertices.foreach_set("co", _flat(self.positions))
         mesh.loops.foreach_set("vertex_index", self.corner_vertices.astype(np.int32))
         mesh.polygons.foreach_set("loop_start", self.face_starts.astype(np.int32))
-        mesh.update(calc_edges=True)
+        if self.edges is not None and self.corner_edges is not None:
+            mesh.edges.add(len(self.edges))
+            mesh.edges.foreach_set("vertices", self.edges.ravel())
+            mesh.loops.foreach_set("edge_index", self.corner_edges)
+        mesh.update(calc_edges=self.edges is None)
         if self.normals is not None:
-            mesh.normals_split_custom_set(self.normals.tolist())
+            _set_normals(mesh, self.normals)
         for name, uvs in self.uv_maps.items():
             mesh.attributes.new(name, "FLOAT2", "CORNER").data.foreach_set("vector", _flat(uvs))
         if self.uv_maps:
@@ -68,6 +78,21 @@ class BakeMesh:
             key.points.foreach_set("co", _flat(self.positions))
             key.value = 1
         return owner
+
+
+def _set_normals(mesh: bpy.types.Mesh, normals: Floats) -> None:
+    """Before 4.5, Cycles tears a mesh with custom normals apart, so plain shading goes first."""
+    if HAS_FREE_NORMALS:
+        added = mesh.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER")
+        added.data.foreach_set("vector", _flat(normals))
+        return
+    for shade in (mesh.shade_flat, mesh.shade_smooth):
+        shade()
+        if np.allclose(
+            read_cache(mesh.corner_normals, "vector", np.float32, 3), normals, atol=1e-3
+        ):
+            return
+    mesh.normals_split_custom_set(normals.tolist())
 
 
 def placed_object(

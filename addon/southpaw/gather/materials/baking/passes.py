@@ -4,8 +4,8 @@ A pass gives three floats for each texel, and a float holds 24 bits exactly. So 
 its inputs to the bytes that their images will have, and one pass carries nine of those.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from ....paw.material_inputs import INPUTS, Factor, Usage
 from .coverage import nearest_covered
 from .recipe import BakeRecipe
 from .shader import BakeShader, Wire
+
+Item = TypeVar("Item")
 
 _FLAT = (128, 128, 255)
 _HALF_UP = 0.52
@@ -30,50 +32,59 @@ class BakedInput(NamedTuple):
     """Every texel is 0 or 1."""
 
 
-def bake_inputs(
-    recipe: BakeRecipe, shader: BakeShader, run: Callable[[], Floats], exact: bool
-) -> dict[str, BakedInput]:
-    """`run` bakes what `shader` emits. With `exact`, nothing is rounded to bytes."""
-    as_bytes = [
-        name
-        for name in recipe.values
-        if INPUTS[name].bounded and name not in recipe.factors and not exact
-    ]
-    byte_vectors = _vectors(as_bytes)
-    float_vectors = _vectors([name for name in recipe.values if name not in as_bytes])
-    passes = [*_threes(byte_vectors), *([names] for names in float_vectors)]
-    baked, sources = {}, None
-    for vectors in passes:
-        wires = [_wire(shader, recipe, names) for names in vectors]
-        is_packed = vectors[0] in byte_vectors
-        shader.emit(_packed(shader, wires, vectors) if is_packed else _positive(shader, wires[0]))
-        light = run()[::-1]
-        sources = nearest_covered(light[..., 3] > 0) if sources is None else sources
-        light = light.reshape(-1, 4).take(sources, axis=0)
-        planes = light.astype("<u4").view(np.uint8).reshape(*light.shape, 4) if is_packed else None
-        for position, names in enumerate(vectors):
-            vector = light[..., :3] if planes is None else planes[..., :3, position]
-            for name, texels in _parted(names, vector):
-                baked[name] = _from_bytes(name, texels) if is_packed else _from_floats(name, texels)
-    return baked
+class Passes:
+    """Builds the nodes for each pass once, for any number of meshes."""
+
+    def __init__(self, recipe: BakeRecipe, shader: BakeShader, exact: bool) -> None:
+        """With `exact`, nothing is rounded to bytes."""
+        self.recipe, self.shader = recipe, shader
+        in_range = (name for name in recipe.values if INPUTS[name].bounded and not exact)
+        as_bytes = [name for name in in_range if name not in recipe.factors]
+        as_floats = [name for name in recipe.values if name not in as_bytes]
+        self._packed = [
+            (vectors, _packed(shader, recipe, vectors)) for vectors in _threes(_vectors(as_bytes))
+        ]
+        self._plain = [
+            (names, shader.vector("MAXIMUM", _wire(shader, recipe, names), (0.0,)))
+            for names in _vectors(as_floats)
+        ]
+
+    def bake(self, run: Callable[[], Floats]) -> dict[str, BakedInput]:
+        """`run` has Cycles bake what the shader emits."""
+        baked = {}
+        for vectors, wire in self._packed:
+            planes = self._emitted(wire, run).astype("<u4")[..., None].view(np.uint8)
+            for position, names in enumerate(vectors):
+                parts = _parted(names, planes[..., :3, position])
+                baked |= {name: _from_bytes(name, texels) for name, texels in parts}
+        for names, wire in self._plain:
+            parts = _parted(names, self._emitted(wire, run)[..., :3])
+            baked |= {name: _from_floats(name, texels) for name, texels in parts}
+        return baked
+
+    def _emitted(self, wire: Wire, run: Callable[[], Floats]) -> Floats:
+        """Returns texels (height, width, 4) with no gaps, top row first."""
+        self.shader.emit(wire)
+        light = run()
+        return light.reshape(-1, 4).take(nearest_covered(light[..., 3] > 0)[::-1], axis=0)
 
 
-def _threes(items: list[Sequence[str]] | list[str]) -> list:
+def _threes(items: list[Item]) -> list[list[Item]]:
     return [items[start : start + 3] for start in range(0, len(items), 3)]
 
 
-def _vectors(names: list[str]) -> list[Sequence[str]]:
+def _vectors(names: list[str]) -> list[list[str]]:
     """A colour or a normal fills a vector, and three numbers share one."""
     numbers = [name for name in names if INPUTS[name].usage is Usage.NUMBER]
     return [*([name] for name in names if name not in numbers), *_threes(numbers)]
 
 
-def _parted(names: Sequence[str], vector: Array) -> Iterator[tuple[str, Array]]:
+def _parted(names: list[str], vector: Array) -> Iterator[tuple[str, Array]]:
     for index, name in enumerate(names):
         yield name, vector[..., index : index + 1] if INPUTS[name].usage is Usage.NUMBER else vector
 
 
-def _wire(shader: BakeShader, recipe: BakeRecipe, names: Sequence[str]) -> Wire:
+def _wire(shader: BakeShader, recipe: BakeRecipe, names: list[str]) -> Wire:
     wires, usage = [shader.wire(recipe.values[name]) for name in names], INPUTS[names[0]].usage
     if usage is Usage.NORMAL:
         return shader.vector("MULTIPLY_ADD", shader.in_tangent_space(wires[0]), (0.5,), (0.5,))
@@ -85,14 +96,10 @@ def _wire(shader: BakeShader, recipe: BakeRecipe, names: Sequence[str]) -> Wire:
     return shader.joined(*wires)
 
 
-def _positive(shader: BakeShader, wire: Wire) -> Wire:
-    return shader.vector("MAXIMUM", wire, (0.0,))
-
-
-def _packed(shader: BakeShader, wires: list[Wire], vectors: list[Sequence[str]]) -> Wire:
+def _packed(shader: BakeShader, recipe: BakeRecipe, vectors: list[list[str]]) -> Wire:
     packed: Wire = (0.0,)
-    for position, (wire, names) in enumerate(zip(wires, vectors, strict=True)):
-        wire = shader.saturated(wire)
+    for position, names in enumerate(vectors):
+        wire: Wire = shader.saturated(_wire(shader, recipe, names))
         if INPUTS[names[0]].usage is Usage.COLOR:
             wire = _srgb(shader, wire)
         byte = shader.vector("FLOOR", shader.vector("MULTIPLY_ADD", wire, (255.0,), (_HALF_UP,)))

@@ -10,7 +10,7 @@ from ....snapshot.formulas import ONE, Animated, Constant, Leaf, Sample, Value, 
 from .. import algebra
 from ..directions import TangentAngle
 from ..material import read_output
-from ..reader import Node
+from ..reader import Node, Source
 from ..sockets import OutputValue
 from ..surface import read_surface
 from ..tree import Place, Scope
@@ -19,6 +19,7 @@ from .dependencies import Dependencies, Need
 
 @dataclass(frozen=True, eq=False)
 class BakeRecipe:
+    source: Source
     values: Mapping[str, Value]
     """The inputs by name, as formulas of the outputs that are left to Cycles."""
     factors: Mapping[str, Constant]
@@ -32,22 +33,25 @@ class BakeRecipe:
     digest: str
 
 
-def read_recipes(output: Node, names: Sequence[str], tangent_set: str | None) -> list[BakeRecipe]:
+def read_recipes(
+    source: Source, output: Node, names: Sequence[str], tangent_set: str | None
+) -> list[BakeRecipe]:
     """Inputs that are the same everywhere get a recipe of their own, which needs only one texel."""
     is_world = output.reader.kind == "world"
     surface = read_surface(output, "Surface") if is_world else read_output(output)
     values = {name: surface[name] for name in names}
-    varying = {name: values[name] for name in names if is_world or _varies(output, name, values)}
+    varying = {
+        name: values[name]
+        for name in names
+        if is_world or _dependencies(output, {name: values[name]}).varies
+    }
     uniform = {name: values[name] for name in names if name not in varying}
-    return [_recipe(output, group, tangent_set) for group in (uniform, varying) if group]
+    return [_recipe(source, output, group, tangent_set) for group in (uniform, varying) if group]
 
 
-def _varies(output: Node, name: str, values: Mapping[str, Value]) -> bool:
-    dependencies = _dependencies(output, {name: values[name]})
-    return bool(dependencies.needs & (Need.UV | Need.MESH))
-
-
-def _recipe(output: Node, values: Mapping[str, Value], tangent_set: str | None) -> BakeRecipe:
+def _recipe(
+    source: Source, output: Node, values: Mapping[str, Value], tangent_set: str | None
+) -> BakeRecipe:
     still, factors = dict(values), {}
     for name, value in values.items():
         parts = algebra.factors(value)
@@ -64,7 +68,9 @@ def _recipe(output: Node, values: Mapping[str, Value], tangent_set: str | None) 
     displacement = _displacement(output) if has_directions else None
     formulas = [(name, name in factors, signature(value)) for name, value in still.items()]
     key = digest(formulas, tangent_set, dependencies.description)
-    return BakeRecipe(still, factors, output.scope, displacement, tangent_set, dependencies, key)
+    return BakeRecipe(
+        source, still, factors, output.scope, displacement, tangent_set, dependencies, key
+    )
 
 
 def _dependencies(output: Node, values: Mapping[str, Value]) -> Dependencies:

@@ -31,7 +31,7 @@ def bake_world(job: Job, reading: Reading, images: list[SnapshotImage]) -> Readi
     [recipe] = reading.recipes
     job.progress(0.2, f"Baking {reading.material.name}")
     with Changes() as changes:
-        inputs = Baker(job, changes).world(reading.source, recipe, _largest_size(job))
+        inputs = Baker(job, changes).world(recipe, _largest_size(job))
     unturned = Texture(0, transform=as_tuples(np.identity(3)))
     material = with_baked(reading.material, Baked(recipe, inputs, unturned), images)
     return replace(
@@ -60,11 +60,9 @@ def _largest_size(job: Job) -> int:
 
 
 def _bake_on_square(baker: Baker, target: Target) -> Baked:
-    uv_set, source = target.shared_uv_set or "", target.uses[0].reading.source
+    uv_set = target.shared_uv_set or ""
     box = target.shared_window if target.varies else _UNIT_SQUARE
-    inputs = baker.material(
-        source, target.recipe, uv_square(uv_set, box), target.size, target.matrix
-    )
+    inputs = baker.material(target.recipe, uv_square(uv_set, box), target.size, target.matrix)
     return Baked(target.recipe, inputs, sampler_for(uv_set, box))
 
 
@@ -97,9 +95,7 @@ class _MeshBakes:
             undeformed = None  # Blender too then falls back on the final positions.
         shown = mesh_for_bake(submesh, recipe.dependencies, frame, fitted(uvs, box), undeformed)
         others = self._surroundings.near(mesh, target.matrix, reach) if reach else None
-        inputs = self._baker.material(
-            use.reading.source, recipe, shown, target.size, target.matrix, submesh, others
-        )
+        inputs = self._baker.material(recipe, shown, target.size, target.matrix, submesh, others)
         # An angle needs the tangents of its UV set, even if it is the same everywhere.
         is_read = "anisotropy_rotation" in inputs or any(baked.file for baked in inputs.values())
         if is_read and not isinstance(layout, str):

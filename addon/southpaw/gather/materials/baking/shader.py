@@ -14,7 +14,7 @@ from ....paw.enums import Channel
 from ....snapshot.formulas import LUMINANCE, Constant, Formula, Leaf, Value, fold, pick
 from ...borrow.copies import Copies
 from ...colors import to_rec709_matrix
-from .. import functions
+from .. import functions, pixels
 from ..directions import TangentAngle
 from ..sockets import OutputValue
 from ..tree import Place, Scope, group_output
@@ -38,18 +38,21 @@ class BakeShader:
     def __init__(
         self,
         copies: Copies,
-        source: bpy.types.Material | bpy.types.World,
         recipe: BakeRecipe,
         references: Mapping[bpy.types.Node, Matrices],
     ) -> None:
         """`references` has the matrix of the object that a Texture Coordinate node refers to."""
-        self._copies, self.block = copies, copies.block(source)
+        self._copies, self.block = copies, copies.block(recipe.source)
         self.block.animation_data_clear()
         self._trees: dict[Scope, NodeTree] = {}
         self._wires: dict[Value, Wire] = {}
         self._root = self._tree(_top(recipe.scope))
         self._detach_from_scene(recipe.dependencies, references)
-        is_world = isinstance(source, bpy.types.World)
+        is_world = isinstance(self.block, bpy.types.World)
+        if is_world:  # Cycles would first prepare these as lights.
+            self.block.cycles.sampling_method = "NONE"
+        else:
+            self.block.cycles.emission_sampling, self.block.displacement_method = "NONE", "BUMP"
         for node in self._root.nodes[:]:
             if node.type in ("OUTPUT_MATERIAL", "OUTPUT_WORLD"):
                 self._root.nodes.remove(node)
@@ -192,6 +195,12 @@ class BakeShader:
             copied = self._tree(scope).nodes[node.name]
             if node in references:
                 copied.object = placed_object(self._copies, None, references[node])
+            if (
+                (image := getattr(node, "image", None))
+                and image.is_dirty
+                and image.source == "FILE"
+            ):
+                copied.image = self._copies.keep(_painted_copy(image))
         for place, value in dependencies.replaced.items():
             tree, output = self._tree(place.scope), self._copied(place)
             for link in output.links:
@@ -205,6 +214,17 @@ class BakeShader:
                     if not typed.inputs:
                         self._feed(typed.outputs[0], value)
                     tree.links.new(typed.outputs[0], target)
+
+
+def _painted_copy(image: bpy.types.Image) -> bpy.types.Image:
+    """Cycles can read an image's file in the place of its unsaved pixels."""
+    copy = bpy.data.images.new("Southpaw", *image.size, alpha=True, float_buffer=image.is_float)
+    copy.colorspace_settings.name, copy.alpha_mode = (
+        image.colorspace_settings.name,
+        image.alpha_mode,
+    )
+    copy.pixels.foreach_set(pixels.rgba(image).ravel())
+    return copy
 
 
 def _top(scope: Scope) -> Scope:

@@ -1,6 +1,7 @@
 """Decides how many bakes a scene needs, who shares each of them, and how large they are."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,7 +42,7 @@ class Target:
 
     @property
     def varies(self) -> bool:
-        return bool(self.needs & (Need.UV | Need.MESH))
+        return self.recipe.dependencies.varies
 
     @property
     def on_mesh(self) -> bool:
@@ -57,15 +58,16 @@ class Target:
 
 
 def find_targets(uses: Iterable[Use]) -> list[Target]:
-    targets: dict[Hashable, Target] = {}
+    """Lists the targets of each recipe together."""
+    targets: dict[BakeRecipe, dict[Hashable, Target]] = defaultdict(dict)
     for use in uses:
         for recipe in use.reading.recipes:
             needs, uv_set = recipe.dependencies.needs, _shared_uv_set(recipe, use.submesh)
             matrix = relevant_part(use.matrices[:1], needs)[0]
-            is_shared = uv_set is not None or not needs & (Need.UV | Need.MESH)
-            key = (recipe, None if is_shared else use.submesh, matrix.tobytes())
-            targets.setdefault(key, Target(recipe, matrix, uv_set)).uses.append(use)
-    return list(targets.values())
+            is_shared = uv_set is not None or not recipe.dependencies.varies
+            key = (None if is_shared else use.submesh, matrix.tobytes())
+            targets[recipe].setdefault(key, Target(recipe, matrix, uv_set)).uses.append(use)
+    return [target for of_recipe in targets.values() for target in of_recipe.values()]
 
 
 def relevant_part(matrices: Matrices, needs: Need) -> Matrices:

@@ -1,0 +1,33 @@
+"""Reads the parts of a Blender mesh that only a bake needs, while that mesh is at hand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ....paw.enums import Semantic
+from ....snapshot.meshes import CornerMesh
+from ...buffers import read
+from ...meshes.attributes import read_attribute
+from .dependencies import Need
+from .recipe import BakeRecipe
+
+TEXTURE_SPACE, EDGES, CORNER_EDGES = ".texture_space", ".edges", ".corner_edges"
+"""Any other name in `CornerMesh.bake_arrays` is that of an attribute, as colours on corners."""
+
+
+def with_bake_arrays(
+    mesh: CornerMesh, owner: bpy.types.Object, source: bpy.types.Mesh, recipes: Sequence[BakeRecipe]
+) -> CornerMesh:
+    arrays, present = {}, {layer.name for layer in mesh.layers}
+    for found in (recipe.dependencies for recipe in recipes):
+        for name in sorted((found.attributes | found.uv_sets) - present):
+            if layer := read_attribute(owner, source, name, Semantic.COLOR):
+                arrays[name] = layer.data if layer.on_corners else layer.data[mesh.corner_vertices]
+        if Need.GENERATED in found.needs:
+            arrays[TEXTURE_SPACE] = np.array([source.texspace_location, source.texspace_size])
+        if Need.EDGES in found.needs:
+            arrays[EDGES] = read(source.edges, "vertices", np.int32, 2)
+            arrays[CORNER_EDGES] = read(source.loops, "edge_index", np.int32)
+    return replace(mesh, bake_arrays={**mesh.bake_arrays, **arrays}) if arrays else mesh
