@@ -65,7 +65,7 @@ def test_nurbs_follow_blender_in_every_mode(scene, export):
         line = curve.line["position"]
         expected = np.vstack([expected, expected[:1]]) if curve.closed else expected
         assert distances(expected, line).max() < 0.01, owner.name
-        assert distances(line, expected).max() < 0.05, owner.name
+        assert distances(line, expected).max() < 0.1, owner.name  # Blender 4 cuts corners.
         np.testing.assert_allclose(line[0], expected[0], atol=1e-4, err_msg=owner.name)
         assert curve.order == owner.data.splines[0].order_u
         assert curve.controls["weight"].tolist() == [point[3] for point in weighted]

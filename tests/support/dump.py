@@ -11,7 +11,16 @@ import numpy as np
 _NOT_THE_USERS_DATA = {"all_ids", "screens", "window_managers", "workspaces", "brushes"}
 
 _NOT_STATE = {
-    *("rna_type", "original", "depsgraph", "execution_time", "preview", "id_data", "storage_type"),
+    *(
+        "rna_type",
+        "original",
+        "depsgraph",
+        "execution_time",
+        "preview",
+        "id_data",
+        "storage_type",
+        "tag",
+    ),
     "tool_settings",  # In 4.2, reading those of an empty file crashes Blender.
     "matrix_local",  # An object works this out, with complaints, from what the dump has.
     # Reading these loads a file or fills a cache.

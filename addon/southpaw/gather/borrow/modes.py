@@ -42,7 +42,8 @@ def leave_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) 
 def _is_plain_mesh(owner: bpy.types.Object) -> bool:
     """Such a mesh is read in Edit Mode as it is, which keeps scripts' BMesh handles alive."""
     plain = owner.type == "MESH" and not owner.modifiers and not owner.data.shape_keys
-    plain = plain and not (owner.rigid_body or owner.rigid_body_constraint)  # See `detached_copy`.
+    # Copying the evaluated object of a body in Edit Mode, as `Copies` does, crashes Blender.
+    plain = plain and not (owner.rigid_body or owner.rigid_body_constraint)
     plain = plain and owner.parent_type not in {"ARMATURE", "LATTICE"}
     return plain and owner.mode in {"OBJECT", "EDIT"}
 

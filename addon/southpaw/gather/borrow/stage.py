@@ -1,5 +1,6 @@
 """Gives `gather` a dependency graph in which every exported object is evaluated in full."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -32,6 +33,9 @@ def staged(
     """
     with Changes() as changes:
         keep_users(changes)
+        if bpy.context.scene.rigidbody_world:
+            # Editing any body or joint, even a copy, outdates the cache of the context's scene.
+            changes.enter_context(locked_caches(frame=-math.inf))
         leave_mode(changes, job, objects)
         needs_private = [
             _catch_up(changes, job, objects, hidden),

@@ -73,11 +73,16 @@ class BodyShapes:
         self._job, self._maker = job, maker
         self._parts: dict[bpy.types.Object, list[bpy.types.Object]] = defaultdict(list)
         self._deformed: dict[bpy.types.Object, bpy.types.Object] = {}
+        self._unmodified: set[bpy.types.Object] = set()
         copies = Copies(job, changes)
         for owner in bodies:
             if is_compound_part(owner):
                 self._parts[owner.parent].append(owner)
-            if owner.modifiers and (taken := _modifiers_taken(owner)) is not None:
+            if not owner.modifiers or (taken := _modifiers_taken(owner)) is None:
+                continue
+            if not taken and not owner.data.shape_keys:
+                self._unmodified.add(owner)
+            else:
                 copy = self._deformed[owner] = copies.object(owner, taken)
                 copy.hide_viewport = False
         changes.link(job, self._deformed.values())
@@ -129,7 +134,8 @@ class BodyShapes:
     def _mesh(self, owner: bpy.types.Object, evaluated: bpy.types.Object) -> bpy.types.Mesh:
         if copy := self._deformed.get(owner):
             evaluated = copy.evaluated_get(self._depsgraph)
-        mesh = owner.data if evaluated.rigid_body.mesh_source == "BASE" else evaluated.data
+        is_base = owner in self._unmodified or owner.rigid_body.mesh_source == "BASE"
+        mesh = owner.data if is_base else evaluated.data
         assert isinstance(mesh, bpy.types.Mesh)
         return mesh
 

@@ -10,11 +10,11 @@ import numpy as np
 from ...arrays import Array
 from ...options import matches
 from ..borrow.changes import Changes
-from ..borrow.copies import Copies
 from ..buffers import read_values
 from ..job import Job
 from ..meshes.attributes import read_chosen
 from ..versions import HAS_GEOMETRY_SETS
+from .instance_probes import instances_as_vertices
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
             geometry = evaluated.evaluated_geometry()
             points = geometry.instances_pointcloud()
         else:
-            points = _instances_as_vertices(changes, job, owner)
+            points = instances_as_vertices(changes, job, owner)
         attributes = points.attributes if points else {}
         rows = None
         if "id" in attributes:
@@ -71,26 +71,3 @@ def _names(owner: bpy.types.Object) -> Iterator[str]:
         yield from (socket.default_value for socket in node.inputs if socket.type == "STRING")
     for modifier in (modifier for modifier in owner.modifiers if modifier.type == "NODES"):
         yield from (value for value in modifier.values() if isinstance(value, str))
-
-
-def _instances_as_vertices(changes: Changes, job: Job, owner: bpy.types.Object) -> bpy.types.Mesh:
-    copies = Copies(job, changes)
-    tree = copies.keep(bpy.data.node_groups.new("Southpaw", "GeometryNodeTree"))
-    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    source = tree.nodes.new("GeometryNodeObjectInfo")
-    source.inputs["Object"].default_value = owner
-    output = source.outputs["Geometry"]
-    for kind in (
-        "GeometryNodeInstancesToPoints",
-        "GeometryNodePointsToVertices",
-        "NodeGroupOutput",
-    ):
-        node = tree.nodes.new(kind)
-        tree.links.new(output, node.inputs[0])
-        output = node.outputs[0] if node.outputs else output
-    holder = copies.keep(
-        bpy.data.objects.new("Southpaw", copies.keep(bpy.data.meshes.new("Southpaw")))
-    )
-    holder.modifiers.new("Southpaw", "NODES").node_group = tree
-    changes.link(job, [holder])
-    return holder.evaluated_get(job.evaluate()).data

@@ -70,6 +70,8 @@ class SourceReader:
         self._job, self._meshes, self._lights = job, meshes, lights
         self._maker = ColliderMaker(job.basis)
         self._colliders: dict[bpy.types.Object, tuple[model.Collider, ...]] = {}
+        self.with_hidden_curves: set[bpy.types.Object] = set()
+        """Before 4.5, Blender lists the curves that these objects' nodes make as empty ones."""
 
     def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
         """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
@@ -85,6 +87,8 @@ class SourceReader:
             return Source(light=self._lights.index(instanced))
         if kind in UNSUPPORTED_TYPES and not owner.hide_render:
             warn_of_geometry(self._job.warnings, owner.name, UNSUPPORTED_TYPES[kind])
+        if kind == "CURVE" and original.type not in {"CURVE", "FONT", "SURFACE"}:
+            self.with_hidden_curves.add(owner.original)
         if kind in {"CURVES", "POINTCLOUD"}:
             # A curve or text object lists its splines beside its mesh, and a render skips them.
             is_drawn = kind == "POINTCLOUD" or original.type not in {"CURVE", "FONT", "SURFACE"}

@@ -15,7 +15,7 @@ from ..borrow.replay import is_emitted, needs_replay, replayed
 from ..borrow.settings import hide_as_rendered, show_everything, show_rendered_particles
 from ..buffers import stack_matrices
 from ..job import Job
-from ..level.curves import Outline
+from ..level.curves import Outline, read_data
 from ..level.outlines import placed
 from ..meshes.library import MeshLibrary
 from .hierarchy import repeats_children
@@ -23,6 +23,7 @@ from .instance_arrays import InstanceArrays, NeedsListing
 from .instance_attributes import outer_attributes
 from .instance_counts import refuse_too_many
 from .instance_list import is_own_mesh, read_listed
+from .instance_probes import realized_curves
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 from .lights import Lights
 from .losses import warn_of_missing_bakes
@@ -73,6 +74,8 @@ class ScatterReader:
                 alike[replays, owner.hide_render, repeats_children(owner)].append(owner)
         for (replays, *_), listed in alike.items():
             found |= self._read_listed(listed, objects, replays)
+        for owner in filter(self._sources.with_hidden_curves.__contains__, owners):
+            found[owner] = self._with_realized_curves(owner, found[owner])
         self._meshes.forget_addresses()
         kept = (owner for owner in owners if owner in found)
         return {
@@ -113,6 +116,12 @@ class ScatterReader:
                 warn_of_missing_bakes(job.warnings, owner.name, evaluated)
                 found[owner] = self._from_world(owner, evaluated, listed.get(source, {}))
         return found
+
+    def _with_realized_curves(self, owner: bpy.types.Object, scattered: Scattered) -> Scattered:
+        with Changes() as changes:
+            curves = read_data(realized_curves(changes, self._job, owner), self._job.basis.unit)
+        clouds = [outline for outline in scattered.outlines if not outline.splines]
+        return replace(scattered, outlines=[*clouds, curves] if curves else clouds)
 
     def _from_world(
         self, owner: bpy.types.Object, evaluated: bpy.types.Object, batches: Mapping[Source, Batch]
