@@ -272,7 +272,8 @@ def test_points_beside_the_mesh_of_a_text_are_kept(scene, export):
     text = add("Text", bpy.data.curves.new("Text", "FONT"))
     join(text, "GeometryNodePoints", "GeometryNodeMeshCube")
     node = export().node("Text")
-    assert (len(node.mesh.triangles()), len(node.points)) == (12, 1)
+    data = text.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    assert (len(node.mesh.triangles()), len(node.points)) == (len(data.loop_triangles), 1)
 
 
 def test_hair_beside_a_mesh_is_kept(scene, export):

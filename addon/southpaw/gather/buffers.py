@@ -29,7 +29,7 @@ def read_values(
 
 def attribute_items(attribute: bpy.types.Attribute) -> "bpy.types.bpy_prop_collection[Any]":
     """Every kind of attribute has its items in `data`, though their common class does not."""
-    return cast(bpy.types.FloatAttribute, attribute).data
+    return cast("bpy.types.FloatAttribute", attribute).data
 
 
 def read_cache(items: Any, name: str, dtype: type[np.generic], *shape: int) -> Array:

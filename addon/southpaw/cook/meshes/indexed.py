@@ -61,19 +61,17 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
     if not is_finite(joined):
         joined = _joined([with_finite_values(mesh, warnings) for mesh in batch])
     joined = with_unit_normals(joined)
-    vertices = find_vertices(joined, [len(mesh.positions) for mesh in batch])
-    morphs = [make_morph(key, joined, vertices, basis) for key in joined.shape_keys]
-    streams = make_streams(joined, vertices, basis)
-    attributes = make_attributes(joined, vertices) if joined.attributes else []
-    triangles = clockwise(vertices.triangles)
-
+    vertices = find_vertices(joined, [len(mesh.positions) for mesh in batch], basis)
     corner_starts = np.array(_starts(mesh.corner_vertices for mesh in batch), np.int32)
-    vertex_starts = vertices.corners.searchsorted(corner_starts).tolist()
-    triangle_starts = _starts(mesh.triangles for mesh in batch)
-    positions, *_ = streams
-    boxes = _boxes(positions.data, vertex_starts[:-1])
-    for mesh, box, (start, end), (first, last) in zip(
-        batch, boxes, pairwise(vertex_starts), pairwise(triangle_starts), strict=True
+    starts = vertices.corners.searchsorted(corner_starts).tolist()
+    # Sorting triangles takes memory for a while, so it comes before the streams are filled.
+    submeshes = list(_submeshes_of_batch(batch, clockwise(vertices.triangles), starts))
+    morphs = [make_morph(key, joined, vertices, basis) for key in joined.shape_keys]
+    attributes = make_attributes(joined, vertices) if joined.attributes else []
+    positions, *_ = streams = make_streams(joined, vertices, basis)
+    boxes = _boxes(positions.data, starts[:-1])
+    for mesh, parts, box, (start, end) in zip(
+        batch, submeshes, boxes, pairwise(starts), strict=True
     ):
         own_streams = [
             model.Stream(
@@ -85,11 +83,20 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
             )
             for stream in streams
         ]
-        submeshes = _submeshes(_renumbered(triangles[first:last], start, end), mesh.triangle_slots)
         own_attributes = [replace(item, data=item.data[start:end]) for item in attributes]
         yield model.Mesh(
-            mesh.name, own_streams, submeshes, box, (), morphs, mesh.properties, own_attributes
+            mesh.name, own_streams, parts, box, (), morphs, mesh.properties, own_attributes
         )
+
+
+def _submeshes_of_batch(
+    batch: list[CornerMesh], triangles: Ints, vertex_starts: list[int]
+) -> Iterator[list[Ints]]:
+    triangle_spans = pairwise(_starts(mesh.triangles for mesh in batch))
+    for mesh, (first, last), span in zip(
+        batch, triangle_spans, pairwise(vertex_starts), strict=True
+    ):
+        yield _submeshes(_renumbered(triangles[first:last], *span), mesh.triangle_slots)
 
 
 def _starts(arrays: Iterable[Array]) -> list[int]:

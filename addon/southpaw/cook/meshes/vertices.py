@@ -22,10 +22,10 @@ class Vertices:
     corners: Ints
     """For each vertex, a corner that it came from. These never fall."""
     tangents: tuple[Floats, ...] = ()
-    """(vertices, 4) for each of the mesh's tangent sets."""
+    """(vertices, 4) in file space, for each of the mesh's tangent sets."""
 
 
-def find_vertices(mesh: CornerMesh, sizes: list[int]) -> Vertices:
+def find_vertices(mesh: CornerMesh, sizes: list[int], basis: Basis) -> Vertices:
     """`sizes` counts Blender's vertices in each of the meshes that were joined into this one."""
     differing = [layer.data for layer in (mesh.normals, *mesh.layers) if layer.on_corners]
     # As integers, the engine's own values are compared exactly.
@@ -41,6 +41,9 @@ def find_vertices(mesh: CornerMesh, sizes: list[int]) -> Vertices:
     del keys, welded
     for uv_set in mesh.tangent_sets:
         vertices = _with_tangents(vertices, mesh, uv_set, sizes)
+        tangents = vertices.tangents[-1]
+        for part in chunks(len(tangents)):
+            tangents[part] = basis.tangents(tangents[part])
     return vertices
 
 
@@ -119,8 +122,5 @@ def make_streams(mesh: CornerMesh, vertices: Vertices, basis: Basis) -> list[mod
             model.Stream(layer.semantic, layer.format, data, layer.name, layer.color_space)
         )
     for name, tangents in zip(mesh.tangent_sets, vertices.tangents, strict=True):
-        converted = np.empty_like(tangents)
-        for part in chunks(len(tangents)):
-            converted[part] = basis.tangents(tangents[part])
-        streams.append(model.Stream(Semantic.TANGENT, Format.FLOAT32X4, converted, name))
+        streams.append(model.Stream(Semantic.TANGENT, Format.FLOAT32X4, tangents, name))
     return sorted(streams, key=lambda stream: stream.semantic)

@@ -20,7 +20,7 @@ _MANY_FACES = 4096
 
 def mesh_data(owner: bpy.types.Object) -> bpy.types.Mesh:
     """Returns the data of an object that is known to be a mesh."""
-    return cast(bpy.types.Mesh, owner.data)
+    return cast("bpy.types.Mesh", owner.data)
 
 
 @contextmanager

@@ -74,7 +74,7 @@ class MeshLibrary:
         if address in self._by_address:
             known = self._by_address[address]
             return self._use(owner, mesh_data(owner), known) if known else None
-        block = source if source and mesh is None else cast(bpy.types.ID, owner.original.data)
+        block = source if source and mesh is None else cast("bpy.types.ID", owner.original.data)
         with nullcontext(source) if source else temporary_mesh(owner) as source:
             if source is None:
                 return None
@@ -130,7 +130,8 @@ class MeshLibrary:
     def _index(self, mesh: CornerMesh, used_slots: list[int]) -> int:
         """Finds the entry with this content, whatever its name, or adds one."""
         digest = 0
-        for array in _arrays(mesh):  # An even sample of a long array tells most meshes apart.
+        for array in (mesh.positions, *(layer.data for layer in mesh.layers)):
+            # An even sample of a long array tells most meshes apart.
             digest = zlib.crc32(array[:: len(array) // _DIGEST_ROWS + 1].tobytes(), digest)
         alike = self._by_digest.setdefault(digest, [])
         for index in alike:

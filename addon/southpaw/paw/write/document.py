@@ -7,7 +7,7 @@ from ...space.targets import TARGETS
 from .. import model
 from ..enums import Forward, Packing, Winding
 from .materials import write_image, write_materials
-from .meshes import write_mesh
+from .meshes import write_meshes
 from .nodes import write_nodes
 from .records import RecordWriter
 
@@ -16,8 +16,7 @@ def write(document: model.Document, file: BinaryIO) -> int:
     """Writes to a new, seekable file. Returns its size."""
     out = RecordWriter(file)
     out.object_nodes = document.object_nodes
-    for mesh in document.meshes:
-        write_mesh(out, mesh)
+    write_meshes(out, document.meshes)
     for image in document.images:
         write_image(out, image)
         del image  # This frees it before the next one is read.
