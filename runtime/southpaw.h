@@ -625,10 +625,10 @@ typedef struct paw_point {
 typedef struct paw_material {
     paw_string name; /* Its name in Blender; empty for faces without a material. */
     uint32_t flags; /* PAW_MATERIAL_*. Its switches. */
-    float base_color[3]; /* Linear. */
+    float base_color[3]; /* The linear colour of the diffuse part, or of the metal. */
     float alpha; /* Opacity. */
-    float metallic; /* From 0 to 1. */
-    float roughness; /* From 0 to 1. */
+    float metallic; /* The share that is metal. */
+    float roughness; /* The root of GGX's alpha. */
     float ior; /* Index of refraction, of the part that is not metal. */
     float specular; /* Multiplies the reflectance that `ior` gives head-on. */
     float emission[3]; /* Linear radiance, with Blender's strength in it. */

@@ -61,10 +61,11 @@ _NUMBER, _COLOR, _NORMAL = Usage
 _BLACK, _WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 
 _ROWS = (
-    MaterialInput(InputKind.BASE_COLOR, _COLOR, (0.8, 0.8, 0.8), "Base Color", "Linear."),
+    MaterialInput(InputKind.BASE_COLOR, _COLOR, (0.8, 0.8, 0.8), "Base Color",
+                  "The linear colour of the diffuse part, or of the metal."),
     MaterialInput(InputKind.ALPHA, _NUMBER, (1.0,), "Alpha", "Opacity."),
-    MaterialInput(InputKind.METALLIC, _NUMBER, (0.0,), "Metallic", "From 0 to 1."),
-    MaterialInput(InputKind.ROUGHNESS, _NUMBER, (0.5,), "Roughness", "From 0 to 1."),
+    MaterialInput(InputKind.METALLIC, _NUMBER, (0.0,), "Metallic", "The share that is metal."),
+    MaterialInput(InputKind.ROUGHNESS, _NUMBER, (0.5,), "Roughness", "The root of GGX's alpha."),
     MaterialInput(InputKind.NORMAL, _NORMAL, (1.0,), "Normal",
                   "The Normal Map node's strength.", strength=True),
     MaterialInput(InputKind.EMISSION, _COLOR, _BLACK, "Emission Color",
