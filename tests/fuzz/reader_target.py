@@ -13,21 +13,22 @@ with atheris.instrument_imports(include=["southpaw"]):
 
 from support import damage
 from support.header import Header
+from support.playing import play_everything
 
 HEADER = Header(sys.argv.pop(1))
-SOUND = damage.FIXTURE.read_bytes()
-PLACES = damage.whole_numbers(SOUND)
 
 
 def read(data):
     verdict = HEADER.verdict(data)
     assert damage.read_everything(data) == (verdict is None), verdict
+    if verdict is None:
+        play_everything(data)
 
 
 def mutate(data, most, seed):
-    """Half of the time by whole fields, which random bytes rarely hit with a near miss."""
-    if seed % 2 and len(data) >= len(SOUND):
-        return damage.mutated(data, PLACES, random.Random(seed))
+    """Half of the time it changes whole fields, which random bytes rarely give a near miss."""
+    if seed % 2 and len(data) >= 8:
+        return damage.mutated(data, range(0, len(data) - 3, 4), random.Random(seed))
     return atheris.Mutate(data, most)
 
 

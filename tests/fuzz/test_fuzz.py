@@ -1,16 +1,22 @@
 """Short seeded runs of both fuzzers. SOUTHPAW_FUZZ_SECONDS makes each a long, unseeded one."""
 
 import os
+import random
 import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import southpaw
+from southpaw.paw import schema
 from support import damage, documents
 from support.format import document, encoded
-from support.header import build
+from support.header import Header, build
+from support.playing import play_everything
 from support.project import ROOT, need_module
 
 pytestmark = [pytest.mark.host, pytest.mark.slow]
@@ -23,8 +29,13 @@ SOUND = damage.FIXTURE.read_bytes()
 def sanitized(tmp_path_factory):
     checks = "-fsanitize=fuzzer,address,undefined,float-cast-overflow"
     program = tmp_path_factory.mktemp("fuzz") / "walk"
-    flags = ["-g", "-O1", checks, "-fno-sanitize-recover=all"]
+    flags = ["-g", "-O1", "-U__OPTIMIZE__", checks, "-fno-sanitize-recover=all"]
     return build("clang -std=c99", program, *flags, source=HERE / "header_target.c")
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return build("gcc -std=c99", tmp_path_factory.mktemp("fuzz") / "walk.so", "-shared", "-fPIC")
 
 
 def run(command, folder):
@@ -58,9 +69,8 @@ def test_fuzzing_the_header_finds_nothing(sanitized, tmp_path):
     fuzz([sanitized], tmp_path, 50_000)
 
 
-def test_fuzzing_the_python_reader_finds_nothing(tmp_path):
+def test_fuzzing_the_python_reader_finds_nothing(library, tmp_path):
     need_module("atheris")
-    library = build("gcc -std=c99", tmp_path / "walk.so", "-shared", "-fPIC")
     fuzz([sys.executable, HERE / "reader_target.py", library], tmp_path, 300)
 
 
@@ -70,3 +80,34 @@ def test_the_header_reads_nothing_past_a_cut_at_any_length(sanitized, tmp_path):
     for length in range(1, len(SOUND)):
         (cuts / str(length)).write_bytes(damage.cut(SOUND, length))
     assert run([sanitized, cuts, "-runs=0"], tmp_path) >= len(SOUND) - 1
+
+
+def near_misses(data):
+    """Yields the file with one whole number changed, in the last record of each later table."""
+    places = np.array(damage.whole_numbers(data))
+    for name in sorted(damage.listed(data).keys() - schema.FIRST_TABLES):
+        _, size, count, offset = damage.entry(data, name).item()
+        for at in places[
+            (places >= offset + (count - 1) * size) & (places < offset + count * size)
+        ]:
+            for value in damage.neighbours(*struct.unpack_from("<I", data, at)):
+                yield data[:at] + struct.pack("<I", value) + data[at + 4 :]
+
+
+@pytest.mark.parametrize("topic", documents.TOPICS)
+def test_both_readers_judge_later_tables_alike_and_survive_them(
+    library, sanitized, tmp_path, topic
+):
+    header, accepted = Header(library), []
+    for number, data in enumerate(near_misses(documents.file_of(topic))):
+        (tmp_path / f"{number}.paw").write_bytes(data)
+        try:
+            southpaw.load(data)
+        except southpaw.Error as error:
+            assert header.verdict(data), (number, error)
+        else:
+            assert header.verdict(data) is None, number
+            accepted.append(data)
+    assert run([sanitized, tmp_path, "-runs=0"], tmp_path) > len(accepted)
+    for data in random.Random(1).sample(accepted, min(len(accepted), 10)):
+        play_everything(data)
