@@ -1126,7 +1126,8 @@ PAW_API void paw_invert(float out[16], const float matrix[16]);
 /* Gives (point, 1) * matrix, without dividing by w. */
 PAW_API void paw_transform_point(float out[4], const float point[3], const float matrix[16]);
 
-/* Gives the inverse transpose of the 3 by 3 part. If an axis has collapsed, only directions hold. */
+/* Gives the inverse transpose of the 3 by 3 part. If an axis has collapsed, only the directions of
+   the normals that it gives are right. */
 PAW_API void paw_normal_matrix(float out[16], const float world[16]);
 
 /* Tells whether a world or view matrix flips front faces. */
