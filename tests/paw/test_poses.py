@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import southpaw
-from southpaw.paw import enums as e
 from southpaw.paw import model
+from southpaw.paw.enums import Interpolation, Motion
 from support import damage
 from support.format import (
     FLOATING,
@@ -45,7 +45,7 @@ def one_node(*clips, local=None):
 
 
 def drawn(paw, name, pose=None):
-    return next(each for each in paw.draws(pose) if each.node.name == name)
+    return next(draw for draw in paw.draws(pose) if draw.node.name == name)
 
 
 @pytest.mark.parametrize(("path", "index"), PATHS.items())
@@ -79,13 +79,13 @@ def test_equal_times_make_a_jump(paw, time, x):
 
 
 def test_a_step_is_reached_at_a_frame_whose_time_rounds_up():
-    step = track(0, e.Motion.VISIBLE, [0, 1 / 10], [1, 0], interpolation=e.Interpolation.STEP)
+    step = track(0, Motion.VISIBLE, [0, 1 / 10], [1, 0], interpolation=Interpolation.STEP)
     assert float(np.float32(1 / 10)) > 1 / 10
     assert one_node([step]).pose("0", 1 / 10).hidden[0]
 
 
 def test_a_rotation_is_normalised_and_keeps_its_sign():
-    spin = track(0, e.Motion.ROTATION, [0, 1], [turned(0), turned(1.5 * math.pi)])
+    spin = track(0, Motion.ROTATION, [0, 1], [turned(0), turned(1.5 * math.pi)])
     close(one_node([spin]).pose("0", 0.5).local[0], matrix(turn=0.75 * math.pi))
 
 
@@ -97,7 +97,7 @@ def test_a_matrix_track_is_interpolated_number_by_number(paw):
 @pytest.mark.parametrize("scale", [(0, 0, 0), (0, 1, 1), (1, 0, 2), (1, 1, 0), (1, -2, 3)])
 def test_a_flat_or_mirrored_matrix_key_comes_back_exactly(scale):
     key = matrix((1, 2, 3), scale, 0.7, 0.5 * scale[0])
-    close(one_node([track(0, e.Motion.MATRIX, [0], key[:, :3])]).pose("0").local[0], key)
+    close(one_node([track(0, Motion.MATRIX, [0], key[:, :3])]).pose("0").local[0], key)
 
 
 def test_what_has_no_track_is_at_rest_and_not_as_stored(paw):
@@ -129,14 +129,14 @@ def test_a_view_matrix_ignores_the_size_of_the_scale(paw):
 
 
 def test_blending_takes_the_shorter_way_without_shrinking():
-    turns = ([track(0, e.Motion.ROTATION, [0], turned(angle))] for angle in (0, 1.5 * math.pi))
+    turns = ([track(0, Motion.ROTATION, [0], turned(angle))] for angle in (0, 1.5 * math.pi))
     paw = one_node(*turns)
     close(paw.pose("0").blend(paw.pose("1"), 0.5).local[0], matrix(turn=-math.pi / 4))
 
 
 def test_sheared_and_mirrored_poses_blend_without_shrinking():
     keys = [matrix((0, 0, 2 * angle), (-1, 2, 1), angle, 0.5) for angle in (0, 2)]
-    paw = one_node(*([track(0, e.Motion.MATRIX, [0], key[:, :3])] for key in keys), local=keys[0])
+    paw = one_node(*([track(0, Motion.MATRIX, [0], key[:, :3])] for key in keys), local=keys[0])
     close(paw.pose("0").blend(paw.pose("1"), 0.5).local[0], matrix((0, 0, 2), (-1, 2, 1), 1, 0.5))
 
 
@@ -163,13 +163,13 @@ def test_a_flat_armature_takes_a_floating_skin_from_its_origin(case, clip):
 
 
 def test_hidden_nodes_are_not_drawn_unless_a_track_shows_them(paw):
-    names = [each.node.name for each in paw.draws()]
+    names = [draw.node.name for draw in paw.draws()]
     assert names == ["Crate", "Lid/left", "Body", "Cape", "Field", "Field"]
-    assert [each.node.name for each in paw.draws(paw.pose("Stage", 0.5))][:2] == ["Crate", "Ghost"]
+    assert [draw.node.name for draw in paw.draws(paw.pose("Stage", 0.5))][:2] == ["Crate", "Ghost"]
 
 
 def test_a_scatter_draws_each_instance(paw):
-    places = np.concatenate([each.positions()[:, 0] for each in paw.draws() if each.scatter])
+    places = np.concatenate([draw.positions()[:, 0] for draw in paw.draws() if draw.scatter])
     close(places, [[9, 0, 5], [9, 9, 5], [9, 5, 5]])
 
 
@@ -196,7 +196,7 @@ def test_a_clip_plays_on_another_file(case):
 
 
 def test_morphs_of_another_file_match_by_name():
-    clip = loaded(rigs(["Hero"], tracks=[track(3, e.Motion.WEIGHT, [0], [0.5])])).clip("Wave")
+    clip = loaded(rigs(["Hero"], tracks=[track(3, Motion.WEIGHT, [0], [0.5])])).clip("Wave")
     paw = loaded(rigs(["Hero"], morphs=["Blink", "Frown", "Smile"]))
     assert paw.pose(clip).weights.tolist() == [0, 0, 0.5]
 
