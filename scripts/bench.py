@@ -32,6 +32,11 @@ def loading(runner: Runner) -> Iterator[str]:
     yield import_module("benchmarks.loading").run(_subfolder(runner, "loading"))
 
 
+def crowd(runner: Runner) -> Iterator[str]:
+    """Animating characters from C"""
+    yield import_module("benchmarks.crowd").run(_subfolder(runner, "crowd"), runner.corpus)
+
+
 def batch(runner: Runner) -> Iterator[str]:
     """Batches"""
     yield import_module("benchmarks.batch").run(_subfolder(runner, "batch"))
@@ -65,6 +70,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         growth.interfaces,
         baking,
         loading,
+        crowd,
         batch,
         prefabs,
     )

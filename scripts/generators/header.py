@@ -25,6 +25,7 @@ from southpaw.paw.fields import (
 from southpaw.paw.material_inputs import INPUTS
 from southpaw.paw.schema.clips import MAX_VALUE_WIDTH, OWNER_TABLES, ROOT_MOTION_WIDTH
 from southpaw.paw.schema.materials import FIXED_FACTORS, FIXED_MAPS
+from southpaw.paw.track_kinds import WIDTHS
 
 from .names import ENUMS, LIMITS
 
@@ -79,7 +80,7 @@ def rules() -> str:
         "format_bytes": [np.dtype(code).itemsize for code, _ in formats],
         "components": [schema.COMPONENTS[semantic] for semantic in enums.Semantic],
         "block_bytes": [schema.BLOCK_BYTES[kind] for kind in enums.Compression],
-        "widths": [schema.WIDTHS[each] for each in enums.Motion],
+        "widths": [WIDTHS[motion] for motion in enums.Motion],
     }
     owner_tables = [_id(OWNER_TABLES[kind]) for kind in enums.ValueOwner]
     lines = [
