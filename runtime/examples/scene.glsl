@@ -78,13 +78,14 @@ vec3 srgb(vec3 light) {
 }
 
 vec3 lit(vec3 color, vec3 normal) {
-    vec3 halfway = normalize(normalize(c.eye.xyz - s.position) + c.to_sun.xyz);
-    float rough = pow(max(c.surface.y, 0.1), 4), peak = dot(normal, halfway);
-    float spread = peak * peak * (rough - 1) + 1, grazing = max(dot(halfway, c.to_sun.xyz), 0.3);
-    vec3 gloss = mix(vec3(c.picture.w), color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
-    vec3 sun = c.sun.rgb * max(dot(normal, c.to_sun.xyz), 0) / 3.14159265;
+    float metallic = c.surface.x, roughness = max(c.surface.y, 0.1);
+    vec3 to_eye = normalize(c.eye.xyz - s.position), to_sun = c.to_sun.xyz;
+    vec3 head_on = mix(vec3(c.picture.w), color, metallic);
+    vec3 gloss = paw_fresnel(head_on, dot(normalize(to_eye + to_sun), to_sun));
+    gloss *= paw_highlight(normal, vec3(0), to_eye, to_sun, roughness, 0);
+    vec3 sun = c.sun.rgb * max(dot(normal, to_sun), 0);
     vec3 sky = c.ambient.rgb * (0.75 + 0.25 * normal.y);
-    return (color * (1 - c.surface.x) + gloss) * sun + color * sky;
+    return (color * (1 - metallic) / 3.14159265 + gloss) * sun + color * sky;
 }
 
 void main() {

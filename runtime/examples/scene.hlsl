@@ -71,13 +71,14 @@ float3 srgb(float3 light) {
 }
 
 float3 lit(float3 color, float3 normal, float3 position) {
-    float3 halfway = normalize(normalize(c.eye.xyz - position) + c.to_sun.xyz);
-    float rough = pow(max(c.surface.y, 0.1), 4), peak = dot(normal, halfway);
-    float spread = peak * peak * (rough - 1) + 1, grazing = max(dot(halfway, c.to_sun.xyz), 0.3);
-    float3 gloss = lerp(c.picture.w, color, c.surface.x) * rough / pow(2 * spread * grazing, 2);
-    float3 sun = c.sun.rgb * max(dot(normal, c.to_sun.xyz), 0) / 3.14159265;
+    float metallic = c.surface.x, roughness = max(c.surface.y, 0.1);
+    float3 to_eye = normalize(c.eye.xyz - position), to_sun = c.to_sun.xyz;
+    float3 head_on = lerp(c.picture.w, color, metallic);
+    float3 gloss = paw_fresnel(head_on, dot(normalize(to_eye + to_sun), to_sun));
+    gloss *= paw_highlight(normal, float3(0, 0, 0), to_eye, to_sun, roughness, 0);
+    float3 sun = c.sun.rgb * max(dot(normal, to_sun), 0);
     float3 sky = c.ambient.rgb * (0.75 + 0.25 * normal.y);
-    return (color * (1 - c.surface.x) + gloss) * sun + color * sky;
+    return (color * (1 - metallic) / 3.14159265 + gloss) * sun + color * sky;
 }
 
 float4 pixel(Surface s, FACING) : SV_Target {

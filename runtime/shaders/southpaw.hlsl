@@ -77,4 +77,58 @@ float paw_linear_depth(float depth, float4x4 projection, float2 depth_range) {
     return (w.z - clip_z * w.w) / (clip_z * z.w - z.z);
 }
 
+// The reflectance head-on (F0) of a surface with this index of refraction.
+float paw_reflectance(float ior) {
+    float ratio = (ior - 1.0) / (ior + 1.0);
+    return ratio * ratio;
+}
+
+// The reflectance at an angle with this cosine, by Schlick's approximation.
+float3 paw_fresnel(float3 head_on, float cosine) {
+    return head_on + (1.0 - head_on) * pow(clamp(1.0 - cosine, 0.0, 1.0), 5.0);
+}
+
+// The GGX lobe, to be multiplied by paw_fresnel and the light's cosine. Anisotropy stretches it
+// along `tangent`, which may be zero if there is none. All vectors have unit length.
+float paw_highlight(float3 normal, float3 tangent, float3 to_eye, float3 to_light, float roughness,
+                    float anisotropy) {
+    float3 halfway = normalize(to_eye + to_light);
+    float alpha2 = pow(max(roughness, 0.03), 4.0);
+    float aspect2 = 1.0 - 0.9 * anisotropy;
+    float along = dot(halfway, tangent);
+    float up = dot(halfway, normal);
+    float across2 = max(1.0 - along * along - up * up, 0.0);
+    float spread = along * along * aspect2 + across2 / aspect2 + up * up * alpha2;
+    float eye = max(dot(normal, to_eye), 0.05);
+    float light = max(dot(normal, to_light), 0.05);
+    float masking = light * sqrt(lerp(eye * eye, 1.0, alpha2)) +
+                    eye * sqrt(lerp(light * light, 1.0, alpha2));
+    return alpha2 / (6.2831853 * spread * spread * masking);
+}
+
+// A sheen lobe (Estevez and Kulla's, with Neubelt's visibility), to be multiplied by the sheen's
+// weight and tint and the light's cosine. It only resembles Blender's.
+float paw_sheen(float3 normal, float3 to_eye, float3 to_light, float roughness) {
+    float up = dot(normal, normalize(to_eye + to_light));
+    float power = 1.0 / max(roughness * roughness, 0.01);
+    float eye = max(dot(normal, to_eye), 0.05);
+    float light = max(dot(normal, to_light), 0.05);
+    float fibres = (2.0 + power) * pow(max(1.0 - up * up, 0.0001), 0.5 * power) / 6.2831853;
+    return fibres / (4.0 * (eye + light - eye * light));
+}
+
+// What takes the place of paw_reflectance under a thin film, at one wavelength for each colour.
+float3 paw_thin_film(float nanometres, float film_ior, float ior, float cosine) {
+    float outer = (1.0 - film_ior) / (1.0 + film_ior);
+    float inner = (film_ior - ior) / (film_ior + ior);
+    float path = 2.0 * nanometres * sqrt(max(film_ior * film_ior - 1.0 + cosine * cosine, 0.0));
+    float3 wave = 2.0 * outer * inner * cos(6.2831853 * path / float3(610.0, 550.0, 460.0));
+    return (outer * outer + inner * inner + wave) / (1.0 + outer * outer * inner * inner + wave);
+}
+
+// The share of light that is left after so many metres inside a volume.
+float3 paw_absorption(float3 absorption, float metres) {
+    return exp(-absorption * metres);
+}
+
 #endif

@@ -80,4 +80,58 @@ inline float paw_linear_depth(float depth, float4x4 projection, float2 depth_ran
     return (z.w - clip * w.w) / (clip * w.z - z.z);
 }
 
+// The reflectance head-on (F0) of a surface with this index of refraction.
+inline float paw_reflectance(float ior) {
+    float ratio = (ior - 1.0f) / (ior + 1.0f);
+    return ratio * ratio;
+}
+
+// The reflectance at an angle with this cosine, by Schlick's approximation.
+inline float3 paw_fresnel(float3 head_on, float cosine) {
+    return head_on + (1.0f - head_on) * pow(clamp(1.0f - cosine, 0.0f, 1.0f), 5.0f);
+}
+
+// The GGX lobe, to be multiplied by paw_fresnel and the light's cosine. Anisotropy stretches it
+// along `tangent`, which may be zero if there is none. All vectors have unit length.
+inline float paw_highlight(float3 normal, float3 tangent, float3 to_eye, float3 to_light,
+                           float roughness, float anisotropy) {
+    float3 halfway = normalize(to_eye + to_light);
+    float alpha2 = pow(max(roughness, 0.03f), 4.0f);
+    float aspect2 = 1.0f - 0.9f * anisotropy;
+    float along = dot(halfway, tangent);
+    float up = dot(halfway, normal);
+    float across2 = max(1.0f - along * along - up * up, 0.0f);
+    float spread = along * along * aspect2 + across2 / aspect2 + up * up * alpha2;
+    float eye = max(dot(normal, to_eye), 0.05f);
+    float light = max(dot(normal, to_light), 0.05f);
+    float masking = light * sqrt(mix(eye * eye, 1.0f, alpha2)) +
+                    eye * sqrt(mix(light * light, 1.0f, alpha2));
+    return alpha2 / (6.2831853f * spread * spread * masking);
+}
+
+// A sheen lobe (Estevez and Kulla's, with Neubelt's visibility), to be multiplied by the sheen's
+// weight and tint and the light's cosine. It only resembles Blender's.
+inline float paw_sheen(float3 normal, float3 to_eye, float3 to_light, float roughness) {
+    float up = dot(normal, normalize(to_eye + to_light));
+    float power = 1.0f / max(roughness * roughness, 0.01f);
+    float eye = max(dot(normal, to_eye), 0.05f);
+    float light = max(dot(normal, to_light), 0.05f);
+    float fibres = (2.0f + power) * pow(max(1.0f - up * up, 0.0001f), 0.5f * power) / 6.2831853f;
+    return fibres / (4.0f * (eye + light - eye * light));
+}
+
+// What takes the place of paw_reflectance under a thin film, at one wavelength for each colour.
+inline float3 paw_thin_film(float nanometres, float film_ior, float ior, float cosine) {
+    float outer = (1.0f - film_ior) / (1.0f + film_ior);
+    float inner = (film_ior - ior) / (film_ior + ior);
+    float path = 2.0f * nanometres * sqrt(max(film_ior * film_ior - 1.0f + cosine * cosine, 0.0f));
+    float3 wave = 2.0f * outer * inner * cos(6.2831853f * path / float3(610.0f, 550.0f, 460.0f));
+    return (outer * outer + inner * inner + wave) / (1.0f + outer * outer * inner * inner + wave);
+}
+
+// The share of light that is left after so many metres inside a volume.
+inline float3 paw_absorption(float3 absorption, float metres) {
+    return exp(-absorption * metres);
+}
+
 #endif

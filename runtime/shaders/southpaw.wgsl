@@ -76,3 +76,57 @@ fn paw_linear_depth(depth: f32, projection: mat4x4f, depth_range: vec2f) -> f32 
     let w = projection[3];
     return (z.w - clip * w.w) / (clip * w.z - z.z);
 }
+
+// The reflectance head-on (F0) of a surface with this index of refraction.
+fn paw_reflectance(ior: f32) -> f32 {
+    let ratio = (ior - 1.0) / (ior + 1.0);
+    return ratio * ratio;
+}
+
+// The reflectance at an angle with this cosine, by Schlick's approximation.
+fn paw_fresnel(head_on: vec3f, cosine: f32) -> vec3f {
+    return head_on + (1.0 - head_on) * pow(clamp(1.0 - cosine, 0.0, 1.0), 5.0);
+}
+
+// The GGX lobe, to be multiplied by paw_fresnel and the light's cosine. Anisotropy stretches it
+// along `tangent`, which may be zero if there is none. All vectors have unit length.
+fn paw_highlight(normal: vec3f, tangent: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32,
+                 anisotropy: f32) -> f32 {
+    let halfway = normalize(to_eye + to_light);
+    let alpha2 = pow(max(roughness, 0.03), 4.0);
+    let aspect2 = 1.0 - 0.9 * anisotropy;
+    let along = dot(halfway, tangent);
+    let up = dot(halfway, normal);
+    let across2 = max(1.0 - along * along - up * up, 0.0);
+    let spread = along * along * aspect2 + across2 / aspect2 + up * up * alpha2;
+    let eye = max(dot(normal, to_eye), 0.05);
+    let light = max(dot(normal, to_light), 0.05);
+    let masking = light * sqrt(mix(eye * eye, 1.0, alpha2)) +
+                  eye * sqrt(mix(light * light, 1.0, alpha2));
+    return alpha2 / (6.2831853 * spread * spread * masking);
+}
+
+// A sheen lobe (Estevez and Kulla's, with Neubelt's visibility), to be multiplied by the sheen's
+// weight and tint and the light's cosine. It only resembles Blender's.
+fn paw_sheen(normal: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32) -> f32 {
+    let up = dot(normal, normalize(to_eye + to_light));
+    let power = 1.0 / max(roughness * roughness, 0.01);
+    let eye = max(dot(normal, to_eye), 0.05);
+    let light = max(dot(normal, to_light), 0.05);
+    let fibres = (2.0 + power) * pow(max(1.0 - up * up, 0.0001), 0.5 * power) / 6.2831853;
+    return fibres / (4.0 * (eye + light - eye * light));
+}
+
+// What takes the place of paw_reflectance under a thin film, at one wavelength for each colour.
+fn paw_thin_film(nanometres: f32, film_ior: f32, ior: f32, cosine: f32) -> vec3f {
+    let outer = (1.0 - film_ior) / (1.0 + film_ior);
+    let inner = (film_ior - ior) / (film_ior + ior);
+    let path = 2.0 * nanometres * sqrt(max(film_ior * film_ior - 1.0 + cosine * cosine, 0.0));
+    let wave = 2.0 * outer * inner * cos(6.2831853 * path / vec3f(610.0, 550.0, 460.0));
+    return (outer * outer + inner * inner + wave) / (1.0 + outer * outer * inner * inner + wave);
+}
+
+// The share of light that is left after so many metres inside a volume.
+fn paw_absorption(absorption: vec3f, metres: f32) -> vec3f {
+    return exp(-absorption * metres);
+}

@@ -198,3 +198,116 @@ def test_the_environment_is_the_background(scene, picture, tmp_path, target, tex
     centres = np.s_[4::8, 4::8]
     assert np.ptp(expected[centres], axis=(0, 1)).min() > 0.4
     np.testing.assert_allclose(drawn[centres], expected[centres], atol=0.02)
+
+
+LAYERS = [
+    {"Coat Weight": 1, "Coat Roughness": 0.5},
+    {
+        "Coat Weight": 1,
+        "Coat Roughness": 1,
+        "Coat Tint": (1, 0.5, 0.2, 1),
+        "Base Color": (0.5,) * 4,
+    },
+    {"Specular Tint": (1, 0.4, 0.1, 1), "Specular IOR Level": 0.5},
+    {"Thin Film Thickness": 104, "Specular IOR Level": 0.5},
+    {"Metallic": 1, "Base Color": (0.1, 0.05, 0.02, 1)},
+]
+
+
+@pytest.mark.parametrize("target", ["opengl", "webgpu"])
+def test_coat_tint_and_thin_film_are_as_bright_as_in_cycles(scene, picture, tmp_path, target):
+    size, sun = look_down(scene, len(LAYERS)), bpy.data.lights["Dark"]
+    sun.energy, sun.angle = 4, 0
+    for x, values in enumerate(LAYERS):
+        inputs = Swatch(x).inputs
+        for name, value in {"Emission Strength": 0, "Specular IOR Level": 0, **values}.items():
+            inputs[name].default_value = value
+    drawn = picture(target=target, size=size)
+    expected = cycles.srgb(cycles.render(scene, tmp_path / "cycles.exr")[..., :3])
+    centres = np.s_[CELL // 2, CELL // 2 :: CELL]
+    np.testing.assert_allclose(drawn[centres], expected[centres], atol=0.04)
+
+
+@pytest.mark.parametrize("target", ["opengl", "webgpu"])
+def test_an_anisotropic_highlight_is_stretched_as_in_cycles(scene, picture, tmp_path, target):
+    turns = [0, 0.125, 0.25, 0.375]
+    size, sun = look_down(scene, len(turns)), bpy.data.objects["Dark"]
+    sun.data.energy, sun.data.angle, sun.rotation_euler = 1, 0, (0.3, 0.5, 0)
+    for x, turn in enumerate(turns):
+        swatch = Swatch(x)
+        swatch.feed("Tangent", swatch.node("Tangent", direction_type="UV_MAP"))
+        values = {
+            "Metallic": 1,
+            "Anisotropic": 0.8,
+            "Anisotropic Rotation": turn,
+            "Roughness": 0.45,
+        }
+        for name, value in {"Emission Strength": 0, "Base Color": (1,) * 4, **values}.items():
+            swatch.inputs[name].default_value = value
+    drawn = picture(target=target, size=size)
+    expected = cycles.srgb(cycles.render(scene, tmp_path / "cycles.exr")[..., :3])
+    centres = np.s_[CELL // 2, CELL // 2 :: CELL]
+    assert np.ptp(expected[centres]) > 0.3
+    np.testing.assert_allclose(drawn[centres], expected[centres], atol=0.04)
+
+
+@pytest.mark.parametrize("target", ["opengl", "webgpu"])
+def test_glass_shows_unlit_vertex_colours_behind_it(scene, picture, target):
+    size, glow = look_down(scene, 1), Swatch(0)
+    paint = glow.mesh.color_attributes.new("Paint", "FLOAT_COLOR", "CORNER")
+    paint.data.foreach_set("color", [0.8, 0.4, 0.1, 1] * 4)
+    emission = glow.node("Emission", glow.node("VertexColor", layer_name="Paint"))
+    glow.tree.links.new(emission.outputs[0], glow.tree.nodes["Material Output"].inputs[0])
+    values = {"Transmission Weight": 1, "Roughness": 0, "IOR": 3, "Emission Strength": 0}
+    inputs = Swatch(0, 1).inputs
+    for name, value in {"Base Color": (1, 1, 1, 1), **values}.items():
+        inputs[name].default_value = value
+    expected = cycles.srgb(np.array([0.8, 0.4, 0.1]) * (1 - (2 / 4) ** 2))
+    np.testing.assert_allclose(picture(target=target, size=size)[16, 16], expected, atol=0.01)
+
+
+def test_a_clip_scrolls_a_texture_and_dims_it(scene, picture, tmp_path):
+    size, swatch = look_down(scene, 1), Swatch(0)
+    mapping = swatch.node("Mapping", swatch.node("UVMap"))
+    swatch.feed("Emission Color", swatch.node("TexImage", mapping, image=quarters()))
+    location, strength = mapping.inputs["Location"], swatch.inputs["Emission Strength"]
+    for frame, shift, value in (1, 0, 1), (25, 0.5, 0.3):
+        location.default_value[0], strength.default_value = shift, value
+        for socket in location, strength:
+            socket.keyframe_insert("default_value", frame=frame)
+    scene.frame_end = 25
+    scene.frame_set(1)
+    drawn = picture({"clips": "scene"}, size=size, clip=scene.name, time=1)
+    scene.frame_set(25)
+    expected = cycles.srgb(cycles.render(scene, tmp_path / "cycles.exr")[..., :3])
+    np.testing.assert_allclose(drawn[4::8, 4::8], expected[4::8, 4::8], atol=0.02)
+
+
+def test_prefabs_are_drawn_and_lit_as_if_they_were_part_of_the_level(scene, picture):
+    size, lamp = look_down(scene, 3), bpy.data.collections.new("Lamp")
+    inputs = Swatch(0).inputs
+    inputs["Base Color"].default_value, inputs["Emission Strength"].default_value = (1,) * 4, 0
+    members = [bpy.context.object]
+    bpy.ops.object.light_add(location=(0.2, 0, 1))
+    for member in *members, bpy.context.object:
+        scene.collection.objects.unlink(member)
+        lamp.objects.link(member)
+    for x in 0, 2:
+        bpy.ops.object.collection_instance_add(collection="Lamp", location=(x, 0, 0))
+    inline = picture(size=size)
+    assert inline[:, :CELL].mean() > 0.3 and not inline[:, CELL + 1 : 2 * CELL - 1].any()
+    np.testing.assert_allclose(picture({"prefab_dir": "prefabs"}, size=size), inline, atol=0.005)
+
+
+def test_a_light_ends_at_its_range_and_a_shadow_only_node_is_not_drawn(scene, picture):
+    size = look_down(scene, 2)
+    for x in 0, 1:
+        inputs = Swatch(x).inputs
+        inputs["Base Color"].default_value, inputs["Emission Strength"].default_value = (1,) * 4, 0
+    Swatch(1, 1)
+    bpy.context.object.visible_camera = False
+    bpy.ops.object.light_add(location=(0, 0, 0.3))
+    bpy.context.object.data.use_custom_distance = True
+    bpy.context.object.data.cutoff_distance = 0.5
+    row = picture(size=size)[CELL // 2].max(axis=1)
+    assert row[CELL // 2] > 0.5 and not row[CELL:].any()

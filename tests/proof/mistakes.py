@@ -3,8 +3,8 @@
 import numpy as np
 
 import southpaw
-from southpaw.paw import enums as e
 from southpaw.paw import schema
+from southpaw.paw.enums import Semantic, TargetFlag
 
 
 class Altered:
@@ -12,22 +12,20 @@ class Altered:
 
     def __init__(self, path, target):
         self.data, self.scene = bytearray(path.read_bytes()), southpaw.load(path.read_bytes())
-        index = [each.name for each in self.scene.targets].index(target)
+        index = [record.name for record in self.scene.targets].index(target)
         self.target = self.table("targets")[index]
         self.projection = self.table("projections")["value"][index]
 
     def table(self, name):
-        table, count = (
-            schema.TABLES[name],
-            np.frombuffer(self.data, schema.HEADER, 1)["table_count"][0],
-        )
+        table = schema.TABLES[name]
+        count = np.frombuffer(self.data, schema.HEADER, 1)["table_count"][0]
         entries = np.frombuffer(self.data, schema.ENTRY, count, schema.HEADER.itemsize)
         (entry,) = entries[entries["tag"] == table.tag]
         return np.frombuffer(self.data, table.dtype, entry["count"], entry["offset"])
 
 
 def made(mistake, path, target):
-    """A copy of the file that leads an engine into the mistake."""
+    """Writes a copy of the file that leads an engine into the mistake."""
     file, copy = Altered(path, target), path.with_name("altered.paw")
     mistake(file)
     copy.write_bytes(file.data)
@@ -35,7 +33,7 @@ def made(mistake, path, target):
 
 
 def other_transpose(file):
-    file.target["flags"] ^= e.TargetFlag.TRANSPOSE.value
+    file.target["flags"] ^= TargetFlag.TRANSPOSE.value
     file.target["packing"] ^= 1
 
 
@@ -50,14 +48,14 @@ def other_winding(file):
 
 
 def other_y_direction(file):
-    """With the front face that goes with it, so that only the direction is wrong."""
+    """The front face changes with it, so that only the direction is wrong."""
     file.projection[:, 1] *= -1
     other_winding(file)
 
 
 def other_tangent_sign(file):
     for stream in file.table("streams"):
-        if stream["semantic"] == e.Semantic.TANGENT:
+        if stream["semantic"] == Semantic.TANGENT:
             offset, size = stream["data"]
             np.frombuffer(file.data, np.float32, size // 4, offset)[3::4] *= -1
 

@@ -63,5 +63,10 @@ def test_the_metal_functions_agree_with_arithmetic(tmp_path):
             np.array([2, -1, -1]) / 6**0.5,
             np.array([0, -0.3, 0.9]) / 0.9**0.5,
             (3, 3, 3),
+            np.array([0.04, 0.5, 1]) * 31 / 32 + 1 / 32,
+            [1 / (4 * np.pi * 0.5**4)] * 3,
+            [3 * 0.8 / (2 * np.pi) / (4 * 0.84)] * 3,
+            ((0.44 / 2.44) ** 2, 0, 0),  # A quarter wave of the mean index cancels the reflection.
+            np.exp([0, -0.5, -1]),
         ]
         np.testing.assert_allclose(np.loadtxt(printed.splitlines()), expected, atol=1e-4)

@@ -9,8 +9,8 @@ import pytest
 import southpaw
 from proof import scenes
 from proof.apis import RUNTIME, need_preview
-from southpaw.paw import enums as e
 from southpaw.paw import model
+from southpaw.paw.enums import Format, Semantic
 from support.format import document, encoded, quad, stream
 from support.project import ROOT, examples, need_module, need_program
 
@@ -55,8 +55,8 @@ def test_an_example_frames_a_scene_without_a_camera(machine, scene, tmp_path):
 
 
 def test_an_example_leaves_joints_alone_where_there_is_no_skin(machine, tmp_path):
-    joints = stream(e.Semantic.JOINTS, e.Format.UINT8X4, [[3, 0, 0, 0]] * 4)
-    weights = stream(e.Semantic.WEIGHTS, e.Format.FLOAT32X4, [[1, 0, 0, 0]] * 4)
+    joints = stream(Semantic.JOINTS, Format.UINT8X4, [[3, 0, 0, 0]] * 4)
+    weights = stream(Semantic.WEIGHTS, Format.FLOAT32X4, [[1, 0, 0, 0]] * 4)
     node, pictures = model.Node("A", mesh=0, materials=(0,)), []
     for streams in [], [joints, weights]:
         (tmp_path / "a.paw").write_bytes(encoded(document([node], meshes=[quad(streams=streams)])))

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ..errors import Error, UsageError
 from ..space.targets import find_target
-
-MAX_SIZE = 8192
-"""Pixels a side."""
+from .frame import MAX_SIZE
 
 _PACKAGES = ("OpenEXR", "OpenGL", "PIL", "wgpu")
 
@@ -23,7 +21,7 @@ def render(
     clip: str | None = None,
     time: float = 0.0,
 ) -> str:
-    """Writes a PNG, and returns the target that drew it: by default the first that runs here."""
+    """Writes a PNG, and returns the target that drew it. By default, the first that runs draws."""
     path, output = Path(path), Path(output)
     target = None if target is None else find_target(target).name
     if output.suffix.lower() != ".png" or output.resolve() == path.resolve():

@@ -1,4 +1,4 @@
-"""An OpenGL context with no window in sight."""
+"""Makes an OpenGL context without showing a window."""
 
 import ctypes
 import sys

@@ -11,10 +11,11 @@ from OpenGL.raw.GL.VERSION.GL_1_0 import glReadPixels, glTexImage2D
 from OpenGL.raw.GL.VERSION.GL_1_3 import glCompressedTexImage2D
 
 from ..arrays import Array
-from ..paw import enums as e
+from ..paw.enums import Format, Wrap
 from ..paw.schema import FORMATS
 from .contexts import context
-from .frame import MAP_SLOTS, Attribute, Draw, Frame, Texels, Unavailable, shader_source
+from .frame import Attribute, Draw, Frame, Map, Texels, Unavailable
+from .shaders import MAP_SLOTS, glsl
 
 _TYPES = {
     "<f4": GL.GL_FLOAT,
@@ -35,11 +36,14 @@ _BLOCKS = {
     "bc7-rgba-unorm": GL.GL_COMPRESSED_RGBA_BPTC_UNORM,
     "bc7-rgba-unorm-srgb": GL.GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM,
 }
-_WRAPS = {e.Wrap.REPEAT: GL.GL_REPEAT, e.Wrap.MIRROR: GL.GL_MIRRORED_REPEAT}
+_WRAPS = {Wrap.REPEAT: GL.GL_REPEAT, Wrap.MIRROR: GL.GL_MIRRORED_REPEAT}
+
+_ENVIRONMENT_UNIT, _PALETTE_UNIT = MAP_SLOTS, MAP_SLOTS + 1
+_FRAME_BINDING, _SURFACE_BINDING = 0, 1
 
 
 def draw(frame: Frame) -> Array:
-    """The frame's pixels, bottom row first."""
+    """Returns the frame's pixels, bottom row first."""
     embedded = frame.target == "gles"
     try:
         with context(embedded):
@@ -47,11 +51,11 @@ def draw(frame: Frame) -> Array:
                 GL.glClipControl(GL.GL_LOWER_LEFT, GL.GL_ZERO_TO_ONE)
             if not embedded:
                 GL.glEnable(GL.GL_FRAMEBUFFER_SRGB)
-            _use_program("#version 300 es\n" if embedded else "#version 330\n")
+            program = _use_program("300 es" if embedded else "330", frame.map_count)
             _begin(frame)
-            renderer = _Renderer()
-            for each in frame.draws:
-                renderer.submit(each)
+            renderer = _Renderer(program, frame)
+            for call in frame.draws:
+                renderer.submit(call)
             pixels = np.empty((frame.height, frame.width, 4), np.uint8)
             glReadPixels(0, 0, *pixels.shape[1::-1], GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
             return pixels
@@ -60,11 +64,13 @@ def draw(frame: Frame) -> Array:
         raise Unavailable(f"{call} failed" if call else str(error)) from error
 
 
-def _use_program(version: str) -> None:
+def _use_program(version: str, map_count: int) -> int:
+    switches = {"MAP_COUNT": map_count, "SKINNED": 1, "LAYERED": 1, "ENVIRONMENT": 1}
+    source = "".join(f"#define {name} {value}\n" for name, value in switches.items()) + glsl()
     program = GL.glCreateProgram()
     for stage, define in (GL.GL_VERTEX_SHADER, "#define VERTEX\n"), (GL.GL_FRAGMENT_SHADER, ""):
         shader = GL.glCreateShader(stage)
-        GL.glShaderSource(shader, version + define + shader_source("glsl"))
+        GL.glShaderSource(shader, f"#version {version}\n{define}{source}")
         GL.glCompileShader(shader)
         if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
             raise Unavailable(GL.glGetShaderInfoLog(shader).decode(errors="replace"))
@@ -72,7 +78,11 @@ def _use_program(version: str) -> None:
     GL.glLinkProgram(program)
     GL.glUseProgram(program)
     GL.glUniform1iv(GL.glGetUniformLocation(program, "maps"), MAP_SLOTS, list(range(MAP_SLOTS)))
-    GL.glUniform1i(GL.glGetUniformLocation(program, "palette"), MAP_SLOTS)
+    for name, unit in ("environment", _ENVIRONMENT_UNIT), ("palette", _PALETTE_UNIT):
+        GL.glUniform1i(GL.glGetUniformLocation(program, name), unit)
+    for name, binding in ("Frame", _FRAME_BINDING), ("Surface", _SURFACE_BINDING):
+        GL.glUniformBlockBinding(program, GL.glGetUniformBlockIndex(program, name), binding)
+    return program
 
 
 def _begin(frame: Frame) -> None:
@@ -90,40 +100,47 @@ def _begin(frame: Frame) -> None:
     GL.glClearBufferfv(GL.GL_DEPTH, 0, [float(not frame.reversed_z)])
     GL.glEnable(GL.GL_DEPTH_TEST)
     GL.glDepthFunc(GL.GL_GREATER if frame.reversed_z else GL.GL_LESS)
-    remainder = GL.GL_ONE_MINUS_SRC_ALPHA
-    GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, remainder, GL.GL_ONE, remainder)
+    GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
     GL.glBindVertexArray(GL.glGenVertexArrays(1))
-    GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
+    GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, _FRAME_BINDING, GL.glGenBuffers(1))
+    GL.glBufferData(GL.GL_UNIFORM_BUFFER, frame.block.tobytes(), GL.GL_STATIC_DRAW)
+    GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, _SURFACE_BINDING, GL.glGenBuffers(1))
     GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, GL.glGenBuffers(1))
-    GL.glActiveTexture(GL.GL_TEXTURE0 + MAP_SLOTS)
-    _upload_texels(frame.palette)
-    GL.glBindSampler(MAP_SLOTS, _make_sampler(e.Wrap.CLAMP, nearest=True))
 
 
 class _Renderer:
     """Submits draws, and uploads what several of them share only once."""
 
-    def __init__(self) -> None:
+    def __init__(self, program: int, frame: Frame) -> None:
+        self._first_matrix = GL.glGetUniformLocation(program, "first_matrix")
+        self._blending = GL.glGetUniformLocation(program, "blending")
         self._buffer = cache(_upload_attribute)
         self._texture = cache(_upload_texels)
         self._sampler = cache(_make_sampler)
+        self._bind(_ENVIRONMENT_UNIT, frame.environment)
+        self._bind(_PALETTE_UNIT, Map(frame.palette, nearest=True))
 
     def submit(self, draw: Draw) -> None:
-        for slot, attribute in enumerate(draw.attributes):
+        for slot, attribute in enumerate(draw.surface.attributes):
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer(attribute))
             _point_at(slot, attribute)
-        for slot, each in enumerate(draw.maps):
-            GL.glActiveTexture(GL.GL_TEXTURE0 + slot)
-            GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture(each.texels))
-            GL.glBindSampler(slot, self._sampler(each.wrap, each.nearest))
+        for unit, texture in enumerate(draw.surface.maps):
+            self._bind(unit, texture)
+        GL.glUniform1i(self._first_matrix, draw.first_matrix)
+        GL.glUniform1i(self._blending, draw.blend)
         for switch, on in (GL.GL_CULL_FACE, draw.cull), (GL.GL_BLEND, draw.blend):
             (GL.glEnable if on else GL.glDisable)(switch)
         GL.glDepthMask(not draw.blend)
         GL.glFrontFace(GL.GL_CW if draw.clockwise else GL.GL_CCW)
-        GL.glBufferData(GL.GL_UNIFORM_BUFFER, draw.constants.tobytes(), GL.GL_STREAM_DRAW)
+        GL.glBufferData(GL.GL_UNIFORM_BUFFER, draw.surface.block.tobytes(), GL.GL_STREAM_DRAW)
         GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, draw.indices, GL.GL_STREAM_DRAW)
         kind = _TYPES[draw.indices.dtype.str]
         GL.glDrawElementsInstanced(GL.GL_TRIANGLES, draw.indices.size, kind, None, draw.instances)
+
+    def _bind(self, unit: int, texture: Map) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture(texture.texels))
+        GL.glBindSampler(unit, self._sampler(texture.wrap, texture.nearest))
 
 
 def _upload_attribute(attribute: Attribute) -> int:
@@ -136,7 +153,7 @@ def _upload_attribute(attribute: Attribute) -> int:
 def _point_at(slot: int, attribute: Attribute) -> None:
     code, count = FORMATS[attribute.format]
     GL.glEnableVertexAttribArray(slot)
-    if attribute.format in (e.Format.UINT8X4, e.Format.UINT16X4):
+    if attribute.format in (Format.UINT8X4, Format.UINT16X4):
         GL.glVertexAttribIPointer(slot, count, _TYPES[code], attribute.stride, None)
     else:
         GL.glVertexAttribPointer(slot, count, _TYPES[code], True, attribute.stride, None)
@@ -156,7 +173,7 @@ def _upload_texels(texels: Texels) -> int:
     return texture
 
 
-def _make_sampler(wrap: e.Wrap, nearest: bool) -> int:
+def _make_sampler(wrap: Wrap, nearest: bool) -> int:
     sampler = GL.glGenSamplers(1)
     for name, value in (
         (GL.GL_TEXTURE_WRAP_S, _WRAPS.get(wrap, GL.GL_CLAMP_TO_EDGE)),

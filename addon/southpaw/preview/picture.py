@@ -12,10 +12,10 @@ from ..output import replacing
 from ..paw.read.pose import Pose
 from ..paw.read.scene import Scene
 from ..paw.read.views import Camera
-from . import MAX_SIZE
-from .frame import Frame, Unavailable
-from .images import write_png
-from .staging import Shot, palette, stage
+from . import images
+from .draw_calls import Shot, build_frame
+from .frame import MAX_SIZE, Frame, Unavailable
+from .shaders import FRAME_BLOCK
 
 BACK_ENDS = {
     "opengl": ".opengl",
@@ -23,10 +23,10 @@ BACK_ENDS = {
     "gles": ".opengl",
     "webgpu": ".webgpu",
 }
-"""In the order in which they are tried."""
+"""The module that draws each target, in the order in which they are tried."""
 
 _LONGER_SIDE = 1280
-"""Pixels, where no size is given."""
+"""The pixels on the longer side of a picture whose size is not given."""
 
 
 def write_picture(
@@ -37,7 +37,7 @@ def write_picture(
     target: str | None,
     size: tuple[int, int] | None,
 ) -> str:
-    """Returns the target that drew it. Edges are smoothed by drawing at twice the size."""
+    """Returns the target that drew the picture. Edges are smoothed by drawing at twice the size."""
     width, height = size or _default_size(camera.aspect if camera else 4 / 3)
     samples = 2 if 2 * max(width, height) <= MAX_SIZE else 1
     reasons = {}
@@ -48,7 +48,7 @@ def write_picture(
             reasons[name] = " ".join(str(error).split()).rstrip(".")
             continue
         with replacing(output) as file:
-            write_png(file, drawn, samples)
+            images.write_png(file, drawn, samples)
         return name
     failed = "; ".join(f"{name} ({reason})" for name, reason in reasons.items())
     working = ", ".join(name for name in BACK_ENDS if name not in reasons and runs(name))
@@ -56,11 +56,11 @@ def write_picture(
 
 
 def pixels(scene: Scene, shot: Shot) -> Array:
-    """(height, width, 4) uint8, top row first."""
+    """Draws a shot, and returns (height, width, 4) bytes with the top row first."""
     if shot.target not in BACK_ENDS:
         raise Unavailable("the preview does not have it")
-    rows, target = _draw(stage(scene, shot)), scene.target(shot.target)
-    # The first row lies at v = 0.
+    rows, target = _draw(build_frame(scene, shot)), scene.target(shot.target)
+    # A render target's first row lies at v = 0, which can be the bottom of the picture.
     return rows if (target.texture_v_sign > 0) == target.flip_y else rows[::-1]
 
 
@@ -73,8 +73,9 @@ def _draw(frame: Frame) -> Array:
 
 def runs(target: str) -> bool:
     """Whether this machine can draw with one of `BACK_ENDS`."""
+    block, palette = np.zeros((), FRAME_BLOCK), images.palette(np.zeros((0, 4, 4)))
     try:
-        _draw(Frame(target, 1, 1, np.zeros(3), palette(np.zeros((0, 4, 4))), []))
+        _draw(Frame(target, 1, 1, np.zeros(3), block, palette, images.WHITE, []))
     except Unavailable:
         return False
     return True

@@ -23,4 +23,10 @@ int main() {
     print(paw_normal_map(paw_rebuild_blue(float2(0.5, 0.8)), 0.5, float3(0, 0, 1),
                          float4(1, 0, 0, -1)));
     print(float3(paw_linear_depth(clip.z / clip.w, projection, float2(0, 1))));
+    const float3 up(0, 0, 1), along(1, 0, 0), slanted(0.8, 0, 0.6);
+    print(paw_fresnel(float3(paw_reflectance(1.5), 0.5, 1), 0.5));
+    print(float3(paw_highlight(up, along, up, up, 0.5, 0.5)));
+    print(float3(paw_sheen(up, slanted, slanted, 1)));
+    print(float3(paw_thin_film(0, 1.2, 1.44, 1).g, paw_thin_film(550 / 4.8, 1.2, 1.44, 1).g, 0));
+    print(paw_absorption(float3(0, 1, 2), 0.5));
 }
