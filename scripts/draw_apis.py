@@ -23,10 +23,11 @@ TITLES = {
     "vulkan in C": "Vulkan",
     "vulkan_flipped_viewport in C": "Vulkan, flipped viewport",
     "webgpu in Python": "WebGPU",
+    "gles in Chromium": "WebGL 2, in Chromium",
 }
 
-# The sheet is made at twice its final size, which smooths every edge.
-WIDTH, HEIGHT, CAPTION, GAP, COLUMNS = 1080, 720, 116, 24, 3
+# The sheet is made at three times its final size, which smooths every edge.
+WIDTH, HEIGHT, CAPTION, GAP, COLUMNS = 1080, 720, 190, 24, 5
 
 
 def main() -> None:
@@ -43,17 +44,17 @@ def main() -> None:
             rules = "depth {:g} to {:g}".format(*target.depth_range)
             rules += ", Y negated" * target.flip_y + ", transposed" * target.transpose
             place = (index % COLUMNS * across, index // COLUMNS * down)
-            sheet.paste(_card(Image.fromarray(lit), title, rules), place)
-    sheet.reduce(2).save(ROOT / "docs" / "images" / "apis.png", optimize=True)
+            sheet.paste(_card(Image.fromarray(lit.copy()), title, rules), place)
+    sheet.reduce(3).save(ROOT / "docs" / "images" / "apis.png", optimize=True)
 
 
 def _card(picture: Image.Image, title: str, rules: str) -> Image.Image:
     shades = np.linspace((44, 52, 74), (17, 20, 30), HEIGHT + CAPTION).astype(np.uint8)
     card = Image.fromarray(shades[:, None].repeat(WIDTH, axis=1))
     card.paste(picture, (0, 8), picture)
-    pen, baseline = ImageDraw.Draw(card), HEIGHT + CAPTION - 40
-    pen.text((40, baseline), title, "#ffffff", ImageFont.load_default(50), "ls")
-    pen.text((WIDTH - 40, baseline), rules, "#9aa5c0", ImageFont.load_default(34), "rs")
+    pen, baseline = ImageDraw.Draw(card), HEIGHT + CAPTION - 104
+    pen.text((40, baseline), title, "#ffffff", ImageFont.load_default(58), "ls")
+    pen.text((40, baseline + 62), rules, "#9aa5c0", ImageFont.load_default(46), "ls")
     corners = Image.new("L", card.size)
     ImageDraw.Draw(corners).rounded_rectangle((0, 0, *card.size), 32, 255)
     card.putalpha(corners)

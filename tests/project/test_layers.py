@@ -44,7 +44,7 @@ MAY_IMPORT = {
     # It has its own conversions, so that one mistake cannot be made on both sides.
     "verify": {"paw", "paw.read", "gather.borrow", "gather.job", "gather.versions", *BLENDER},
     "preview": {"space", "paw", "paw.read"},
-    "viewer": {"paw", "paw.read"},
+    "viewer": {"paw", "paw.read", "preview"},
     "ui": {"exporter", "viewer", *BLENDER},
     "batch": {"exporter", "paw", "paw.read", "ui", "verify", *BLENDER},
     "cli": {"batch", "paw", "paw.read", "preview", "space", "viewer"},

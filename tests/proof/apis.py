@@ -1,4 +1,4 @@
-"""Draws a file on each real graphics API: with the preview, or a C program on southpaw.h."""
+"""Draws a file on each real graphics API: with the preview, the viewer or a C program."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ import numpy as np
 
 import southpaw
 from support.project import ROOT, need, need_module, need_program
+from viewer.browser import MESA, Browser
 
 RUNTIME = ROOT / "runtime"
 PROGRAMS = ROOT / "tests" / "proof" / "programs"
@@ -26,6 +27,7 @@ APIS = [
     "opengl_clip_control in Python",
     "gles in Python",
     "webgpu in Python",
+    "gles in Chromium",
 ]
 
 _LIBRARIES = {
@@ -43,7 +45,7 @@ def target_of(api):
 
 
 class Machine(ExitStack):
-    """Builds each program, and starts a display and Wine, when they are first needed."""
+    """Builds each program, and starts a display, Wine and a browser, when they are first needed."""
 
     def __init__(self, folder):
         super().__init__()
@@ -55,6 +57,8 @@ class Machine(ExitStack):
         target = target_of(api)
         if api.endswith("Python"):
             return _preview(target, path, size, clip, time, reversed_z)
+        if api.endswith("Chromium"):
+            return self.browser.views(path, size, clip, time, reversed_z)
         output = self.folder / "views.png"
         arguments = ["--target", target, "--size", "{}x{}".format(*size), "--views"]
         arguments += ["--reversed-z"] * reversed_z + ["--clip", clip, "--time", time] * bool(clip)
@@ -79,6 +83,15 @@ class Machine(ExitStack):
             output = log.read()
         assert (status == 0) == check, f"{command}: status {status}\n{output}"
         return output
+
+    @cached_property
+    def browser(self):
+        return self.enter_context(Browser(MESA))
+
+    def close_browser(self):
+        """Playwright runs an event loop, which other tests must not find running."""
+        if browser := vars(self).pop("browser", None):
+            browser.close()
 
     @cached_property
     def environment(self):
@@ -113,12 +126,11 @@ class Machine(ExitStack):
         windows = name.startswith(("d3d", "hlsl"))
         compiler = need_program("x86_64-w64-mingw32-gcc" if windows else "gcc")
         program = self.folder / (f"{name}.exe" if windows else name)
-        source = next(
-            p for p in (RUNTIME / "examples" / f"{name}.c", PROGRAMS / f"{name}.c") if p.exists()
-        )
+        sources = [folder / f"{name}.c" for folder in (RUNTIME / "examples", PROGRAMS)]
+        source = next(path for path in sources if path.exists())
         if name == "vulkan":
             self._compile_spirv()
-        folders = [f"-I{each}" for each in (RUNTIME, RUNTIME / "examples", self.folder)]
+        folders = [f"-I{folder}" for folder in (RUNTIME, RUNTIME / "examples", self.folder)]
         flags = [
             "-std=c99",
             "-Wall",
@@ -129,7 +141,12 @@ class Machine(ExitStack):
             *folders,
         ]
         self.run(
-            compiler, source, "-o", program, *flags, *(f"-l{each}" for each in _LIBRARIES[name])
+            compiler,
+            source,
+            "-o",
+            program,
+            *flags,
+            *(f"-l{library}" for library in _LIBRARIES[name]),
         )
         return [self.wine, program] if windows else [program]
 
@@ -156,12 +173,13 @@ def need_preview():
 
 def _preview(target, path, size, clip, time, reversed_z):
     need_preview()
-    from southpaw.preview.frame import Show
+    from southpaw.preview.draw_calls import Shot
     from southpaw.preview.picture import pixels
-    from southpaw.preview.staging import Shot
+    from southpaw.preview.shaders import Show
 
     scene = southpaw.load(path)
     pose = scene.pose(clip, time)
     return [
-        pixels(scene, Shot(target, size, pose, scene.camera(), show, reversed_z)) for show in Show
+        pixels(scene, Shot(target, size, pose, scene.camera(), show, reversed_z))
+        for show in list(Show)[:4]
     ]

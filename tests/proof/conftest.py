@@ -7,3 +7,9 @@ from proof.apis import Machine
 def machine(tmp_path_factory):
     with Machine(tmp_path_factory.mktemp("machine")) as started:
         yield started
+
+
+@pytest.fixture(scope="module", autouse=True)
+def browser_closed_after_each_module(machine):
+    yield
+    machine.close_browser()

@@ -22,10 +22,8 @@ class Subject:
     """A scene, its exports and its render."""
 
     def __init__(self, machine, folder, character):
-        self.machine, self.pose = (
-            machine,
-            {"clip": scenes.CLIP, "time": scenes.TIME} if character else {},
-        )
+        self.machine = machine
+        self.pose = {"clip": scenes.CLIP, "time": scenes.TIME} if character else {}
         scene = scenes.build(SIZE, character)
         self.plain = southpaw.export(folder / "plain.paw", strict=True).path
         if character:
@@ -121,5 +119,5 @@ def test_the_character_uses_all_that_is_claimed(posed):
     assert 0.2 < scene.pose(**posed.pose).morph_weights(leaf)[0] < 1
     assert {image.compression.name for image in scene.images} == {"BC5", "BC7"}
     assert {"UNORM16X4", "UNORM16X2", "UNORM8X4"} <= {
-        each.format.name for each in leaf.mesh.streams
+        stream.format.name for stream in leaf.mesh.streams
     }

@@ -43,6 +43,7 @@ def build_squares():
         bpy.context.object.data.uv_layers[0].uv.foreach_set("vector", uvs.ravel())
     bpy.ops.object.camera_add(location=((LEVELS - 1) / 2, 0, 5))
     camera = bpy.context.scene.camera = bpy.context.object
+    bpy.context.scene.render.resolution_x = LEVELS * bpy.context.scene.render.resolution_y
     camera.data.type, camera.data.ortho_scale = "ORTHO", LEVELS
 
 

@@ -145,6 +145,11 @@ def _render(parser: _Parser) -> None:
     add("--time", type=float, metavar="SECONDS", help="The time in the clip (default: 0)")
 
 
+def _view(parser: _Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help="A .paw file")
+    parser.add_argument("--html", metavar="PAGE", help="Write one self-contained page instead")
+
+
 def _runtime(parser: _Parser) -> None:
     parser.add_argument("folder", metavar="FOLDER", help="Where to put them")
 
@@ -159,5 +164,6 @@ COMMANDS = {
     "export": ("Export .blend files to .paw files.", _export),
     "inspect": ("Show what a .paw file holds, and where its bytes go.", _inspect),
     "render": ("Draw a .paw file to PNG through a real graphics API.", _render),
+    "view": ("Show a .paw file in the browser, and reload it when it changes.", _view),
     "runtime": ("Copy southpaw.h, the shader includes and the examples to a folder.", _runtime),
 }

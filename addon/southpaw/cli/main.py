@@ -94,6 +94,12 @@ def _render(arguments: Namespace, console: Console) -> bool:
     return True
 
 
+def _view(arguments: Namespace, console: Console) -> bool:
+    from .view import view_command
+
+    return view_command(arguments, console)
+
+
 def _runtime(arguments: Namespace, console: Console) -> bool:
     from ..output import replacing
     from ..resources import runtime_folder
@@ -107,4 +113,10 @@ def _runtime(arguments: Namespace, console: Console) -> bool:
     return True
 
 
-_COMMANDS = {"export": _export, "inspect": _inspect, "render": _render, "runtime": _runtime}
+_COMMANDS = {
+    "export": _export,
+    "inspect": _inspect,
+    "render": _render,
+    "view": _view,
+    "runtime": _runtime,
+}

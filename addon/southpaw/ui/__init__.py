@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import collection_exporters, messages, on_save, operators, panels, settings
+from . import collection_exporters, messages, on_save, operators, panels, preview, settings
 
 _CLASSES = (
     settings.SouthpawSettings,
@@ -16,6 +16,7 @@ _CLASSES = (
     messages.SOUTHPAW_UL_messages,
     operators.EXPORT_SCENE_OT_southpaw,
     operators.SOUTHPAW_OT_export_again,
+    operators.SOUTHPAW_OT_preview,
     collection_exporters.IO_FH_southpaw,
     panels.SOUTHPAW_PT_scene,
     panels.SOUTHPAW_PT_options,
@@ -49,6 +50,7 @@ def register(run_command: Callable[[list[str]], int]) -> None:
         entries.append(function)
         _undo.callback(entries.remove, function)
 
+    _undo.callback(preview.close_all)
     command = bpy.utils.register_cli_command("southpaw", run_command)
     _undo.callback(bpy.utils.unregister_cli_command, command)
 

@@ -5,6 +5,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..errors import Error
 from ..report import Report, grouped
+from . import preview
 from .messages import forget
 from .panels import draw_options
 from .properties import chosen_options, with_export_properties
@@ -63,6 +64,23 @@ class SOUTHPAW_OT_export_again(bpy.types.Operator):
         assert context.scene
         forget()
         report = _run_and_report(self, remembered_export(context.scene))
+        return {"FINISHED" if report else "CANCELLED"}
+
+
+class SOUTHPAW_OT_preview(bpy.types.Operator):
+    """Export the scene with its remembered path and options, and show the file in the browser"""
+
+    bl_idname = "southpaw.preview"
+    bl_label = "Preview"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        assert context.scene
+        forget()
+        stored = remembered_export(context.scene)
+        if not (bpy.data.filepath or context.scene.southpaw.filepath):
+            stored = StoredExport(f"{bpy.app.tempdir}untitled{SUFFIX}", stored.options)
+        if report := _run_and_report(self, stored):
+            preview.show(report)
         return {"FINISHED" if report else "CANCELLED"}
 
 

@@ -63,7 +63,9 @@ class SOUTHPAW_PT_scene(_ScenePanel):
         assert self.layout
         settings, messages = context.scene.southpaw, context.window_manager.southpaw
         self.layout.prop(settings, "filepath", text="", placeholder="Beside the .blend")
-        self.layout.operator("southpaw.export_again", icon="EXPORT")
+        buttons = self.layout.row(align=True)
+        buttons.operator("southpaw.export_again", icon="EXPORT")
+        buttons.operator("southpaw.preview", icon="HIDE_OFF")
         self.layout.prop(settings, "export_on_save")
         if messages.entries:
             self.layout.template_list(

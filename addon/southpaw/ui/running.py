@@ -5,6 +5,7 @@ from pathlib import Path
 from ..errors import Error
 from ..report import Report
 from .messages import record
+from .preview import pass_on_warnings
 from .progress import status_bar
 from .stored import StoredExport
 
@@ -22,4 +23,5 @@ def run(stored: StoredExport) -> Report:
         record(path, failure=str(error) if isinstance(error, Error) else repr(error))
         raise
     record(path, report.warnings)
+    pass_on_warnings(report)
     return report

@@ -1,0 +1,298 @@
+// Draws an uploaded model with WebGL 2, taking every convention from the file's `gles` target.
+//
+// A shot says what to draw: the `width` and `height`, the eye's `world`, `view` and `projection`,
+// what to `show`, and optionally `exposure`, `studio` light, `samples`, `reversedZ` and `lines`.
+
+import { multiply, uploadMatrix } from "southpaw";
+import { IDENTITY, centreOf, dot, isMirrored, row, scaled } from "../geometry.js";
+import { remember } from "../remember.js";
+import { brightest, studioLighting } from "./lights.js";
+import { Block, compile } from "./programs.js";
+import { MAP_SLOTS } from "./surfaces.js";
+import { RenderTarget } from "./targets.js";
+import { newSampler, whiteTexture } from "./textures.js";
+
+/** Texture units after those of the maps, and the bindings of the two uniform blocks. */
+const [ENVIRONMENT, PALETTE, SCRATCH] = [MAP_SLOTS, MAP_SLOTS + 1, MAP_SLOTS + 2];
+const [FRAME, SURFACE] = [0, 1];
+const JOINT_LOCATIONS = [10, 11];
+
+/** Linear colours. */
+const BACKDROP = [0.022, 0.024, 0.028];
+const WIRE = [0.42, 0.46, 0.52];
+
+/** The opacity of an overlay's line where a surface hides it. */
+const HIDDEN_LINE = 0.4;
+
+export class Renderer {
+  #programs = new Map();
+  #samplers = new Map();
+  #enabled = [];
+
+  constructor(canvas, shaders) {
+    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+    if (!gl) throw new Error("This browser has no WebGL 2, or it is switched off");
+    this.gl = gl;
+    this.shaders = shaders;
+    this.picture = new RenderTarget(gl);
+    this.entries = new RenderTarget(gl);
+    this.white = whiteTexture(gl);
+    [this.frameBlock, this.skyBlock, this.lineBuffer] = [0, 1, 2].map(() => gl.createBuffer());
+    this.lineArray = gl.createVertexArray();
+    gl.bindBuffer(gl.UNIFORM_BUFFER, this.skyBlock);
+    const sky = new Block(shaders.surface).set({ is_sky: true });
+    gl.bufferData(gl.UNIFORM_BUFFER, sky.bytes, gl.STATIC_DRAW);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.polygonOffset(1, 1);
+    JOINT_LOCATIONS.forEach((location) => gl.vertexAttribI4ui(location, 0, 0, 0, 0));
+    gl.activeTexture(gl.TEXTURE0 + SCRATCH);
+  }
+
+  /** Draws into `picture`. Its alpha says where the model is. */
+  draw(uploaded, shot) {
+    const { gl, picture } = this;
+    const { list } = uploaded.batches;
+    const format = isLinear(shot) ? gl.SRGB8_ALPHA8 : gl.RGBA8;
+    picture.bind(shot.width, shot.height, format, shot.samples);
+    const environment = shot.studio
+      ? null
+      : uploaded.textures.get(uploaded.model.scene.info.environment);
+    const pass = this.#begin(uploaded, shot, environment);
+    if (shot.show === "LIT") this.#drawLit(pass, list);
+    else if (shot.show === "WIREFRAME") this.#drawWireframe(pass, list);
+    else this.#submit(pass, list);
+    if (shot.lines?.count) this.#drawLines(pass, shot.lines);
+    picture.resolve();
+  }
+
+  /** Copies `picture` to the canvas, with an outline around a set of nodes. */
+  present(uploaded, shot, selected) {
+    const { gl } = this;
+    const outlined = selected.size ? uploaded.batches.only(selected) : [];
+    if (outlined.length) this.#drawEntries(uploaded, shot, outlined);
+    const defines = { ENCODED: isLinear(shot), OUTLINED: outlined.length > 0 };
+    const { uniform } = this.#use("screen", defines);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    [gl.DEPTH_TEST, gl.BLEND, gl.CULL_FACE].forEach((feature) => gl.disable(feature));
+    this.#bindTexture(0, this.picture.texture, null);
+    this.#bindTexture(1, outlined.length ? this.entries.texture : this.white, null);
+    gl.uniform1i(uniform("selection"), 1);
+    gl.uniform1i(uniform("outline_width"), Math.round(1.5 * devicePixelRatio));
+    this.#drawCoveringTriangle();
+    // A texture must not stay bound while it is drawn to.
+    [0, 1].forEach((unit) => this.#bindTexture(unit, this.white, null));
+  }
+
+  /** Returns the node that is drawn at a pixel, counted from the top left, or null. */
+  pick(uploaded, shot, x, y) {
+    const { width, height } = shot;
+    const zoom = IDENTITY.slice();
+    zoom.set([width, 0, 0, 0, 0, height]);
+    zoom.set([width - 2 * x - 1, 2 * y + 1 - height], 12);
+    const projection = multiply(shot.projection, zoom);
+    this.#drawEntries(
+      uploaded,
+      { ...shot, projection, width: 1, height: 1 },
+      uploaded.batches.list,
+    );
+    const [low, middle, high] = this.entries.read();
+    return uploaded.batches.ownerOf(low + 256 * middle + 65536 * high - 1);
+  }
+
+  #drawEntries(uploaded, shot, batches) {
+    this.entries.bind(shot.width, shot.height, this.gl.RGBA8);
+    this.#submit(this.#begin(uploaded, { ...shot, show: "ENTRY" }, null), batches);
+  }
+
+  /** Clears the target, and sets what all draws share. */
+  #begin(uploaded, shot, environment) {
+    const { gl } = this;
+    const { scene, pose } = uploaded.model;
+    const target = scene.findTarget("gles");
+    const { show, exposure = 1, reversedZ = false } = shot;
+    const eye = row(shot.world, 3);
+    const worldColor = pose.value(scene.info, "world_color");
+    const own = { ambient: worldColor, lights: brightest(uploaded.lightRows, eye) };
+    const { ambient, lights } = shot.studio ? studioLighting(shot.world) : own;
+    const { environmentMatrix, environment: skyImage } = scene.info;
+    const toSky = IDENTITY.slice();
+    [0, 1, 2].forEach((at) => toSky.set(environmentMatrix.subarray(3 * at, 3 * at + 3), 4 * at));
+    const frame = new Block(this.shaders.frame).set({
+      view: uploadMatrix(shot.view, target),
+      projection: uploadMatrix(shot.projection, target),
+      to_sky: uploadMatrix(toSky, target),
+      eye,
+      exposure,
+      ambient: show === "WIREFRAME" ? WIRE : ambient,
+      sky_levels: environment ? Math.max(Math.ceil(Math.log2(skyImage.width / 4)), 1) : 0,
+      depth_range: target.depthRange,
+      show: this.shaders.shows[show],
+      light_count: lights.length,
+    });
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, FRAME, this.frameBlock);
+    gl.bufferData(gl.UNIFORM_BUFFER, frame.bytes, gl.DYNAMIC_DRAW);
+    gl.bindTexture(gl.TEXTURE_2D, uploaded.palette);
+    const rows = Float32Array.from(lights.flat());
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, rows.length / 4, 1, gl.RGBA, gl.FLOAT, rows);
+    this.#bindTexture(PALETTE, uploaded.palette, null);
+    this.#bindTexture(ENVIRONMENT, environment ?? this.white, this.#sampler("REPEAT", false));
+
+    const lit = scaled(worldColor, environment ? 0 : exposure);
+    const backdrop = isLinear(shot) ? BACKDROP : BACKDROP.map((light) => light ** (1 / 2.1));
+    const background = show === "LIT" && !shot.studio ? lit : backdrop;
+    gl.depthMask(true);
+    gl.clearBufferfv(gl.COLOR, 0, show === "ENTRY" ? [0, 0, 0, 0] : [...background, 0]);
+    gl.clearBufferfv(gl.DEPTH, 0, [reversedZ ? 0 : 1]);
+    gl.enable(gl.DEPTH_TEST);
+    gl.disable(gl.BLEND);
+    gl.depthFunc(reversedZ ? gl.GREATER : gl.LESS);
+    const clockwise = (target.frontFace === "CLOCKWISE") !== isMirrored(shot.view);
+    return { uploaded, shot, target, clockwise, environment, blending: false, edges: false };
+  }
+
+  /** Solid surfaces come first, and then blended ones from far to near. */
+  #drawLit(pass, batches) {
+    const { gl } = this;
+    const { view } = pass.shot;
+    if (pass.environment) {
+      gl.disable(gl.DEPTH_TEST);
+      gl.disable(gl.CULL_FACE);
+      this.#use("scene", { MAP_COUNT: 0, SKINNED: false, LAYERED: false, ENVIRONMENT: true });
+      gl.bindBufferBase(gl.UNIFORM_BUFFER, SURFACE, this.skyBlock);
+      this.#drawCoveringTriangle();
+      gl.enable(gl.DEPTH_TEST);
+    }
+    this.#submit(pass, batches);
+    const forward = [view[2], view[6], view[10]];
+    const depth = (batch) => dot(centreOf(batch.members[0].bounds), forward);
+    const blended = batches.filter((batch) => batch.blends);
+    blended.sort((first, second) => depth(second) - depth(first));
+    gl.enable(gl.BLEND);
+    gl.depthMask(false);
+    this.#submit({ ...pass, blending: true }, blended);
+  }
+
+  /** The surfaces only hide the edges behind them. */
+  #drawWireframe(pass, batches) {
+    const { gl } = this;
+    gl.colorMask(false, false, false, false);
+    gl.enable(gl.POLYGON_OFFSET_FILL);
+    this.#submit(pass, batches);
+    gl.disable(gl.POLYGON_OFFSET_FILL);
+    gl.colorMask(true, true, true, true);
+    this.#submit({ ...pass, edges: true }, batches);
+  }
+
+  #submit(pass, batches) {
+    const { gl } = this;
+    const last = { block: null, skinned: null, clockwise: null, uniform: null };
+    for (const { part, draw, mirrored, first, instances } of batches) {
+      const { meshes, surfaces } = pass.uploaded.parts.get(part);
+      const { pointers, block } = surfaces.binding(draw);
+      const [skinned, clockwise] = [Boolean(draw.skin), pass.clockwise !== mirrored];
+      if (block !== last.block || skinned !== last.skinned) {
+        last.uniform = this.#useSurface(pass, block, skinned);
+      }
+      if (clockwise !== last.clockwise) gl.frontFace(clockwise ? gl.CW : gl.CCW);
+      Object.assign(last, { block, skinned, clockwise });
+      gl.uniform1i(last.uniform("first_matrix"), first);
+      meshes.bindVertices(draw, pointers, this.#enabled);
+      if (pass.edges) meshes.drawEdges(draw, instances);
+      else meshes.drawTriangles(draw, instances);
+    }
+  }
+
+  #useSurface({ uploaded, environment, blending }, { look, buffer }, skinned) {
+    const { gl } = this;
+    const { uniform } = this.#use("scene", {
+      MAP_COUNT: look.maps.length,
+      SKINNED: skinned,
+      LAYERED: look.layered,
+      ENVIRONMENT: Boolean(environment),
+    });
+    gl.uniform1i(uniform("blending"), +blending);
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, SURFACE, buffer);
+    if (look.cull) gl.enable(gl.CULL_FACE);
+    else gl.disable(gl.CULL_FACE);
+    look.maps.forEach(({ texture }, unit) => {
+      const sampler = this.#sampler(texture.wrap, texture.filter === "NEAREST");
+      this.#bindTexture(unit, uploaded.textures.get(texture.image), sampler);
+    });
+    return uniform;
+  }
+
+  /** Lines leave the picture's alpha alone. All but the grid show faintly through surfaces. */
+  #drawLines({ shot, target }, lines) {
+    const { gl } = this;
+    const { uniform } = this.#use("lines", {});
+    const matrix = uploadMatrix(multiply(shot.view, shot.projection), target);
+    gl.uniformMatrix4fv(uniform("view_projection"), false, matrix);
+    gl.bindVertexArray(this.lineArray);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.lineBuffer);
+    if (this.uploadedLines !== lines)
+      gl.bufferData(gl.ARRAY_BUFFER, lines.vertices(), gl.DYNAMIC_DRAW);
+    this.uploadedLines = lines;
+    [0, 1].forEach((location) => gl.enableVertexAttribArray(location));
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, lines.stride, 0);
+    gl.vertexAttribPointer(1, 4, gl.FLOAT, false, lines.stride, 12);
+    gl.enable(gl.BLEND);
+    gl.depthMask(false);
+    gl.colorMask(true, true, true, false);
+    for (const [test, opacity, first] of [
+      [gl.LEQUAL, 1, 0],
+      [gl.GREATER, HIDDEN_LINE, lines.gridCount],
+    ]) {
+      gl.depthFunc(test);
+      gl.uniform1f(uniform("opacity"), opacity);
+      gl.drawArrays(gl.LINES, first, lines.count - first);
+    }
+    gl.colorMask(true, true, true, true);
+    gl.bindVertexArray(null);
+  }
+
+  #drawCoveringTriangle() {
+    const { gl } = this;
+    this.#enabled.splice(0).forEach((_, location) => gl.disableVertexAttribArray(location));
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  }
+
+  #use(name, defines) {
+    const key = name + Object.values(defines).join();
+    const compiled = remember(this.#programs, key, () => this.#compile(name, defines));
+    this.gl.useProgram(compiled.program);
+    return compiled;
+  }
+
+  #compile(name, defines) {
+    const { gl } = this;
+    const { program, uniform } = compile(gl, this.shaders.sources[name], defines);
+    if (name === "scene") {
+      gl.useProgram(program);
+      gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Frame"), FRAME);
+      gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Surface"), SURFACE);
+      gl.uniform1iv(
+        uniform("maps"),
+        Array.from({ length: MAP_SLOTS }, (_, unit) => unit),
+      );
+      gl.uniform1i(uniform("environment"), ENVIRONMENT);
+      gl.uniform1i(uniform("palette"), PALETTE);
+    }
+    return { program, uniform };
+  }
+
+  #sampler(wrap, nearest) {
+    return remember(this.#samplers, wrap + nearest, () => newSampler(this.gl, wrap, nearest));
+  }
+
+  /** The scratch unit stays active, so that an upload never replaces a texture that is in use. */
+  #bindTexture(unit, texture, sampler) {
+    const { gl } = this;
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.bindSampler(unit, sampler);
+    gl.activeTexture(gl.TEXTURE0 + SCRATCH);
+  }
+}
+
+/** Normals and depths are numbers, and the other views are light. */
+const isLinear = ({ show }) => show !== "NORMAL" && show !== "DEPTH";
