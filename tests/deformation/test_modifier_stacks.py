@@ -64,7 +64,7 @@ def second_armature(body):
 def animated_input(body):
     clips.key(body.modifiers.new("Swell", "DISPLACE"), "strength", {1: 0, 11: 0.1})
     body.modifiers.move(1, 0)
-    return "before the armature"
+    return "its mesh changes"
 
 
 @pytest.mark.parametrize("build", [preserve_volume, subdivision, second_armature, animated_input])
@@ -143,7 +143,7 @@ def transfer_normals(body):
 def edit_normals(body):
     centre = scenes.add("Centre", parent=body.parent, parent_type="BONE", parent_bone="b0")
     edit = body.modifiers.new("Edit", "NORMAL_EDIT")
-    edit.target, edit.no_polynors_fix = centre, True
+    edit.target = centre
 
 
 def shrinkwrap(body):
@@ -166,6 +166,15 @@ def test_later_modifiers_see_the_mesh_in_the_pose_of_their_targets(rig, export, 
     actual = np.hstack([draw.positions()[0], draw.normals()[0], draw.mesh.uvs()])
     assert np.abs(actual - expected[:, None]).max(axis=2).min(axis=1).max() < 0.02
     assert stored_error(file) < 1e-5
+
+
+def test_normals_that_a_clip_sets_anew_are_named(rig, export):
+    edit = tube(rig).modifiers.new("Edit", "NORMAL_EDIT")
+    edit.target, edit.no_polynors_fix = scenes.add("Centre"), True
+    clips.key(edit.target, "location", {1: (0, 0, 1), 9: (0, 0, -1)})
+    export()
+    assert scenes.codes(export.report) == [("approximate_skin", "Body")]
+    assert "degrees" in export.report.warnings[0].message
 
 
 @pytest.mark.parametrize("mapping", ["STRAIGHT", "CURVED"])

@@ -123,6 +123,10 @@ def absolute_keys(sheet):
     clips.key(keys, "eval_time", {1: 0, 9: 10})
 
 
+def edited_normals(sheet):
+    modifier(sheet, "NORMAL_EDIT", target=moving(), no_polynors_fix=True)
+
+
 def wave(sheet):
     modifier(sheet, "WAVE")
 
@@ -190,7 +194,7 @@ def test_shape_keys_stay_first_and_the_added_morphs_hold_the_rest(sheet, export)
 
 
 @pytest.mark.parametrize("smooth", [False, True])
-@pytest.mark.parametrize("build", [keyed_input, wave])
+@pytest.mark.parametrize("build", [keyed_input, wave, edited_normals])
 def test_normals_follow(sheet, export, build, smooth):
     sheet.data.shade_smooth() if smooth else sheet.data.shade_flat()
     build(sheet)
@@ -201,7 +205,8 @@ def test_normals_follow(sheet, export, build, smooth):
     [draw] = file.draws(file.pose(file.clips[0], 6 / 24))
     loops = np.array([triangle.loops[:] for triangle in sheet.data.loop_triangles])[:, ::-1]
     actual = draw.normals().reshape(-1, 3)[draw.mesh.triangles()]
-    assert np.sort(np.linalg.norm(actual - expected[loops], axis=2).ravel()).mean() < 0.1
+    tolerance = 0.01 if build is edited_normals else 0.1
+    assert np.linalg.norm(actual - expected[loops], axis=2).mean() < tolerance
 
 
 def test_what_only_time_moves_goes_into_one_more_clip(sheet, export):

@@ -23,8 +23,10 @@ _SHARE_OF_MOTION = 0.01
 """A motion that is small beside its mesh is still kept to this share of its own size."""
 _NORMAL_ERROR = 0.1
 """Morphs are added while a sample's normals are off by more radians than this, on average."""
-_DROPPED_TURN = 0.03
-"""A normal leaves out the last morphs that together turn it by fewer radians, on average."""
+_STILL_NORMAL_ERROR = 0.005
+"""This takes its place if only the normals move."""
+_SHARE_DROPPED = 0.3
+"""A normal leaves out the last morphs if they turn it by less than this share of that error."""
 _MOST_SAMPLES = 512
 """The components come from an even choice of so many samples, and are checked on all."""
 _COLUMNS = 3 << 10
@@ -52,9 +54,11 @@ def reduce_to_morphs(deformation: Deformation) -> Morphs:
     del offsets
 
     turns = np.array([sample.normals.ravel() for sample in samples], np.float32)
-    weights = _with_weights_for_normals(weights[:, : counts.max()], turns)
+    turn = _NORMAL_ERROR if counts.any() else _STILL_NORMAL_ERROR
+    weights = _with_weights_for_normals(weights[:, : counts.max()], turns, turn)
     normal_deltas = np.linalg.pinv(weights) @ turns
-    normal_counts = (_dropped_squares(weights, normal_deltas) > _DROPPED_TURN**2).sum(axis=0)
+    dropped = _dropped_squares(weights, normal_deltas)
+    normal_counts = (dropped > (_SHARE_DROPPED * turn) ** 2).sum(axis=0)
     keys = [
         ShapeKey(
             f"Deformation.{number:03} of {deformation.name}",
@@ -123,13 +127,13 @@ def _dropped_squares(weights: Floats, deltas: Floats) -> Floats:
     return squares[::-1].cumsum(axis=0)[::-1]
 
 
-def _with_weights_for_normals(weights: Floats, turns: Floats) -> Floats:
+def _with_weights_for_normals(weights: Floats, turns: Floats, error: float) -> Floats:
     """Adds components if those of the positions leave the normals too far off."""
     if weights.shape[1] == MAX_MORPHS:
         return weights
     left = turns - weights @ (np.linalg.pinv(weights) @ turns)
     squares = np.einsum("ij,ij->i", left, left)
-    allowed = _NORMAL_ERROR**2 * np.count_nonzero(turns.any(axis=0).reshape(-1, 3).any(axis=1))
+    allowed = error**2 * np.count_nonzero(turns.any(axis=0).reshape(-1, 3).any(axis=1))
     if squares.max() <= allowed:
         return weights
     more = _principal_weights(left)[:, : MAX_MORPHS - weights.shape[1]]

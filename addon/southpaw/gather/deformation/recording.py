@@ -12,18 +12,18 @@ from ...snapshot.deformation import Deformation, DeformedClip, Sample
 from ..clips.animation import SceneAnimation
 from ..clips.plans import ClipPlan
 from ..job import Job
-from ..links import active_modifiers
 from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
 from .shapes import Evaluated, ExportedShape
+from .values import ValueWatch
 
 _FIRST_LOOK = 500_000
 """So many vertices are compared, over all clips, to find the meshes that really move."""
 _SMALLEST_MESH = 500
 """Evaluating any mesh takes at least as long as this many vertices."""
 _FEWEST_FRAMES = 6
-_NOTICEABLE_TURN = 0.2
-"""Normals that turn by fewer radians than this are not worth a morph by themselves."""
+_NOTICEABLE_TURN = 0.01
+"""Custom normals that turn by fewer radians are not worth a morph. Others follow the vertices."""
 _MOST_NUMBERS = 1 << 28
 """The samples of one object take at most a gigabyte."""
 _MOST_SAMPLES = 4096
@@ -81,7 +81,7 @@ class _Recording:
         self.job, self.shape = job, shape
         self.clips: list[DeformedClip] = []
         self.missed = 0.0
-        self.values_changed = False
+        self.values, self._has_other_faces = ValueWatch(job.warnings, shape), False
         mesh = shape.mesh
         rows = (len(mesh.positions), len(mesh.normals.data)) if mesh else (0, 0)
         self.room = _MOST_NUMBERS // (3 * sum(rows) + 1)
@@ -90,17 +90,19 @@ class _Recording:
         stored = shape.sample(shape.stored()) if mesh and mesh.shape_keys else None
         self.samples = [stored or Sample(*(np.zeros((count, 3), np.float32) for count in rows))]
         if mesh and mesh.shape_keys and not stored:
+            own = (found.code for found in job.warnings if found.subject == shape.owner.name)
+            self._has_other_faces = Code.APPROXIMATE_MORPH in own  # That names the shape key.
             self.warn_of_topology("on the stored frame")
 
     def warn_of_topology(self, when: str) -> None:
-        """An object gets one warning, and none if one of its shape keys has had it."""
-        name, warnings = self.shape.owner.name, self.job.warnings
+        """An object gets one such warning, however many clips change its faces."""
         text = (
             f"its faces change {when}, which morphs cannot do, so the file keeps one set of faces "
             "there. Keep the topology fixed, or switch between objects."
         )
-        if not any(found.subject == name and "faces" in found.message for found in warnings):
-            warnings.add(Code.UNSUPPORTED_ANIMATION, name, text)
+        if not self._has_other_faces:
+            self.job.warnings.add(Code.UNSUPPORTED_ANIMATION, self.shape.owner.name, text)
+        self._has_other_faces = True
 
     def deformation(self) -> Deformation | None:
         shape = self.shape
@@ -134,8 +136,8 @@ class _ClipRecording:
             recording.warn_of_topology(f"in the clip {self._plan.name!r}")
             return False
         self._samples[frame] = sample
-        if frame in self._value_frames and not recording.values_changed:
-            recording.values_changed = self.shape.warn_of_changed_values(evaluated)
+        if frame in self._value_frames:
+            recording.values.check(evaluated)
         return True
 
     def record(self) -> Requests:
@@ -160,9 +162,9 @@ class _ClipRecording:
         """Samples the middles of the spans, and returns the frames at which it halved any."""
         samples, tolerance = self._samples, self.shape.tolerance.distance
         # A simulation has nothing of its own between whole frames.
-        shortest = 2 if self._is_simulated() else _SHORTEST_SPAN
+        shortest = 2 if self.shape.modifier_types & SIMULATIONS else _SHORTEST_SPAN
         for start, end in spans:
-            if shortest < 1 and np.array_equal(samples[start].positions, samples[end].positions):
+            if shortest < 1 and _are_equal(samples[start], samples[end]):
                 samples.setdefault((start + end) / 2, samples[start])
         expected: dict[tuple[float, float], Floats | None] = dict.fromkeys(spans)
         cuts: list[float] = []
@@ -189,15 +191,13 @@ class _ClipRecording:
             expected = halves
         return cuts
 
-    def _is_simulated(self) -> bool:
-        return any(modifier.type in SIMULATIONS for modifier in active_modifiers(self.shape.owner))
-
     def _missing(self, frames: Sequence[float]) -> list[float]:
         return [frame for frame in frames if frame not in self._samples]
 
     def _are_alike(self, first: Sample, second: Sample) -> bool:
         moved = longest(first.positions - second.positions) > self.shape.tolerance.noticeable
-        return not moved and longest(first.normals - second.normals) < _NOTICEABLE_TURN
+        turned = longest(first.normals - second.normals) > _NOTICEABLE_TURN
+        return not (moved or (turned and self.shape.has_custom_normals))
 
     def _keep(self, keys: Sequence[float]) -> None:
         """Hands the samples at these frames, and halfway between them, to the whole recording."""
@@ -217,3 +217,8 @@ class _ClipRecording:
         clip = DeformedClip(self._plan.index, times, np.array(list(map(number, keys))), middles)
         recording.clips.append(clip)
         recording.room -= len(numbers)
+
+
+def _are_equal(first: Sample, second: Sample) -> bool:
+    same_positions = np.array_equal(first.positions, second.positions)
+    return same_positions and np.array_equal(first.normals, second.normals)

@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+import bpy
+import numpy as np
+
+from ...arrays import Floats, Matrices, longest
 from ...report import Code
+from ..buffers import read
 from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..links import active_modifiers
+from ..meshes.arrays import mesh_data, read_normals, read_positions
+from ..meshes.distance import farthest
 from ..meshes.modifiers import SIMULATIONS, after_armature, moves_vertices
-from ..meshes.skinning import is_posed
+from ..meshes.morphs import morph_weights
+from ..meshes.skinning import Skinning, is_posed, morphed, transformed
 from ..meshes.skins import binding_modifier
-from .frames import clips_that_change, spread_frames
-from .shapes import ExportedShape
+from .frames import clips_that_change, key_frames, spread_frames
+from .shapes import Evaluated, ExportedShape
+from .values import ValueWatch
 
 _WORK = 60_000
 """So many vertices are compared over all clips, which gives a small mesh every frame."""
@@ -18,62 +27,111 @@ _BONE_WORK = 50
 """A bone takes about as long to evaluate as this many vertices."""
 _FEWEST_FRAMES = 3
 """Every clip gets so many, unless each of its skins is already known to need a warning."""
+_SURFACE_POINTS = 1000
+"""Surfaces with different vertices are compared at about so many points of each."""
 _LEAST_LOST_WEIGHT = 0.01
+_NORMAL_TOLERANCE = 3
+"""The normals that a modifier sets may be off by so many degrees, on average."""
 
 
 def measure_skins(job: Job, animation: SceneAnimation, shapes: Sequence[ExportedShape]) -> None:
     """Warns of each skin that is not within its tolerance, in the stored pose or in a clip."""
-    by_owner = {shape.owner: shape for shape in shapes}
-    errors = {shape: shape.skin_error(shape.stored()) for shape in shapes}
+    skins = {shape.owner: _MeasuredSkin(job, shape) for shape in shapes}
     rigs = {shape.rig for shape in shapes if shape.rig}
     work = sum(shape.vertex_count for shape in shapes)
     work += _BONE_WORK * sum(len(rig.data.bones) for rig in rigs)
     frames_left = _WORK // max(work, 1)
     count = max(frames_left // max(len(animation.plans), 1), _FEWEST_FRAMES)
-    values_changed: set[ExportedShape] = set()
-    for plan, owners in clips_that_change(animation, list(by_owner)):
+    for plan, owners in clips_that_change(animation, list(skins)):
         job.progress(0.4, f"Measuring skins in {plan.name}")
-        played = [by_owner[owner] for owner in owners]
+        played = [skins[owner] for owner in owners]
         if frames_left < -_FEWEST_FRAMES:
-            played = [shape for shape in played if errors[shape] <= shape.tolerance.distance]
-        frames = spread_frames(plan, count) if played else []
+            played = [skin for skin in played if not skin.is_off]
+        if not played:
+            continue
+        frames = sorted({*spread_frames(plan, count), *key_frames(plan, count // 3)})
         frames_left -= len(frames)
-        objects = dict.fromkeys(owner for shape in played for owner in shape.objects)
-        for frame, evaluated in zip(frames, animation.play(plan, objects, frames), strict=False):
-            for shape in played:
-                errors[shape] = max(errors[shape], shape.skin_error(evaluated))
-                is_due = frame in (frames[len(frames) // 2], frames[-1])
-                if (
-                    is_due
-                    and shape not in values_changed
-                    and shape.warn_of_changed_values(evaluated)
-                ):
-                    values_changed.add(shape)
-    for shape, error in errors.items():
-        _warn(job, shape, error, shape.owner in animation.changing_geometry)
+        objects = dict.fromkeys(owner for skin in played for owner in skin.shape.objects)
+        for frame, evaluated in zip(frames, animation.play(plan, objects, frames), strict=True):
+            for skin in played:
+                skin.measure(evaluated)
+                if frame in (frames[len(frames) // 2], frames[-1]):
+                    skin.values.check(evaluated)
+    for owner, skin in skins.items():
+        if text := skin.warning(is_played=owner in animation.changing_geometry):
+            job.warnings.add(Code.APPROXIMATE_SKIN, owner.name, text)
 
 
-def _warn(job: Job, shape: ExportedShape, error: float, is_played: bool) -> None:
-    assert shape.binding and shape.rig
-    causes, remedies = zip(*dict(_causes(shape, job.options.influences)).items(), strict=True)
-    advice = f"{', and '.join(causes)}. {'. '.join(dict.fromkeys(remedies))}."
-    lost = shape.binding.lost_weight
-    if error > shape.tolerance.distance:
-        text = f"its skin is {shape.tolerance.text(error)} from Blender's, because {advice}"
-        job.warnings.add(Code.APPROXIMATE_SKIN, shape.owner.name, text)
-    elif lost > _LEAST_LOST_WEIGHT and not (is_played or is_posed(shape.stored()[shape.rig])):
+class _MeasuredSkin:
+    """Keeps the greatest errors of one skin, starting with those of the stored pose."""
+
+    def __init__(self, job: Job, shape: ExportedShape) -> None:
+        assert shape.mesh and shape.rig and shape.binding
+        self.shape, self.values = shape, ValueWatch(job.warnings, shape)
+        self._mesh, self._rig, self._binding = shape.mesh, shape.rig, shape.binding
+        self._limit, stored = job.options.influences, shape.stored()
+        self._skinning = Skinning(shape.mesh, stored[shape.rig], shape.binding.joints)
+        self._distance = self._degrees = 0.0
+        self.measure(stored)
+
+    @property
+    def is_off(self) -> bool:
+        return self._distance > self.shape.tolerance.distance
+
+    def measure(self, evaluated: Evaluated) -> None:
+        owner, mesh = evaluated[self.shape.owner], self._mesh
+        source, matrices = mesh_data(owner), self._skinning.matrices(owner, evaluated[self._rig])
+        offsets = [key.positions for key in mesh.shape_keys]
+        posed = transformed(morphed(mesh.positions, offsets, morph_weights(owner)), matrices)
+        if not self.shape.has_the_vertices(source):
+            self._distance = max(self._distance, self._surface_distance(posed, source))
+            return
+        self._distance = max(self._distance, longest(posed - read_positions(source)))
+        if self.shape.modifier_types & {"DATA_TRANSFER", "NORMAL_EDIT"}:
+            self._degrees = max(self._degrees, self._mean_angle(matrices, source))
+
+    def warning(self, is_played: bool) -> str:
+        """Returns the text of the skin's warning, which is empty if it needs none."""
+        causes = dict(_known_causes(self.shape, self._limit)) or {
+            "its mesh changes besides what the armature does": "Use bones or shape keys for that"
+        }
+        reason = f"because {', and '.join(causes)}. {'. '.join(dict.fromkeys(causes.values()))}."
+        if self.is_off:
+            size = self.shape.tolerance.text(self._distance)
+            return f"its skin is {size} from Blender's, {reason}"
+        if self._degrees > _NORMAL_TOLERANCE:
+            return (
+                f"its normals are {self._degrees:.0f} degrees from Blender's in a pose, because "
+                "a modifier sets them anew in each. Apply it to see what an engine draws."
+            )
+        lost = self._binding.lost_weight
+        if lost <= _LEAST_LOST_WEIGHT or is_played or is_posed(self.shape.stored()[self._rig]):
+            return ""
         # No pose shows what this costs, but clips from another file will.
-        text = f"a vertex of its skin loses {lost:.0%} of its weight, because {advice}"
-        job.warnings.add(Code.APPROXIMATE_SKIN, shape.owner.name, text)
+        return f"a vertex of its skin loses {lost:.0%} of its weight, {reason}"
 
+    def _surface_distance(self, posed: Floats, source: bpy.types.Mesh) -> float:
+        """Compares the posed mesh with one that has other vertices, in both directions."""
+        if not len(triangles := read(source.loop_triangles, "vertices", np.int32, 3)):
+            return longest(np.ptp(posed, axis=0))
+        ours = posed, self._mesh.corner_vertices[self._mesh.triangles]
+        theirs = read_positions(source), triangles
+        return max(
+            farthest(positions[faces[:: len(faces) // _SURFACE_POINTS + 1, 0]], *other)
+            for (positions, faces), other in ((ours, theirs), (theirs, ours))
+        )
 
-def _causes(shape: ExportedShape, limit: int) -> list[tuple[str, str]]:
-    """Returns the likely causes of an error, each with its remedy."""
-    fallback = "its mesh changes before the armature moves it", "Use bones or shape keys for that"
-    return list(_known_causes(shape, limit)) or [fallback]
+    def _mean_angle(self, matrices: Matrices, source: bpy.types.Mesh) -> float:
+        normals = self._mesh.normals
+        rows = self._mesh.corner_vertices if normals.on_corners else slice(None)
+        posed = np.einsum("vi,vij->vj", normals.data, matrices[rows, :3, :3])
+        expected = read_normals(source, normals.on_corners)
+        sines = np.linalg.norm(np.cross(posed, expected), axis=1)
+        return float(np.degrees(np.arctan2(sines, (posed * expected).sum(axis=1))).mean())
 
 
 def _known_causes(shape: ExportedShape, limit: int) -> Iterator[tuple[str, str]]:
+    """Yields the likely causes of an error, each with its remedy."""
     armature, later = binding_modifier(shape.owner), after_armature(shape.owner)
     if armature and armature.use_deform_preserve_volume:
         yield "Preserve Volume is on", "Turn it off to see what an engine draws"

@@ -77,27 +77,37 @@ def with_posed_values(
     its positions too. `source` is a temporary mesh with the faces of `mesh`.
     """
     posed = read_mesh(mesh_data(owner), mesh.name, mesh.owner)
-    if posed is None or not has_same_faces(posed, mesh):
+    if posed is None or not _has_same_vertices(posed, mesh):
         return mesh
     layers = {(layer.semantic, layer.name): layer for layer in posed.layers}
     kept = tuple(layers.get((layer.semantic, layer.name), layer) for layer in mesh.layers)
     mesh, invertible = replace(mesh, layers=kept), ~is_flat(matrices)[:, None]
     if weights is not None:
         offsets = [key.positions for key in mesh.shape_keys]
-        unposed = np.float32(transformed(posed.positions, inverses(matrices)))
+        unposed = transformed(posed.positions, inverses(matrices)).astype(np.float32)
         basis = morphed(unposed, offsets, [-weight for weight in weights])
         positions = np.where(invertible, basis, mesh.positions)
         normals = read_normals(move_vertices(source, positions), mesh.normals.on_corners)
         mesh = replace(mesh, positions=positions, normals=replace(mesh.normals, data=normals))
-    if owner.data.has_custom_normals:
-        rows = mesh.corner_vertices if posed.normals.on_corners else slice(None)
-        normals = np.einsum("vij,vj->vi", matrices[rows, :3, :3], posed.normals.data)
-        still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
-        keys = tuple(replace(key, normals=still) for key in mesh.shape_keys)
-        mesh = replace(mesh, normals=replace(posed.normals, data=normals), shape_keys=keys)
-    return mesh
+    # Normal Edit also turns faces over.
+    same_faces = np.array_equal(posed.corner_vertices, mesh.corner_vertices)
+    if same_faces and not owner.data.has_custom_normals:
+        return mesh
+    rows = posed.corner_vertices if posed.normals.on_corners else slice(None)
+    normals = np.einsum("vij,vj->vi", matrices[rows, :3, :3], posed.normals.data)
+    still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
+    return replace(
+        posed,
+        positions=mesh.positions,
+        normals=replace(posed.normals, data=normals),
+        layers=mesh.layers,
+        shape_keys=tuple(replace(key, normals=still) for key in mesh.shape_keys),
+    )
 
 
-def has_same_faces(first: CornerMesh, second: CornerMesh) -> bool:
-    same_count = len(first.positions) == len(second.positions)
-    return same_count and np.array_equal(first.corner_vertices, second.corner_vertices)
+def _has_same_vertices(first: CornerMesh, second: CornerMesh) -> bool:
+    """Tells whether each vertex is in as many faces of the one mesh as of the other."""
+    counts = [
+        np.bincount(mesh.corner_vertices, None, len(mesh.positions)) for mesh in (first, second)
+    ]
+    return np.array_equal(counts[0], counts[1])
