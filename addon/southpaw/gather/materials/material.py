@@ -46,12 +46,12 @@ def read_material(
     surface, parts = read_output(output), Factoring(reader, images)
     if output.origin("Displacement") and material.displacement_method != "BUMP":
         reader.lose(Code.UNSUPPORTED_SHADER, "the shape that its displacement gives")
-    inputs = BLACK | dict(surface.inputs)
+    inputs = {**BLACK, **surface.inputs}
     inputs["alpha"], cutoff = _clipped(surface["alpha"])
     inputs["occlusion"], occlusion_strength = _weakened(inputs.get("occlusion", ONE))
     directions = {name: inputs.pop(name) for name in DIRECTIONS if name in inputs}
-    for name, row in INPUTS.items():
-        if (value := inputs.get(name)) and value != row.default:
+    for name, value in inputs.items():
+        if value != (row := INPUTS[name]).default:
             parts.add(row, value)
     tangent_set = _add_directions(parts, directions)
     if "occlusion" in parts.maps:
@@ -128,10 +128,10 @@ def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str | Non
     """Returns the one UV set whose tangents they share. Any that needs another set is baked."""
     tangent_set = None
     for name, value in directions.items():
+        if value is MESH_NORMAL:
+            continue
         held = [leaf for leaf in leaves(value) if isinstance(leaf, InTangentSpace)]
-        if value is not MESH_NORMAL and (
-            held != [value] or tangent_set not in (None, held[0].uv_set)
-        ):
+        if held != [value] or tangent_set not in (None, held[0].uv_set):
             if parts.reader.settings.bakes:
                 parts.to_bake.append(name)
                 continue

@@ -162,7 +162,9 @@ class Node:
         """Blender's node, whose settings depend on its type."""
 
     def __getitem__(self, key: str | int) -> Value:
-        socket = self.inputs[key]
+        return self.read(self.inputs[key])
+
+    def read(self, socket: NodeSocket) -> Value:
         if socket in self.scope.links and (value := self.reader.linked(socket, self.scope)):
             return value
         return constant(socket, self.scope)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...paw.enums import Channel
-from ...paw.material_inputs import INPUTS, Usage
+from ...paw.material_inputs import DIRECTIONS, INPUTS
 from ...report import Code
 from ...snapshot.formulas import ONE, ZERO, Value, channel_of
 from . import algebra
@@ -46,6 +46,9 @@ _IMPLIED: dict[str, dict[str, Value]] = {
 }
 """The inputs that a shader's type decides."""
 
+_DERIVED = {"emission", "specular", "subsurface_radius", *DIRECTIONS}
+"""These inputs are more than the value of one socket."""
+
 BLACK: dict[str, Value] = {"base_color": ZERO, "roughness": ONE, "specular": ZERO}
 """A surface that reflects nothing has these in the place of the usual defaults."""
 
@@ -78,17 +81,18 @@ def read_shader(node: Node) -> Surface:
         node.lose(Code.UNSUPPORTED_SHADER)
         sockets = _BASICS | ({} if find("Color") else {"base_color": "Base Color"})
         inputs["base_color"] = INPUTS["base_color"].default
-    for name, socket in sockets.items():
+    for name, key in sockets.items():
         layer = INPUTS[name].layer
-        if not (layer and algebra.equals(inputs.get(layer, ZERO), 0)) and find(socket):
-            inputs[name] = _input(node, name, socket)
+        is_off = layer and (weight := inputs.get(layer, ZERO)) == ZERO and type(weight) is tuple
+        if not is_off and (socket := find(key)) is not None:
+            inputs[name] = _input(node, name, key) if name in _DERIVED else node.read(socket)
     if kind == "BSDF_GLOSSY":
         inputs |= _glossy_anisotropy(node, inputs["anisotropy"])
     elif kind == "BSDF_METALLIC" and node.data.fresnel_type == "PHYSICAL_CONDUCTOR":
         node.lose(Code.UNSUPPORTED_SHADER, "colour at grazing angles")
         head_on = algebra.reflectance(node["IOR"], node["Extinction"])
         inputs |= {"base_color": head_on, "specular_tint": ONE}
-    elif find("Thin Wall") and node["Thin Wall"] != ZERO:
+    elif (thin := find("Thin Wall")) and node.read(thin) != ZERO:
         node.lose(Code.UNSUPPORTED_SHADER, "Thin Wall")
     return Surface(inputs, reflects=True)
 
@@ -104,7 +108,7 @@ def _input(node: Node, name: str, socket: str) -> Value:
             return algebra.product(radius, (node.reader.settings.unit,))
         case "anisotropy_rotation":
             return read_rotation(node, node[socket])
-    return read_normal(node, socket) if INPUTS[name].usage is Usage.NORMAL else node[socket]
+    return read_normal(node, socket)
 
 
 def _times(node: Node, socket: str, scale: str) -> Value:

@@ -15,7 +15,7 @@ from .records import RecordWriter
 class _Input(NamedTuple):
     kind: InputKind
     factor: Factor
-    map: int | None
+    map: model.Texture | None
 
 
 class _ExtraTexture(NamedTuple):
@@ -24,20 +24,24 @@ class _ExtraTexture(NamedTuple):
 
 
 def write_materials(out: RecordWriter, materials: Sequence[model.Material]) -> None:
-    for material in materials:
-        textures = {name: out.add_one("textures", found) for name, found in material.maps.items()}
-        factors = {
-            INPUTS[name].factor: factor if len(factor) > 1 else factor[0]
-            for name, factor in zip(FIXED_FACTORS, map(material.factor, FIXED_FACTORS), strict=True)
-        }
-        maps = {f"{name}_map": textures.get(name) for name in FIXED_MAPS}
-        later = (material.factors.keys() - FIXED_FACTORS) | (textures.keys() - FIXED_MAPS)
-        inputs = [
-            _Input(row.kind, (material.factor(row.name) * 3)[:3], textures.get(row.name))
-            for row in sorted(map(INPUTS.__getitem__, later), key=attrgetter("kind"))
-        ]
-        extra = [_ExtraTexture(*labelled) for labelled in material.extra_maps.items()]
-        out.add_one("materials", material, **factors, **maps, inputs=inputs, extra_textures=extra)
+    columns: dict[str, list[object]] = {}
+    for row in map(INPUTS.__getitem__, FIXED_FACTORS):
+        factors = (material.factors.get(row.name, row.default) for material in materials)
+        columns[row.factor] = [factor if row.default[1:] else factor[0] for factor in factors]
+    for name in FIXED_MAPS:
+        columns[f"{name}_map"] = [material.maps.get(name) for material in materials]
+    extra = [[*map(_ExtraTexture._make, material.extra_maps.items())] for material in materials]
+    inputs = list(map(_later_inputs, materials))
+    out.add("materials", materials, **columns, inputs=inputs, extra_textures=extra)
+
+
+def _later_inputs(material: model.Material) -> list[_Input]:
+    """Lists the inputs that the released record of a material has no field for."""
+    later = (material.factors.keys() - FIXED_FACTORS) | (material.maps.keys() - FIXED_MAPS)
+    return [
+        _Input(row.kind, (material.factor(row.name) * 3)[:3], material.maps.get(row.name))
+        for row in sorted(map(INPUTS.__getitem__, later), key=attrgetter("kind"))
+    ]
 
 
 def write_image(out: RecordWriter, image: model.Image) -> None:

@@ -150,7 +150,9 @@ class Baker:
         return {name: BakedInput(*baked) for name, baked in found.items()}
 
     def _cached(self, parts: tuple[object, ...], compute: Callable[[], Result]) -> Result:
-        key = digest(_REVISION, bpy.app.version_string, rec709((1.0, 0.0, 0.0)), *parts)
+        key = digest(
+            _REVISION, marshal.version, bpy.app.version_string, rec709((1.0, 0.0, 0.0)), *parts
+        )
         if (stored := self._cache.get(key)) is None:
             self._cache.put(key, stored := marshal.dumps(compute()))
         return marshal.loads(stored)
