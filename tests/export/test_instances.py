@@ -323,3 +323,23 @@ def test_a_repeated_metaball_is_drawn_where_it_stands(scene, export):
     ball = add("Ball", bpy.data.metaballs.new("Ball"), parent=solid(instance_type="FACES"))
     ball.data.elements.new()
     assert not export().node("Ball").hidden
+
+
+@pytest.mark.parametrize("home", ["scene", "same prefab", "other prefab"])
+def test_a_scattered_instancer_repeats_the_children_that_blender_finds_for_it(scene, export, home):
+    prefab, other = collection("Prefab", False), collection("Other", False)
+    into = {"scene": None, "same prefab": prefab, "other prefab": other}[home]
+    bush = solid("Bush", into, instance_type="VERTS")
+    solid("Leaf", into, parent=bush, location=(0, 0, 1))
+    scatter(solid("Hedge", prefab, location=(0, 9, 0)), bush)
+    scatter(solid("Garden", location=(0, -9, 0)), bush)
+    instance("Copy", prefab, location=(20, 0, 0))
+    assert_as_rendered(export())
+
+
+def test_a_lone_instance_of_an_unseen_instancer_is_in_place(scene, export):
+    for number in range(2):
+        settings = {"instance_type": "FACES", "show_instancer_for_render": False}
+        face = add("Face", mesh(faces=[(0, 1, 2)]), location=(9 * number, 0, 0), **settings)
+        solid("Leaf", parent=face)
+    assert_as_rendered(export())

@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 LOPSIDED = [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0.25, 0.5, 3)]
 LOPSIDED_FACES = [(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)]
@@ -125,9 +126,12 @@ def rendered_triangles(forward="+y"):
         bl_idname = bl_label = "PROBE"
 
         def render(self, depsgraph):
-            for each in depsgraph.object_instances:
-                if each.object.type == "MESH" and each.show_self:
-                    data, matrix = each.object.data, each.matrix_world
+            # An instance's own `matrix_world` can be wrong for the first in the list.
+            columns = np.empty((len(depsgraph.object_instances), 4, 4), np.float32)
+            depsgraph.object_instances.foreach_get("matrix_world", columns.ravel())
+            for shown, place in zip(depsgraph.object_instances, columns, strict=True):
+                if shown.object.type == "MESH" and shown.show_self:
+                    data, matrix = shown.object.data, Matrix(place.T.tolist())
                     points = np.array([matrix @ vertex.co for vertex in data.vertices])
                     triangles = [triangle.vertices[:] for triangle in data.loop_triangles]
                     if triangles:

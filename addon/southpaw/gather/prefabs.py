@@ -7,8 +7,8 @@ import bpy
 
 from ..snapshot.scene import Snapshot
 from .job import Job
-from .objects.hierarchy import Placement, placed_prefab, repeats_children
-from .objects.scope import Scope
+from .objects.hierarchy import Placement, placed_prefab
+from .objects.scope import Scope, repeats_children
 
 
 def prefab_collections(job: Job) -> list[bpy.types.Collection]:

@@ -47,8 +47,9 @@ def gather(job: Job) -> Iterator[Snapshot]:
         library = MeshLibrary(job, shading)
         flagged = zip(placements, hidden_flags(placements), strict=True)
         drawn = {placement.object for placement, is_hidden in flagged if not is_hidden}
-        scattered = ScatterReader(job, scope, library, lights).read(objects, unseen)
-        contents = read_contents(job, objects, drawn, scattered, library, lights)
+        scattered = ScatterReader(job, scope, library, lights).read(placements, unseen)
+        scattering = {placements[index].object for index in scattered}
+        contents = read_contents(job, objects, drawn, scattering, library, lights)
         holders = hold_scatters(placements, scattered)
         transforms = read_transforms(job, placements)
         meshes, materials = library.finish()

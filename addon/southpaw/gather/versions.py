@@ -35,6 +35,14 @@ Slot = Any
 """One user's share of an action. Before 4.4 an action has a single one, here called None."""
 
 
+def geometry_set(owner: bpy.types.Object) -> Any:
+    """Returns all that an object evaluates to, or None before 4.5 or if it is not evaluated."""
+    try:
+        return owner.evaluated_geometry() if HAS_GEOMETRY_SETS else None
+    except TypeError:
+        return None
+
+
 def action_slots(action: bpy.types.Action) -> list[Slot]:
     return action.slots[:] if HAS_SLOTS else [None]
 

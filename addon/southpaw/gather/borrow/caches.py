@@ -13,22 +13,27 @@ _FLAG_OFFSET = 2 * ctypes.sizeof(ctypes.c_void_p)
 _BAKED, _OUTDATED, _ON_DISK, _IGNORE_CLEAR = 1 << 0, 1 << 1, 1 << 6, 1 << 13
 
 
-def point_caches(owner: bpy.types.Object) -> Iterator[bpy.types.PointCache]:
-    """Yields the active cache of each simulation in the object's modifiers."""
-    for modifier in owner.modifiers:
-        if modifier.type in {"CLOTH", "SOFT_BODY"}:
-            yield modifier.point_cache
-        elif modifier.type == "PARTICLE_SYSTEM":
-            yield modifier.particle_system.point_cache
-        elif modifier.type == "DYNAMIC_PAINT" and modifier.canvas_settings:
-            yield from (surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces)
+def modifier_caches(modifier: bpy.types.Modifier) -> list[bpy.types.PointCache]:
+    """Returns the active cache of each simulation in a modifier."""
+    if isinstance(modifier, bpy.types.ClothModifier | bpy.types.SoftBodyModifier):
+        return [modifier.point_cache] if modifier.point_cache else []
+    if isinstance(modifier, bpy.types.ParticleSystemModifier):
+        return [modifier.particle_system.point_cache]
+    if isinstance(modifier, bpy.types.DynamicPaintModifier) and modifier.canvas_settings:
+        return [surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces]
+    return []
+
+
+def point_caches(owner: bpy.types.Object) -> list[bpy.types.PointCache]:
+    """Returns those of all the object's modifiers."""
+    return [cache for modifier in owner.modifiers for cache in modifier_caches(modifier)]
 
 
 def all_point_caches() -> list[bpy.types.PointCache]:
     """Returns the active cache of each simulation in the file."""
     worlds = filter(None, (scene.rigidbody_world for scene in bpy.data.scenes))
     caches = [cache for owner in bpy.data.objects for cache in point_caches(owner)]
-    return [*filter(None, caches), *(world.point_cache for world in worlds)]
+    return [*caches, *(world.point_cache for world in worlds)]
 
 
 @contextmanager

@@ -7,9 +7,8 @@ from typing import TypeVar
 import bpy
 
 from ..job import Job
-from .caches import point_caches
+from .caches import modifier_caches
 from .changes import Changes
-from .users import copying_nodes
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
@@ -29,8 +28,7 @@ class Copies:
 
     def block(self, original: Block) -> Block:
         """Copies a data-block that is not an object."""
-        with copying_nodes(original):
-            copy = self.keep(original.copy())
+        copy = self.keep(original.copy())
         if copy.override_library:  # Blender would keep it in step with the linked data.
             copy.make_local(clear_liboverride=True)
         return copy
@@ -46,9 +44,9 @@ class Copies:
         # A plain copy of a rigid body would join the user's simulation and clear its cache.
         simulated = owner.rigid_body or owner.rigid_body_constraint
         copy = self.block(owner.evaluated_get(self._job.evaluate()) if simulated else owner)
-        for cache in filter(None, point_caches(copy)):
-            self._detach(cache)
         for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
+            for cache in modifier_caches(copied):
+                self._detach(cache, needs_folder=original.type == "DYNAMIC_PAINT")
             is_domain = original.type == "FLUID" and original.fluid_type == "DOMAIN"
             if is_domain or (modifiers is not None and original not in modifiers):
                 copy.modifiers.remove(copied)
@@ -60,12 +58,11 @@ class Copies:
         """Copies an original object's mesh, or an evaluated one's result, without shape keys."""
         return self.keep(bpy.data.meshes.new_from_object(owner))
 
-    def _detach(self, cache: bpy.types.PointCache) -> None:
+    def _detach(self, cache: bpy.types.PointCache, needs_folder: bool) -> None:
         """Assigning these switches would move or delete files that are still the original's."""
-        is_paint = "canvas_surfaces" in cache.path_from_id()  # Its frames can only be files.
-        for name, value in (("use_disk_cache", False), ("use_external", is_paint)):
+        for name, value in (("use_disk_cache", False), ("use_external", needs_folder)):
             cache.point_caches.foreach_set(name, [value] * len(cache.point_caches))
-        if is_paint:
+        if needs_folder:
             cache.filepath = self._changes.enter_context(TemporaryDirectory(prefix="southpaw-"))
 
     def _remove(self) -> None:

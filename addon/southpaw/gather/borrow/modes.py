@@ -1,39 +1,51 @@
 """Edit, Sculpt and paint modes, which leave out modifiers, shape keys or the pose."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import bpy
 
 from ..job import Job
 from .caches import locked_caches
 from .changes import Changes
+from .private import scene_like
 
 _EVALUATED_IN_FULL = {"OBJECT", "POSE"}
 
 
 def flush_edited_bones() -> None:
     """An armature's bones lag behind those that Edit Mode shows."""
-    if any(each.is_editmode for each in bpy.data.armatures):
-        for each in bpy.data.objects:
-            if each.type == "ARMATURE" and each.mode == "EDIT":
-                each.update_from_editmode()
+    if any(armature.is_editmode for armature in bpy.data.armatures):
+        for owner in bpy.data.objects:
+            if owner.type == "ARMATURE" and owner.mode == "EDIT":
+                owner.update_from_editmode()
 
 
-def leave_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) -> None:
-    """Until `changes` ends, unless the mode makes no difference to `objects`."""
+def leave_mode(changes: Changes, job: Job, objects: Collection[bpy.types.Object]) -> None:
+    """Has Blender in Object Mode until `changes` ends, if that makes a difference to `objects`."""
+    _leave_active_mode(changes, job, objects)
+    for owner in [owner for owner in objects if owner.mode == "SCULPT"]:
+        # It was left so in another scene, or when something else became active.
+        scene = scene_like(changes, job.scene)
+        scene.collection.objects.link(owner)
+        scene.view_layers[0].objects.active = owner
+        _leave_active_mode(changes, replace(job, scene=scene, view_layer=scene.view_layers[0]), ())
+
+
+def _leave_active_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.Object]) -> None:
     active = job.view_layer.objects.active
     if active is None or active.mode in _EVALUATED_IN_FULL:
         return
-    editing = [each for each in job.view_layer.objects if each.mode == active.mode]
-    edited_data = {each.data for each in editing}
-    if all(_is_plain_mesh(each) for each in (*editing, *objects) if each.data in edited_data):
+    editing = [owner for owner in job.view_layer.objects if owner.mode == active.mode]
+    edited_data = {owner.data for owner in editing}
+    if all(_is_plain_mesh(owner) for owner in (*editing, *objects) if owner.data in edited_data):
         return
     changes.callback(_update, job)
     _reveal(changes, job, editing)
     # Edit Mode takes in whatever is selected, and Weight Paint puts selected rigs in Pose Mode.
     joining = {active.mode, "POSE"} if active.mode.startswith("WEIGHT") else {active.mode}
-    chosen = [each for each in job.view_layer.objects if each.mode in joining]
+    chosen = [owner for owner in job.view_layer.objects if owner.mode in joining]
     changes.callback(_enter_mode, job, chosen, active.mode, active.use_dynamic_topology_sculpting)
     with _context(job):
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -51,9 +63,9 @@ def _is_plain_mesh(owner: bpy.types.Object) -> bool:
 def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: str, dyntopo: bool) -> None:
     layer = job.view_layer
     with Changes() as changes, _context(job):
-        for each in set(layer.objects.selected).symmetric_difference(selected):
-            changes.callback(each.select_set, each not in selected, view_layer=layer)
-            each.select_set(each in selected, view_layer=layer)
+        for owner in set(layer.objects.selected).symmetric_difference(selected):
+            changes.callback(owner.select_set, owner not in selected, view_layer=layer)
+            owner.select_set(owner in selected, view_layer=layer)
         bpy.ops.object.mode_set(mode=mode)
         if dyntopo and not layer.objects.active.use_dynamic_topology_sculpting:
             bpy.ops.sculpt.dynamic_topology_toggle()

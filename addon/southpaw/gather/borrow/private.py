@@ -76,7 +76,10 @@ def evaluate_unseen(changes: Changes, job: Job, objects: Collection[bpy.types.Ob
 def has_simulated_bodies(job: Job) -> bool:
     """Returns whether rigid bodies may have left their places by the job's frame."""
     world = job.scene.rigidbody_world
-    return bool(world and world.enabled and job.frame > world.point_cache.frame_start)
+    if not (world and world.enabled and job.frame > world.point_cache.frame_start):
+        return False
+    members = world.collection.all_objects if world.collection else ()
+    return any(member.rigid_body and member.rigid_body.type == "ACTIVE" for member in members)
 
 
 def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import bpy
 
-from ...report import Code
+from ...report import Code, SubjectKind
 from ..job import Job
 from .animation import animated_blocks, animated_values, stale_blocks
-from .caches import all_point_caches, locked_caches, point_caches
+from .caches import locked_caches, modifier_caches, point_caches
 from .changes import Changes
 from .modes import leave_mode
 from .private import evaluate_unseen, has_simulated_bodies, play, private_job
@@ -42,7 +42,7 @@ def staged(
             use_export_settings(changes, job),
             has_simulated_bodies(job),
             job.prefab is not None,  # The whole level would be evaluated again for each one.
-            any(any(point_caches(owner)) for owner in hidden),
+            any(map(point_caches, hidden)),
         ]
         if any(owner.type == "META" for owner in objects):
             balls = [owner for owner in job.view_layer.objects if owner.type == "META"]
@@ -70,9 +70,7 @@ def _catch_up(
         _warn_of_unbaked_simulations(job, objects)
         blocks = animated_blocks()
     else:
-        blocks = (
-            stale_blocks(job.depsgraph if job.prefab else job.evaluate(), hidden) if hidden else {}
-        )
+        blocks = stale_blocks(job.depsgraph, hidden) if hidden else {}
     if not blocks:
         return is_chosen
     with Changes() as playing:
@@ -87,14 +85,19 @@ def _catch_up(
 
 def _warn_of_unbaked_simulations(job: Job, objects: Collection[bpy.types.Object]) -> None:
     """Particles are left out here, as `replay` simulates them on a copy."""
-    for cache in all_point_caches():
-        owner = cache.id_data
-        is_exported = owner in objects or owner == job.scene
-        is_replayed = any(cache == s.point_cache for s in getattr(owner, "particle_systems", ()))
-        if is_exported and not (cache.is_baked or is_replayed) and job.frame > cache.frame_start:
+    caches: list[tuple[str, SubjectKind, bpy.types.PointCache]] = [
+        (owner.name, "object", cache)
+        for owner in objects
+        for modifier in owner.modifiers
+        if modifier.type != "PARTICLE_SYSTEM"
+        for cache in modifier_caches(modifier)
+    ]
+    if has_simulated_bodies(job):
+        caches.append((job.scene.name, "scene", job.scene.rigidbody_world.point_cache))
+    for name, kind, cache in caches:
+        if not cache.is_baked and job.frame > cache.frame_start:
             text = f"a simulation is not baked, so frame {job.frame:g} may lack it. Bake it."
-            kind = "scene" if owner == job.scene else "object"
-            job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text, kind)
+            job.warnings.add(Code.UNSUPPORTED_ANIMATION, name, text, kind)
 
 
 def _show_rendered_metaballs(

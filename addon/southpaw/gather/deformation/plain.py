@@ -13,7 +13,7 @@ from ..links import active_modifiers
 from ..meshes.modifiers import after_armature, only_shades, reads_other_objects
 from ..meshes.morphs import morph_keys
 from ..meshes.skins import Binding, binding_modifier, deforming_rig
-from ..objects.hierarchy import repeats_children
+from ..objects.scope import repeats_children
 
 _KEEP_THE_POSE = {
     *("COLLISION", "EDGE_SPLIT", "MASK", "PARTICLE_SYSTEM", "TRIANGULATE", "WEIGHTED_NORMAL"),

@@ -11,7 +11,7 @@ from ..job import Job, Prefab
 from ..level.names import is_only_collider
 from ..meshes.skins import deforming_rig
 from ..skeleton import Joint, kept_joints
-from .scope import Members, Scope
+from .scope import Members, Scope, repeats_children
 
 MAX_NODES = 1 << 22
 """Nested collection instances multiply, so a small file can ask for billions."""
@@ -90,11 +90,6 @@ def hidden_flags(placements: Sequence[Placement]) -> list[bool]:
         inherited = each.frame is not None and flags[each.frame]
         flags.append(inherited or each.concealed or each.object.hide_render)
     return flags
-
-
-def repeats_children(owner: bpy.types.Object) -> bool:
-    """Whether the object instances its children on its vertices or faces."""
-    return owner.instance_type in {"VERTS", "FACES"}
 
 
 def is_repeated(owner: bpy.types.Object) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..buffers import read_values, stack_matrices
 from ..job import Job
-from ..versions import HAS_GEOMETRY_SETS
+from ..versions import geometry_set
 from .instance_attributes import chosen_attributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader, joined
 
@@ -31,10 +31,10 @@ class InstanceArrays:
     def read(self) -> dict[Source, Batch]:
         """Returns the instances relative to the object, in Blender's space."""
         owner = self._owner
-        if not HAS_GEOMETRY_SETS or owner.is_instancer or owner.particle_systems:
+        if owner.is_instancer or owner.particle_systems:
             raise NeedsListing
         parts = defaultdict(list)
-        for source, batch in self._geometry(owner, owner.evaluated_geometry(), _ONCE, owner.type):
+        for source, batch in self._geometry(owner, geometry_set(owner), _ONCE, owner.type):
             if source:
                 parts[source].append(batch)
         return {source: joined(batches) for source, batches in parts.items()}
@@ -43,7 +43,7 @@ class InstanceArrays:
         self, maker: bpy.types.Object, geometry: Any, batch: Batch, own: str = ""
     ) -> Found:
         """Yields what a geometry set draws at each instance, but for what an `own` object has."""
-        if geometry.volume or geometry.grease_pencil:
+        if geometry is None or geometry.volume or geometry.grease_pencil:
             raise NeedsListing
         for data, skipped in (
             (geometry.mesh, own in MESHED_TYPES),
@@ -93,7 +93,7 @@ class InstanceArrays:
             is_plain = original.visible_camera and original.visible_shadow
             if original.hide_render or not (is_plain and original.show_instancer_for_render):
                 raise NeedsListing
-            yield from self._geometry(evaluated, evaluated.evaluated_geometry(), batch, "MESH")
+            yield from self._geometry(evaluated, geometry_set(evaluated), batch, "MESH")
 
 
 def _nested(inner: Batch, outer: Batch) -> Batch:

@@ -10,8 +10,8 @@ from ...errors import Error
 from ...paw.schema import MAX_RECORDS
 from ..buffers import read
 from ..job import Job
-from ..versions import HAS_GEOMETRY_SETS
-from .hierarchy import repeats_children
+from ..versions import geometry_set
+from .scope import repeats_children
 
 
 def refuse_too_many(job: Job, owners: Iterable[bpy.types.Object]) -> None:
@@ -47,8 +47,8 @@ class _Counter:
         for system in owner.particle_systems:
             count += self._particles(system.settings)
         has_nodes = any(modifier.type == "NODES" for modifier in owner.modifiers)
-        if HAS_GEOMETRY_SETS and has_nodes and evaluated.is_evaluated:
-            count += self._instanced(evaluated.evaluated_geometry())
+        if has_nodes and (geometry := geometry_set(evaluated)) is not None:
+            count += self._instanced(geometry)
         return count
 
     def _particles(self, settings: bpy.types.ParticleSettings) -> float:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
-from ..buffers import stack_matrices
+from ...arrays import Matrices
 from .instance_attributes import OuterAttributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 
@@ -18,7 +17,9 @@ _NO_LEVEL = 2**31 - 1
 
 @dataclass(slots=True)
 class _Listed:
-    matrices: list[Matrix] = field(default_factory=list)
+    """Where some instances are in Blender's list, and their rows of attributes."""
+
+    places: list[int] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
 
 
@@ -54,7 +55,8 @@ def read_listed(
     }
     found: dict[bpy.types.Object, dict[Source | None, _Listed]] = defaultdict(dict)
     known: dict[tuple[object, ...], _Listed] = {}
-    for instance in depsgraph.object_instances:
+    place = -1
+    for place, instance in enumerate(depsgraph.object_instances):
         if (owner := instance.parent) not in originals:
             continue
         row = finders[owner].row(instance) if finders and owner in finders else None
@@ -64,11 +66,18 @@ def read_listed(
         if (listed := known.get(key := (owner, instanced.original, instanced.data))) is None:
             source = sources.of_object(owner, instanced)
             listed = known[key] = found[originals[owner]].setdefault(source, _Listed())
-        listed.matrices.append(instance.matrix_world.transposed())
+        listed.places.append(place)
         if row is not None:
             listed.rows.append(row)
+    # An instance's own `matrix_world` is slower, and can be wrong for the first in the list.
+    matrices = np.empty((place + 1, 4, 4), np.float32)
+    depsgraph.object_instances.foreach_get("matrix_world", matrices.ravel())
     return {
-        owner: {source: _batch(listed, owners[owner]) for source, listed in parts.items() if source}
+        owner: {
+            source: _batch(listed, matrices, owners[owner])
+            for source, listed in parts.items()
+            if source
+        }
         for owner, parts in found.items()
     }
 
@@ -84,10 +93,10 @@ def _is_own_part(instance: bpy.types.DepsgraphObjectInstance) -> bool:
     return is_own and instance.persistent_id[1] == _NO_LEVEL
 
 
-def _batch(listed: _Listed, attributes: OuterAttributes) -> Batch:
+def _batch(listed: _Listed, matrices: Matrices, attributes: OuterAttributes) -> Batch:
     rows = np.array(listed.rows, np.intp)
     values = {
         name: column.take(rows, axis=0, mode="clip") * (rows >= 0)[:, None]
         for name, column in attributes.values.items()
     }
-    return Batch(stack_matrices(listed.matrices), values)
+    return Batch(matrices[listed.places], values)

@@ -19,7 +19,7 @@ from .scope import Scope
 
 
 def hold_scatters(
-    placements: list[Placement], scattered: Mapping[bpy.types.Object, Scattered]
+    placements: list[Placement], scattered: Mapping[int, Scattered]
 ) -> dict[int, Scattered]:
     """Finds the node for each scatter, and adds one where the object's own will not do."""
     holders = {}
@@ -27,7 +27,7 @@ def hold_scatters(
         owner = placement.object
         if placement.role is not Role.OBJECT or owner.instance_type == "COLLECTION":
             continue
-        found = scattered.get(owner)
+        found = scattered.get(index)
         emits = not owner.show_instancer_for_render and (
             (found and found.batches) or owner.is_instancer or owner.particle_systems
         )
@@ -62,7 +62,7 @@ class NodeBuilder:
         self._contents, self._holders, self._materials = contents, holders, materials
         self.finder, self.outlines = NodeFinder(placements), OutlineLibrary(job)
         self._physics = read_physics(job, placements, self.finder)
-        self._spans: dict[tuple[bpy.types.Object, Role, bool], tuple[range, range]] = {}
+        self._spans: dict[tuple[bpy.types.Object, Role, Scattered | None], tuple[range, range]] = {}
         self._shadow_only = _switched_off(placements, "visible_camera")
         self._no_shadow = _switched_off(placements, "visible_shadow")
 
@@ -154,7 +154,7 @@ class NodeBuilder:
         own = self._contents[owner].outline if placement.role is Role.OBJECT else None
         if not own and not scattered:
             return _NONE
-        if (key := (owner, placement.role, bool(scattered))) not in self._spans:
+        if (key := (owner, placement.role, scattered)) not in self._spans:
             outlines = filter(None, (own, *(scattered.outlines if scattered else ())))
             self._spans[key] = self.outlines.add(owner.name, outlines)
         return self._spans[key]

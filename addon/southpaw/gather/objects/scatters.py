@@ -1,8 +1,9 @@
 """The instances that Geometry Nodes, particles, vertices and faces make."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import bpy
 import numpy as np
@@ -18,7 +19,7 @@ from ..job import Job
 from ..level.curves import Outline, read_data
 from ..level.outlines import placed
 from ..meshes.library import MeshLibrary
-from .hierarchy import repeats_children
+from .hierarchy import Placement, Role
 from .instance_arrays import InstanceArrays, NeedsListing
 from .instance_attributes import outer_attributes
 from .instance_counts import refuse_too_many
@@ -27,14 +28,14 @@ from .instance_probes import realized_curves
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 from .lights import Lights
 from .losses import warn_of_missing_bakes
-from .scope import Scope
+from .scope import Scope, repeats_children
 
 __all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh", "may_scatter"]
 
 _SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scattered:
     """All that one object scatters, relative to that object."""
 
@@ -46,10 +47,26 @@ class Scattered:
     """The object's matrix has no inverse, so all is relative to the world instead."""
 
 
+@dataclass(frozen=True)
+class _Listing:
+    """What the objects have in common whose instances one dependency graph can list."""
+
+    repeated: tuple[bpy.types.Object, ...]
+    is_hidden: bool
+    replays: bool
+
+
 def may_scatter(owner: bpy.types.Object) -> bool:
     """Returns whether the object can have instances other than those of a collection."""
     modifiers = owner.modifiers
     return repeats_children(owner) or any(modifier.type in _SCATTERING for modifier in modifiers)
+
+
+def _particle_sources() -> set[bpy.types.Object]:
+    """Blender may skip the modifiers of these if only a nested emitter needs them."""
+    kits = filter(None, (settings.instance_collection for settings in bpy.data.particles))
+    singles = filter(None, (settings.instance_object for settings in bpy.data.particles))
+    return {*singles, *(member for kit in kits for member in kit.all_objects)}
 
 
 class ScatterReader:
@@ -58,59 +75,67 @@ class ScatterReader:
         self._sources = SourceReader(job, meshes, lights)
 
     def read(
-        self, objects: Collection[bpy.types.Object], hidden: Container[bpy.types.Object]
-    ) -> dict[bpy.types.Object, Scattered]:
-        """Returns the instances of the export's `objects`, of which the viewport skips `hidden`."""
-        job, found, alike = self._job, {}, defaultdict(list)
-        owners = [owner for owner in objects if may_scatter(owner)]
+        self, placements: Sequence[Placement], hidden: Container[bpy.types.Object]
+    ) -> dict[int, Scattered]:
+        """Returns what each node scatters. The viewport skips the objects that are `hidden`."""
+        job, nodes = self._job, defaultdict(list)
+        for index, placement in enumerate(placements):
+            if placement.role is Role.OBJECT:
+                nodes[placement.object].append(index)
+        owners = [owner for owner in nodes if may_scatter(owner)]
         refuse_too_many(job, owners)
+        found: dict[int, Scattered] = {}
+        alike: dict[_Listing, dict[bpy.types.Object, list[int]]] = defaultdict(dict)
+        repeated = cache(self._scope.repeated)
         for owner in owners:
             try:
                 arrays = InstanceArrays(job, self._sources, owner.evaluated_get(job.depsgraph))
-                found[owner] = self._converted(owner, arrays.read())
+                found |= dict.fromkeys(nodes[owner], self._converted(owner, arrays.read()))
             except NeedsListing:
-                # With a repeater's children brought into the scene, others would repeat them.
                 replays = needs_replay(job, owner, owner in hidden)
-                alike[replays, owner.hide_render, repeats_children(owner)].append(owner)
-        for (replays, *_), listed in alike.items():
-            found |= self._read_listed(listed, objects, replays)
-        for owner in filter(self._sources.with_hidden_curves.__contains__, owners):
-            found[owner] = self._with_realized_curves(owner, found[owner])
+                for index in nodes[owner]:
+                    frame = placements[index].frame
+                    home = None if frame is None else placements[frame].object.instance_collection
+                    listing = _Listing(
+                        repeated(home, placements[index].concealed), owner.hide_render, replays
+                    )
+                    alike[listing].setdefault(owner, []).append(index)
+        for listing, indices in alike.items():
+            for owner, scattered in self._read_listed(list(indices), listing).items():
+                if owner in self._sources.with_hidden_curves:
+                    scattered = self._with_realized_curves(owner, scattered)
+                found |= dict.fromkeys(indices[owner], scattered)
         self._meshes.forget_addresses()
-        kept = (owner for owner in owners if owner in found)
-        return {
-            owner: found[owner] for owner in kept if found[owner].batches or found[owner].outlines
-        }
+        return {index: one for index, one in sorted(found.items()) if one.batches or one.outlines}
 
     def _read_listed(
-        self, owners: list[bpy.types.Object], objects: Container[bpy.types.Object], replays: bool
+        self, owners: list[bpy.types.Object], listing: _Listing
     ) -> dict[bpy.types.Object, Scattered]:
         """Reads from a dependency graph that lists these objects' instances as a render would."""
         job, found = self._job, {}
         attributes = {owner: outer_attributes(job, owner) for owner in owners}
-        # A vertex or face instancer repeats only those of its descendants that are in the scene.
-        repeaters = filter(repeats_children, owners)
-        children = (child for owner in repeaters for child in owner.children_recursive)
-        shown = dict.fromkeys([*owners, *(child for child in children if child in objects)])
         systems = (system for owner in owners for system in owner.particle_systems)
         with Changes() as changes:
             needs_private = [
                 show_rendered_particles(changes),
-                (show_everything if owners[0].hide_render else hide_as_rendered)(changes),
+                (show_everything if listing.is_hidden else hide_as_rendered)(changes),
                 # In a file that was just opened, emitted particles have not read their cache.
                 any(is_emitted(system.settings) for system in systems),
-                not all(owner.visible_get(view_layer=job.view_layer) for owner in shown),
+                not all(owner.visible_get(view_layer=job.view_layer) for owner in owners),
+                job.evaluated_scene != job.scene or listing.repeated != self._scope.repeated(None),
+                job.options.collection or job.prefab,
             ]
             originals = {owner: owner for owner in owners}
-            if replays:
+            if listing.replays:
                 job, copies = replayed(changes, job, owners)
                 originals = {copy: owner for owner, copy in copies.items()}
             elif any(needs_private):
-                job = private_job(changes, job, shown | self._scope.repeated_in_scene())
+                shown = dict.fromkeys((*owners, *listing.repeated))
+                job = private_job(changes, job, shown, _particle_sources())
             depsgraph = job.evaluate()
             self._meshes.forget_addresses()
-            listing = {source: attributes[owner] for source, owner in originals.items()}
-            listed = read_listed(depsgraph, self._sources, listing)
+            wanted = {source: attributes[owner] for source, owner in originals.items()}
+            listed = read_listed(depsgraph, self._sources, wanted)
             for source, owner in originals.items():
                 evaluated = source.evaluated_get(depsgraph)
                 warn_of_missing_bakes(job.warnings, owner.name, evaluated)

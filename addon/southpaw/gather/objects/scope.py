@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -43,15 +44,26 @@ class Scope:
             skipped |= self.top.rendered.keys() - self._job.view_layer.objects[:]
         return [owner for owner in objects if owner.hide_viewport or owner in skipped]
 
-    def repeated_in_scene(self) -> dict[bpy.types.Object, None]:
-        """Returns the view layer's rendered objects that hang below a vertex or face instancer."""
-        in_scene = self._job.view_layer.objects
-        repeaters = (
-            owner for owner in bpy.data.objects if owner.instance_type in {"VERTS", "FACES"}
-        )
-        below = {child for owner in repeaters for child in owner.children_recursive}
-        found = (owner for owner in in_scene if owner in below) if below else ()
-        return dict.fromkeys(owner for owner in found if self.top.rendered.get(owner, True))
+    def repeated(
+        self, collection: bpy.types.Collection | None, with_unrendered: bool = False
+    ) -> tuple[bpy.types.Object, ...]:
+        """Returns the objects that vertex and face instancers repeat in an instance or the scene.
+
+        Blender looks for their descendants only there, however deeply the instancers are nested.
+        """
+        if not (below := self._below_repeaters):
+            return ()
+        if collection:
+            rendered = self.members(collection).rendered
+        else:
+            rendered = dict.fromkeys(self._job.view_layer.objects, True) | self.top.rendered
+        members = (member for member in rendered if member in below)
+        return tuple(member for member in members if rendered[member] or with_unrendered)
+
+    @cached_property
+    def _below_repeaters(self) -> set[bpy.types.Object]:
+        repeaters = (owner for owner in bpy.data.objects if repeats_children(owner))
+        return {child for owner in repeaters for child in owner.children_recursive}
 
     def _chosen(self) -> Members:
         job, options = self._job, self._job.options
@@ -105,6 +117,11 @@ class Scope:
             for each in collection.objects:
                 self.memberships[each] = (*self.memberships.get(each, ()), index)
         return self.collections[collection]
+
+
+def repeats_children(owner: bpy.types.Object) -> bool:
+    """Returns whether the object instances its children on its vertices or faces."""
+    return owner.instance_type in {"VERTS", "FACES"}
 
 
 def _layers(view_layer: bpy.types.ViewLayer) -> Iterator[bpy.types.LayerCollection]:

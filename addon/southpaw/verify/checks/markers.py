@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...gather.versions import HAS_GEOMETRY_SETS
+from ...gather.versions import geometry_set
 from ...options import matches
 from ...paw.read.views import Node
 from ...report import Code
@@ -69,9 +69,9 @@ def _instances(instancer: bpy.types.Object | None, member: bpy.types.Object) -> 
 
 def _attribute_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
     """Each number on an outermost instance must be on the instance at that place in the file."""
-    if not (HAS_GEOMETRY_SETS and source.is_evaluated and node.scatters and source.modifiers):
+    if not source.modifiers or (geometry := geometry_set(source)) is None:
         return
-    geometry, space = source.evaluated_geometry(), stored.scope.space
+    space = stored.scope.space
     if source.is_instancer or not (cloud := geometry.instances_pointcloud()) or not cloud.points:
         return
     places = array_of(cloud.attributes["instance_transform"].data, "value", 16)[:, 12:15]
