@@ -108,6 +108,12 @@ def test_a_mesh_collider_has_the_modifiers_of_its_source(scene, export, source, 
     assert_same_triangles(world_triangles(node, node.colliders[0]), rendered_triangles())
 
 
+def test_a_mesh_collider_has_the_triangles_of_a_larger_mesh(scene, export):
+    rigid_body(primitive("monkey"), "PASSIVE", "MESH")
+    node = export().node("Suzanne")
+    assert_same_triangles(world_triangles(node, node.colliders[0]), rendered_triangles())
+
+
 def test_a_mirror_that_changes_a_bodys_shape_is_named(scene, export):
     rigid_body(solid("Ramp", scale=(-1, 1, 1)), "PASSIVE", "MESH")
     rigid_body(named("Block"), "PASSIVE", "MESH").scale.x = -1

@@ -44,11 +44,7 @@ class ColliderMaker:
         if not len(mesh.polygons if shape is ColliderShape.MESH else mesh.vertices):
             return None
         positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
-        triangles = (
-            read_cache(mesh.loop_triangles, "vertices", np.int32, 3)
-            if shape is ColliderShape.MESH
-            else None
-        )
+        triangles = _triangles(mesh) if shape is ColliderShape.MESH else None
         moved = None if matrix is None else np.array(matrix, np.float32)
         key = tuple(
             b"" if part is None else part.tobytes() for part in (positions, triangles, moved)
@@ -66,6 +62,11 @@ class ColliderMaker:
             self._meshes[key] = made, np.abs(positions).max(axis=0)
         made, half_extents = self._meshes[key]
         return model.Collider(shape, half_extents, _IDENTITY, margin * self._basis.unit, made)
+
+
+def _triangles(mesh: bpy.types.Mesh) -> Ints:
+    corners = read_cache(mesh.loop_triangles, "loops", np.int32, 3)
+    return read_values(mesh.attributes[".corner_vert"], "value", np.int32)[corners]
 
 
 def _hull(positions: Floats) -> tuple[Floats, Ints]:
