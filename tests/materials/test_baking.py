@@ -367,10 +367,36 @@ def test_a_skin_and_a_morph_are_baked_at_rest(export):
     assert export(bake_size=32).images[0].read() == at_rest
 
 
-def test_a_keyed_strength_stays_a_factor_beside_a_bake(export):
+def test_a_keyed_strength_plays_beside_a_bake_and_a_keyed_texture_warns(export):
     built = new_material(ball())
-    built.feed(built.bsdf, {"Emission Color": built.add("TexChecker", {"Color1": (1, 1, 1, 1)})})
-    strength = built.bsdf.inputs["Emission Strength"]
-    strength.keyframe_insert("default_value")
-    (material,) = export(bake_size=16).materials
-    assert (material.emission.tolist(), texels(material.emission_map.image).max()) == ([0, 0, 0], 1)
+    checker = built.add("TexChecker", {"Color1": (0.5, 0.5, 0.5, 1)})
+    built.feed(built.bsdf, {"Emission Color": checker})
+
+    def key(socket):
+        for frame, value in ((1, 0), (25, 4)):
+            socket.default_value = value
+            socket.keyframe_insert("default_value", frame=frame)
+        bpy.context.scene.frame_set(1)
+
+    key(built.bsdf.inputs["Emission Strength"])
+    file = export(bake_size=16)
+    (material,) = file.materials
+    brightest = texels(material.emission_map.image).max() * file.pose(file.clips[0], 1).value(
+        material, "emission"
+    )
+    assert (material.emission.tolist(), warned(export)) == ([0, 0, 0], [])
+    assert brightest == pytest.approx([2, 2, 2])
+    key(checker.inputs["Scale"])
+    export(bake_size=16)
+    assert warned(export) == [("unsupported_animation", "Material")]
+
+
+def test_a_normal_map_overrides_displacement_as_in_cycles(export, photo, tmp_path):
+    built = new_material(ball())
+    height = noise(built, coordinates(built, "Object"), 1.5)
+    built.feed(built.output, {"Displacement": built.add("Displacement", {0: height, "Scale": 0.3})})
+    image = built.texture(photo(space="Non-Color", size=(2, 2)), interpolation="Linear")
+    built.feed(built.bsdf, {"Normal": (normal := built.add("NormalMap", {"Color": image}))})
+    file = export()
+    assert file.images[0].read() == (tmp_path / "photo0.png").read_bytes()
+    assert_alike(drawn(file, "normal"), rendered(built, normal), 0.04)

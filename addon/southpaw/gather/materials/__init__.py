@@ -67,6 +67,7 @@ class Shading:
             return snapshot
         from .finishing import finish_materials
         from .prefabs import copies_differ
+        from .uses import SceneUses
 
         if self._job.prefab and copies_differ(self._job.prefab, self.readings):
             raise CopiesDiffer
@@ -74,9 +75,8 @@ class Shading:
         def variant(material: bpy.types.Material, instance: Instance) -> Reading:
             return self.readings[self._variant(material, instance)]
 
-        snapshot, self.readings = finish_materials(
-            self._job, snapshot, placements, self.readings, variant
-        )
+        uses = SceneUses(self._job, snapshot, placements, self.readings, variant)
+        snapshot, self.readings = finish_materials(self._job, snapshot, uses)
         return snapshot
 
     def indices(self, material: bpy.types.Material) -> list[int]:

@@ -1,11 +1,10 @@
 """Completes the materials that depend on the meshes and the places that they are shown on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import bpy
 import numpy as np
 
 from ...paw.model import Node, Scatter
@@ -14,96 +13,58 @@ from ...snapshot.images import SnapshotImage
 from ...snapshot.scene import Snapshot
 from ..job import Job
 from ..meshes.material_layers import with_tangents_for
-from ..objects.hierarchy import Placement
 from .baking.dependencies import Need
 from .baking.scene import bake_uses
 from .baking.targets import relevant_part
 from .baking.textures import Baked, with_baked
 from .gutters import with_gutters
-from .object_inputs import Instance
 from .readings import Reading
-from .submeshes import Submesh, with_added_uvs
-from .uses import Places, Use
+from .submeshes import with_added_uvs
+from .uses import SceneUses, Use
 
 Holder = TypeVar("Holder", Node, Scatter)
-Variant = Callable[[bpy.types.Material, Instance], Reading]
-"""Reads a material as it is on one object."""
 
 
 def finish_materials(
-    job: Job,
-    snapshot: Snapshot,
-    placements: Sequence[Placement],
-    readings: Sequence[Reading],
-    variant: Variant,
+    job: Job, snapshot: Snapshot, uses: SceneUses
 ) -> tuple[Snapshot, list[Reading]]:
     """Returns the snapshot with its materials numbered anew, and the reading of each of them."""
-    places, images = Places(job, snapshot, placements), list(snapshot.images)
-    submeshes = [
-        [Submesh(mesh, number) for number in range(1 if slots is None else slots.max() + 1)]
-        for mesh, slots in ((mesh, mesh.triangle_slots) for mesh in snapshot.meshes)
-    ]
-
-    def uses_of(holder: Node | Scatter, node: int) -> list[Use]:
-        if holder.mesh is None:
-            return []
-        shown = [readings[index] for index in holder.materials]
-        if isinstance(holder, Node):
-            matrices = places.matrices(node)
-            shown = [
-                variant(on.source, places.instance(node)) if on.object_values else on
-                for on in shown
-            ]
-        else:
-            matrices = places.matrices(node, holder.instances)
-        parts = zip(submeshes[holder.mesh], shown, strict=True)
-        return [
-            Use(*part, placements[node].object, matrices, isinstance(holder, Scatter))
-            for part in parts
-        ]
-
-    of_nodes = [uses_of(node, index) for index, node in enumerate(snapshot.nodes)]
-    of_scatters = [uses_of(scatter, scatter.node) for scatter in snapshot.scatters]
-    for use in (use for uses in of_scatters for use in uses):
-        _warn_if_instances_differ(job, use)
-    uses = [use for uses in (*of_nodes, *of_scatters) for use in uses]
-    drawn = (
-        uses[0]
-        for uses, node in zip(of_nodes, snapshot.nodes, strict=True)
-        if uses and not node.hidden
-    )
-    results = bake_uses(job, uses, list(drawn))
-
+    nodes = zip(snapshot.nodes, uses.of_nodes, strict=True)
+    drawn = [of_node[0] for node, of_node in nodes if of_node and not node.hidden]
+    results = bake_uses(job, uses.all, drawn)
     alike = defaultdict(list)
-    for use in uses:
+    for use in uses.all:
+        _warn_if_instances_differ(job, use)
         alike[use.reading, *results[use]].append(use)
+
+    images = list(snapshot.images)
+    readings = [_finished(shared, results[shared[0]], images) for shared in alike.values()]
     numbers = {use: number for number, shared in enumerate(alike.values()) for use in shared}
-    finished = [_finished(shared, results[shared[0]], images) for shared in alike.values()]
-    materials = [reading.material for reading in finished]
-    shown_with = defaultdict(set)
-    for use in uses:
-        shown_with[use.submesh].add(numbers[use])
-    meshes = [
-        with_tangents_for(
-            job,
-            with_added_uvs(mesh, parts),
-            [materials[number] for part in parts for number in shown_with[part]],
-        )
-        for mesh, parts in zip(snapshot.meshes, submeshes, strict=True)
-    ]
-
-    def renumbered(holders: Sequence[Holder], all_uses: list[list[Use]]) -> list[Holder]:
-        return [
-            replace(holder, materials=tuple(numbers[use] for use in uses)) if uses else holder
-            for holder, uses in zip(holders, all_uses, strict=True)
-        ]
-
-    nodes, scatters = (
-        renumbered(snapshot.nodes, of_nodes),
-        renumbered(snapshot.scatters, of_scatters),
+    shown_with = defaultdict(list)
+    for use, number in numbers.items():
+        shown_with[use.submesh].append(readings[number].material)
+    meshes = []
+    for mesh, submeshes in zip(snapshot.meshes, uses.submeshes, strict=True):
+        materials = [material for submesh in submeshes for material in shown_with[submesh]]
+        meshes.append(with_tangents_for(job, with_added_uvs(mesh, submeshes), materials))
+    finished = replace(
+        snapshot,
+        nodes=_renumbered(snapshot.nodes, uses.of_nodes, numbers),
+        scatters=_renumbered(snapshot.scatters, uses.of_scatters, numbers),
+        meshes=meshes,
+        materials=[reading.material for reading in readings],
+        images=images,
     )
-    changed = {"meshes": meshes, "materials": materials, "images": images}
-    return replace(snapshot, nodes=nodes, scatters=scatters, **changed), finished
+    return finished, readings
+
+
+def _renumbered(
+    holders: Sequence[Holder], uses: list[list[Use]], numbers: dict[Use, int]
+) -> list[Holder]:
+    return [
+        replace(holder, materials=tuple(numbers[use] for use in own)) if own else holder
+        for holder, own in zip(holders, uses, strict=True)
+    ]
 
 
 def _finished(uses: list[Use], results: list[Baked], images: list[SnapshotImage]) -> Reading:

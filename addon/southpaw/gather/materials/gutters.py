@@ -34,24 +34,22 @@ def with_gutters(
         if texture.filter == Filter.NEAREST or (tiles := _padded(image)) is None:
             return texture
         transform = np.array(texture.transform) * tiles.grid
-        places = [_places(submesh, texture.uv_set, transform) for submesh in submeshes]
-        used = np.concatenate(
-            [on[part.corners] for (_, on), part in zip(places, submeshes, strict=True)]
-        )
+        places = {submesh: _places(submesh, texture.uv_set, transform) for submesh in submeshes}
+        used = np.concatenate([places[submesh][1][submesh.corners] for submesh in submeshes])
         if np.isnan(used).any():  # A face lies across tiles, so the painting goes on across them.
             return texture
         images.append(tiles)
         share = np.divide(tiles.gutter, tiles.tile_size)
         whole = tiles.grid * (1 + 2 * share)
         texture = replace(texture, image=len(images) - 1, wrap=Wrap.CLAMP)
-        if (used == used[0]).all():
+        if (used == used[0]).all():  # For a single tile, a transform will do.
             transform[2] += (2 * used[0] + 1) * share
             return replace(texture, transform=as_tuples(transform / whole))
         key = texture.uv_set, texture.transform, tiles.grid, *share
         taken = [name for submesh in submeshes for name in submesh.added]
         name = names.get(key) or unused_name("Tiles", meshes, taken)
         names[key] = name
-        for submesh, (uvs, on_tiles) in zip(submeshes, places, strict=True):
+        for submesh, (uvs, on_tiles) in places.items():
             submesh.added[name] = flip_v((uvs + (2 * on_tiles + 1) * share) / whole)
         return replace(texture, uv_set=name, transform=Texture(0).transform)
 
@@ -64,13 +62,14 @@ def with_gutters(
 
 def _padded(image: SnapshotImage) -> PaddedTiles | None:
     """Returns the image with gutters, if it is made of several tiles."""
-    if isinstance(image, PaddedTiles) or (isinstance(image, ComputedImage) and image.border):
+    if isinstance(image, ComputedImage) and not image.border:
+        first, (width, height) = samples(image.color)[0].source, image.size
+    elif isinstance(image, LazyImage):
+        first, width, height = image, image.header.width, image.header.height
+    else:
         return None
-    computed = isinstance(image, ComputedImage)
-    sources = [sample.source for sample in samples(image.color)] if computed else [image]
-    if not isinstance(first := sources[0], LazyImage) or first.grid == (1, 1):
+    if not isinstance(first, LazyImage) or first.grid == (1, 1):
         return None
-    width, height = image.size if computed else (first.header.width, first.header.height)
     tile = width // first.grid[0], height // first.grid[1]
     across, down = (max(side // _GUTTERS_IN_A_TILE, 2) for side in tile)
     return PaddedTiles(image, first.grid, tile, (across, down))

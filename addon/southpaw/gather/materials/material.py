@@ -50,8 +50,8 @@ def read_material(
     inputs["alpha"], cutoff = _clipped(surface["alpha"])
     inputs["occlusion"], occlusion_strength = _weakened(inputs.get("occlusion", ONE))
     directions = {name: inputs.pop(name) for name in DIRECTIONS if name in inputs}
-    for name, value in inputs.items():
-        if value != (row := INPUTS[name]).default:
+    for name, row in INPUTS.items():
+        if (value := inputs.get(name)) and value != row.default:
             parts.add(row, value)
     tangent_set = _add_directions(parts, directions)
     if "occlusion" in parts.maps:

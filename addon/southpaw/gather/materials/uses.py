@@ -1,7 +1,7 @@
 """Finds where each material is shown: on which faces, and at which places in the world."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,12 +9,20 @@ import bpy
 import numpy as np
 
 from ...arrays import Matrices
+from ...paw.model import Node, Scatter
+from ...snapshot.meshes import CornerMesh
 from ...snapshot.scene import Snapshot
 from ..job import Job
 from ..objects.hierarchy import Placement
 from .object_inputs import Instance
 from .readings import Reading
 from .submeshes import Submesh
+
+Variant = Callable[[bpy.types.Material, Instance], Reading]
+"""Reads a material as it is on one object."""
+
+_SAMPLED_INSTANCES = 1024
+"""So many of a scatter's instances show how large they get, and whether they differ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,41 +38,78 @@ class Use:
     scatters: bool
 
 
-class Places:
-    """Gives the nodes of a snapshot back their places in Blender's world."""
+class SceneUses:
+    """Lists the uses of each node and scatter of a snapshot, whose materials index `readings`."""
 
-    def __init__(self, job: Job, snapshot: Snapshot, placements: Sequence[Placement]) -> None:
+    def __init__(
+        self,
+        job: Job,
+        snapshot: Snapshot,
+        placements: Sequence[Placement],
+        readings: Sequence[Reading],
+        variant: Variant,
+    ) -> None:
         self._job, self._world, self._placements = job, snapshot.transforms.world, placements
+        self._readings, self._variant = readings, variant
         self._to_file = np.identity(4)
         self._to_file[:3, :3] = job.basis.points(np.identity(3))
         self._from_file = np.linalg.inv(self._to_file)
         self._from_file[3, :3] = placements[0].offset  # The file's origin is its collection's.
+        self.submeshes = list(map(_submeshes, snapshot.meshes))
+        self.of_nodes = [self._of_node(index, node) for index, node in enumerate(snapshot.nodes)]
+        self.of_scatters = list(map(self._of_scatter, snapshot.scatters))
+        self.all = [use for uses in (*self.of_nodes, *self.of_scatters) for use in uses]
 
-    def matrices(self, node: int, instances: Matrices | None = None) -> Matrices:
-        """Returns (n, 4, 4) for a node, or for the instances of one of its scatters."""
-        world = self._world[node][None] if instances is None else instances @ self._world[node]
-        return (self._to_file @ world @ self._from_file).swapaxes(1, 2)
+    def _of_node(self, index: int, node: Node) -> list[Use]:
+        if node.mesh is None:
+            return []
+        uses, matrices = [], self._in_blender(self._world[index][None])
+        for submesh, material in zip(self.submeshes[node.mesh], node.materials, strict=True):
+            reading = self._readings[material]
+            if reading.object_values and isinstance(reading.source, bpy.types.Material):
+                reading = self._variant(reading.source, self._instance(index, matrices[0]))
+            uses.append(Use(submesh, reading, self._placements[index].object, matrices, False))
+        return uses
 
-    def instance(self, node: int) -> Instance:
+    def _of_scatter(self, scatter: Scatter) -> list[Use]:
+        if scatter.mesh is None:
+            return []
+        sampled = scatter.instances[:: len(scatter.instances) // _SAMPLED_INSTANCES + 1]
+        matrices = self._in_blender(sampled @ self._world[scatter.node])
+        owner = self._placements[scatter.node].object
+        return [
+            Use(submesh, self._readings[material], owner, matrices, True)
+            for submesh, material in zip(
+                self.submeshes[scatter.mesh], scatter.materials, strict=True
+            )
+        ]
+
+    def _in_blender(self, matrices: Matrices) -> Matrices:
+        return (self._to_file @ matrices @ self._from_file).swapaxes(1, 2)
+
+    def _instance(self, node: int, matrix: Matrices) -> Instance:
         placement, depsgraph = self._placements[node], self._job.depsgraph
         owner = placement.object.evaluated_get(depsgraph)
         if placement.frame is None:
             return Instance(owner)
-        [matrix], instancer = self.matrices(node), self._placements[placement.frame].object
-        _, random = min(
-            self._random_ids[placement.object],
-            key=lambda listed: abs(listed[0] - matrix).sum(),
-            default=(None, None),
-        )
-        return Instance(owner, matrix, random, instancer.evaluated_get(depsgraph))
+        random = None
+        if repeated := self._repetitions.get(placement.object):
+            matrices, numbers = repeated
+            random = numbers[abs(matrices - matrix).sum(axis=(1, 2)).argmin()]
+        instancer = self._placements[placement.frame].object.evaluated_get(depsgraph)
+        return Instance(owner, matrix, random, instancer)
 
     @cached_property
-    def _random_ids(self) -> dict[bpy.types.Object, list[tuple[Matrices, int]]]:
-        """The matrix and random number of every repetition of each object."""
-        found = defaultdict(list)
+    def _repetitions(self) -> dict[bpy.types.ID, tuple[Matrices, list[int]]]:
+        """The matrices and random numbers that collection instances give to each object."""
+        matrices, numbers = defaultdict(list), defaultdict(list)
         for listed in self._job.depsgraph.object_instances:
             if listed.is_instance and listed.parent.instance_type == "COLLECTION":
-                found[listed.object.original].append(
-                    (np.array(listed.matrix_world), listed.random_id)
-                )
-        return found
+                matrices[listed.object.original].append(np.array(listed.matrix_world))
+                numbers[listed.object.original].append(listed.random_id)
+        return {owner: (np.array(matrices[owner]), numbers[owner]) for owner in matrices}
+
+
+def _submeshes(mesh: CornerMesh) -> list[Submesh]:
+    count = 1 if mesh.triangle_slots is None else int(mesh.triangle_slots.max()) + 1
+    return [Submesh(mesh, number) for number in range(count)]
