@@ -177,6 +177,12 @@ def test_the_file_moves_as_blender_does(sheet, export, build):
     assert_plays(file)
 
 
+def test_faces_that_a_boolean_only_numbers_anew_still_play(sheet, export):
+    boolean_collection(sheet)
+    clips.key(bpy.data.objects["Cutter"], "location", {9: (0.3, 1.2, 1.1)})
+    assert_plays(export())
+
+
 def test_a_mesh_cache_plays(sheet, export, tmp_path):
     mesh_cache(sheet, tmp_path)
     file = export()
@@ -294,6 +300,14 @@ def growing_array(sheet):
     return "Sheet", "faces change"
 
 
+def sliding_hole(sheet):
+    bpy.data.objects.remove(sheet)
+    cutter = scenes.primitive("cube", calc_uvs=False, scale=(0.1, 0.1, 2))
+    clips.key(cutter, "location", {1: (-0.7, -0.5, 0), 9: (0.7, 0.4, 0)})
+    modifier(scenes.primitive("cube", calc_uvs=False), "BOOLEAN", object=cutter)
+    return "Cube.001", "faces change"
+
+
 def parting_metaballs(_):
     for _ in range(2):
         bpy.ops.object.metaball_add()
@@ -343,6 +357,7 @@ def hair_on_a_skin(_):
 @pytest.mark.parametrize(
     "build",
     [
+        sliding_hole,
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

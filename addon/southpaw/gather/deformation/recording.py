@@ -128,6 +128,7 @@ class _ClipRecording:
         self._samples: dict[float, Sample] = {}
         frames = first_look or [plan.start]
         self._value_frames = {frames[len(frames) // 3], frames[len(frames) // 2], frames[-1]}
+        self._value_frames.add(frames[0])
 
     def take(self, frame: float, evaluated: Evaluated) -> bool:
         """Samples a frame, and tells whether the mesh still has its faces."""
@@ -138,6 +139,8 @@ class _ClipRecording:
         self._samples[frame] = sample
         if frame in self._value_frames:
             recording.values.check(evaluated)
+            if self.shape.folds_faces(evaluated, sample):
+                recording.warn_of_topology(f"in the clip {self._plan.name!r}")
         return True
 
     def record(self) -> Requests:

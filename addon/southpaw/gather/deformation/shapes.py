@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 import bpy
 import numpy as np
 
-from ...arrays import zeroed
+from ...arrays import Floats, Ints, zeroed
 from ...snapshot.deformation import Sample
 from ...snapshot.meshes import CornerMesh
+from ..buffers import read
 from ..job import Job
 from ..links import active_modifiers
 from ..meshes.arrays import (
@@ -23,9 +24,13 @@ from ..meshes.morphs import morph_weights
 from ..meshes.skinning import morphed
 from ..meshes.skins import Binding, deforming_rig
 from ..meshes.tolerance import tolerance_of
+from .matching import Corners, match_corners
 
 Evaluated = Mapping[bpy.types.Object, bpy.types.Object]
 """Maps objects to what Blender has evaluated for them at one moment."""
+
+
+_AREA_TOLERANCE = 0.005
 
 
 class ExportedShape:
@@ -54,7 +59,8 @@ class ExportedShape:
         self.vertex_count = len(mesh.positions) if mesh else 0
         self.tolerance = tolerance_of(job, owner, mesh.positions if mesh else np.zeros((1, 3)))
         self.modifier_types = {modifier.type for modifier in active_modifiers(owner)}
-        self.triangulates = "TRIANGULATE" in self.modifier_types
+        self._triangulates = "TRIANGULATE" in self.modifier_types
+        self._matches: dict[bytes, Ints | None] = {}
 
     def stored(self) -> Evaluated:
         """Returns its objects in the stored pose."""
@@ -66,29 +72,60 @@ class ExportedShape:
         with mesh_of(evaluated[self.owner]) as source:
             if self.mesh is None:
                 return None if source and source.polygons else Sample(*np.zeros((2, 0, 3)))
-            if not (source and self.has_the_vertices(source)):
+            if not (source and (arrays := self._in_file_order(source, self.mesh))):
                 return None
             self.has_custom_normals |= source.has_custom_normals
-            positions, on_corners = read_positions(source), self.mesh.normals.on_corners
-            if not self.triangulates or self._has_the_faces(source):
-                normals = read_normals(source, on_corners)
-            else:  # Triangulate has turned some diagonals, which the file keeps as they were.
-                with temporary_mesh(self.stored()[self.owner]) as stored:
-                    assert stored
-                    normals = read_normals(move_vertices(stored, positions), on_corners)
-        weights, keys = morph_weights(evaluated[self.owner]), self.mesh.shape_keys
-        weights = weights if keys else ()
+        (positions, normals), keys = arrays, self.mesh.shape_keys
+        weights = morph_weights(evaluated[self.owner]) if keys else ()
         positions -= morphed(self.mesh.positions, [key.positions for key in keys], weights)
         normals -= morphed(self.mesh.normals.data, [key.normals for key in keys], weights)
         return Sample(zeroed(positions), zeroed(normals))
 
     def has_the_vertices(self, source: bpy.types.Mesh) -> bool:
         """Tells whether each vertex of `source` is the file's vertex of the same index."""
+        return self._has_the_counts(source) and (self._triangulates or self._has_the_faces(source))
+
+    def folds_faces(self, evaluated: Evaluated, sample: Sample) -> bool:
+        """Tells whether the file's triangles overlap, where Blender cuts an n-gon up anew."""
+        with mesh_of(evaluated[self.owner]) as source:
+            if not (self.mesh and source) or self.mesh.shape_keys:
+                return False
+            if read(source.polygons, "loop_total", np.int32).max() <= 4:
+                return False
+            expected = read(source.loop_triangles, "area", np.float32).sum()
+        positions = self.mesh.positions + sample.positions
+        a, b, c = positions[self.mesh.corner_vertices[self.mesh.triangles.T]]
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        return bool(area > expected * (1 + _AREA_TOLERANCE))
+
+    def _in_file_order(
+        self, source: bpy.types.Mesh, mesh: CornerMesh
+    ) -> tuple[Floats, Floats] | None:
+        """Returns the positions and normals of `source`, if it has the faces of the file."""
+        if not self._has_the_counts(source):
+            return None
+        positions, on_corners = read_positions(source), mesh.normals.on_corners
+        if self._has_the_faces(source):
+            return positions, read_normals(source, on_corners)
+        with temporary_mesh(self.stored()[self.owner]) as stored:
+            if not (stored and self._has_the_counts(stored) and self._has_the_faces(stored)):
+                return None
+            if self._triangulates:  # It has turned diagonals, which the file keeps as they were.
+                return positions, read_normals(move_vertices(stored, positions), on_corners)
+            order = (numbering := read_corner_vertices(source)).tobytes()
+            if order not in self._matches:
+                self._matches[order] = match_corners(Corners.read(stored), Corners.read(source))
+        if (corners := self._matches[order]) is None:
+            return None
+        vertices = np.arange(self.vertex_count)
+        vertices[mesh.corner_vertices] = numbering[corners]
+        normals = read_normals(source, on_corners)[corners if on_corners else vertices]
+        return positions[vertices], normals
+
+    def _has_the_counts(self, source: bpy.types.Mesh) -> bool:
         assert self.mesh
         counts = len(source.vertices), len(source.loops)
-        if counts != (self.vertex_count, len(self.mesh.corner_vertices)):
-            return False
-        return self.triangulates or self._has_the_faces(source)
+        return counts == (self.vertex_count, len(self.mesh.corner_vertices))
 
     def _has_the_faces(self, source: bpy.types.Mesh) -> bool:
         assert self.mesh

@@ -12,6 +12,7 @@ from ..meshes.arrays import read_mesh
 from .shapes import Evaluated, ExportedShape, mesh_of
 
 _TOLERANCE = 1e-3
+_ORDER = "the order of its corners"
 
 
 class ValueWatch:
@@ -32,25 +33,27 @@ class ValueWatch:
 
     def _change(self, evaluated: Evaluated) -> str:
         values, stored = _read(evaluated[self._shape.owner]), self._stored
+        is_reordered = not np.array_equal(values.pop(_ORDER, ()), stored.get(_ORDER, ()))
         for label in [label for label in values if label in stored]:
             now, before = values[label], stored[label]
             if now.shape != before.shape:
                 continue
+            if is_reordered:  # A face that is cut up anew has other corners, but the same values.
+                now, before = _extremes(now), _extremes(before)
             if now.dtype.kind != "f":
                 if (now != before).any():
                     return label
-            elif (size := self._largest_change(now, before)) > _TOLERANCE:
+            elif (size := np.abs(now - before).max()) > _TOLERANCE:
                 return f"{label} by {size:.2g}"
         return ""
-
-    def _largest_change(self, now: Array, before: Array) -> float:
-        if self._shape.triangulates:  # Its corners may come in another order.
-            now, before = (np.array([side.min(axis=0), side.max(axis=0)]) for side in (now, before))
-        return float(np.abs(now - before).max())
 
     @cached_property
     def _stored(self) -> dict[str, Array]:
         return _read(self._shape.stored()[self._shape.owner])
+
+
+def _extremes(values: Array) -> Array:
+    return np.sort(values, axis=0)[[0, -1]]
 
 
 def _read(owner: bpy.types.Object) -> dict[str, Array]:
@@ -61,7 +64,7 @@ def _read(owner: bpy.types.Object) -> dict[str, Array]:
         names = np.array([getattr(material, "name", "") for material in source.materials] or [""])
     slots = mesh.triangle_slots
     slots = np.zeros(len(mesh.triangles), np.intp) if slots is None else slots
-    values = {"its materials": names[slots]}
+    values = {_ORDER: mesh.corner_vertices, "its materials": names[slots]}
     for layer in mesh.layers:
         kind = "UV map" if layer.semantic is Semantic.UV else "colour attribute"
         data = layer.data / np.float32(255) if layer.data.dtype == np.uint8 else layer.data
