@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from southpaw.options import SPECS
 from support.project import need_module, need_program, real_blender, run
 from support.ui import position, save_demo_scene
 
@@ -36,6 +37,10 @@ def test_an_artist_exports_from_the_menu_and_then_by_saving(tmp_path):
     assert position(tmp_path / "island.paw", "Windmill") == pytest.approx([-1.2, 3.2, -1.2])
     assert "Sea Mist" in found["failure"]
 
-    pixels = (tmp_path / "screenshot.xwd").read_bytes()[-WIDTH * HEIGHT * 4 :]
-    picture = need_module("PIL.Image").frombytes("RGB", (WIDTH, HEIGHT), pixels, "raw", "BGRX")
-    picture.save(tmp_path / "screenshot.png", optimize=True)
+    assert found["common options"] == ["forward", "scale", "strict", "accept"]
+    assert {name for name, spec in SPECS.items() if spec.section} < set(found["options"])
+
+    for dump in tmp_path.glob("*.xwd"):
+        pixels = dump.read_bytes()[-WIDTH * HEIGHT * 4 :]
+        picture = need_module("PIL.Image").frombytes("RGB", (WIDTH, HEIGHT), pixels, "raw", "BGRX")
+        picture.save(dump.with_suffix(".png"), optimize=True)

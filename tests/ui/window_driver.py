@@ -15,6 +15,8 @@ import bpy
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = Path(sys.argv[-1])
+SECTION_HEADERS = (294, 319, 344, 369)
+"""Their heights in the export dialog, from the last to the first."""
 sys.path.insert(0, str(ROOT / "addon"))
 
 
@@ -46,13 +48,17 @@ def open_export_dialog():
 
 
 def session(found):
-    from southpaw.ui import progress
+    from southpaw.ui import panels, progress
 
     def note_bar(bar, done, text, draw=progress._draw):
         found.setdefault("bar", []).append(done)
         draw(bar, done, text)
 
-    progress._draw, progress._PAUSE = note_bar, 0
+    def note_option(layout, properties, name, draw=panels._draw_option):
+        found.setdefault("options", {})[name] = True
+        draw(layout, properties, name)
+
+    progress._draw, progress._PAUSE, panels._draw_option = note_bar, 0, note_option
     main = windows()[0]
 
     dialog = yield from open_export_dialog()
@@ -68,6 +74,11 @@ def session(found):
     dialog = yield from open_export_dialog()
     found["remembered"] = [bpy.context.scene.southpaw.filepath, dialog.properties.forward]
     shutil.copy(FOLDER / "Xvfb_screen0", FOLDER / "screenshot.xwd")
+    found["common options"] = list(found["options"])
+    for y in SECTION_HEADERS:
+        yield from press(windows()[1], "LEFTMOUSE", 900, y)
+    yield from range(3)
+    shutil.copy(FOLDER / "Xvfb_screen0", FOLDER / "unfolded.xwd")
     yield from press(windows()[1], "ESC", 300, 300)
     yield from until(lambda: len(windows()) == 1)
 
