@@ -1,4 +1,4 @@
-"""The zip, the wheel and a git URL, each installed outside the checkout and used to export."""
+"""The zip, the wheel and a git URL, installed outside the checkout to export, bake and view."""
 
 import os
 import shutil
@@ -19,6 +19,13 @@ pytestmark = [pytest.mark.host, pytest.mark.slow]
 ZIP = f"southpaw-{southpaw.__version__}.zip"
 WINDMILL = pytest.approx([1.2, 2.2, 1.2])
 FIND_HEADER = "from {}.resources import runtime_folder; print(runtime_folder() / 'southpaw.h')"
+ADD_NOISE = """
+import bpy
+tree = bpy.data.materials["Needles"].node_tree
+noise = tree.nodes.new("ShaderNodeTexNoise")
+tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+bpy.ops.wm.save_mainfile()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +35,31 @@ def dist(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def level(tmp_path_factory):
+    """The demo scene, with a procedural colour that only a bake can export."""
+    path = tmp_path_factory.mktemp("level") / "level.blend"
+    save_demo_scene(path)
+    run([real_blender(), "--background", path, "--python-expr", ADD_NOISE], path.parent)
+    return path
+
+
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, level):
     """A user's folder, with level.blend in it."""
     folder = tmp_path / "내 작업"
     folder.mkdir()
-    save_demo_scene(folder / "level.blend")
+    shutil.copy(level, folder)
     return folder
+
+
+def assert_baked_and_viewable(command, folder, name):
+    with southpaw.load(folder / name) as file:
+        assert file.material("Needles").baked
+        assert file.material("Needles").base_color_map.image.width > 1
+    run([*command, "view", name, "--html", "page.html"], folder)
+    page = (folder / "page.html").read_text("utf-8")
+    assert "<canvas" in page and "WebAssembly" in page
 
 
 def path_with_blender(folder):
@@ -71,6 +96,7 @@ def test_the_zip_installs_and_exports_as_the_manual_says(dist, folder):
     assert position(folder / "level.paw", "Windmill") == pytest.approx([-1.2, 2.2, -1.2])
 
     command = [real_blender(), "--command", "southpaw"]
+    assert_baked_and_viewable(command, folder, "level.paw")
     assert "absent.paw" in run([*command, "inspect", "absent.paw"], folder, status=1)
     assert "Traceback" not in run([*command, "export", "--no-such-flag"], folder, status=2)
 
@@ -81,7 +107,7 @@ def test_the_platforms_zip_cooks_with_no_pip(dist, folder):
     run([*command, "extension", "install-file", "-r", "user_default", "-e", archive], folder)
     cook = ["--textures", "dds", "--texture-dir", "textures", "--optimize", "--lods", "1"]
     run([*command, "southpaw", "export", "level.blend", "--verify", *cook], folder)
-    assert [path.read_bytes()[:4] for path in (folder / "textures").iterdir()] == [b"DDS "]
+    assert {path.read_bytes()[:4] for path in (folder / "textures").iterdir()} == {b"DDS "}
 
 
 @pytest.mark.parametrize(
@@ -116,6 +142,7 @@ def test_the_wheel_exports_with_a_blender_program_and_reads_with_numpy_alone(dis
     run([*export, "found.paw"], folder, PATH=path_with_blender(folder))
     assert position(folder / "named.paw", "Windmill") == WINDMILL
     assert position(folder / "found.paw", "Windmill") == WINDMILL
+    assert_baked_and_viewable([commands / "southpaw"], folder, "found.paw")
     assert "Turn" in run([commands / "southpaw", "inspect", "found.paw"], folder)
     assert_has_the_header(
         run([commands / "python", "-c", FIND_HEADER.format("southpaw")], folder), folder
@@ -127,4 +154,5 @@ def test_a_git_url_with_the_bpy_extra_exports(folder):
     commands = pip_install(folder, f"southpaw-blender[bpy] @ git+{ROOT.as_uri()}")
     run([commands / "southpaw", "export", "level.blend", "--verify"], folder, PATH="")
     assert position(folder / "level.paw", "Windmill") == WINDMILL
+    assert_baked_and_viewable([commands / "southpaw"], folder, "level.paw")
     shutil.rmtree(folder / "env")  # a gigabyte
