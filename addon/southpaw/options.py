@@ -73,14 +73,12 @@ class Options:
         "+y",
         "Forward",
         "Blender axis that becomes +Z",
-        section="Transform",
         choices={"+y": "+Y", "-y": "-Y"},
     )
     scale: float = _option(
         1.0,
         "Scale",
         "Factor on all lengths, on top of the Unit Scale",
-        section="Transform",
         limits=(1e-6, 1e6),
     )
 
@@ -91,13 +89,6 @@ class Options:
         section="Meshes",
         choices={"viewport": "Viewport", "render": "Render"},
     )
-    prefab_dir: str = _option(
-        "",
-        "Prefab Folder",
-        "Write each instanced collection once, as a shared .paw in this folder",
-        section="Level",
-    )
-
     tangents: str = _option(
         "auto",
         "Tangents",
@@ -204,6 +195,13 @@ class Options:
         "Most bones that move one vertex",
         section="Animation",
         choices={8: "8", 4: "4"},
+    )
+
+    prefab_dir: str = _option(
+        "",
+        "Prefab Folder",
+        "Write each instanced collection once, as a shared .paw in this folder",
+        section="Level",
     )
 
     strict: bool = _option(False, "Strict", "Fail, and write nothing, if there is any warning")

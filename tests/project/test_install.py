@@ -1,6 +1,7 @@
 """The zip, the wheel and a git URL, installed outside the checkout to export, bake and view."""
 
 import os
+import re
 import shutil
 import sys
 import tomllib
@@ -11,6 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import southpaw
+from southpaw.viewer.document import standalone_page
 from support.project import ROOT, examples, need_program, real_blender, run
 from support.ui import position, save_demo_scene
 
@@ -58,8 +60,10 @@ def assert_baked_and_viewable(command, folder, name):
         assert file.material("Needles").baked
         assert file.material("Needles").base_color_map.image.width > 1
     run([*command, "view", name, "--html", "page.html"], folder)
-    page = (folder / "page.html").read_text("utf-8")
-    assert "<canvas" in page and "WebAssembly" in page
+    # The checkout's own page is the one that the viewer's tests open in a browser.
+    pages = ((folder / "page.html").read_bytes(), standalone_page(folder / name))
+    installed, own = (re.sub(rb'nonce(="|-)\w+', b"", page) for page in pages)
+    assert installed == own
 
 
 def path_with_blender(folder):
