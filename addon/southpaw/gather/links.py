@@ -128,7 +128,7 @@ def _node_links(tree: bpy.types.NodeTree) -> Iterator[Link]:
 
 
 def _links(holder: bpy.types.bpy_struct, reads_geometry: bool) -> Iterator[Link]:
-    pointers, nested = _pointer_names(type(holder))
+    pointers, nested = _pointer_names(holder.bl_rna.identifier)
     for name in pointers:
         if target := getattr(holder, name):
             yield Link(holder, name, target, reads_geometry)
@@ -140,10 +140,10 @@ def _links(holder: bpy.types.bpy_struct, reads_geometry: bool) -> Iterator[Link]
 
 
 @cache
-def _pointer_names(kind: type[bpy.types.bpy_struct]) -> tuple[list[str], list[str]]:
+def _pointer_names(type_name: str) -> tuple[list[str], list[str]]:
     """Returns the names of a type's pointers to data-blocks, and of its nested settings."""
     followed = {followed.__name__ for followed in _FOLLOWED}
-    properties = kind.bl_rna.properties
+    properties = getattr(bpy.types, type_name).bl_rna.properties
     pointers = [
         pointer.identifier
         for pointer in properties

@@ -155,7 +155,7 @@ def _stand_ins(bone: bpy.types.Bone, kept: Container[str], twins: dict[object, s
 
 def _likenesses(bone: bpy.types.Bone) -> tuple[object, ...]:
     """Two bones are twins if their names differ only by a layer's prefix, or if they lie alike."""
-    place = tuple(round(number, 5) for number in (*bone.head_local, *bone.tail_local))
+    place = tuple(round(number, 5) for number in (*bone.head_local[:], *bone.tail_local[:]))
     return _LAYER_PREFIX.sub("", bone.name), place
 
 

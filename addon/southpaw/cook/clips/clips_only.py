@@ -106,8 +106,11 @@ def clips_only(document: model.Document) -> model.Document:
 
 
 def _emptied(mesh: model.Mesh) -> model.Mesh:
-    nothing = {"vertices": np.zeros(0, np.uint32), "positions": _NO_POINTS, "normals": _NO_POINTS}
-    morphs = [model.Morph(morph.name, **nothing, range=morph.range) for morph in mesh.morphs]
+    vertices = np.zeros(0, np.uint32)
+    morphs = [
+        model.Morph(morph.name, vertices, _NO_POINTS, _NO_POINTS, morph.range)
+        for morph in mesh.morphs
+    ]
     positions = model.Stream(Semantic.POSITION, Format.FLOAT32X3, _NO_POINTS)
     return model.Mesh(
         mesh.name, [positions], (), np.zeros((2, 3)), morphs=morphs, properties=mesh.properties

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, longest
 from ...snapshot.clips import SkinBinding
 from ...snapshot.scene import Snapshot
 from ...space.basis import Basis
@@ -16,7 +16,7 @@ class Reach:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, meshes, unit = snapshot, snapshot.meshes, snapshot.unit
-        self._mesh_radius = cache(lambda mesh: _longest(meshes[mesh].positions) * unit)
+        self._mesh_radius = cache(lambda mesh: longest(meshes[mesh].positions) * unit)
 
     def radii(self) -> Floats:
         """Returns (nodes,). A node with nothing on it counts as a metre, as an engine may add some.
@@ -28,7 +28,7 @@ class Reach:
         radii = np.zeros(len(nodes))
         for index, node in enumerate(nodes):
             if node.mesh is not None:
-                posed = 0 if node.posed_bounds is None else _longest(node.posed_bounds)
+                posed = 0 if node.posed_bounds is None else longest(node.posed_bounds)
                 radii[index] = max(radius(node.mesh), posed)
             else:
                 radii[index] = node.length if node.bone else index not in parents
@@ -48,7 +48,7 @@ class Reach:
                 1.0 if scatter.mesh is None else radius(scatter.mesh),
                 scatter.instances,
             )
-            farthest = _longest(instances[:, 3, :3]) + size * _longest(instances[:, :3, :3])
+            farthest = longest(instances[:, 3, :3]) + size * longest(instances[:, :3, :3])
             radii[scatter.node] = max(radii[scatter.node], farthest)
         return radii
 
@@ -71,7 +71,7 @@ class Reach:
         mesh = self._snapshot.nodes[node].mesh
         assert mesh is not None
         deltas = self._snapshot.meshes[mesh].shape_keys[morph].positions.values
-        return _longest(deltas) * self._snapshot.unit
+        return longest(deltas) * self._snapshot.unit
 
     def _joint_radii(self, mesh: int, skin: SkinBinding, to_armature: Floats) -> Floats:
         """Returns how far from each joint its farthest vertex lies."""
@@ -87,10 +87,5 @@ class Reach:
         groups = np.split(vertices[order], np.bincount(joints).cumsum()[:-1])
         radii = np.zeros(len(skin.joints))
         for joint, (group, head) in enumerate(zip(groups, skin.rest[:, 3, :3], strict=False)):
-            radii[joint] = _longest(points.take(group, axis=0) - head)
+            radii[joint] = longest(points.take(group, axis=0) - head)
         return radii
-
-
-def _longest(vectors: Floats) -> float:
-    squares = np.einsum("...i,...i->...", vectors, vectors)
-    return float(np.sqrt(squares.max(initial=0, where=np.isfinite(squares))))

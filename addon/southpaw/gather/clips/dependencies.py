@@ -45,22 +45,6 @@ def closure(start: Iterable[Item], neighbours: Callable[[Item], Iterable[Item]])
     return found
 
 
-def lattice_parent(owner: bpy.types.Object) -> list[bpy.types.Object]:
-    """Returns the parent, if it deforms the object as a Lattice modifier would."""
-    return [owner.parent] if owner.parent_type == "LATTICE" and owner.parent else []
-
-
-def modifier_nodes(modifier: bpy.types.Modifier) -> Iterator[bpy.types.Node]:
-    """Yields the nodes of a Geometry Nodes modifier, within groups too."""
-    if isinstance(modifier, bpy.types.NodesModifier) and modifier.node_group:
-        for tree in closure([modifier.node_group], _inner_trees):
-            yield from tree.nodes
-
-
-def _inner_trees(tree: bpy.types.NodeTree) -> Iterator[bpy.types.NodeTree]:
-    return (node.node_tree for node in tree.nodes if node.type == "GROUP" and node.node_tree)
-
-
 def follows_time(part: Part, simulations: Simulations) -> bool:
     """Tells whether the part changes with the frame, even if nothing is keyed."""
     if isinstance(part, RigidBodyWorld):
@@ -116,7 +100,8 @@ class DependencyGraph:
     def _geometry_inputs(self, owner: bpy.types.Object) -> Iterator[Part]:
         yield from filter(None, (owner, owner.data))
         yield from map(_target, geometry_links(owner))
-        yield from map(Geometry, lattice_parent(owner))
+        if owner.parent and owner.parent_type == "LATTICE":
+            yield Geometry(owner.parent)
         if owner.instance_type in {"VERTS", "FACES"}:
             yield from map(Geometry, owner.children_recursive)
         if owner.type == "META":  # Balls with the same name up to a dot melt into one mesh.

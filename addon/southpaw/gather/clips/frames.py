@@ -112,9 +112,11 @@ def _use_frames(use: ActionUse, low: float, high: float) -> Iterator[Floats]:
     ends = starts + use.scale * keys.lengths
     for _, frames in _within_spans(keys, starts, ends, (low, high), angles[keys.curves], 4):
         yield frames
-    own_range = sorted((frame - use.shift) / use.scale for frame in (low, high))
+    first, last = sorted((frame - use.shift) / use.scale for frame in (low, high))
     spinning = (angles & (keys.modified | keys.extrapolated)).nonzero()[0].tolist()
-    rates = (_spin_rate(use.curves.curves[curve], *own_range, abs(use.scale)) for curve in spinning)
+    rates = (
+        _spin_rate(use.curves.curves[curve], first, last, abs(use.scale)) for curve in spinning
+    )
     if (rate := max(rates, default=1)) > 1:
         yield _grid(np.array([low]), np.array([high]), np.array([rate]))[1]
 

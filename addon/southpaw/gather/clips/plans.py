@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, cast
 
 import bpy
 
@@ -75,7 +75,7 @@ class Planner:
                 players[action].setdefault(owner, slot)
         for action, slot, owner in spares:
             players[action].setdefault(owner, slot)
-        active = {action for owner in self._owners for action, _ in assigned(owner.animation_data)}
+        active = {action for owner in self._owners for action, _ in assigned(animation_of(owner))}
         members = cache(_members)
         plans: list[ClipPlan] = []
         for action in bpy.data.actions:
@@ -98,7 +98,7 @@ class Planner:
         uses: dict[str, list[ActionUse]] = defaultdict(list)
         edges: dict[str, list[float]] = defaultdict(list)
         for owner in self._owners:
-            for track in owner.animation_data.nla_tracks:
+            for track in animation_of(owner).nla_tracks:
                 for strip in (strip for strip in track.strips if not strip.mute):
                     edges[track.name] += strip.frame_start, strip.frame_end
                     uses[track.name] += [
@@ -116,7 +116,7 @@ class Planner:
         """Plans the timeline as it plays, as the clip after `others`."""
         scene, uses = self._scene, []
         for owner in self._owners:
-            animation = owner.animation_data
+            animation = animation_of(owner)
             tracks = animation.nla_tracks[:] if animation.use_nla else []
             solo = [track for track in tracks if track.is_solo]
             for track in solo or (track for track in tracks if not track.mute):
@@ -144,7 +144,7 @@ class Planner:
         return ActionUse(owner, action, slot, self.curves(action, slot))
 
     def _range(self, action: bpy.types.Action, uses: Sequence[ActionUse]) -> tuple[float, float]:
-        start, end = action.frame_range
+        start, end = action.frame_range[:]
         keyless = start == end and not action.use_frame_range
         if keyless and any(curve.modifiers for use in uses for curve in use.curves.curves):
             return self._scene.frame_start, self._scene.frame_end  # Such a curve has no end.
@@ -168,9 +168,14 @@ class Planner:
         return uses
 
 
+def animation_of(owner: bpy.types.ID) -> bpy.types.AnimData:
+    """Every kind of data-block that can be animated has this, though their common class has not."""
+    return cast(bpy.types.AnimData, cast(bpy.types.Object, owner).animation_data)
+
+
 def assigned_actions(owner: bpy.types.ID) -> Iterator[tuple[bpy.types.Action, Slot]]:
     """Yields the active action, and then those of the strips from the lowest track up."""
-    animation = owner.animation_data
+    animation = animation_of(owner)
     yield from assigned(animation)
     for track in animation.nla_tracks:
         for strip in _flattened(track.strips, muted_too=True):
@@ -214,6 +219,7 @@ def member_path(collection: str, name: str) -> str:
 def _members(posable: bpy.types.ID) -> set[str]:
     if isinstance(posable, bpy.types.Key):
         return {member_path("key_blocks", key.name) for key in posable.key_blocks}
+    assert isinstance(posable, bpy.types.Object)
     return {member_path("pose.bones", bone.name) for bone in posable.data.bones}
 
 

@@ -163,10 +163,10 @@ def _owners(
         placement, record = nodes.placements[node], nodes.records[node]
         if placement.joint != (bone, None):
             continue
-        if bone or block == placement.object:
+        if bone or not isinstance(block, bpy.types.Mesh | bpy.types.Light | bpy.types.Camera):
             found.append((ValueOwner.NODE, node))
         elif record.light is not None:
             found.append((ValueOwner.LIGHT, record.light))
-        elif record.mesh is not None:
+        elif record.mesh is not None and isinstance(block, bpy.types.Mesh):
             found.append((ValueOwner.MESH, record.mesh))
     return list(dict.fromkeys(found))

@@ -1,5 +1,7 @@
 """Measures whether the simulation zones of Geometry Nodes are baked, which Blender does not say."""
 
+from typing import TypeVar
+
 import bpy
 import numpy as np
 
@@ -9,6 +11,8 @@ from ..borrow.copies import Copies
 from ..borrow.private import play, private_job
 from ..buffers import read
 from ..job import Job
+
+Tree = TypeVar("Tree", bound=bpy.types.NodeTree)
 
 
 def has_baked_zones(job: Job, modifier: bpy.types.NodesModifier) -> bool:
@@ -21,7 +25,12 @@ def has_baked_zones(job: Job, modifier: bpy.types.NodesModifier) -> bool:
     with Changes() as changes:
         copies = Copies(job, changes)
         intact, cut = copies.object(owner, stack), copies.object(owner, stack)
-        cut.modifiers[modifier.name].node_group = _with_cut_zones(copies, modifier.node_group)
+        for copy in (intact, cut):
+            copied = copy.modifiers[modifier.name]
+            assert isinstance(copied, bpy.types.NodesModifier)
+            copied.bake_directory = modifier.bake_directory  # Blender leaves it out of a copy.
+            if copy == cut:
+                copied.node_group = _with_cut_zones(copies, modifier.node_group)
         private = private_job(changes, job, (), [intact, cut])
 
         def positions(copy: bpy.types.Object, frame: int) -> bytes:
@@ -34,7 +43,7 @@ def has_baked_zones(job: Job, modifier: bpy.types.NodesModifier) -> bool:
         return positions(intact, first) != positions(intact, last) == positions(cut, last)
 
 
-def _with_cut_zones(copies: Copies, tree: bpy.types.NodeTree) -> bpy.types.NodeTree:
+def _with_cut_zones(copies: Copies, tree: Tree) -> Tree:
     copy = copies.block(tree)
     for link in copy.links[:]:
         if link.to_node.type == "SIMULATION_OUTPUT":

@@ -29,7 +29,11 @@ class Binding:
 def armature_modifier(owner: bpy.types.Object) -> bpy.types.ArmatureModifier | None:
     """Returns the first Armature modifier that does anything."""
     for modifier in owner.modifiers[:]:
-        if modifier.type == "ARMATURE" and modifier.show_viewport and _is_rig(modifier.object):
+        if (
+            isinstance(modifier, bpy.types.ArmatureModifier)
+            and modifier.show_viewport
+            and _is_rig(modifier.object)
+        ):
             return modifier
     return None
 

@@ -44,7 +44,7 @@ class Keys:
         bounds = [0, *counts.cumsum().tolist()]
 
         def read(name: str, dtype: type, width: int) -> Array:
-            values = np.empty(bounds[-1] * width, dtype)
+            values: Array = np.empty(bounds[-1] * width, dtype)
             for keys, start, end in zip(key_lists, bounds, bounds[1:], strict=False):
                 keys.foreach_get(name, values[start * width : end * width])
             return values.reshape(-1, width).T
