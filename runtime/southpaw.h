@@ -2554,6 +2554,11 @@ PAWI_INLINE pawi_lanes pawi_dots(pawi_xyzw a, pawi_xyzw b) {
                     pawi_mul_add(a.z, b.z, pawi_mul(a.w, b.w)));
 }
 
+/* This dot product leaves out w. */
+PAWI_INLINE pawi_lanes pawi_dots3(pawi_xyzw a, pawi_xyzw b) {
+    return pawi_mul_add(a.z, b.z, pawi_mul_add(a.x, b.x, pawi_mul(a.y, b.y)));
+}
+
 PAWI_INLINE pawi_xyzw pawi_crosses(pawi_xyzw a, pawi_xyzw b) {
     return pawi_three(pawi_sub(pawi_mul(a.y, b.z), pawi_mul(a.z, b.y)),
                       pawi_sub(pawi_mul(a.z, b.x), pawi_mul(a.x, b.z)),
@@ -2872,8 +2877,8 @@ void paw_upload_matrix(float out[16], const float matrix[16], const paw_target *
 
 /* ---- Groups: the poses of four nodes, one in each lane ---- */
 
-/* It has the fields of paw_node_pose, in their order; `details` are those from `visible` on. A
-   rotation need not have unit length, which saves two square roots when clips are blended. */
+/* A group has the fields of paw_node_pose, in their order; `details` are those from `visible` on.
+   A rotation need not have unit length, which saves two square roots when clips are blended. */
 typedef struct pawi_group {
     pawi_lanes translation[3], rotation[4], scale[3], shear[3], details[6];
 } pawi_group;
@@ -2918,9 +2923,9 @@ static void pawi_gather(pawi_group *group, const paw_node_pose *nodes, uint32_t 
     }
 }
 
-/* Finds the quaternions of the rotations that have these rows. Each candidate is the quaternion
-   times one of its parts, and the one for the largest part is the most exact. */
-static pawi_xyzw pawi_quaternions(pawi_xyzw x, pawi_xyzw y, pawi_xyzw z) {
+/* Finds quaternions, 2 to 4 long, for the rotations that have these rows. Each candidate is the
+   unit quaternion times four times one of its parts, and that of a large part is the most exact. */
+PAWI_INLINE pawi_xyzw pawi_quaternions(pawi_xyzw x, pawi_xyzw y, pawi_xyzw z) {
     pawi_lanes more = pawi_add(pawi_all(1), z.z), less = pawi_sub(pawi_all(1), z.z);
     pawi_lanes sum = pawi_add(x.x, y.y), difference = pawi_sub(x.x, y.y), zero = pawi_all(0);
     pawi_lanes xy = pawi_add(x.y, y.x), xz = pawi_add(x.z, z.x), yz = pawi_add(y.z, z.y);
@@ -2929,28 +2934,33 @@ static pawi_xyzw pawi_quaternions(pawi_xyzw x, pawi_xyzw y, pawi_xyzw z) {
     pawi_xyzw by_y = pawi_four(xy, pawi_sub(less, difference), yz, yw);
     pawi_xyzw by_z = pawi_four(xz, yz, pawi_sub(more, sum), zw);
     pawi_xyzw by_w = pawi_four(xw, yw, zw, pawi_add(more, sum));
-    return pawi_normalized(pawi_chosen(z.z, zero, pawi_chosen(difference, zero, by_y, by_x),
-                                       pawi_chosen(sum, zero, by_z, by_w)));
+    return pawi_chosen(z.z, zero, pawi_chosen(difference, zero, by_y, by_x),
+                       pawi_chosen(sum, zero, by_z, by_w));
+}
+
+/* Scales vectors that are not zero to length 1, and turns them round where `sign` is negative. */
+PAWI_INLINE pawi_xyzw pawi_axes(pawi_xyzw v, pawi_lanes sign) {
+    return pawi_scaled(v, pawi_div(pawi_signed(pawi_all(1), sign), pawi_sqrt(pawi_dots3(v, v))));
 }
 
 /* Splits the three rows of four matrices into the rotation, scale and shear that give them back
    (Gram-Schmidt). The scale takes the signs of `signs` where it can, so that poses blend. */
-static void pawi_split(pawi_group *out, const pawi_xyzw rows[3], pawi_xyzw signs) {
-    pawi_lanes zero = pawi_all(0), one = pawi_all(1), tiny = pawi_all(1e-30f);
-    pawi_xyzw a = rows[0], b = rows[1], c = rows[2], x, y, z, across;
-    pawi_xyzw along_x = pawi_three(one, zero, zero), along_y = pawi_three(zero, one, zero);
-    x = pawi_chosen(tiny, pawi_dots(a, a), pawi_normalized(a), along_x);
-    x = pawi_scaled(x, pawi_signed(one, signs.x));
-    /* If the second row is zero or lies along the first, any direction across the first will do. */
-    across = pawi_crosses(x, pawi_chosen(pawi_mul(x.y, x.y), pawi_all(0.81f), along_y, along_x));
+PAWI_INLINE void pawi_split(pawi_group *out, pawi_xyzw a, pawi_xyzw b, pawi_xyzw c,
+                            const pawi_lanes signs[2]) {
+    pawi_lanes zero = pawi_all(0), one = pawi_all(1), tiny = pawi_all(1e-30f), along_y;
+    pawi_xyzw x = a, y, z;
+    x.x = pawi_if_less(tiny, pawi_dots3(a, a), a.x, one);
+    x = pawi_axes(x, signs[0]);
+    /* If the second row is zero or lies along the first, the Y or else the X axis stands in. */
     z = pawi_crosses(x, b);
-    z = pawi_chosen(pawi_mul_add(pawi_dots(b, b), pawi_all(1e-12f), tiny), pawi_dots(z, z), z,
-                    across);
-    y = pawi_scaled(pawi_normalized(pawi_crosses(z, x)), pawi_signed(one, signs.y));
+    along_y = pawi_if_less(pawi_mul(x.y, x.y), pawi_all(0.81f), one, zero);
+    z = pawi_chosen(pawi_mul_add(pawi_dots3(b, b), pawi_all(1e-12f), tiny), pawi_dots3(z, z), z,
+                    pawi_crosses(x, pawi_three(pawi_sub(one, along_y), along_y, zero)));
+    y = pawi_axes(pawi_crosses(z, x), signs[1]);
     z = pawi_crosses(x, y);
+    pawi_put3(out->scale, pawi_three(pawi_dots3(a, x), pawi_dots3(b, y), pawi_dots3(c, z)));
+    pawi_put3(out->shear, pawi_three(pawi_dots3(b, x), pawi_dots3(c, x), pawi_dots3(c, y)));
     pawi_put4(out->rotation, pawi_quaternions(x, y, z));
-    pawi_put3(out->scale, pawi_three(pawi_dots(a, x), pawi_dots(b, y), pawi_dots(c, z)));
-    pawi_put3(out->shear, pawi_three(pawi_dots(b, x), pawi_dots(c, x), pawi_dots(c, y)));
 }
 
 /* Blends the rotations and the listed triples. Each group has its own shares, or if `step` is 0
@@ -3164,10 +3174,11 @@ static void pawi_normalize_rotation(float rotation[4]) {
 static void pawi_set_matrix(paw_node_pose *state, const paw_node *node, const float *matrix,
                             size_t stride) {
     pawi_group group;
-    pawi_xyzw rows[3];
-    for (size_t i = 0; i < 3; i++) rows[i] = pawi_all_three(matrix + i * stride);
+    pawi_lanes signs[2] = {pawi_all(node->scale[0]), pawi_all(node->scale[1])};
     pawi_gather(&group, state, 1);
-    pawi_split(&group, rows, pawi_all_three(node->scale));
+    pawi_split(&group, pawi_all_three(matrix), pawi_all_three(matrix + stride),
+               pawi_all_three(matrix + 2 * stride), signs);
+    pawi_normalize_group(&group);
     pawi_put3(group.translation, pawi_all_three(matrix + 3 * stride));
     pawi_get_node(state, &group, 0);
 }
@@ -3811,8 +3822,7 @@ static void pawi_prepare_node(paw_rig_clip *clip, uint32_t slot) {
         const paw_track *track = pawi_slot_track(clip, slot, motion);
         if (!track || motion == PAW_MOTION_WEIGHT) continue;
         pawi_apply_track(&state, node, clip->source, track, 0);
-        if (pawi_is_detail(motion) && track->times.count > 1)
-            *animated |= PAWI_ANIMATED_DETAILS;
+        if (pawi_is_detail(motion) && track->times.count > 1) *animated |= PAWI_ANIMATED_DETAILS;
     }
     pawi_set_node(clip->still, slot, &state);
     if (pawi_animation(clip, slot, PAW_MOTION_ROTATION)) *animated |= PAWI_ANIMATED_ROTATIONS;
@@ -3930,8 +3940,7 @@ PAWI_INLINE uint32_t pawi_bucket(const paw_rig_clip *clip, float seconds) {
 }
 
 static void pawi_prepare_buckets(paw_rig_clip *clip) {
-    uint32_t count = clip->time_count, next = 0;
-    uint32_t buckets = PAWI_BUCKETS * count;
+    uint32_t count = clip->time_count, buckets = PAWI_BUCKETS * count, next = 0;
     if (count > 1) clip->bucket_rate = (float)buckets / (clip->times[count - 1] - clip->times[0]);
     for (uint32_t bucket = 0; bucket < buckets; bucket++) {
         uint32_t first = clip->buckets[bucket] = next;
@@ -4003,26 +4012,30 @@ PAWI_INLINE pawi_xyzw pawi_next_lanes(pawi_sampler *sampler) {
     return pawi_transposed(columns);
 }
 
-/* Replaces the rotation, scale and shear of the nodes of a group that have an animated MATRIX. */
-static void pawi_sample_matrices(pawi_group *out, const paw_rig_clip *clip, pawi_sampler *sampler,
-                                 uint32_t group) {
+/* Copies the rotation, scale and shear of the lanes that have a PAWI_ANIMATED_MATRIX flag. */
+static void pawi_copy_lanes(pawi_group *out, const pawi_group *from, uint32_t flags) {
     pawi_lanes zero = pawi_all(0), chosen;
-    pawi_xyzw rows[3];
-    pawi_group split;
     float lanes[4];
-    for (uint32_t i = 0; i < 4; i++)
-        lanes[i] = (float)(clip->animated[group] >> i & PAWI_ANIMATED_MATRIX);
-    for (int i = 0; i < 3; i++) {
-        rows[i] = pawi_next_lanes(sampler);
-        rows[i].w = zero;
-    }
-    pawi_split(&split, rows, pawi_get3(clip->rig->rest[group].scale));
+    for (uint32_t i = 0; i < 4; i++) lanes[i] = (float)(flags >> i & PAWI_ANIMATED_MATRIX);
     chosen = pawi_read(lanes);
     pawi_put4(out->rotation,
-              pawi_chosen(zero, chosen, pawi_get4(split.rotation), pawi_get4(out->rotation)));
-    pawi_put3(out->scale, pawi_chosen(zero, chosen, pawi_get3(split.scale), pawi_get3(out->scale)));
-    pawi_put3(out->shear,
-              pawi_chosen(zero, chosen, pawi_get3(split.shear), pawi_get3(out->shear)));
+              pawi_chosen(zero, chosen, pawi_get4(from->rotation), pawi_get4(out->rotation)));
+    pawi_put3(out->scale, pawi_chosen(zero, chosen, pawi_get3(from->scale), pawi_get3(out->scale)));
+    pawi_put3(out->shear, pawi_chosen(zero, chosen, pawi_get3(from->shear), pawi_get3(out->shear)));
+}
+
+static void pawi_sample_matrices(pawi_group *out, const paw_rig_clip *clip, pawi_sampler sampler) {
+    for (uint32_t g = 0; g < clip->rig->group_count; g++) {
+        uint32_t flags = clip->animated[g] & PAWI_ANIMATED_MATRICES;
+        pawi_group some, *split = flags == PAWI_ANIMATED_MATRICES ? out + g : &some;
+        pawi_xyzw a, b, c;
+        if (!flags) continue;
+        a = pawi_next_lanes(&sampler);
+        b = pawi_next_lanes(&sampler);
+        c = pawi_next_lanes(&sampler);
+        pawi_split(split, a, b, c, clip->rig->rest[g].scale);
+        if (split == &some) pawi_copy_lanes(out + g, &some, flags);
+    }
 }
 
 PAWI_INLINE void pawi_note_moved(paw_rig_pose *pose, const uint32_t *triples, uint32_t count) {
@@ -4037,7 +4050,7 @@ PAWI_INLINE void pawi_note_moved(paw_rig_pose *pose, const uint32_t *triples, ui
 /* `out` is the pose's `groups` or its `layer`. */
 static void pawi_sample_groups(pawi_group *out, paw_rig_pose *pose, const paw_rig_clip *clip,
                                float seconds) {
-    pawi_sampler sampler = pawi_sampler_at(clip, seconds), matrices;
+    pawi_sampler sampler = pawi_sampler_at(clip, seconds);
     const pawi_group *still = clip->still;
     const uint32_t *animated = clip->animated, *places = clip->places, *moved = pose->moved;
     uint32_t count = clip->rig->group_count;
@@ -4066,9 +4079,7 @@ static void pawi_sample_groups(pawi_group *out, paw_rig_pose *pose, const paw_ri
         pawi_write(numbers, pawi_next_column(&sampler));
         memcpy((char *)out + *places++, numbers, sizeof(float));
     }
-    matrices = sampler; /* This copy lets the sampler above stay in registers. */
-    for (uint32_t g = 0; clip->has_matrices && g < count; g++)
-        if (animated[g] & PAWI_ANIMATED_MATRICES) pawi_sample_matrices(out + g, clip, &matrices, g);
+    if (clip->has_matrices) pawi_sample_matrices(out, clip, sampler);
 }
 
 /* Fills the pose's `shares`: one for each group, or without a mask one for all. Returns the step

@@ -12,7 +12,19 @@ from southpaw.paw import model
 from southpaw.paw.enums import Motion
 from support import damage
 from support.documents import rigs as random_rigs
-from support.format import RETARGETS, document, encoded, lifts, matrix, rigs, track, turned
+from support.format import (
+    QUAD,
+    QUAD_TRIANGLES,
+    RETARGETS,
+    document,
+    encoded,
+    lifts,
+    matrix,
+    quad,
+    rigs,
+    track,
+    turned,
+)
 from support.header import Opened
 
 pytestmark = pytest.mark.host
@@ -67,6 +79,25 @@ def test_a_rig_alone_is_posed_as_in_the_whole_scene(level, top):
         level.c.rig_sample(pose.pose, clip, time)
         close(pose.world(placement), whole.world[nodes])
         assert_same_pose(pose, expected.placed(placement), placement)
+
+
+def test_a_long_clip_with_crowded_and_repeated_key_times_is_followed(c):
+    random = np.random.default_rng(0)
+    times = [np.sort(random.integers(0, 3000, 400) ** 2) / 1e5 for _ in range(3)]
+    moves = [random.random((400, 3)) for _ in range(3)]
+    rig = arm(c, Long=[track(n, Motion.TRANSLATION, times[n], moves[n]) for n in range(3)])
+    pose, clip = rig.pose(), rig.clip("Long")
+    for time in [*times[0][::7], *random.uniform(0, 90, 40)]:
+        c.rig_sample(pose.pose, clip, time)
+        close(pose.states()[:, :3], rig.python.pose("Long", time).translation)
+
+
+def test_flat_matrix_keys_come_back_on_a_rig(c):
+    scales = [(0, 0, 0), (0, 1, 1), (1, 0, 2), (1, 1, 0), (1, -2, 3), (1e-9, 1e-9, 1e-9)]
+    keys = [matrix((1, 2, 3), scale, 0.7, 0.5 * scale[0]) for scale in scales]
+    rig = arm(c, Squash=[track(0, Motion.MATRIX, range(len(keys)), np.array(keys)[..., :3])])
+    for time, key in enumerate(keys):
+        assert_allclose(rig.pose("Squash", time).world()[0], key, atol=1e-6 * np.abs(key[:3]).max())
 
 
 def test_a_placement_carries_the_rig_and_its_skins(level):
@@ -228,6 +259,17 @@ def test_a_clip_of_another_file_plays_on_a_rig(c, case):
     c.rig_sample(pose.pose, rig.clip("Wave", source), 0)
     assert pose.states()[:, 1].tolist() == expected
     assert rig.python.pose(source.paw.clip("Wave")).translation[:, 1].tolist() == expected
+
+
+def test_a_rig_draws_only_the_prefabs_of_its_own_nodes(tmp_path):
+    lamp = document([model.Node("Lamp", mesh=0, materials=(0,))], meshes=[quad()])
+    nodes = [model.Node("Street", prefab="lamp.paw"), model.Node("Cart")]
+    nodes.append(model.Node("Lantern", 1, prefab="lamp.paw"))
+    (tmp_path / "lamp.paw").write_bytes(encoded(lamp))
+    (tmp_path / "level.paw").write_bytes(encoded(document(nodes, {2: matrix((0, 2, 0))})))
+    with southpaw.load(tmp_path / "level.paw") as level:
+        triangles = level.world_triangles(level.rig("Cart").pose().placed(matrix((7, 0, 0))))
+    close(triangles, QUAD[QUAD_TRIANGLES] + (7, 2, 0))
 
 
 def test_memory_goes_by_the_rig_and_not_by_the_level(c):
