@@ -52,6 +52,11 @@ def baking(runner: Runner) -> Iterator[str]:
     yield from import_module("benchmarks.baking").rows(runner)
 
 
+def levels(runner: Runner) -> Iterator[str]:
+    """Colliders and curves"""
+    yield from import_module("benchmarks.levels").rows(runner)
+
+
 def _subfolder(runner: Runner, name: str) -> Path:
     (runner.folder / name).mkdir(exist_ok=True)
     return runner.folder / name
@@ -73,6 +78,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         crowd,
         batch,
         prefabs,
+        levels,
     )
 }
 """Each one's docstring is its heading."""

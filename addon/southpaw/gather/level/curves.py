@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array, Floats, Ints
 from ...paw.enums import CurveKind
 from ...snapshot.curves import LEFT, POSITION, RADIUS, RIGHT, SETTINGS, TILT, WEIGHT, Splines
-from ..buffers import read, read_values
+from ..buffers import attribute_items, read, read_values
 from ..meshes.arrays import temporary_mesh
 from .edges import chains
 
@@ -75,16 +75,16 @@ def read_data(data: bpy.types.ID | None, unit: float) -> Outline | None:
 
 def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     """Reads the edges that are in no face, and the vertices that are in no edge."""
-    vertex_count, edge_count, face_count = len(mesh.vertices), len(mesh.edges), len(mesh.polygons)
-    edges = np.empty((0, 2), np.int32)
-    is_loose, is_alone = np.ones(edge_count, bool), np.ones(vertex_count, bool)
-    if edge_count:
-        edges = read_values(mesh.attributes[".edge_verts"], "value", np.int32, 2)
-        is_alone[edges] = False
-    if face_count:
-        is_loose[read_values(mesh.attributes[".corner_edge"], "value", np.int32)] = False
-    if not (is_loose.any() or is_alone.any()):
+    vertex_count, edge_count, attributes = len(mesh.vertices), len(mesh.edges), mesh.attributes
+    edges, corner_edges = np.empty((edge_count, 2), np.int32), np.empty(len(mesh.loops), np.int32)
+    for name, values in ((".edge_verts", edges.ravel()), (".corner_edge", corner_edges)):
+        if len(values):
+            attribute_items(attributes[name]).foreach_get("value", values)
+    edge_uses = np.bincount(corner_edges, minlength=edge_count)
+    vertex_uses = np.bincount(edges.ravel(), minlength=vertex_count)
+    if np.count_nonzero(edge_uses) + np.count_nonzero(vertex_uses) == edge_count + vertex_count:
         return None
+    is_loose, is_alone = edge_uses == 0, vertex_uses == 0
     positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
     points = np.pad(positions[is_alone], ((0, 0), (0, 1))) if is_alone.any() else None
     if not is_loose.any():

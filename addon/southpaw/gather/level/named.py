@@ -1,5 +1,7 @@
 """Fits the colliders that objects become by their names."""
 
+import math
+
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
@@ -7,7 +9,7 @@ from mathutils import Matrix, Vector
 from ...arrays import Floats, zeroed
 from ...paw import model
 from ...paw.enums import ColliderShape
-from ..buffers import read_cache, read_values
+from ..buffers import read_values
 from .curves import evaluated_mesh
 from .shapes import ColliderMaker
 
@@ -50,26 +52,37 @@ def _fitted(
 def _box_around(mesh: bpy.types.Mesh, shape: ColliderShape, scale: Vector) -> tuple[Matrix, Vector]:
     """Returns the place and half extents of a tight box, also after a rotation was applied."""
     positions = zeroed(read_values(mesh.attributes["position"], "vector", np.float32, 3))
-    candidates = [np.identity(3, np.float32)]
-    if shape is ColliderShape.CAPSULE:
-        candidates.append(np.linalg.eigh(np.cov(positions.T, bias=True))[1].T)
-    elif shape is ColliderShape.BOX and len(np.unique(positions)) > 6 and len(mesh.polygons):
-        normals = read_cache(mesh.polygon_normals, "vector", np.float32, 3)
-        across = normals[np.abs(normals @ normals[0]).argmin()]
-        if abs(across @ normals[0]) < 1e-3 and across.any() and normals[0].any():
-            candidates.append(np.array([normals[0], across, np.cross(normals[0], across)]))
-    boxes = [(axes, *_middle_and_half(positions @ axes.T)) for axes in candidates]
-    axes, middle, half = boxes[-1] if boxes[-1][2].prod() < 0.999 * boxes[0][2].prod() else boxes[0]
+    axes, (middle, half) = Matrix.Identity(3), _middle_and_half(positions)
+    if (turned := _own_axes(mesh, shape, positions)) is not None:
+        turned_middle, turned_half = _middle_and_half(positions @ turned.T)
+        if math.prod(turned_half) < 0.999 * math.prod(half):
+            axes, middle, half = Matrix(turned.tolist()), turned_middle, turned_half
     centre = middle @ axes
     if shape is ColliderShape.CAPSULE:  # Its long side becomes Z.
-        longest = int((half * np.linalg.norm(axes * scale, axis=1))[::-1].argmax())
-        axes, half = np.roll(axes, longest, axis=0), np.roll(half, longest)
-        axes[0] = np.cross(axes[1], axes[2])
-    matrix = Matrix(axes.T.tolist()).to_4x4()
-    matrix.translation = centre.tolist()
-    return matrix, Vector(half.tolist())
+        up = max((2, 1, 0), key=lambda axis: half[axis] * (axes[axis] * scale).length)
+        order = (up + 1) % 3, (up + 2) % 3, up
+        axes = Matrix([axes[order[1]].cross(axes[up]), axes[order[1]], axes[up]])
+        half = Vector([half[axis] for axis in order])
+    matrix = axes.transposed().to_4x4()
+    matrix.translation = centre
+    return matrix, half
 
 
-def _middle_and_half(positions: Floats) -> tuple[Floats, Floats]:
-    least, greatest = positions.min(axis=0), positions.max(axis=0)
+def _own_axes(mesh: bpy.types.Mesh, shape: ColliderShape, positions: Floats) -> Floats | None:
+    """Returns as rows the axes that a capsule's spread or a box's faces suggest."""
+    axes: Floats | None = None
+    if shape is ColliderShape.CAPSULE:
+        spread = positions - positions.sum(axis=0) / len(positions)
+        axes = np.linalg.eigh(spread.T @ spread)[1].T
+    elif shape is ColliderShape.BOX and mesh.polygons:
+        first = mesh.polygons[0].normal
+        normals = (face.normal for face in mesh.polygons)
+        across = next((n for n in normals if n.length and abs(n.dot(first)) < 1e-3), None)
+        if first.length and across and max(map(abs, first)) * max(map(abs, across)) < 1:
+            axes = np.array([first, across, first.cross(across)])
+    return axes
+
+
+def _middle_and_half(positions: Floats) -> tuple[Vector, Vector]:
+    least, greatest = Vector(positions.min(axis=0).tolist()), Vector(positions.max(axis=0).tolist())
     return (greatest + least) / 2, (greatest - least) / 2

@@ -9,7 +9,7 @@ from ...arrays import Floats, Ints, zeroed
 from ...paw import model
 from ...paw.enums import ColliderShape
 from ...space.basis import Basis, clockwise
-from ..buffers import read_cache, read_values
+from ..buffers import read_cache, read_values, stack_matrices
 
 _IDENTITY = np.identity(4, np.float32)
 
@@ -33,7 +33,7 @@ class ColliderMaker:
             scale = Vector([length or 1 for length in map(abs, matrix.to_scale())])
             half_extents = half_extents * scale
             unscaled = matrix @ Matrix.Diagonal([1 / length for length in scale]).to_4x4()
-            local = self._basis.matrices(zeroed(np.array(unscaled, np.float32).T[None]))[0]
+            local = self._basis.matrices(zeroed(stack_matrices([unscaled.transposed()])))[0]
         sizes = self._basis.scales(half_extents * self._basis.unit, False)
         return model.Collider(shape, np.array(sizes, np.float32), local, margin * self._basis.unit)
 
@@ -45,7 +45,7 @@ class ColliderMaker:
             return None
         positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
         triangles = _triangles(mesh) if shape is ColliderShape.MESH else None
-        moved = None if matrix is None else np.array(matrix, np.float32)
+        moved = None if matrix is None else stack_matrices([matrix])[0]
         key = tuple(
             b"" if part is None else part.tobytes() for part in (positions, triangles, moved)
         )

@@ -75,7 +75,8 @@ def read_contents(
         elif found := deformed.get(owner):
             content = Content(properties, found.use, found.binding, found.weights, found.bounds)
         else:
-            use = library.add(evaluated) if kind in MESHED_TYPES else None
+            is_meshed = kind in MESHED_TYPES and not _is_bare_curve(evaluated)
+            use = library.add(evaluated) if is_meshed else None
             if (data := evaluated.data) not in outlines or owner.modifiers:
                 outlines[data] = read_outline(evaluated, depsgraph, unit, bool(use))
             content = Content(properties, use, outline=outlines[data])
@@ -83,3 +84,12 @@ def read_contents(
             warn_of_losses(job.warnings, evaluated, owner in scattering)
         contents[owner] = content
     return contents
+
+
+def _is_bare_curve(owner: bpy.types.Object) -> bool:
+    """Returns whether nothing gives a curve a surface, so that it need not be made a mesh."""
+    if owner.type != "CURVE" or owner.modifiers:
+        return False
+    curve = owner.data
+    is_filled = curve.dimensions == "2D" and any(spline.use_cyclic_u for spline in curve.splines)
+    return not (is_filled or curve.extrude or curve.bevel_depth or curve.bevel_object)
