@@ -28,6 +28,8 @@ def with_deformation_morphs(
     for deformation in snapshot.deformations:
         morphs = reduce_to_morphs(deformation)
         _warn_of_error(warnings, deformation, morphs)
+        if not morphs.keys:
+            continue
         own_users, numbers = Counter(nodes[node].mesh for node in deformation.nodes), {}
         for number in (number for number in own_users if number is not None):
             mesh = replace(meshes[number], shape_keys=(*meshes[number].shape_keys, *morphs.keys))

@@ -35,15 +35,11 @@ def read_deformations(
     """A scene of plain skins, plain shape keys and still meshes is not evaluated at all."""
     changing, drawn = animation.changing_geometry, defaultdict(list)
     for index, (placement, node) in enumerate(zip(placements, nodes, strict=False)):
-        owner = placement.object
-        if (node.skin or node.weights or owner in changing or owner in bindings) and (
-            placement.role is Role.OBJECT and not (node.hidden and _stays_hidden(placement))
-        ):
-            drawn[owner].append(index)
-    if scattering := [
-        owner for owner in changing if has_instances(owner) and not owner.hide_render
-    ]:
-        warn_of_moving_instances(job, animation, scattering)
+        may_deform = node.weights or placement.object in changing or placement.object in bindings
+        if may_deform and _is_ever_drawn(placement, node):
+            drawn[placement.object].append(index)
+    scattering = [owner for owner in changing if has_instances(owner) and not owner.hide_render]
+    warn_of_moving_instances(job, animation, scattering)
 
     shapes, animated = [], animated_stacks(animation.plans, drawn)
     for owner, own_nodes in drawn.items():
@@ -55,7 +51,8 @@ def read_deformations(
     return record_deformations(job, animation, [shape for shape in shapes if not shape.rig])
 
 
-def _stays_hidden(placement: Placement) -> bool:
-    """Tells whether no clip can show a hidden node, such as the cutter of a Boolean."""
+def _is_ever_drawn(placement: Placement, node: model.Node) -> bool:
+    """Tells whether it is an object's own node, and shows now or may show in a clip."""
     owner = placement.object
-    return placement.concealed or (owner.hide_render and not owner.animation_data)
+    stays_hidden = placement.concealed or (owner.hide_render and not owner.animation_data)
+    return placement.role is Role.OBJECT and not (node.hidden and stays_hidden)

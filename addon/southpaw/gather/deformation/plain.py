@@ -68,9 +68,9 @@ def _is_linear(owner: bpy.types.Object, binding: Binding) -> bool:
     bones, modifier = deforming_rig(owner).data.bones, binding_modifier(owner)
     if modifier and (modifier.use_deform_preserve_volume or modifier.use_bone_envelopes):
         return False
-    # Envelopes and bendy bones weigh a vertex by where it is, which shape keys can change.
+    # Envelopes and bendy bones weigh a vertex by where it is, which a clip can change.
     by_place = (bone.use_envelope_multiply or bone.bbone_segments > 1 for bone in bones)
-    return binding.lost_weight < 1e-6 and not (morph_keys(owner) and any(by_place))
+    return binding.lost_weight < 1e-6 and not any(by_place)
 
 
 def _are_among(modifiers: Iterable[bpy.types.Modifier], types: set[str]) -> bool:

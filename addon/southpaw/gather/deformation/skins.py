@@ -144,7 +144,7 @@ def _known_causes(shape: ExportedShape, limit: int) -> Iterator[tuple[str, str]]
             yield f"{modifier.name} is a second armature", "Join the rigs"
         elif modifier in later and moves_vertices(modifier):
             yield f"{modifier.name} comes after the armature", "Move it above the armature"
-    if shape.binding and shape.binding.lost_weight > 1e-6:
+    if shape.mesh and shape.mesh.influences()[1][:, limit - 1 :].any():
         yield (
             f"a vertex keeps only its largest {limit} influences",
             "Use Limit Total on its weights",

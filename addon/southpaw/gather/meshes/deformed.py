@@ -48,10 +48,8 @@ def read_deformed(
     if not owners:
         return {}
     with Changes() as changes:
-        copies, identities = (
-            Copies(job, changes),
-            {owner: _identity(job, owner) for owner in owners},
-        )
+        copies = Copies(job, changes)
+        identities = {owner: _identity(job, owner) for owner in owners}
         readers: dict[object, _Reader] = {}
         for owner, identity in identities.items():
             if identity not in readers:
@@ -84,10 +82,10 @@ def _identity(job: Job, owner: bpy.types.Object) -> object:
     if needs_stand_in(owner):
         return owner
     rig, materials = deforming_rig(owner), [slot.material for slot in owner.material_slots]
-    settings = rig and skin_settings(
-        *(block.evaluated_get(job.depsgraph) for block in (owner, rig))
-    )
-    return owner.data, rig and rig.data, settings, *materials
+    if rig is None:
+        return owner.data, *materials
+    settings = skin_settings(owner.evaluated_get(job.depsgraph), rig.evaluated_get(job.depsgraph))
+    return owner.data, rig.data, settings, *materials
 
 
 def _bounds(job: Job, owner: bpy.types.Object) -> Floats:
@@ -106,17 +104,16 @@ class _Reader:
         self.use: Use | None = None
         self.binding: Binding | None = None
 
-        later = [
-            modifier for modifier in after_armature(owner) if rig and modifier.type != "ARMATURE"
-        ]
-        # Such modifiers would fit the unposed mesh to objects that stand where the pose has them.
+        later = after_armature(owner) if rig else []
+        later = [modifier for modifier in later if modifier.type != "ARMATURE"]
+        # On a stand-in, these would fit the unposed mesh to objects that stand as they are posed.
         posed = later if rig and later and is_posed(self._evaluated(rig)) else []
         self._reads_the_pose = any(map(reads_other_objects, posed))
         self._left_out = list(filter(deforms_by_other_objects, posed))
-        self.stand_ins = (
-            [make_stand_in(copies, owner, self._left_out)] if needs_stand_in(owner) else []
-        )
+        self.stand_ins: list[bpy.types.Object] = []
         """The first gives the mesh. The last has the weights that the armature saw."""
+        if needs_stand_in(owner):
+            self.stand_ins.append(make_stand_in(copies, owner, self._left_out))
         if changing := list(filter(changes_weights, later)):
             self.stand_ins.append(make_stand_in(copies, owner, [*self._left_out, *changing]))
 
@@ -150,10 +147,10 @@ class _Reader:
         if not self._rig:
             return None
         weighted = self._evaluated(self.stand_ins[-1]) if self.stand_ins else self._owner
-        is_separate = len(self.stand_ins) > 1
-        groups = (
-            transfer_groups(mesh_data(weighted), source) if is_separate else read_groups(source)
-        )
+        if len(self.stand_ins) > 1:
+            groups = transfer_groups(mesh_data(weighted), source)
+        else:
+            groups = read_groups(source)
         owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
         names, limit = weighted.vertex_groups.keys(), self._job.options.influences
         return read_skin(owner, rig, groups, names, mesh.positions, limit)
