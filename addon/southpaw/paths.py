@@ -32,7 +32,8 @@ def expanded(path: PathLike) -> Path:
 def stored_path(text: str, library: str = "") -> str:
     """Makes absolute a path in the open .blend, or in the library that has this `filepath`."""
     blend = stored_path(library) if library else sys.modules["bpy"].data.filepath
-    return os.path.normpath(os.path.join(os.path.dirname(blend), _without_prefix(text)))
+    folder = os.path.dirname(blend) if text.startswith("//") else ""
+    return os.path.abspath(os.path.join(folder, _without_prefix(text)))
 
 
 def shared_folder(text: str, paw: Path) -> Path:

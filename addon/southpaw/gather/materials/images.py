@@ -19,7 +19,7 @@ import numpy as np
 from ...arrays import Array, Floats
 from ...errors import Error
 from ...imaging.headers import Header, read_header
-from ...paths import FIRST_TILE, FRAME_NUMBER, tile_path
+from ...paths import FIRST_TILE, FRAME_NUMBER, stored_path, tile_path
 from ...paw.enums import ColorSpace
 from ...report import Code, Warnings
 from . import pixels
@@ -84,8 +84,8 @@ class _Image:
 
     def _path(self) -> str:
         """A relative path starts at the library that holds the image, and has either slash."""
-        path = self._image.filepath_raw.replace("\\", os.sep)
-        return os.path.normpath(bpy.path.abspath(path, library=self._image.library))
+        library = self._image.library
+        return stored_path(self._image.filepath_raw, library.filepath if library else "")
 
     def _tiled(self) -> Found | None:
         image, pattern, tiles = self._image, self._path(), {}
