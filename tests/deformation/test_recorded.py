@@ -234,6 +234,15 @@ def test_other_users_of_the_mesh_stay_still_and_instances_move(sheet, export):
     assert_plays(file)
 
 
+def test_objects_that_deform_alike_share_their_morphs(sheet, export):
+    wave(sheet)
+    for place, speed in ((3, 0.25), (6, 0.1)):
+        modifier(scenes.add("Copy", sheet.data, location=(place, 0, 0)), "WAVE", speed=speed)
+    file = export()
+    assert [node.mesh == file.node("Sheet").mesh for node in file.nodes] == [True, True, False]
+    assert_plays(file, step=2.3)
+
+
 @pytest.mark.extras
 def test_levels_of_detail_keep_their_own_deformation(sheet, export):
     geometry.need_meshoptimizer()

@@ -1,5 +1,6 @@
 """Gives each deformed mesh its morph targets, and each clip the tracks of their weights."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,25 +26,41 @@ def with_deformation_morphs(
     tracks: dict[int, list[model.Track]] = defaultdict(list)
     users = Counter(node.mesh for node in nodes)
     users.update(scatter.mesh for scatter in snapshot.scatters)
-    for deformation in snapshot.deformations:
-        morphs = reduce_to_morphs(deformation)
-        _warn_of_error(warnings, deformation, morphs)
+    for group in _equal_deformations(snapshot):
+        morphs = reduce_to_morphs(min(group, key=lambda member: member.tolerance.distance))
+        for deformation in group:
+            _warn_of_error(warnings, deformation, morphs)
         if not morphs.keys:
             continue
-        own_users, numbers = Counter(nodes[node].mesh for node in deformation.nodes), {}
+        own_nodes = [node for deformation in group for node in deformation.nodes]
+        own_users, numbers = Counter(nodes[node].mesh for node in own_nodes), {}
         for number in (number for number in own_users if number is not None):
             mesh = replace(meshes[number], shape_keys=(*meshes[number].shape_keys, *morphs.keys))
             users[number] -= own_users[number]
             numbers[number] = len(meshes) if users[number] else number
             meshes[numbers[number] : numbers[number] + 1] = [mesh]
-        for index in deformation.nodes:
-            node, first = nodes[index], len(nodes[index].weights)
-            assert node.mesh is not None
-            weights = (*node.weights, *morphs.weights[0].tolist())
-            nodes[index] = replace(node, mesh=numbers[node.mesh], weights=weights)
-            for clip in deformation.clips:
-                tracks[clip.clip] += _tracks(clip, morphs.weights, index, first)
+        for deformation in group:
+            for index in deformation.nodes:
+                node, first = nodes[index], len(nodes[index].weights)
+                assert node.mesh is not None
+                weights = (*node.weights, *morphs.weights[0].tolist())
+                nodes[index] = replace(node, mesh=numbers[node.mesh], weights=weights)
+                for clip in deformation.clips:
+                    tracks[clip.clip] += _tracks(clip, morphs.weights, index, first)
     return replace(snapshot, meshes=meshes, nodes=nodes), tracks
+
+
+def _equal_deformations(snapshot: Snapshot) -> list[list[Deformation]]:
+    """Groups the objects that have the same samples of one mesh, which can then share morphs."""
+    groups: dict[object, list[Deformation]] = defaultdict(list)
+    meshes = [snapshot.nodes[deformation.nodes[0]].mesh for deformation in snapshot.deformations]
+    counts = Counter(meshes)
+    for mesh, deformation in zip(meshes, snapshot.deformations, strict=True):
+        digest = hashlib.sha256()
+        for sample in deformation.samples if counts[mesh] > 1 else ():
+            digest.update(sample.positions.tobytes() + sample.normals.tobytes())
+        groups[mesh, digest.digest()].append(deformation)
+    return list(groups.values())
 
 
 def _warn_of_error(warnings: Warnings, deformation: Deformation, morphs: Morphs) -> None:

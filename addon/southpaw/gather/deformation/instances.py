@@ -12,6 +12,7 @@ from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.arrays import mesh_data, read_positions
 from ..meshes.tolerance import tolerance_of
+from ..objects.hierarchy import repeats_children
 from ..objects.scatters import is_own_mesh
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry
 
@@ -31,8 +32,9 @@ def warn_of_moving_instances(
         frames = sorted({plan.start, *spread_frames(plan, _FRAMES), *key_frames(plan, _FRAMES)})
         for owner in changing:
             # Blender places repeated children and particles anew, without updating any geometry.
-            can_move = owner in updated or owner.is_instancer or owner.particle_systems
-            for evaluated in animation.play(plan, [owner], frames if can_move else frames[:1]):
+            if not (owner in updated or repeats_children(owner) or owner.particle_systems):
+                continue
+            for evaluated in animation.play(plan, [owner], frames):
                 points = _instance_points(animation.depsgraph, evaluated[owner])
                 first = firsts.setdefault(owner, points)
                 move = longest(points - first) if points.shape == first.shape else np.inf
