@@ -39,7 +39,7 @@ def test_points_land_where_blender_puts_them_on_every_target(scene, export, kind
     camera.scale = (-2, 3, 1)
     points = np.random.default_rng(1).normal(size=(5, 3))
     file = export(forward="-y", scale=0.5)
-    expected = np.array([world_to_camera_view(scene, camera, Vector(each)) for each in points])
+    expected = np.array([world_to_camera_view(scene, camera, Vector(point)) for point in points])
     viewed = np.c_[left_handed(points, "-y") / 2, np.ones(5)] @ file.camera("Camera").view
     np.testing.assert_allclose(viewed[:, 2], expected[:, 2] / 2, atol=1e-5)
     for target in file.targets:

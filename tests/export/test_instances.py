@@ -40,7 +40,7 @@ def test_a_scatter_is_one_mesh_and_an_array_of_matrices(scene, export, as_instan
     scatter(ground, solid(), as_instance, Rotation=(0.1, 0.2, 0.3))
     file = export()
     assert (len(file.meshes), len(file.nodes)) == (1, 2)
-    assert [len(each.instances) for each in file.scatters] == [100]
+    assert [len(batch.instances) for batch in file.scatters] == [100]
     assert_as_rendered(file)
     points = file.world_triangles().reshape(-1, 3)
     assert (file.bounds[0] <= points + 1e-5).all()
@@ -56,8 +56,8 @@ def test_mirrored_instances_are_a_batch_of_their_own(scene, export, scale):
     ground.data.vertices[0].co.z = -1
     file = export(forward="-y")
     assert_as_rendered(file, "-y")
-    for each in file.scatters:
-        assert set(np.linalg.det(each.instances @ each.node.world) < 0) == {each.mirrored}
+    for batch in file.scatters:
+        assert set(np.linalg.det(batch.instances @ batch.node.world) < 0) == {batch.mirrored}
     assert len(file.scatters) == 2
 
 
@@ -209,7 +209,7 @@ def test_linked_objects_of_one_name_stay_apart(scene, export, tmp_path):
             linked.collections = ["Prefab"]
         instance(f"Copy {size}", linked.collections[0])
     file = export()
-    assert [each.name for each in file.meshes] == ["Solid", "Solid"]
+    assert [stored.name for stored in file.meshes] == ["Solid", "Solid"]
     assert_as_rendered(file)
 
 

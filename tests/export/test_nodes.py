@@ -131,7 +131,7 @@ def test_a_node_knows_its_collections(scene, export):
     outer = collection("Outer")
     collection("Other").objects.link(add("Member", into=collection("Inner", outer)))
     file = export()
-    assert [each.name for each in file.node("Member").collections] == ["Inner", "Other"]
+    assert [holder.name for holder in file.node("Member").collections] == ["Inner", "Other"]
     assert file.collection("Inner").parent.name == "Outer"
 
 

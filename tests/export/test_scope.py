@@ -146,4 +146,4 @@ def test_many_objects_that_the_viewport_disables_are_drawn_and_stay_disabled(
         linked.objects = ["Linked"]
     scene.collection.objects.link(linked.objects[0])
     assert_as_rendered(export())
-    assert [each.name for each in bpy.context.evaluated_depsgraph_get().objects] == ["Follower"]
+    assert [shown.name for shown in bpy.context.evaluated_depsgraph_get().objects] == ["Follower"]

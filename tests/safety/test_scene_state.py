@@ -25,14 +25,14 @@ class Cancelled(Exception):
 
 def state():
     blocks = [
-        (kind, [(each.name, each.users) for each in getattr(bpy.data, kind)])
+        (kind, [(block.name, block.users) for block in getattr(bpy.data, kind)])
         for kind in ("objects", "meshes", "collections", "shape_keys", "scenes", "materials")
     ]
     objects = [
-        (each.hide_viewport, each.hide_get(), each.select_get(), each.mode, each.location[:])
-        for each in bpy.context.view_layer.objects
+        (owner.hide_viewport, owner.hide_get(), owner.select_get(), owner.mode, owner.location[:])
+        for owner in bpy.context.view_layer.objects
     ]
-    collections = [each.hide_viewport for each in bpy.data.collections]
+    collections = [group.hide_viewport for group in bpy.data.collections]
     return blocks, objects, collections, bpy.context.view_layer.objects.active
 
 
@@ -75,8 +75,8 @@ def test_the_scene_is_left_as_found_wherever_an_export_stops(scene, tmp_path):
 )
 def test_a_mesh_exports_the_same_in_every_mode(scene, export, mode):
     troublesome_scene()
-    for each in (mode, "OBJECT"):  # Entering a paint mode can add data.
-        bpy.ops.object.mode_set(mode=each)
+    for entered in (mode, "OBJECT"):  # Entering a paint mode can add data.
+        bpy.ops.object.mode_set(mode=entered)
     export()
     expected = export.report.path.read_bytes()
     bpy.ops.object.mode_set(mode=mode)
@@ -145,7 +145,7 @@ def test_a_path_that_cannot_be_written_is_named(scene, tmp_path, name, cause):
     (tmp_path / "file").touch()
     with pytest.raises(southpaw.Error, match=cause):
         southpaw.export(tmp_path / name)
-    assert [each.name for each in tmp_path.iterdir()] == ["file"]
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")

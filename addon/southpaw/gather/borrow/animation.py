@@ -63,7 +63,8 @@ def stale_blocks(
 
 
 def _curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
-    animation = block.animation_data
+    animation = block.path_resolve("animation_data")
+    assert isinstance(animation, bpy.types.AnimData)
     yield from animation.drivers
     strips = (strip for track in animation.nla_tracks for strip in track.strips)
     for action in dict.fromkeys(

@@ -47,7 +47,7 @@ class Copies:
         for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
             for cache in modifier_caches(copied):
                 self._detach(cache, needs_folder=original.type == "DYNAMIC_PAINT")
-            is_domain = original.type == "FLUID" and original.fluid_type == "DOMAIN"
+            is_domain = getattr(original, "fluid_type", "") == "DOMAIN"
             if is_domain or (modifiers is not None and original not in modifiers):
                 copy.modifiers.remove(copied)
         if simulated and owner.data:  # Removing a modifier brings back the evaluated data.

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import bpy
 
@@ -60,7 +61,7 @@ def _is_plain_mesh(owner: bpy.types.Object) -> bool:
     return plain and owner.mode in {"OBJECT", "EDIT"}
 
 
-def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: str, dyntopo: bool) -> None:
+def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: Any, dyntopo: bool) -> None:
     layer = job.view_layer
     with Changes() as changes, _context(job):
         for owner in set(layer.objects.selected).symmetric_difference(selected):
@@ -93,7 +94,7 @@ def _update(job: Job) -> None:
 def _context(job: Job) -> Iterator[None]:
     """Lets operators change the active object's mode, which would clear its simulations' caches."""
     active = job.view_layer.objects.active
-    override = bpy.context.temp_override(
+    override: Any = bpy.context.temp_override(
         scene=job.scene, view_layer=job.view_layer, active_object=active, object=active
     )
     with locked_caches(job.scene.frame_current), override:

@@ -20,6 +20,7 @@ Value = bool | int | float | str
 
 def address_of(owner: bpy.types.bpy_struct, name: str) -> Address:
     """Returns the address of a property that is not an array."""
+    assert owner.id_data
     return owner.id_data, owner.path_from_id(name), 0
 
 
@@ -33,7 +34,7 @@ def value_at(address: Address) -> Value:
 
 def set_quietly(changes: Changes, values: Mapping[Address, Value]) -> bool:
     """Sets properties that can be animated, on linked data too. Returns whether any differed."""
-    before = {at: old for at, new in values.items() if (old := value_at(at)) != new}
+    before = {place: old for place, new in values.items() if (old := value_at(place)) != new}
     keep_quietly(changes, before)
     _set_those_that_differ({address: values[address] for address in before})
     return bool(before)
@@ -45,7 +46,7 @@ def keep_quietly(changes: Changes, values: Mapping[Address, Value]) -> None:
 
 
 def _set_those_that_differ(values: Mapping[Address, Value]) -> None:
-    if differing := {at: new for at, new in values.items() if value_at(at) != new}:
+    if differing := {place: new for place, new in values.items() if value_at(place) != new}:
         armature = bpy.data.armatures.new("Southpaw")
         rig = bpy.data.objects.new("Southpaw", armature)
         rig.data = armature  # This gives it a pose.
@@ -105,7 +106,8 @@ def assign(address: Address, value: Value) -> None:
     """Assigns a property in the ordinary way, which tags its owner."""
     block, path, index = address
     owner, name = _owner_and_name(block, path)
-    if isinstance(plain_value(found := block.path_resolve(path)), list):
+    found: Any = block.path_resolve(path)
+    if isinstance(plain_value(found), list):
         found[index] = value
     elif name.endswith('"]'):
         owner[bpy.utils.unescape_identifier(name[:-2])] = value

@@ -91,7 +91,8 @@ def _override(changes: Changes, values: Mapping[Address, Value]) -> bool:
     if not set_quietly(changes, values):
         return False
     for block in {block for block, _, _ in values}:
-        drivers = block.animation_data.drivers if block.animation_data else ()
+        animation = getattr(block, "animation_data", None)
+        drivers = animation.drivers if animation else ()
         rivals = (curve for curve in drivers if (block, curve.data_path, 0) in values)
         set_members_quietly(changes, drivers, "mute", dict.fromkeys(rivals, True))
     return True

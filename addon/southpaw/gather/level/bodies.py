@@ -14,7 +14,8 @@ from ...report import Code
 from ..borrow.changes import Changes
 from ..borrow.copies import Copies
 from ..job import Job
-from .shapes import ColliderMaker
+from ..rna import data_of, numbers
+from .shapes import ColliderMaker, Triple, scale_of
 
 _SHAPES = {"CONVEX_HULL": ColliderShape.HULL, **ColliderShape.__members__}
 _DEFORMING = {
@@ -25,7 +26,7 @@ _DEFORMING = {
 }
 """A body whose Source is Deform takes these modifiers, up to the first of another type."""
 
-_FREE = ((1.0, 1.0, 1.0), (1.0, 1.0, 1.0))
+_FREE: tuple[tuple[float, ...], ...] = ((1.0, 1.0, 1.0), (1.0, 1.0, 1.0))
 
 
 def is_compound_part(owner: bpy.types.Object) -> bool:
@@ -37,7 +38,7 @@ def is_compound_part(owner: bpy.types.Object) -> bool:
 def without_scale(matrix: Matrix) -> Matrix:
     """Returns the place of a body or joint. Blender takes a mirror for one through the origin."""
     location, rotation, _ = matrix.decompose()
-    return Matrix.LocRotScale(location, rotation, None)
+    return Matrix.LocRotScale(numbers(location), rotation, None)
 
 
 def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
@@ -46,7 +47,7 @@ def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
     is_active = body.type == "ACTIVE"
     kind = BodyKind.DYNAMIC if is_active and body.enabled else BodyKind.STATIC
     if is_active:
-        locks = (owner.lock_location[:], owner.lock_rotation[:])
+        locks = numbers(owner.lock_location), numbers(owner.lock_rotation)
         freedom = tuple(
             tuple(job.basis.scales([1.0 - lock for lock in row], False)) for row in locks
         )
@@ -57,7 +58,9 @@ def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
         restitution=body.restitution,
         linear_damping=body.linear_damping,
         angular_damping=body.angular_damping,
-        groups=sum([1 << bit for bit, is_in in enumerate(body.collision_collections[:]) if is_in]),
+        groups=sum(
+            [1 << bit for bit, is_in in enumerate(numbers(body.collision_collections)) if is_in]
+        ),
         freedom=freedom,
         sleeps=body.use_deactivation,
         starts_asleep=body.use_deactivation and body.use_start_deactivated,
@@ -71,7 +74,7 @@ class BodyShapes:
         self, job: Job, changes: Changes, maker: ColliderMaker, bodies: Collection[bpy.types.Object]
     ) -> None:
         self._job, self._maker = job, maker
-        self._parts: dict[bpy.types.Object, list[bpy.types.Object]] = defaultdict(list)
+        self._parts: dict[bpy.types.Object | None, list[bpy.types.Object]] = defaultdict(list)
         self._deformed: dict[bpy.types.Object, bpy.types.Object] = {}
         self._unmodified: set[bpy.types.Object] = set()
         copies = Copies(job, changes)
@@ -91,11 +94,10 @@ class BodyShapes:
     def colliders(self, owner: bpy.types.Object) -> tuple[model.Collider, ...]:
         """Returns those of an original object, in its own space."""
         world = owner.evaluated_get(self._depsgraph).matrix_world
-        matrix = None
+        matrix, scale = None, scale_of(world)
         if world.is_negative or not world.to_3x3().normalized().is_orthogonal_axis_vectors:
-            scale = Matrix.Diagonal(map(abs, world.to_scale())).to_4x4()
-            matrix = world.inverted_safe() @ without_scale(world) @ scale
-        colliders = tuple(self._colliders(owner, matrix, Vector(list(map(abs, world.to_scale())))))
+            matrix = world.inverted_safe() @ without_scale(world) @ Matrix.Diagonal([*scale, 1])
+        colliders = tuple(self._colliders(owner, matrix, scale))
         if world.is_negative and not _is_symmetric(colliders):
             text = (
                 "it is mirrored, so Blender's simulation flips its collision shape through its "
@@ -105,17 +107,17 @@ class BodyShapes:
         return colliders
 
     def _colliders(
-        self, owner: bpy.types.Object, matrix: Matrix | None, scale: Vector
+        self, owner: bpy.types.Object, matrix: Matrix | None, scale: Triple
     ) -> Iterator[model.Collider]:
         """`matrix` takes the shape into the node's space, and `scale` is the whole body's."""
         evaluated = owner.evaluated_get(self._depsgraph)
         body = evaluated.rigid_body
         if (kind := body.collision_shape) == "COMPOUND":
             # A part takes the scale of the compound along its own axes, and never its own scale.
-            stretch = Matrix.Diagonal(scale).to_4x4()
+            stretch = Matrix.Diagonal([*scale, 1])
             for part in self._parts[owner]:
                 place = without_scale(part.evaluated_get(self._depsgraph).matrix_local)
-                place.translation *= scale
+                place.translation *= Vector(scale)
                 inside = (matrix or Matrix()) @ stretch.inverted_safe() @ place @ stretch
                 yield from self._colliders(part, inside, scale)
             return
@@ -127,17 +129,15 @@ class BodyShapes:
                 yield collider
                 return
             shape, margin = ColliderShape.BOX, 0
-        box = evaluated.bound_box
-        half_extents = (Vector(box[6]) - Vector(box[0])) / 2
+        corners = numbers(evaluated.bound_box)
+        half_extents = [(high - low) / 2 for low, high in zip(corners[0], corners[6], strict=True)]
         yield self._maker.primitive(shape, _sized(shape, half_extents, scale), matrix, margin)
 
     def _mesh(self, owner: bpy.types.Object, evaluated: bpy.types.Object) -> bpy.types.Mesh:
         if copy := self._deformed.get(owner):
             evaluated = copy.evaluated_get(self._depsgraph)
         is_base = owner in self._unmodified or owner.rigid_body.mesh_source == "BASE"
-        mesh = owner.data if is_base else evaluated.data
-        assert isinstance(mesh, bpy.types.Mesh)
-        return mesh
+        return data_of(owner if is_base else evaluated, bpy.types.Mesh)
 
 
 def _modifiers_taken(owner: bpy.types.Object) -> list[bpy.types.Modifier] | None:
@@ -150,12 +150,12 @@ def _modifiers_taken(owner: bpy.types.Object) -> list[bpy.types.Modifier] | None
     return None if taken == enabled else taken
 
 
-def _sized(shape: ColliderShape, half_extents: Vector, scale: Vector) -> Vector:
+def _sized(shape: ColliderShape, half_extents: Triple, scale: Triple) -> Triple:
     """Returns half extents that the scale makes round. Bullet scales each radius in its own way."""
     x, y, z = half_extents
     if shape is ColliderShape.BOX:
         return half_extents
-    across, along, up = (length or 1 for length in scale)
+    across, along, up = scale
     if shape is ColliderShape.SPHERE:
         radius = height = max(x, y, z) * across
     elif shape is ColliderShape.CAPSULE:
@@ -164,7 +164,7 @@ def _sized(shape: ColliderShape, half_extents: Vector, scale: Vector) -> Vector:
     else:
         radius = max(x, y) * (across if shape is ColliderShape.CYLINDER else (across + along) / 2)
         height = z * up
-    return Vector((radius / across, radius / along, height / up))
+    return radius / across, radius / along, height / up
 
 
 def _is_symmetric(colliders: tuple[model.Collider, ...]) -> bool:

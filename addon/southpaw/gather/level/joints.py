@@ -28,8 +28,9 @@ _MOVABLE = {
 def read_joint(job: Job, owner: bpy.types.Object, first: int, second: int) -> model.Joint:
     """Reads an evaluated object's constraint, whose two objects have these nodes."""
     joint, unit = owner.rigid_body_constraint, job.basis.unit
+    assert joint and joint.object1 and joint.object2
     kind = joint.type
-    limits = np.array([_limits(joint, axis) for axis in _AXES]).T.reshape(2, 2, 3)
+    limits = np.transpose([_limits(joint, axis) for axis in _AXES]).reshape(2, 2, 3)
     # Bullet measures every angle but a piston's, and every motor, from the second to the first.
     ends = [_converted(job, end, turns=1 if kind == "PISTON" else -1) for end in limits]
     springs, motors = np.zeros((2, 6)), np.zeros((2, 2, 3))

@@ -1,17 +1,29 @@
 """Makes colliders in the file's space from shapes in Blender's."""
 
+from collections.abc import Sequence
+from operator import mul
+
 import bmesh
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...arrays import Floats, Ints, zeroed
 from ...paw import model
 from ...paw.enums import ColliderShape
 from ...space.basis import Basis, clockwise
-from ..buffers import read_cache, read_values, stack_matrices
+from ..buffers import read_cache, read_values
+from ..rna import numbers
+
+Triple = Sequence[float]
+"""It has a number for each of Blender's axes."""
 
 _IDENTITY = np.identity(4, np.float32)
+
+
+def scale_of(matrix: Matrix) -> Triple:
+    """Returns the lengths of a matrix's axes, with 1 for a flattened one."""
+    return [abs(length) or 1 for length in numbers(matrix.to_scale())]
 
 
 class ColliderMaker:
@@ -25,17 +37,17 @@ class ColliderMaker:
         self._meshes: dict[tuple[bytes, ...], tuple[model.CollisionMesh, Floats]] = {}
 
     def primitive(
-        self, shape: ColliderShape, half_extents: Vector, matrix: Matrix | None, margin: float = 0
+        self, shape: ColliderShape, half_extents: Triple, matrix: Matrix | None, margin: float = 0
     ) -> model.Collider:
         """The shape stands on Blender's Z. The scale of the matrix goes into its extents."""
-        local = _IDENTITY
+        local, unit = _IDENTITY, self._basis.unit
         if matrix is not None:
-            scale = Vector([length or 1 for length in map(abs, matrix.to_scale())])
-            half_extents = half_extents * scale
-            unscaled = matrix @ Matrix.Diagonal([1 / length for length in scale]).to_4x4()
-            local = self._basis.matrices(zeroed(stack_matrices([unscaled.transposed()])))[0]
-        sizes = self._basis.scales(half_extents * self._basis.unit, False)
-        return model.Collider(shape, np.array(sizes, np.float32), local, margin * self._basis.unit)
+            scale = scale_of(matrix)
+            half_extents = tuple(map(mul, half_extents, scale))
+            unscaled = matrix @ Matrix.Diagonal([*(1 / length for length in scale), 1])
+            local = self._basis.matrices(zeroed(np.array(unscaled, np.float32).T[None]))[0]
+        sizes = np.array(self._basis.scales([extent * unit for extent in half_extents], False))
+        return model.Collider(shape, sizes, local, margin * unit)
 
     def meshed(
         self, shape: ColliderShape, mesh: bpy.types.Mesh, matrix: Matrix | None, margin: float = 0
@@ -45,7 +57,7 @@ class ColliderMaker:
             return None
         positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
         triangles = _triangles(mesh) if shape is ColliderShape.MESH else None
-        moved = None if matrix is None else stack_matrices([matrix])[0]
+        moved = None if matrix is None else np.array(matrix, np.float32)
         key = tuple(
             b"" if part is None else part.tobytes() for part in (positions, triangles, moved)
         )
@@ -76,7 +88,7 @@ def _hull(positions: Floats) -> tuple[Floats, Ints]:
         vertices = [editable.verts.new(position) for position in zeroed(positions).tolist()]
         editable.verts.index_update()
         if len(vertices) >= 3:
-            bmesh.ops.convex_hull(editable, input=vertices)
+            bmesh.ops.convex_hull(editable, input=[*vertices])
         corners = [vertex.index for face in editable.faces for vertex in face.verts]
     finally:
         editable.free()

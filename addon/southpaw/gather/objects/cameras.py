@@ -7,12 +7,13 @@ from ...paw import model
 from ...report import Code
 from ...space.projection import Optics
 from ..job import Job
+from ..rna import data_of, original
 from .properties import read_properties
 
 
 def read_optics(job: Job, owner: bpy.types.Object) -> Optics | None:
     """Reads an evaluated camera object, or returns None if no matrix can do what it does."""
-    camera, render, unit = owner.data, job.scene.render, job.basis.unit
+    camera, render, unit = data_of(owner, bpy.types.Camera), job.scene.render, job.basis.unit
     if camera.type not in {"PERSP", "ORTHO"}:
         fault = "no matrix projects like a panoramic or custom camera"
     elif not camera.clip_start < camera.clip_end:
@@ -42,9 +43,9 @@ def read_camera_settings(job: Job, owner: bpy.types.Object) -> model.CameraSetti
     if target := dof.focus_object:
         bone = target.pose.bones.get(dof.focus_subtarget) if target.pose else None
         point = target.matrix_world @ (bone.head if bone else Vector())
-        backward = owner.matrix_world.col[2].xyz.normalized()
+        backward = (owner.matrix_world.to_3x3() @ Vector((0, 0, 1))).normalized()
         distance = abs(backward.dot(owner.matrix_world.translation - point))
-    properties = read_properties(owner.data.original, job.warnings)
+    properties = read_properties(original(data_of(owner, bpy.types.Camera)), job.warnings)
     return model.CameraSettings(
         dof.use_dof, distance * job.basis.unit, dof.aperture_fstop, properties
     )
@@ -52,7 +53,9 @@ def read_camera_settings(job: Job, owner: bpy.types.Object) -> model.CameraSetti
 
 def active_camera(job: Job) -> bpy.types.Object | None:
     """Returns the scene's camera, which markers switch on the way to a chosen frame."""
-    markers = [m for m in job.scene.timeline_markers if m.camera and not m.camera.hide_render]
+    markers = [
+        cut for cut in job.scene.timeline_markers if cut.camera and not cut.camera.hide_render
+    ]
     if job.options.frame is None or not markers:
         return job.scene.camera
     passed = [marker for marker in markers if marker.frame <= job.frame]

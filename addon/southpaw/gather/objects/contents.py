@@ -15,6 +15,7 @@ from ..level.names import is_only_collider
 from ..meshes.deformed import read_deformed
 from ..meshes.library import MeshLibrary, Use
 from ..meshes.skins import Binding
+from ..rna import data_of
 from .cameras import read_camera_settings, read_optics
 from .instance_sources import MESHED_TYPES
 from .lights import Lights
@@ -61,7 +62,10 @@ def read_contents(
         evaluated, kind = owner.evaluated_get(depsgraph), owner.type
         properties = read_properties(owner, job.warnings)
         if kind in _WITHOUT_RECORD:
-            properties = {**read_properties(owner.data, job.warnings), **properties}
+            properties = {
+                **read_properties(data_of(owner, bpy.types.ID), job.warnings),
+                **properties,
+            }
         if kind == "EMPTY":
             shape, size = EmptyShape[owner.empty_display_type], owner.empty_display_size * unit
             content = Content(properties, shape=shape, size=size)

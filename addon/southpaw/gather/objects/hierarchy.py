@@ -1,5 +1,6 @@
 """Lays out the nodes: objects, their bones, and the members of collection instances."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -22,10 +23,10 @@ class Role(Enum):
 
     OBJECT = auto()
     BONE = auto()
-    CARRIER = auto()
-    """Holds the scatters of an object that is not drawn itself, and moves with it."""
-    ANCHOR = auto()
-    """Holds the scatters of an object without an inverse, at the origin of its collection."""
+    INSTANCES = auto()
+    """It holds the scatters of an object that is not drawn itself, and moves with it."""
+    WORLD_INSTANCES = auto()
+    """It holds the scatters of an object without an inverse, at the origin of its collection."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class Placement:
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
     """The origin of the collection that holds it."""
     concealed: bool = False
-    """Not drawn, whatever the object's own `hide_render` says."""
+    """It is not drawn, whatever the object's own `hide_render` says."""
     rig: int | None = None
     """The armature that deforms it."""
     segment: int | None = None
@@ -53,7 +54,7 @@ class Placement:
 
 
 def lay_out(job: Job, scope: Scope) -> list[Placement]:
-    """All nodes, parents first, and those of the scene before those of instances."""
+    """Returns all nodes, parents first, and those of the scene before those of instances."""
     layout = _Layout(job, scope)
     placements = list(layout.arrange(scope.top))
     expanded = (placement for placement in placements if not placed_prefab(job, placement))
@@ -84,16 +85,16 @@ def placed_prefab(job: Job, placement: Placement) -> Prefab | None:
 
 
 def hidden_flags(placements: Sequence[Placement]) -> list[bool]:
-    """Which nodes a render leaves out, as the objects' `hide_render` stands now."""
+    """Returns which nodes a render leaves out, as the objects' `hide_render` stands now."""
     flags: list[bool] = []
-    for each in placements:
-        inherited = each.frame is not None and flags[each.frame]
-        flags.append(inherited or each.concealed or each.object.hide_render)
+    for placement in placements:
+        inherited = placement.frame is not None and flags[placement.frame]
+        flags.append(inherited or placement.concealed or placement.object.hide_render)
     return flags
 
 
 def is_repeated(owner: bpy.types.Object) -> bool:
-    """Whether it is such a child, and so not drawn where it stands. A metaball always is."""
+    """Returns whether its parent repeats it, in place of drawing it as it stands."""
     return owner.parent is not None and repeats_children(owner.parent) and owner.type != "META"
 
 
@@ -107,7 +108,7 @@ class _Layout:
         self._sizes: dict[bpy.types.Collection, int | None] = {}
 
     def instanced_by(self, placement: Placement) -> list[Placement]:
-        """The nodes that a collection instance adds, with indices counted from the first."""
+        """Returns the nodes that a collection instance adds, with indices from the first."""
         if (collection := _instanced(placement)) is None:
             return []
         if collection not in self._arranged:
@@ -115,7 +116,7 @@ class _Layout:
         return self._arranged[collection]
 
     def size(self, placement: Placement) -> int:
-        """How many nodes this one expands to."""
+        """Returns how many nodes this one expands to."""
         if (collection := _instanced(placement)) is None:
             return 1
         if collection not in self._sizes:
@@ -126,34 +127,35 @@ class _Layout:
         return 1 + size
 
     def arrange(self, members: Members) -> list[Placement]:
-        """The nodes of these objects, and of any armature that they need."""
-        rigs = {each: rig for each in members.rendered if (rig := deforming_rig(each))}
+        """Returns the nodes of these objects, and of any armature that they need."""
+        rigs = {owner: rig for owner in members.rendered if (rig := deforming_rig(owner))}
         rendered = dict.fromkeys(rigs.values(), True) | members.rendered
-        sockets = {(e.parent, e.parent_bone) for e in rendered if e.parent_type == "BONE"}
+        sockets = defaultdict(set)
+        for child in (owner for owner in rendered if owner.parent_type == "BONE"):
+            sockets[child.parent].add(child.parent_bone)
         placements: list[Placement] = []
-        numbers: dict[tuple[bpy.types.Object, str], int] = {}
-        for each, parent in _parents_first(rendered):
-            socket = each.parent_bone if each.parent_type == "BONE" else ""
-            above = numbers.get((each.parent, socket), numbers.get((parent, "")))
-            repeated = members is self._scope.top and is_repeated(each)
-            concealed = not rendered[each] or repeated or is_only_collider(each)
-            frame = numbers[each, ""] = len(placements)
+        nodes: dict[tuple[bpy.types.Object | None, str], int] = {}
+        for owner, ancestor in _parents_first(rendered):
+            socket = owner.parent_bone if owner.parent_type == "BONE" else ""
+            parent = nodes.get((owner.parent, socket), nodes.get((ancestor, "")))
+            repeated = members is self._scope.top and is_repeated(owner)
+            concealed = not rendered[owner] or repeated or is_only_collider(owner)
+            index = nodes[owner, ""] = len(placements)
             placements.append(
-                Placement(each, parent=above, offset=members.offset, concealed=concealed)
+                Placement(owner, parent=parent, offset=members.offset, concealed=concealed)
             )
-            if isinstance(each.data, bpy.types.Armature):
-                own_sockets = {bone for rig, bone in sockets if rig == each}
-                for (bone, segment), bone_parent in kept_joints(
-                    each.data, self._options, own_sockets
+            if isinstance(owner.data, bpy.types.Armature):
+                for (bone, segment), above in kept_joints(
+                    owner.data, self._options, sockets[owner]
                 ):
-                    numbers.setdefault((each, bone), len(placements))
-                    above = numbers[each, bone_parent]
+                    nodes.setdefault((owner, bone), len(placements))
+                    parent = nodes[owner, above]
                     placements.append(
-                        Placement(each, Role.BONE, bone, above, frame, segment=segment)
+                        Placement(owner, Role.BONE, bone, parent, index, segment=segment)
                     )
-        for each, rig in rigs.items():
-            index = numbers[each, ""]
-            placements[index] = replace(placements[index], rig=numbers[rig, ""])
+        for owner, rig in rigs.items():
+            index = nodes[owner, ""]
+            placements[index] = replace(placements[index], rig=nodes[rig, ""])
         return placements
 
 
@@ -166,15 +168,16 @@ def _instanced(placement: Placement) -> bpy.types.Collection | None:
 def _parents_first(
     objects: dict[bpy.types.Object, bool],
 ) -> Iterator[tuple[bpy.types.Object, bpy.types.Object | None]]:
-    """Each object with its nearest ancestor among them. Chains can be too long for recursion."""
+    """Yields each object with its nearest ancestor among them. Long chains forbid recursion."""
     nearest: dict[bpy.types.Object | None, bpy.types.Object | None] = {None: None}
-    for each in objects:
-        chain = []
-        while each not in nearest:
-            chain.append(each)
-            nearest[each] = None
-            each = each.parent
-        above = nearest[each]
+    for start in objects:
+        chain: list[bpy.types.Object] = []
+        owner: bpy.types.Object | None = start
+        while owner and owner not in nearest:
+            chain.append(owner)
+            nearest[owner] = None
+            owner = owner.parent
+        above = nearest[owner]
         for link in reversed(chain):
             if link in objects:
                 yield link, above

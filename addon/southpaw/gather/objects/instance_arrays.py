@@ -9,6 +9,7 @@ import numpy as np
 
 from ..buffers import read_values, stack_matrices
 from ..job import Job
+from ..rna import original
 from ..versions import geometry_set
 from .instance_attributes import chosen_attributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader, joined
@@ -66,9 +67,9 @@ class InstanceArrays:
                 continue
             placed = _nested(instances if len(rows) == len(order) else instances.taken(rows), batch)
             if isinstance(reference, bpy.types.Collection):
-                yield from self._collection(reference.original, placed)
+                yield from self._collection(original(reference), placed)
             elif isinstance(reference, bpy.types.Object):
-                yield from self._object(reference.original, placed)
+                yield from self._object(original(reference), placed)
             else:
                 yield from self._geometry(maker, reference, placed)
 
@@ -82,16 +83,16 @@ class InstanceArrays:
                 inside[3, :3] -= collection.instance_offset
                 yield from self._object(member, Batch(inside @ batch.matrices, batch.attributes))
 
-    def _object(self, original: bpy.types.Object, batch: Batch) -> Found:
-        evaluated = original.evaluated_get(self._job.depsgraph)
-        is_repeated = original.parent and original.parent.is_instancer
+    def _object(self, member: bpy.types.Object, batch: Batch) -> Found:
+        evaluated = member.evaluated_get(self._job.depsgraph)
+        is_repeated = member.parent and member.parent.is_instancer
         emits = evaluated.is_instancer or evaluated.particle_systems
-        if emits or is_repeated or original.type not in {"MESH", "LIGHT"}:
+        if emits or is_repeated or member.type not in {"MESH", "LIGHT"}:
             raise NeedsListing
         yield self._sources.of_object(self._owner, evaluated), batch
-        if any(modifier.type == "NODES" for modifier in original.modifiers):
-            is_plain = original.visible_camera and original.visible_shadow
-            if original.hide_render or not (is_plain and original.show_instancer_for_render):
+        if any(modifier.type == "NODES" for modifier in member.modifiers):
+            is_plain = member.visible_camera and member.visible_shadow
+            if member.hide_render or not (is_plain and member.show_instancer_for_render):
                 raise NeedsListing
             yield from self._geometry(evaluated, geometry_set(evaluated), batch, "MESH")
 

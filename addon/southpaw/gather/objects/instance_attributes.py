@@ -13,7 +13,7 @@ from ..borrow.changes import Changes
 from ..buffers import read_values
 from ..job import Job
 from ..meshes.attributes import read_chosen
-from ..versions import HAS_GEOMETRY_SETS
+from ..versions import HAS_GEOMETRY_SETS, geometry_set
 from .instance_probes import instances_as_vertices
 
 
@@ -48,8 +48,8 @@ def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
         return OuterAttributes({})
     with Changes() as changes:
         if HAS_GEOMETRY_SETS:
-            geometry = evaluated.evaluated_geometry()
-            points = geometry.instances_pointcloud()
+            geometry = geometry_set(evaluated)  # It owns the points.
+            points = None if geometry is None else geometry.instances_pointcloud()
         else:
             points = instances_as_vertices(changes, job, owner)
         attributes = points.attributes if points else {}
@@ -68,6 +68,10 @@ def _names(owner: bpy.types.Object) -> Iterator[str]:
         yield from other.vertex_groups.keys()
     for node in (node for tree in bpy.data.node_groups for node in tree.nodes):
         yield getattr(node, "string", "")
-        yield from (socket.default_value for socket in node.inputs if socket.type == "STRING")
+        yield from (
+            socket.default_value
+            for socket in node.inputs
+            if isinstance(socket, bpy.types.NodeSocketString)
+        )
     for modifier in (modifier for modifier in owner.modifiers if modifier.type == "NODES"):
         yield from (value for value in modifier.values() if isinstance(value, str))

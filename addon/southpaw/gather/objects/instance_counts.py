@@ -10,6 +10,7 @@ from ...errors import Error
 from ...paw.schema import MAX_RECORDS
 from ..buffers import read
 from ..job import Job
+from ..rna import original
 from ..versions import geometry_set
 from .scope import repeats_children
 
@@ -76,5 +77,5 @@ class _Counter:
         if isinstance(source, bpy.types.Collection):
             return sum(map(self._drawn, source.all_objects))
         if isinstance(source, bpy.types.Object):
-            return (source.type != "EMPTY") + self.scattered_by(source.original)
+            return (source.type != "EMPTY") + self.scattered_by(original(source))
         return any((source.mesh, source.curves, source.pointcloud)) + self._instanced(source)

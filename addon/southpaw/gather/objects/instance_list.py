@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Matrices
+from ..rna import numbers
 from .instance_attributes import OuterAttributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 
@@ -32,7 +33,7 @@ class _RowFinder:
 
     def row(self, instance: bpy.types.DepsgraphObjectInstance) -> int:
         """Returns -1 for the object's own mesh, curves or points, which Blender lists first."""
-        levels = [level for level in instance.persistent_id if level != _NO_LEVEL]
+        levels = [level for level in numbers(instance.persistent_id) if level != _NO_LEVEL]
         if _is_own_part(instance):
             self._level = -2  # The instances then lie one level deeper.
             return -1
@@ -63,6 +64,7 @@ def read_listed(
         if owner.type != "MESH" and is_own_mesh(instance):
             continue
         instanced = instance.object
+        assert instanced
         if (listed := known.get(key := (owner, instanced.original, instanced.data))) is None:
             source = sources.of_object(owner, instanced)
             listed = known[key] = found[originals[owner]].setdefault(source, _Listed())
@@ -90,7 +92,7 @@ def is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
 
 def _is_own_part(instance: bpy.types.DepsgraphObjectInstance) -> bool:
     is_own = instance.object.original == instance.parent.original
-    return is_own and instance.persistent_id[1] == _NO_LEVEL
+    return is_own and numbers(instance.persistent_id)[1] == _NO_LEVEL
 
 
 def _batch(listed: _Listed, matrices: Matrices, attributes: OuterAttributes) -> Batch:

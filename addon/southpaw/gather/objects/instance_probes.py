@@ -1,12 +1,14 @@
 """Has Geometry Nodes convert what Blender before 4.5 does not show of an object's instances."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 
 from ..borrow.changes import Changes
 from ..borrow.copies import Copies
 from ..job import Job
+from ..rna import data_of
 
 
 def instances_as_vertices(changes: Changes, job: Job, owner: bpy.types.Object) -> bpy.types.ID:
@@ -22,11 +24,15 @@ def realized_curves(changes: Changes, job: Job, owner: bpy.types.Object) -> bpy.
 
 
 def _converted(
-    changes: Changes, job: Job, owner: bpy.types.Object, data: bpy.types.ID, steps: Iterable[str]
+    changes: Changes,
+    job: Job,
+    owner: bpy.types.Object,
+    data: bpy.types.Mesh | bpy.types.Curves,
+    steps: Iterable[str],
 ) -> bpy.types.ID:
     copies = Copies(job, changes)
     holder = copies.keep(bpy.data.objects.new("Southpaw", copies.keep(data)))
-    tree = copies.keep(bpy.data.node_groups.new("Southpaw", "GeometryNodeTree"))
+    tree: Any = copies.keep(bpy.data.node_groups.new("Southpaw", "GeometryNodeTree"))
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     node = tree.nodes.new("GeometryNodeObjectInfo")
     node.inputs["Object"].default_value = owner
@@ -36,6 +42,7 @@ def _converted(
         if kind == "GeometryNodeDeleteGeometry":
             node.domain = "EDGE"  # Only meshes have edges, and they need not be realized.
         tree.links.new(output, node.inputs[0])
-    holder.modifiers.new("Southpaw", "NODES").node_group = tree
+    modifier: Any = holder.modifiers.new("Southpaw", "NODES")
+    modifier.node_group = tree
     changes.link(job, [holder])
-    return holder.evaluated_get(job.evaluate()).data
+    return data_of(holder.evaluated_get(job.evaluate()), bpy.types.ID)

@@ -14,6 +14,7 @@ from ..level.named import named_collider
 from ..level.names import collider_name
 from ..level.shapes import ColliderMaker
 from ..meshes.library import MeshLibrary, Use
+from ..rna import data_of, original
 from .lights import Lights
 from .losses import UNSUPPORTED_TYPES, warn_of_geometry
 
@@ -44,7 +45,7 @@ class Batch:
     def taken(self, rows: Array) -> "Batch":
         """Returns the instances that a mask or indices choose."""
         return Batch(
-            self.matrices[rows], {name: all_[rows] for name, all_ in self.attributes.items()}
+            self.matrices[rows], {name: values[rows] for name, values in self.attributes.items()}
         )
 
 
@@ -52,14 +53,16 @@ def joined(batches: Sequence[Batch]) -> Batch:
     """An attribute is 0 on the batches that lack it, or that have another type of that name."""
     if len(batches) == 1:
         return batches[0]
+    patterns = {name: values for batch in batches for name, values in batch.attributes.items()}
     attributes = {}
-    for name, first in {n: v for batch in batches for n, v in batch.attributes.items()}.items():
-        columns = []
-        for batch in batches:
-            found = batch.attributes.get(name)
-            fits = found is not None and found.shape[1] == first.shape[1]
-            columns.append(found if fits else np.zeros((len(batch.matrices), first.shape[1])))
-        attributes[name] = np.concatenate(columns, dtype=first.dtype, casting="unsafe")
+    for name, pattern in patterns.items():
+        parts = [
+            np.zeros((len(batch.matrices), pattern.shape[1]), pattern.dtype) for batch in batches
+        ]
+        for part, batch in zip(parts, batches, strict=True):
+            if (values := batch.attributes.get(name)) is not None and values.shape == part.shape:
+                part[:] = values
+        attributes[name] = np.concatenate(parts)
     return Batch(np.concatenate([batch.matrices for batch in batches]), attributes)
 
 
@@ -76,37 +79,37 @@ class SourceReader:
     def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
         """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
         if isinstance(data, bpy.types.Mesh):
-            return (use := self._meshes.add(owner, data)) and Source(use)
+            return Source(use) if (use := self._meshes.add(owner, data)) else None
         outline = read_data(data, self._job.basis.unit)
-        return outline and Source(outline=outline)
+        return Source(outline=outline) if outline else None
 
     def of_object(self, owner: bpy.types.Object, instanced: bpy.types.Object) -> Source | None:
         """Reads what an instanced object draws by itself, without its own instances."""
-        original, kind = instanced.original, instanced.type
+        source, kind = original(instanced), instanced.type
         if kind == "LIGHT":
             return Source(light=self._lights.index(instanced))
         if kind in UNSUPPORTED_TYPES and not owner.hide_render:
             warn_of_geometry(self._job.warnings, owner.name, UNSUPPORTED_TYPES[kind])
-        if kind == "CURVE" and original.type not in {"CURVE", "FONT", "SURFACE"}:
-            self.with_hidden_curves.add(owner.original)
+        if kind == "CURVE" and source.type not in {"CURVE", "FONT", "SURFACE"}:
+            self.with_hidden_curves.add(original(owner))
         if kind in {"CURVES", "POINTCLOUD"}:
             # A curve or text object lists its splines beside its mesh, and a render skips them.
-            is_drawn = kind == "POINTCLOUD" or original.type not in {"CURVE", "FONT", "SURFACE"}
-            return self.of_data(owner, instanced.data) if is_drawn else None
-        is_other = original != owner.original
-        name = collider_name(original) if is_other and kind in {"MESH", "EMPTY"} else None
-        if name and original not in self._colliders:
-            evaluated = original.evaluated_get(self._job.depsgraph)
+            is_drawn = kind == "POINTCLOUD" or source.type not in {"CURVE", "FONT", "SURFACE"}
+            return self.of_data(owner, data_of(instanced, bpy.types.ID)) if is_drawn else None
+        is_other = source != original(owner)
+        name = collider_name(source) if is_other and kind in {"MESH", "EMPTY"} else None
+        if name and source not in self._colliders:
+            evaluated = source.evaluated_get(self._job.depsgraph)
             collider = named_collider(self._maker, name.shape, evaluated, evaluated)
-            self._colliders[original] = (collider,) if collider else ()
-        colliders = self._colliders[original] if name else ()
+            self._colliders[source] = (collider,) if collider else ()
+        colliders = self._colliders[source] if name else ()
         emits = instanced.is_instancer or instanced.particle_systems
-        is_unseen = is_other and emits and not original.show_instancer_for_render
+        is_unseen = is_other and emits and not source.show_instancer_for_render
         use = None
         if kind == "MESH" and not is_unseen and (not name or name.is_drawn):
             if instanced.data.is_editmode:
-                use = self._meshes.add(original.evaluated_get(self._job.depsgraph))
+                use = self._meshes.add(source.evaluated_get(self._job.depsgraph))
             else:
-                use = self._meshes.add(instanced, instanced.data)
-        flags = is_other and not original.visible_camera, is_other and not original.visible_shadow
+                use = self._meshes.add(instanced, data_of(instanced, bpy.types.Mesh))
+        flags = is_other and not source.visible_camera, is_other and not source.visible_shadow
         return Source(use, None, colliders, None, *flags) if use or colliders else None

@@ -10,6 +10,7 @@ from ...paw.enums import LightKind
 from ...report import Code
 from ..colors import rec709
 from ..job import Job
+from ..rna import data_of, numbers, original
 from ..versions import light_gain, light_nodes, light_tint
 from .properties import read_properties
 
@@ -25,7 +26,9 @@ class Lights:
     def index(self, owner: bpy.types.Object) -> int:
         """Returns the index of an evaluated object's light."""
         light = read_light(self._job, owner)
-        index = self._numbers.setdefault((owner.data.original, light.power), len(self.records))
+        index = self._numbers.setdefault(
+            (original(data_of(owner, bpy.types.Light)), light.power), len(self.records)
+        )
         if index == len(self.records):
             self.records.append(light)
         return index
@@ -41,7 +44,7 @@ def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
         color=(red, green, blue),
         power=power,
         shadows=data.use_shadow,
-        properties=read_properties(data.original, job.warnings),
+        properties=read_properties(original(data_of(owner, bpy.types.Light)), job.warnings),
     )
     if data.type == "SUN":
         return replace(light, kind=LightKind.SUN, angle=data.angle)
@@ -59,7 +62,7 @@ def read_light(job: Job, owner: bpy.types.Object) -> model.Light:
 def glow(job: Job, owner: bpy.types.Object) -> tuple[float, ...]:
     """Returns a light's red, green, blue and power."""
     tint, gain = light_factors(job, owner)
-    return *rec709(tuple(map(mul, owner.data.color, tint))), owner.data.energy * gain
+    return *rec709(tuple(map(mul, numbers(owner.data.color), tint))), owner.data.energy * gain
 
 
 def light_factors(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:
@@ -72,7 +75,7 @@ def light_factors(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...],
 def _emission(job: Job, owner: bpy.types.Object) -> tuple[tuple[float, ...], float]:
     """Returns the colour and strength that the light's nodes multiply in."""
     tree = light_nodes(owner.data, job.scene)
-    output = tree.get_output_node("CYCLES") if tree else None
+    output = tree.get_output_node("CYCLES") if isinstance(tree, bpy.types.ShaderNodeTree) else None
     if not output or not (links := output.inputs["Surface"].links):
         return (1, 1, 1), 1
     node = links[0].from_node

@@ -37,10 +37,10 @@ def hold_scatters(
             placements[index] = replace(placement, concealed=True)
         if found and found.in_world:
             placements.append(
-                replace(placement, role=Role.ANCHOR, parent=placement.frame, rig=None)
+                replace(placement, role=Role.WORLD_INSTANCES, parent=placement.frame, rig=None)
             )
         elif found and is_unseen:
-            placements.append(replace(placement, role=Role.CARRIER, parent=index, rig=None))
+            placements.append(replace(placement, role=Role.INSTANCES, parent=index, rig=None))
         if found:
             holders[len(placements) - 1 if found.in_world or is_unseen else index] = found
     return holders

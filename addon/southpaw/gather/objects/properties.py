@@ -66,10 +66,8 @@ def _plain(value: Any, depth: int) -> Property:
             reference.target = value.session_uid
         return reference
     if isinstance(value, bpy.types.PropertyGroup):
-        members = value.bl_rna.properties
-        names = [
-            m.identifier for m in members if m.is_runtime or (m.identifier == "name" and value.name)
-        ]
+        names = [member.identifier for member in value.bl_rna.properties if member.is_runtime]
+        names += ["name"] * bool(value.name)
         return {name: _plain(getattr(value, name), depth + 1) for name in names}
     if hasattr(value, "to_dict"):
         return {key: _plain(member, depth + 1) for key, member in value.items()}

@@ -1,4 +1,4 @@
-"""Which objects an export takes, and what their collections say about them."""
+"""Finds the objects that an export takes, and what their collections say about them."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import bpy
 from ...errors import Error
 from ...paw import model
 from ..job import Job, default_view_layer, named
+from ..rna import numbers
 from .properties import read_properties
 
 
@@ -18,7 +19,7 @@ class Members:
     """The objects of the scene or of one collection, at any depth."""
 
     rendered: dict[bpy.types.Object, bool]
-    """For each, whether any collection that is enabled for rendering leads to it."""
+    """It says of each whether any collection that is enabled for rendering leads to it."""
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
@@ -33,8 +34,8 @@ class Scope:
         self.top = self._chosen()
 
     def members(self, collection: bpy.types.Collection) -> Members:
-        """What an instance of this collection repeats."""
-        return Members(self._walk([collection]), tuple(collection.instance_offset))
+        """Returns what an instance of this collection repeats."""
+        return Members(self._walk([collection]), numbers(collection.instance_offset))
 
     def hidden(self, objects: Collection[bpy.types.Object]) -> list[bpy.types.Object]:
         """Returns those of the objects that the viewport may not evaluate."""
@@ -72,20 +73,21 @@ class Scope:
         job.evaluate()  # Until then, a view layer may not have caught up with its collections.
         if options.collection:
             collection = named(bpy.data.collections, "collection", options.collection)
-            layers = (each for each in _layers(job.view_layer) if each.collection == collection)
+            layers = (layer for layer in _layers(job.view_layer) if layer.collection == collection)
             root = next(layers, collection)
-            members = Members(self._walk([root]), tuple(collection.instance_offset))
+            members = Members(self._walk([root]), numbers(collection.instance_offset))
         else:
-            roots, scene = [job.view_layer.layer_collection], job.scene
-            while scene := scene.background_set:
-                roots.append(default_view_layer(scene).layer_collection)
+            roots, backdrop = [job.view_layer.layer_collection], job.scene.background_set
+            while backdrop:
+                roots.append(default_view_layer(backdrop).layer_collection)
+                backdrop = backdrop.background_set
             members = Members(self._walk(roots))
         if not options.selection:
             return members
         selected = set(job.view_layer.objects.selected)
         if selected.isdisjoint(members.rendered):
             raise Error("Only the selection is to be exported, but nothing is selected.")
-        rendered = {each: value for each, value in members.rendered.items() if each in selected}
+        rendered = {owner: flag for owner, flag in members.rendered.items() if owner in selected}
         return Members(rendered, members.offset)
 
     def _walk(self, roots: list[Any]) -> dict[bpy.types.Object, bool]:
@@ -102,8 +104,8 @@ class Scope:
             seen.add((branch, rendered))
             if not getattr(branch, "exclude", False):
                 parent = self._number(collection, parent)
-                for each in collection.objects:
-                    found[each] = rendered or found.get(each, False)
+                for member in collection.objects:
+                    found[member] = rendered or found.get(member, False)
             stack += [(child, parent, rendered) for child in branch.children[:][::-1]]
         return found
 
@@ -114,8 +116,8 @@ class Scope:
             index = self.collections[collection] = len(self.records)
             properties = read_properties(collection, self._job.warnings, "scene")
             self.records.append(model.Collection(collection.name, parent, properties))
-            for each in collection.objects:
-                self.memberships[each] = (*self.memberships.get(each, ()), index)
+            for member in collection.objects:
+                self.memberships[member] = (*self.memberships.get(member, ()), index)
         return self.collections[collection]
 
 
@@ -125,7 +127,7 @@ def repeats_children(owner: bpy.types.Object) -> bool:
 
 
 def _layers(view_layer: bpy.types.ViewLayer) -> Iterator[bpy.types.LayerCollection]:
-    """The layer collections that are not excluded."""
+    """Yields the layer collections that are not excluded."""
     stack = [view_layer.layer_collection]
     while stack:
         layer = stack.pop()

@@ -29,7 +29,8 @@ def write_nodes(out: RecordWriter, document: model.Document) -> Floats:
     parts = decompose(transforms.rest, transforms.signs)
     cameras, skins = _write_cameras(out, document), _SkinWriter(out)
     bounds, scene_bounds = node_bounds(document)
-    colliders = write_colliders(out, (owner.colliders for owner in (*nodes, *document.scatters)))
+    owners: list[model.Node | model.Scatter] = [*nodes, *document.scatters]
+    colliders = write_colliders(out, (owner.colliders for owner in owners))
     if document.curves:
         write_curves(out, document.curves)
     if document.points is not None:

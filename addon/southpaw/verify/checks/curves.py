@@ -78,11 +78,10 @@ def _check_rendered(stored: Comparison) -> None:
         points = _sample(points.reshape(-1, 3)[np.isfinite(points).all(axis=-1).ravel()])
         tree = tree or _shown_points(stored)
         gaps = [tree.find(point)[2] for point in points.tolist()]
+        gap = max(filter(None, gaps), default=0.0)
         if None in gaps:
             stored.report(drawn.label, Fault("the file lacks its curves or points"))
-        elif (gap := max(gaps, default=0)) > 1e-4 * max(
-            np.abs(points).max(initial=0), drawn.reach, 1
-        ):
+        elif gap > 1e-4 * np.abs(points).max(initial=max(drawn.reach, 1)):
             stored.report(drawn.label, Fault("its curves or points are misplaced", gap))
 
 
@@ -91,7 +90,7 @@ def _sample(rows: Floats) -> Floats:
 
 
 def _shown_points(stored: Comparison) -> KDTree:
-    parts = [np.zeros((0, 3))]
+    parts: list[Floats] = [np.zeros((0, 3))]
     for node in (node for node in stored.file.nodes if not node.hidden):
         rows = [node.points["position"], *(curve.controls["position"] for curve in node.curves)]
         parts.append(moved(np.concatenate(rows), node.world))

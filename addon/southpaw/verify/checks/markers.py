@@ -22,8 +22,10 @@ def check_markers(stored: Comparison) -> None:
         if source and node.name == source.name and not node.bone:
             evaluated = source.evaluated_get(stored.depsgraph)
             for name, found, wanted in _values(stored, node, evaluated):
+                is_number = isinstance(found, float) and isinstance(wanted, float)
                 if not (
-                    found == wanted or (type(found) is float and np.isclose(found, wanted, 1e-4))
+                    found == wanted
+                    or (is_number and np.isclose(np.array(found), np.array(wanted), 1e-4))
                 ):
                     stored.report(
                         node.name, Fault(f"its {name} differs", detail=f"{found} for {wanted}")
@@ -41,7 +43,7 @@ def _values(
     yield "size", node.size, source.empty_display_size * unit * is_empty
     for flag, name in _RAYS.items() if source.type != "LIGHT" else ():
         above = node.parent
-        while above and not _instances(stored.objects[above.index], source.original):
+        while above and not _instances(stored.objects[above.index], source):
             above = above.parent
         is_off = not getattr(source, name)
         # An object of the scene can also be the child of an instance of its own collection.

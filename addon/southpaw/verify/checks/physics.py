@@ -23,7 +23,7 @@ _TOLERANCE = 1e-4
 
 _SETTINGS = ("friction", "restitution", "linear_damping", "angular_damping")
 
-Parts = Mapping[bpy.types.Object, list[bpy.types.Object]]
+Parts = Mapping[bpy.types.Object | None, list[bpy.types.Object]]
 
 
 def check_physics(stored: Comparison) -> None:
@@ -63,7 +63,7 @@ def _body_faults(node: Node, source: bpy.types.Object | None) -> Iterator[Fault]
             yield Fault("its body is of the wrong kind")
         expected = {name: getattr(wanted, name) for name in _SETTINGS}
         expected["mass"] = wanted.mass * is_active
-        expected["groups"] = np.dot(wanted.collision_collections[:], 2 ** np.arange(20))
+        expected["groups"] = np.array(wanted.collision_collections) @ 2 ** np.arange(20)
         for name, value in expected.items():
             if getattr(found, name) != value:
                 yield Fault(f"its body's {name} differs")
@@ -80,7 +80,7 @@ def _joint_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> I
             yield Fault("its joint differs in kind or in its bodies")
         space, limits = stored.scope.space, np.array([found.lower, found.upper])
         # A turn about a mirrored axis is reversed, and Bullet reverses all but a piston's itself.
-        factors = np.array([[1 / space.unit], [-1 if wanted.type == "PISTON" else 1]])
+        factors = 1 / space.unit, -1 if wanted.type == "PISTON" else 1
         for row, axis in zip(*np.nonzero(np.isfinite(limits[0]) & limits.any(axis=0)), strict=True):
             own = int(np.abs(space.axes[:, axis]).argmax())
             name = f"limit_{('lin', 'ang')[row]}_{'xyz'[own]}"
@@ -111,7 +111,7 @@ def _simulated(
         )
     for part in parts.get(source, ()):
         location, rotation, _ = part.evaluated_get(stored.depsgraph).matrix_local.decompose()
-        inside = Matrix.LocRotScale(np.multiply(location, scale).tolist(), rotation, None)
+        inside = Matrix.LocRotScale((np.array(location) * scale).tolist(), rotation, None)
         yield from _simulated(stored, part, place @ inside, scale, parts)
 
 
@@ -124,7 +124,9 @@ def _shape_faults(
         return
     space, evaluated = stored.scope.space, source.evaluated_get(stored.depsgraph)
     _, rotation, scale = evaluated.matrix_world.decompose()
-    expected = list(_simulated(stored, source, rotation.to_matrix().to_4x4(), np.abs(scale), parts))
+    expected = list(
+        _simulated(stored, source, rotation.to_matrix().to_4x4(), np.abs(np.array(scale)), parts)
+    )
     if sorted(shape for shape, _ in expected) != sorted(
         found.shape.name for found in node.colliders
     ):
@@ -135,14 +137,15 @@ def _shape_faults(
     found = np.array([_reach(one, world, _DIRECTIONS @ space.axes) for one in node.colliders])
     for _, reaches in expected if evaluated.is_evaluated else ():
         if reaches is not None:
-            gap = np.abs(found - reaches * space.unit).max(axis=1).min()
-            if gap > _TOLERANCE * max(np.abs(found).max(), space.unit):
+            gap = float(np.abs(found - reaches * space.unit).max(axis=1).min())
+            if gap > _TOLERANCE * np.abs(found).max(initial=space.unit):
                 yield Fault("its collider differs from the simulation's", gap)
 
 
 def _check_named(stored: Comparison, nodes: list[tuple[Node, bpy.types.Object]]) -> set[Node]:
     """Finds the collider that holds each named mesh. Returns the nodes that may have such ones."""
-    by_stem, holders = defaultdict(list), set()
+    by_stem: dict[str, list[Node]] = defaultdict(list)
+    holders = set()
     for node, _ in nodes:
         by_stem[node.name.partition(".")[0]] += [node] * bool(node.colliders)
     for node, source in nodes:
@@ -190,4 +193,4 @@ def _gap(collider: Any, world: Matrices, points: Floats) -> float:
     )
     is_round = collider.shape.name in {"SPHERE", "CAPSULE"}
     gap = float(abs(spare.min()) if is_round else np.abs(spare).max())
-    return gap if gap > _TOLERANCE * max(np.abs(points).max(initial=0), 1) else 0.0
+    return gap if gap > _TOLERANCE * np.abs(points).max(initial=1) else 0.0

@@ -54,7 +54,7 @@ def simulated_reaches(
     Only Blender's simulation sees the mesh between two modifiers.
     """
     shape, source = body.rigid_body.collision_shape, body.rigid_body.mesh_source
-    inside, offsets = directions @ np.array(place.to_3x3()), directions @ place.translation
+    inside, offsets = directions @ np.array(place.to_3x3()), directions @ np.array(place)[:3, 3]
     if shape in {"CONVEX_HULL", "MESH"}:
         mesh = body.original.data if source == "BASE" else body.data
         is_known = (

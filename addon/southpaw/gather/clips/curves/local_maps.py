@@ -10,7 +10,7 @@ from ....arrays import Floats, Matrices
 from ....space.transform import decompose
 from ...links import has_effect
 from ...objects.hierarchy import Placement
-from ...objects.transforms import looks_along_z, parent_pivot
+from ...objects.transforms import looks_along_z, parent_offset
 from ..nodes import AnimatedNodes
 from . import rotations
 
@@ -73,7 +73,7 @@ def _offset_matrices(nodes: AnimatedNodes, chosen: Sequence[int]) -> Matrices:
 
 def _object_offset(placement: Placement) -> Matrix:
     if placement.object.parent:
-        return parent_pivot(placement.object)
+        return parent_offset(placement.object)
     return Matrix.Translation([-distance for distance in placement.offset])
 
 

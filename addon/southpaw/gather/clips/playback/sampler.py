@@ -16,7 +16,7 @@ from ...job import Job
 from ...meshes.morphs import morph_keys, morph_weights
 from ...objects.cameras import lens
 from ...objects.lights import glow
-from ...objects.transforms import Tree, excerpt
+from ...objects.transforms import NodeMatrices, with_parents
 from ..nodes import AnimatedNodes
 from ..root_motion import RootMotionSplitter
 from ..sampling_plan import SamplingPlan
@@ -55,8 +55,8 @@ class PlaybackSampler:
         played, self._blinking, clip = sampling.played, sampling.blinking, sampling.plan.index
         objects = [block for block in played if isinstance(block, bpy.types.Object)]
         moved = np.array(sorted(node for owner in objects for node in played[owner]), np.intp)
-        placements, self._rows = excerpt(nodes.placements, moved.tolist())
-        self._tree = Tree(nodes.job, placements)
+        placements, self._rows = with_parents(nodes.placements, moved.tolist())
+        self._tree = NodeMatrices(nodes.job, placements)
         self._splitter = MatrixSplitter(
             clip, moved, nodes.transforms.rest[moved], nodes.transforms.signs[moved]
         )
