@@ -233,13 +233,12 @@ def test_what_is_not_triangles_must_be_warned_about(scene, exported):
     assert "Suzanne: its G" in export.failures(warnings=[])
 
 
-@pytest.mark.parametrize(("node", "kind"), [("Points", "POINTCLOUD"), ("VolumeCube", "VOLUME")])
-def test_so_must_what_lies_beside_the_mesh_of_a_text(scene, exported, node, kind):
+def test_so_must_what_lies_beside_the_mesh_of_a_text(scene, exported):
     text = scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"))
-    scenes.join(text, f"GeometryNode{node}", "GeometryNodeMeshCube")
+    scenes.join(text, "GeometryNodeVolumeCube", "GeometryNodeMeshCube")
     export = exported()
     assert export.failures() == ""
-    assert f"Sign: its {kind} geometry is lost" in export.failures(warnings=[])
+    assert "Sign: its VOLUME geometry is lost" in export.failures(warnings=[])
 
 
 @pytest.mark.parametrize("kind", ["INT", "BOOLEAN", None])

@@ -47,6 +47,8 @@ class Comparison:
     frame: float = 0.0
     slack: Mapping[str, float] = field(default_factory=dict)
     """Metres by which dropping keys may move the nodes of each name."""
+    updated: Set[bpy.types.ID] = frozenset()
+    """The original data-blocks that Blender has evaluated again since the clip began."""
     ignored: Set[str] = frozenset()
     """The names of objects that another clip answers for."""
 
@@ -63,14 +65,15 @@ class Comparison:
         codes: Sequence[Code] = (),
     ) -> None:
         """Records a fault. A warning with one of `codes` on one of these objects excuses it."""
-        excuses = [Excuse(code, name) for name in names for code in codes]
-        if self.clip is None:
-            self.findings.add(label, fault, excuses)
-        elif self.ignored.isdisjoint(names):
-            if self.frame % 1:
-                excuses.append(Excuse(Code.APPROXIMATE_CLIP, self.clip, "action"))
-            when = f" on frame {self.frame:g} of clip {self.clip!r}"
-            self.findings.add(label, fault, excuses, when)
+        if self.ignored.isdisjoint(names):
+            self.add(label, fault, [Excuse(code, name) for name in names for code in codes])
+
+    def add(self, label: str, fault: Fault, excuses: Sequence[Excuse]) -> None:
+        """Records a fault that these warnings excuse, with its frame and clip."""
+        if self.clip is not None and self.frame % 1:
+            excuses = [*excuses, Excuse(Code.APPROXIMATE_CLIP, self.clip, "action")]
+        when = "" if self.clip is None else f" on frame {self.frame:g} of clip {self.clip!r}"
+        self.findings.add(label, fault, excuses, when)
 
     def report_change(
         self, drawn: Drawn, fault: Fault, codes: Sequence[Code] = (), label: str = ""

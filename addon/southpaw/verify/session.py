@@ -14,13 +14,13 @@ from ..paw.read.scene import Scene
 from ..paw.read.views import Node
 from .checks import EVERY_POSE_CHECKS, STORED_POSE_CHECKS
 from .checks.looks import check_looks
-from .checks.materials import check_materials
+from .checks.materials import Materials
 from .checks.meshes import Meshes
 from .comparison import Comparison
 from .findings import Fault, Findings
-from .matching.images import Images
 from .matching.objects import match_objects
-from .playback import Playback, Take
+from .matching.takes import Take
+from .playback import Playback
 from .reference import clips
 from .reference.actions import stop
 from .reference.drawn import read_drawn
@@ -88,6 +88,7 @@ class Session:
             file, self._options, scope, self._findings, objects, depsgraph, [], file.pose()
         )
         self._meshes = Meshes(empty)
+        self._materials = Materials(self._meshes)
         return empty
 
     def _note_prefabs(self, objects: list[bpy.types.Object | None]) -> frozenset[bpy.types.Object]:
@@ -113,7 +114,9 @@ class Session:
         scene, frame = self._scope.scene, self._scope.frame
         render.seek(frame)
         empty = self._start(render)
-        plans = clips.plan_clips(scene, self._options.clips, empty.objects)
+        plans = clips.plan_clips(
+            scene, self._options.clips, empty.objects, partial(_moved_by, empty)
+        )
         set_quietly(stopped, animated_values(stage.stale, render.depsgraph))
         stop(stopped, animated_blocks())
         self._meshes.check_unposed(
@@ -122,10 +125,11 @@ class Session:
         self._check_stored(stage, render, empty, stored_findings)
         if self._options.clips != "none":
             with Changes() as changes:
-                clips.rest_bones(changes, plans.bone_channels if self._file.clips else {})
                 rendered = stage.layer.id_data.render
                 changes.set(rendered, "frame_map_new", rendered.frame_map_old)
-                self._timeline = Playback(self._stored, self._meshes).play_clips(render, plans)
+                self._timeline = Playback(self._stored, self._meshes, self._materials).play_clips(
+                    render, plans
+                )
 
     def _check_stored(
         self, stage: Stage, render: Render, empty: Comparison, findings: Findings
@@ -135,16 +139,27 @@ class Session:
         )
         stored = replace(self._stored, findings=findings)
         self._meshes.check(stored)
-        for check in (*EVERY_POSE_CHECKS, *STORED_POSE_CHECKS):
+        for check in (*EVERY_POSE_CHECKS, *(STORED_POSE_CHECKS if stored.options.meshes else ())):
             check(stored)
 
     def _check_materials(self, may_unpose: bool) -> None:
         """Cycles can run only once the render that stands in for one has ended."""
-        images = Images()
-        check_looks(self._stored, self._meshes.pairs, images, self._job, may_unpose)
-        check_materials(self._stored, self._meshes.pairs, images)
+        check_looks(self._stored, self._meshes.pairs, self._materials.images, self._job, may_unpose)
+        self._materials.check(self._stored)
 
     def _play_timeline(self, stage: Stage) -> None:
         if self._timeline:
-            playback = Playback(self._stored, self._meshes)
+            playback = Playback(self._stored, self._meshes, self._materials)
             render(stage.layer, partial(playback.play, takes=[self._timeline]))
+
+
+def _moved_by(stored: Comparison, name: str) -> list[bpy.types.Object]:
+    """Lists the objects that the file's clip of this name changes."""
+    if name not in stored.file.tables.names("clips"):
+        return []
+    clip = stored.file.clip(name)
+    owners = (track.record for track in clip.value_tracks)
+    nodes = [track.node for track in clip.tracks] + [
+        node for node in owners if isinstance(node, Node)
+    ]
+    return list(dict.fromkeys(filter(None, (stored.objects[node.index] for node in nodes))))

@@ -12,6 +12,7 @@ from .nodes import check_empties_and_bones, check_hierarchy
 from .physics import check_physics
 from .properties import check_properties
 from .streams import check_streams
+from .values import check_animated_properties
 
 STORED_POSE_CHECKS = (
     check_targets,
@@ -29,5 +30,6 @@ EVERY_POSE_CHECKS = (
     check_empties_and_bones,
     check_cameras,
     check_lights,
+    check_animated_properties,
 )
 """These run on the stored pose and on sample frames of each clip."""

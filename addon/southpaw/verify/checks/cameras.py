@@ -55,7 +55,7 @@ def check_cameras(comparison: Comparison) -> None:
     """Each camera of the file is compared with the nearest copy of its object."""
     copies = defaultdict[bpy.types.Object | None, list[tuple[Drawn, Matrices]]](list)
     for drawn in comparison.drawn:
-        if drawn.kind == "CAMERA":
+        if drawn.kind == "CAMERA" and comparison.options.meshes:
             copies[drawn.source] += [(drawn, matrix) for matrix in drawn.matrices]
     cameras = defaultdict(list)
     for camera in comparison.file.cameras if copies else ():

@@ -24,7 +24,8 @@ from ..matching.shapes import MATERIALS, POSITIONS, Shape, blender_shape, file_s
 from ..matching.triangles import Difference, compare
 from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices, read_positions
-from ..reference.space import ROUNDING, Space, moved
+from ..reference.scope import Scope
+from ..reference.space import ROUNDING, moved
 from .rigid import check_facing
 from .surfaces import surface_faults
 
@@ -54,14 +55,14 @@ def is_deformed(node: Node) -> bool:
 class DeformedMeshes:
     """Remembers how each mesh lies on Blender's, from one pose to the next."""
 
-    def __init__(self, space: Space, spare_streams: bool) -> None:
-        self._space, self._spare_streams = space, spare_streams
+    def __init__(self, scope: Scope, spare_streams: bool) -> None:
+        self._scope, self._space, self._spare_streams = scope, scope.space, spare_streams
         self._matches: dict[tuple[bpy.types.Object, Mesh], Match] = {}
         self.pairs: dict[Hashable, Pair] = {}
 
     def match(self, drawn: Drawn, draw: Draw, posed: bool) -> Match | list[Fault]:
         """Compares whole meshes: Blender's as it is now, and the file's unposed or `posed`."""
-        expected = blender_shape(drawn, self._space, draw.mesh)
+        expected = blender_shape(drawn, self._scope, draw.mesh)
         found = file_shape(draw.mesh, draw.materials)
         difference = Difference([])
         if posed:
@@ -100,7 +101,10 @@ class DeformedMeshes:
             source, name = comparison.objects[draw.node.index], draw.node.name
             if source not in taken or taken[source].all():
                 fault = Fault("the file draws what Blender does not")
-                comparison.report(name, fault, [name], comparison.lost_animation)
+                codes = (
+                    [] if comparison.clip is None else [*APPROXIMATE, *comparison.lost_animation]
+                )
+                comparison.report(name, fault, [name], codes)
                 continue
             gaps = np.abs(places[source] - draw.matrices).max(axis=(1, 2))
             nearest = np.lexsort((gaps, taken[source]))[0]
@@ -142,7 +146,7 @@ class DeformedMeshes:
             fault = Fault("its posed vertices are out of place", size)
             comparison.report_change(drawn, fault, APPROXIMATE)
         elif match and surfaces and (comparison.clip is None or not _is_plain(drawn.source, draw)):
-            for fault in surface_faults(drawn, matrix, draw, match.corners, self._space):
+            for fault in surface_faults(drawn, matrix, draw, match.corners, self._scope):
                 comparison.report_change(drawn, fault, APPROXIMATE)
 
 
@@ -169,7 +173,7 @@ def _departure(expected: Floats, found: Floats, tolerance: Floats) -> float:
 
 
 def _has_modifiers_after_armature(source: bpy.types.Object) -> bool:
-    kinds = [modifier.type for modifier in source.modifiers if modifier.show_render]
+    kinds = [modifier.type for modifier in source.modifiers]
     kinds = ["ARMATURE", *kinds] if source.parent_type == "ARMATURE" else kinds
     return "ARMATURE" in kinds[:-1]
 

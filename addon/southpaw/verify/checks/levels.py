@@ -18,7 +18,8 @@ from ..findings import Fault
 from ..matching.shapes import POSITIONS, blender_shape, file_shape
 from ..matching.triangles import compare
 from ..reference.drawn import Drawn
-from ..reference.space import ROUNDING, Space
+from ..reference.scope import Scope
+from ..reference.space import ROUNDING
 
 _LEVEL = re.compile(r"(.*_LOD)([0-9]+)(\.[0-9]+)?", re.IGNORECASE | re.DOTALL)
 _SAMPLES = 500
@@ -43,14 +44,14 @@ def check_folded(unposed: Comparison, folded: dict[bpy.types.Object, list[Node]]
     """Each object is a level, where it stands or else with its origin on that of full detail."""
     for drawn in unposed.drawn:
         if drawn.source in folded and drawn.direct and drawn.has_faces:
-            for fault in _folded_faults(drawn, folded[drawn.source], unposed.scope.space):
+            for fault in _folded_faults(drawn, folded[drawn.source], unposed.scope):
                 unposed.report(drawn.name, fault)
 
 
-def _folded_faults(drawn: Drawn, holders: list[Node], space: Space) -> list[Fault]:
+def _folded_faults(drawn: Drawn, holders: list[Node], scope: Scope) -> list[Fault]:
     matrix = drawn.matrices[0]
     node = min(holders, key=lambda holder: np.abs(holder.world[3] - matrix[3]).max())
-    shape = blender_shape(drawn, space, node.mesh)
+    shape = blender_shape(drawn, scope, node.mesh)
     relative = matrix @ np.linalg.pinv(node.world.astype(float))
     placed = shape.moved(relative), shape.moved(np.vstack([relative[:3], [0, 0, 0, 1]]))
     rounding = ROUNDING * (np.abs(node.world[3]).max() + np.abs(node.mesh.bounds).max())

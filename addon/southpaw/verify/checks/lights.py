@@ -33,6 +33,8 @@ class _Lights:
 
 
 def check_lights(comparison: Comparison) -> None:
+    if not comparison.options.meshes:
+        return
     groups = defaultdict(list)
     for lights in _found(comparison):
         groups[lights.kind].append(lights)

@@ -56,8 +56,7 @@ class _Probe:
     """(n, 3, 3): columns across each ray and against it, in which a swatch's normals are given."""
     clearance: Floats
     """(n,): how far before the surface each ray starts."""
-    is_warped: Mask
-    """On a flat-shaded face that is not planar, Cycles takes each triangle's own normal."""
+    has_one_normal: Mask
     shaded: list[Shaded]
 
 
@@ -67,7 +66,7 @@ def check_looks(
     chosen = list(_chosen(stored, pairs)) if stored.options.textures != "none" else []
     count = int(np.clip(_POINTS // max(len(chosen), 1), *_POINTS_PER_PROBE))
     try:
-        probes = [_probe(stored, images, count, *choice) for choice in chosen]
+        probes = list(filter(None, (_probe(stored, images, count, *choice) for choice in chosen)))
     except Error:
         return  # An image that cannot be read is reported by itself.
     if not probes:
@@ -157,9 +156,10 @@ def _probe(
     pair: Pair,
     submesh: int,
     material: bpy.types.Material,
-) -> _Probe:
+) -> _Probe | None:
     mesh, record, space = pair.draw.mesh, pair.draw.materials[submesh], stored.scope.space
-    points = Points.spread(mesh, submesh, pair.matrix, count)
+    if (points := Points.spread(mesh, submesh, pair.matrix, count)) is None:
+        return None
     corners = moved(mesh.positions[points.corners], pair.matrix)
     places = _in_blender(np.einsum("nc,nck->nk", points.weights, corners), space) / space.unit
     places += space.origin
@@ -177,17 +177,25 @@ def _probe(
     for inputs in (values.inputs for values in shaded):
         for name in (row.name for row in INPUTS.values() if row.usage is Usage.NORMAL):
             inputs[name] = np.einsum("ni,nij->nj", _in_blender(inputs[name], space), frames)
-    return _Probe(pair, material, record, rays, frames, clearance, _is_warped(points), shaded)
+    return _Probe(pair, material, record, rays, frames, clearance, _has_one_normal(points), shaded)
 
 
-def _is_warped(points: Points) -> Mask:
+def _has_one_normal(points: Points) -> Mask:
+    """Whether renderers agree on the normal of the bare surface at each point.
+
+    Cycles shades a warped flat face by its triangles, may interpolate after it transforms, and
+    bends a normal that is far from its triangle's.
+    """
     assert points.mesh.normals is not None
-    (a, b, c), normals = (
-        points.mesh.positions[points.corners.T],
-        points.mesh.normals[points.corners],
+    a, b, c = points.mesh.positions[points.corners.T]
+    face = points.turned(np.cross(b - a, c - a))
+    corners = points.turned(points.mesh.normals[points.corners])
+    smooth = points.turned(points.mixed(points.mesh.normals))
+    is_flat = np.ptp(corners, axis=1).max(axis=1) < 1e-3
+    other = np.where(is_flat[:, None], face, np.einsum("nc,nck->nk", points.weights, corners))
+    return (np.abs(normalized(other) - smooth).max(axis=1) < 0.03) & (
+        (smooth * face).sum(axis=1) > 0.7
     )
-    gaps = np.abs(normalized(np.cross(b - a, c - a)) - normals[:, 0]).max(axis=1)
-    return (np.ptp(normals, axis=1).max(axis=1) < 1e-3) & (gaps > 0.03)
 
 
 def _in_blender(vectors: Floats, space: Space) -> Floats:
@@ -259,7 +267,7 @@ def _quantities(
     reflects = hit & (colors.max(axis=2).min(axis=0) > 0.01)
     normals = passes["normal"].copy()
     normals[0] = np.einsum("ni,nij->nj", normals[0], probe.frames)
-    yield "normal", normalized(normals), reflects & ~probe.is_warped
+    yield "normal", normalized(normals), reflects & probe.has_one_normal
     output = passes[OUTPUT][0]
     for column, name in enumerate(("roughness", "metallic")):
         stored = [values.inputs[name] for values in probe.shaded]

@@ -6,6 +6,7 @@ These are held to tighter limits than `looks` can.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import bpy
 import numpy as np
@@ -15,12 +16,14 @@ from ...errors import Error
 from ...gather.versions import uses_nodes
 from ...paw.enums import AlphaMode, Channel
 from ...paw.material_inputs import INPUTS, MaterialInput, Usage
-from ...paw.read.materials import Image, Material, Texture
-from ..comparison import Comparison, Pair
-from ..findings import Fault
+from ...paw.read.materials import Image, Material
+from ..comparison import Comparison
+from ..findings import Excuse, Fault
 from ..matching.images import Images, channel_of, departure
 from ..reference.sockets import Input, uv_mapping
 from ..reference.space import rec709
+from .meshes import Meshes
+from .values import VALUE_TOLERANCE
 
 _SOCKETS = {
     "BSDF_PRINCIPLED": {name: row.socket for name, row in INPUTS.items() if row.socket},
@@ -31,6 +34,8 @@ _WRAPS = {"REPEAT": "REPEAT", "EXTEND": "CLAMP", "CLIP": "BORDER", "MIRROR": "MI
 _UVS = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
 _TOLERANCE = 1e-4
 _DEFAULT_IOR = 1.5
+_SHADING = bpy.types.Material | bpy.types.World
+_Block = TypeVar("_Block", bpy.types.Material, bpy.types.World)
 
 
 @dataclass(frozen=True)
@@ -40,37 +45,64 @@ class _Stored:
     name: str
     row: MaterialInput
     factor: Floats
-    image: Image | None
+    image: Image | None = None
     channel: Channel = Channel.RGB
 
-    @staticmethod
-    def of(record: Material, name: str) -> "_Stored":
-        row, texture = INPUTS[name], getattr(record, f"{name}_map")
-        factor = np.atleast_1d(1.0 if row.strength else getattr(record, name))
-        image, channel = (texture.image, texture.channel) if texture else (None, Channel.RGB)
-        return _Stored(name, row, factor, image, channel)
 
+class Materials:
+    """Compares the materials of the meshes that have been found to be equal."""
 
-def check_materials(stored: Comparison, pairs: Iterable[Pair], images: Images) -> None:
-    candidates = defaultdict[Material, dict[bpy.types.Material, None]](dict)
-    for pair in pairs:
-        for record in pair.draw.materials:
-            for material in filter(None, pair.drawn.materials):
-                if material.name == record.name:
-                    candidates[record][material] = None
-    inputs = _Inputs(stored, images)
-    for record, materials in candidates.items():
-        stored.count("material")
-        # Materials of different libraries can share a name.
-        for fault in min((list(inputs.material(found, record)) for found in materials), key=len):
-            stored.report(record.name, fault)
-    if (world := stored.scope.scene.world) and not stored.scope.is_prefab:
-        for fault in inputs.world(world):
-            stored.report(world.name, fault)
-    for image in stored.file.images:
-        stored.count("image")
-        for fault in _image_faults(image, images, stored.options.max_texture_size):
-            stored.report(image.name, fault)
+    def __init__(self, meshes: Meshes) -> None:
+        self._meshes, self.images = meshes, Images()
+        self._candidates = defaultdict[Material, dict[bpy.types.Material, None]](dict)
+        """Materials of different libraries can share a name."""
+
+    def check(self, stored: Comparison) -> None:
+        self._find_candidates()
+        stored.count("material", len(self._candidates))
+        self._check(stored, self._candidates, with_world=True)
+        for image in stored.file.images:
+            stored.count("image")
+            for fault in _image_faults(image, self.images, stored.options.max_texture_size):
+                stored.report(image.name, fault)
+
+    def check_animated(self, comparison: Comparison) -> None:
+        """Compares only what either side has changed in a clip."""
+        tracked = {key.owner for key in comparison.pose.values}
+        if tracked or any(isinstance(block, _SHADING) for block in comparison.updated):
+            if not self._candidates:
+                self._find_candidates()
+            changed = [
+                record
+                for record, materials in self._candidates.items()
+                if record in tracked or not comparison.updated.isdisjoint(materials)
+            ]
+            world = comparison.scope.scene.world
+            self._check(
+                comparison, changed, comparison.file.info in tracked or world in comparison.updated
+            )
+
+    def _find_candidates(self) -> None:
+        for pair in self._meshes.pairs:
+            for record in pair.draw.materials:
+                for material in filter(None, pair.drawn.materials):
+                    if material.name == record.name:
+                        self._candidates[record][material] = None
+
+    def _check(self, comparison: Comparison, records: Iterable[Material], with_world: bool) -> None:
+        inputs, world = _Inputs(comparison, self.images), comparison.scope.scene.world
+        for record in records:
+            results = (
+                list(inputs.material(inputs.now(found), record))
+                for found in self._candidates[record]
+            )
+            excuses = [Excuse(code, record.name, "material") for code in comparison.lost_animation]
+            for fault in min(results, key=len) if record.name not in comparison.ignored else ():
+                comparison.add(record.name, fault, excuses)
+        if with_world and world and comparison.options.meshes and not comparison.scope.is_prefab:
+            excuses = [Excuse(code, world.name, "world") for code in comparison.lost_animation]
+            for fault in inputs.world(inputs.now(world)):
+                comparison.add(world.name, fault, excuses)
 
 
 def _image_faults(image: Image, images: Images, largest: int) -> Iterator[Fault]:
@@ -85,9 +117,25 @@ def _image_faults(image: Image, images: Images, largest: int) -> Iterator[Fault]
 class _Inputs:
     """Each method yields the faults of what it is named for."""
 
-    def __init__(self, stored: Comparison, images: Images) -> None:
-        self._file, self._options, self._scope = stored.file, stored.options, stored.scope
-        self._images = images
+    def __init__(self, comparison: Comparison, images: Images) -> None:
+        self._comparison, self._images, self._pose = comparison, images, comparison.pose
+        self._file, self._options, self._scope = (
+            comparison.file,
+            comparison.options,
+            comparison.scope,
+        )
+        self._tolerance = _TOLERANCE if comparison.clip is None else VALUE_TOLERANCE
+
+    def now(self, block: _Block) -> _Block:
+        """A clip changes only the evaluated copy, and the stored pose is compared without one."""
+        is_stored = self._comparison.clip is None
+        return block if is_stored else block.evaluated_get(self._comparison.depsgraph)
+
+    def _stored(self, record: Material, name: str) -> _Stored:
+        row, texture = INPUTS[name], getattr(record, f"{name}_map")
+        factor = np.atleast_1d(1.0 if row.strength else self._pose.value(record, name))
+        image, channel = (texture.image, texture.channel) if texture else (None, Channel.RGB)
+        return _Stored(name, row, factor, image, channel)
 
     def material(self, material: bpy.types.Material, record: Material) -> Iterator[Fault]:
         if material.use_backface_culling and not record.cull_back_faces:
@@ -98,7 +146,7 @@ class _Inputs:
             values |= {"metallic": material.metallic, "roughness": material.roughness}
             values |= {"ior": _DEFAULT_IOR, "specular": 2 * material.specular_intensity}
             for name, value in values.items():
-                yield from _constant_faults(value, _Stored.of(record, name))
+                yield from self._constant(value, self._stored(record, name))
             return
         shader = Input.surface(material.node_tree, self._scope.renderer)
         if shader is None or shader.kind not in _SOCKETS:
@@ -106,11 +154,13 @@ class _Inputs:
         if record.cull_back_faces and not material.use_backface_culling:
             yield Fault("it culls back faces")
         if shader.kind != "BSDF_PRINCIPLED":
-            yield from _constant_faults(_DEFAULT_IOR, _Stored.of(record, "ior"))
-            yield from _constant_faults(0.0, _Stored.of(record, "specular"))
+            yield from self._constant(_DEFAULT_IOR, self._stored(record, "ior"))
+            yield from self._constant(0.0, self._stored(record, "specular"))
         for name, socket in _SOCKETS[shader.kind].items():
             layer = INPUTS[name].layer
-            if socket in shader.node.inputs and (not layer or np.any(getattr(record, layer))):
+            if socket in shader.node.inputs and (
+                not layer or np.any(self._pose.value(record, layer))
+            ):
                 yield from self._input(name, shader, shader[socket], record)
 
     def _gain(self, name: str, shader: Input) -> Floats | None:
@@ -124,7 +174,7 @@ class _Inputs:
         return gain if gain is not None and len(gain) == 1 else None
 
     def _input(self, name: str, shader: Input, value: Input, record: Material) -> Iterator[Fault]:
-        stored, texture = _Stored.of(record, name), getattr(record, f"{name}_map")
+        stored, texture = self._stored(record, name), getattr(record, f"{name}_map")
         if stored.row.usage is Usage.NORMAL:
             is_plain = value.kind == "NORMAL_MAP" and value.node.space == "TANGENT"
             if not is_plain or getattr(value.node, "convention", "OPENGL") != "OPENGL":
@@ -132,8 +182,8 @@ class _Inputs:
             if record.baked:
                 return  # A displacement may have gone into it.
             if texture and (strength := value["Strength"].constant) is not None:
-                factor = np.atleast_1d(getattr(record, stored.row.factor))
-                yield from _constant_faults(
+                factor = np.atleast_1d(self._pose.value(record, name))
+                yield from self._constant(
                     strength, _Stored(stored.row.factor, INPUTS["ior"], factor, None)
                 )
             value = value["Color"]
@@ -143,7 +193,7 @@ class _Inputs:
             if stored.row.usage is Usage.COLOR or (
                 stored.row.usage is Usage.NUMBER and len(constant) == 1
             ):
-                yield from _constant_faults(constant * gain, stored)
+                yield from self._constant(constant * gain, stored)
             is_opaque = record.alpha_mode == AlphaMode.OPAQUE
             if name == "alpha" and (constant[0] >= 1) != is_opaque and not value.is_animated:
                 yield Fault(f"its alpha mode is {record.alpha_mode.name}")
@@ -152,11 +202,12 @@ class _Inputs:
             if not shown and not record.baked:
                 yield Fault(f"it does not show the colour attribute {value.node.layer_name!r}")
         elif gain.any() and self._options.textures != "none" and not _is_baked(record, name):
-            yield from self._texture(value, gain, stored, texture)
+            yield from self._texture(value, gain, stored, record)
 
     def _texture(
-        self, value: Input, gain: Floats, stored: _Stored, texture: Texture | None
+        self, value: Input, gain: Floats, stored: _Stored, record: Material
     ) -> Iterator[Fault]:
+        texture = getattr(record, f"{stored.name}_map")
         channel = Channel.LUMINANCE if stored.row.usage is Usage.NUMBER else Channel.RGB
         if value.kind == "SEPARATE_COLOR" and value.node.mode == "RGB":
             channel, value = Channel[value.socket.name.upper()], value[0]
@@ -166,12 +217,13 @@ class _Inputs:
         if (mapping := uv_mapping(value["Vector"])) is None:
             return
         yield from self._texels(node.image, channel, gain, stored)
-        if texture and self._images.blender_patches(node.image):
+        if texture and self._images.blender_patches(node.image.original):
             uv_set, matrix = mapping
-            flipped = np.c_[_UVS[:, 0], 1 - _UVS[:, 1], np.ones(3)] @ texture.transform
+            transform = self._pose.value(record, f"{stored.name}_transform")
+            flipped = np.c_[_UVS[:, 0], 1 - _UVS[:, 1], np.ones(3)] @ transform
             wanted = _UVS @ matrix[:2, :2].T + matrix[:2, 3]
             gap = np.abs(np.c_[flipped[:, 0], 1 - flipped[:, 1]] - wanted).max()
-            if gap > _TOLERANCE * max(1, np.abs(wanted).max()):
+            if gap > self._tolerance * max(1, np.abs(wanted).max()):
                 yield Fault(f"its {stored.name} map is sampled out of place", gap, "of the image")
             found = texture.uv_set, texture.wrap.name, texture.filter.name == "NEAREST"
             if found != (uv_set, _WRAPS[node.extension], node.interpolation == "Closest"):
@@ -180,7 +232,7 @@ class _Inputs:
     def _texels(
         self, image: bpy.types.Image, channel: Channel, gain: Floats, stored: _Stored
     ) -> Iterator[Fault]:
-        expected = self._images.blender_patches(image)
+        expected = self._images.blender_patches(image.original)
         if expected is None or (expected.peak > 1 + _TOLERANCE and stored.row.name != "emission"):
             return  # Only light can exceed 1; whether anything else is clamped is open.
         found, lossy = np.full((1, 1, 3), stored.factor), False
@@ -199,17 +251,31 @@ class _Inputs:
         if gap := departure(expected, channel, gain, found, lossy, is_normal):
             yield Fault(f"its {stored.name} map differs from {image.name}", gap, "")
 
+    def _constant(
+        self, value: Floats | Iterable[float] | float, stored: _Stored
+    ) -> Iterator[Fault]:
+        wanted = np.atleast_1d(np.asarray(value))
+        if stored.row.usage is Usage.COLOR and stored.name != "subsurface_radius":
+            wanted = rec709(np.broadcast_to(wanted, 3))
+        wanted = wanted.clip(
+            0, 1 if stored.row.bounded and stored.row.usage is Usage.NUMBER else None
+        )
+        if (gap := np.abs(wanted - stored.factor).max()) > self._tolerance * max(1, wanted.max()):
+            yield Fault(f"its {stored.name} is off", float(gap), "")
+        if stored.image:
+            yield Fault(f"the file gives its {stored.name} a map")
+
     def world(self, world: bpy.types.World) -> Iterator[Fault]:
-        file = self._file
-        stored = _Stored("environment", INPUTS["emission"], file.world_color, file.environment)
+        color = self._pose.value(self._file.info, "world_color")
+        stored = _Stored("environment", INPUTS["emission"], color, self._file.environment)
         if not uses_nodes(world):
-            yield from _constant_faults(world.color[:], stored)
+            yield from self._constant(world.color[:], stored)
             return
         shader = Input.surface(world.node_tree, self._scope.renderer)
         if not shader or shader.kind != "BACKGROUND" or (gain := shader[1].constant) is None:
             return
         if (value := shader[0]).constant is not None:
-            yield from _constant_faults(value.constant * gain, stored)
+            yield from self._constant(value.constant * gain, stored)
         elif value.kind == "TEX_ENVIRONMENT" and value.node.image and stored.image:
             yield from self._texels(value.node.image, Channel.RGB, gain, stored)
 
@@ -217,14 +283,3 @@ class _Inputs:
 def _is_baked(record: Material, name: str) -> bool:
     texture = getattr(record, f"{name}_map")
     return bool(record.baked and texture and texture.image.name.startswith(f"{record.name} "))
-
-
-def _constant_faults(value: Floats | Iterable[float] | float, stored: _Stored) -> Iterator[Fault]:
-    wanted = np.atleast_1d(np.asarray(value))
-    if stored.row.usage is Usage.COLOR and stored.name != "subsurface_radius":
-        wanted = rec709(np.broadcast_to(wanted, 3))
-    wanted = wanted.clip(0, 1 if stored.row.bounded and stored.row.usage is Usage.NUMBER else None)
-    if (gap := np.abs(wanted - stored.factor).max()) > _TOLERANCE * max(1, wanted.max()):
-        yield Fault(f"its {stored.name} is off", float(gap), "")
-    if stored.image:
-        yield Fault(f"the file gives its {stored.name} a map")

@@ -29,14 +29,14 @@ class Meshes:
     """Call `check_unposed` once, and then `check` for each pose."""
 
     def __init__(self, stored: Comparison) -> None:
-        space, spare_streams = stored.scope.space, stored.options.lods > 0
-        self._rigid = RigidMeshes(space, spare_streams)
-        self._deformed = DeformedMeshes(space, spare_streams)
+        scope, spare_streams = stored.scope, stored.options.lods > 0
+        self._rigid = RigidMeshes(scope, spare_streams)
+        self._deformed = DeformedMeshes(scope, spare_streams)
         self._folded = folded_levels(stored) if stored.options.lods else {}
         self._draws: dict[bpy.types.Object, list[Draw]] = {}
         """For each deformed object, one draw of each of its meshes."""
         for node, source in zip(stored.file.nodes, stored.objects, strict=True):
-            if source and is_deformed(node):
+            if source and is_deformed(node) and stored.options.meshes:
                 known = self._draws.setdefault(source, [])
                 if all(draw.mesh != node.mesh for draw in known):
                     known.append(Draw(stored.pose, node))
@@ -99,6 +99,8 @@ class Meshes:
 
     def check(self, comparison: Comparison, surfaces: bool = True) -> None:
         """With `surfaces`, the UVs, colours and normals of posed meshes are compared too."""
+        if not comparison.options.meshes:
+            return
         rigid, deformed = list[Drawn](), list[Drawn]()
         for drawn in comparison.drawn:
             if drawn.kind in _NOT_TRIANGLES:

@@ -1,4 +1,4 @@
-"""The nodes as a hierarchy, and those that draw nothing: empties, armatures and bones."""
+"""The nodes as a hierarchy, and those that draw nothing, such as empties and bones."""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -42,7 +42,10 @@ def check_empties_and_bones(comparison: Comparison) -> None:
     copies = defaultdict(list)
     for drawn in comparison.drawn:
         is_itself = drawn.kind == drawn.source.type and not _is_repeated_instance(drawn.source)
-        if is_itself and drawn.kind in ("EMPTY", "ARMATURE"):
+        is_bare = drawn.kind in ("EMPTY", "ARMATURE") or (
+            drawn.direct and not comparison.options.meshes
+        )
+        if is_itself and is_bare:
             copies[drawn.source].append(drawn)
     nodes, bones = _nodes_of(comparison, copies)
     exported = set(comparison.objects) if comparison.clip is None else copies

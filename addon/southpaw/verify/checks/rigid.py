@@ -19,7 +19,8 @@ from ..matching.triangles import compare
 from ..reference.drawn import Drawn
 from ..reference.hair import turned_by_chance
 from ..reference.meshes import read_positions
-from ..reference.space import ROUNDING, Space
+from ..reference.scope import Scope
+from ..reference.space import ROUNDING
 
 _PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 """Four corners of a box, which settle where all of it is."""
@@ -74,8 +75,8 @@ class _Found:
 class RigidMeshes:
     """Remembers which meshes it has compared, from one pose to the next."""
 
-    def __init__(self, space: Space, spare_streams: bool) -> None:
-        self._space, self._spare_streams = space, spare_streams
+    def __init__(self, scope: Scope, spare_streams: bool) -> None:
+        self._scope, self._space, self._spare_streams = scope, scope.space, spare_streams
         self._compared: dict[tuple[Hashable, Hashable], list[Fault]] = {}
         self.pairs: dict[Hashable, Pair] = {}
         """The meshes that were found to be equal."""
@@ -101,7 +102,7 @@ class RigidMeshes:
         for mesh in expected:
             if mesh.unmatched.any():
                 self._match_hair(comparison, mesh, found)
-        for mesh in expected:
+        for mesh in sorted(expected, key=lambda mesh: not mesh.drawn.direct):
             if mesh.unmatched.any():
                 self._explain(comparison, mesh, found)
         for group in found:
@@ -133,9 +134,11 @@ class RigidMeshes:
         return expected
 
     def _faults(self, mesh: _Expected, group: _Found) -> list[Fault]:
+        if not mesh.drawn.matrices[:, :3, :3].any():
+            return []  # At a scale of zero, any mesh will do.
         key = mesh.key, group.key
         if key not in self._compared:
-            expected = blender_shape(mesh.drawn, self._space, group.draw.mesh)
+            expected = blender_shape(mesh.drawn, self._scope, group.draw.mesh)
             found = file_shape(group.draw.mesh, group.draw.materials)
             self._compared[key] = compare(expected, found, self._spare_streams).faults
         return self._compared[key]

@@ -12,7 +12,8 @@ from ..matching.nearest import find
 from ..matching.shapes import MATERIALS, NORMALS, POSITIONS, blender_shape, file_shape
 from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices
-from ..reference.space import Space, array_of
+from ..reference.scope import Scope
+from ..reference.space import array_of
 
 _LAYER_TOLERANCE = 1e-3
 _NORMAL_TOLERANCE = np.radians(3)
@@ -22,10 +23,10 @@ _MOST_TRIANGLES = 200_000
 
 
 def surface_faults(
-    drawn: Drawn, matrix: Matrices, draw: Draw, corners: Ints, space: Space
+    drawn: Drawn, matrix: Matrices, draw: Draw, corners: Ints, scope: Scope
 ) -> Iterator[Fault]:
     """`corners` (t, 3) are Blender's face corners for the file's triangles."""
-    expected = blender_shape(drawn, space, draw.mesh)
+    expected = blender_shape(drawn, scope, draw.mesh)
     found = file_shape(draw.mesh, draw.materials)
     # Blender's triangles are others now, so its values are looked up by face corner.
     place_of_corner = np.zeros(len(drawn.data.loops), int)

@@ -1,14 +1,14 @@
 """Narrows a comparison to what moves, so that a clip takes no longer in a larger scene."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from copy import copy
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, Mask
+from ...arrays import Mask
 from ...paw.read.pose import Pose
 from ...paw.read.tables import indices
 from ..comparison import Comparison
@@ -50,10 +50,10 @@ class Motion:
             larger |= smaller
             self._groups |= dict.fromkeys(smaller, larger)
 
-    def moved_by(self, tracks: Array) -> Mask:
-        """Marks the nodes that these track records can take away from the stored pose."""
+    def moved_with(self, nodes: Sequence[int]) -> Mask:
+        """Marks all that a clip with tracks for these nodes can take away from the stored pose."""
         moved, above = self._posed.copy(), self._parents.copy()
-        moved[tracks["node"]] = True
+        moved[nodes] = True
         while (going := above >= 0).any():
             moved[going] |= moved[above[going]]
             above[going] = above[above[going]]

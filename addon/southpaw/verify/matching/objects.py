@@ -28,7 +28,8 @@ def match_objects(
     @cache
     def members(instancer: _Object | None) -> set[_Object]:
         if instancer is None:
-            return {*scope.scene.objects, *(scope.objects or ())}
+            background = scope.scene.background_set.objects if scope.scene.background_set else ()
+            return {*scope.layer.objects, *background} if scope.objects is None else scope.objects
         collection = instancer.instance_type == "COLLECTION" and instancer.instance_collection
         return set(collection.all_objects) if collection else set()
 
@@ -41,6 +42,7 @@ def match_objects(
             not belongs,
             (node.parent, candidate) in taken,
             node.hidden == bool(gaps),
+            node.hidden != candidate.hide_render,
             min(gaps, default=0),
             bool(node.mesh) and node.mesh.name != getattr(candidate.data, "name", ""),
             candidate not in members(None),

@@ -32,12 +32,18 @@ class Points:
     """(n, 3): barycentric."""
 
     @staticmethod
-    def spread(mesh: Mesh, submesh: int, matrix: Matrices, count: int) -> "Points":
-        """Spreads points evenly by area, away from the edges of triangles."""
+    def spread(mesh: Mesh, submesh: int, matrix: Matrices, count: int) -> "Points | None":
+        """Spreads points evenly by area, away from edges. Gives None if there is no area."""
         triangles = mesh.triangles(submesh)
         triangles = triangles[:: len(triangles) // _MOST_TRIANGLES + 1]
         a, b, c = mesh.positions[triangles.T]
-        areas = np.linalg.norm(np.cross(b - a, c - a), axis=1).astype(float).cumsum()
+        # Where triangles coincide, as on a leaf with two sides, a ray may meet either.
+        centres = ((a.astype(float) + b + c) * np.sqrt([2, 3, 5])).sum(axis=1)
+        _, groups, counts = np.unique(centres, return_inverse=True, return_counts=True)
+        alone = counts[groups] == 1
+        areas = (np.linalg.norm(np.cross(b - a, c - a), axis=1).astype(float) * alone).cumsum()
+        if not areas[-1] > 0:
+            return None
         chosen = areas.searchsorted((np.arange(count) + 0.5) / count * areas[-1])
         weights = np.random.default_rng(0).dirichlet([1, 1, 1], count) * 0.94 + 0.02
         return Points(mesh, matrix, triangles[chosen.clip(max=len(triangles) - 1)], weights)

@@ -12,8 +12,15 @@ from ...paw.enums import ColorSpace, Semantic
 from ...paw.read.materials import Material
 from ...paw.read.meshes import Mesh, normalized
 from ..reference.drawn import Drawn
-from ..reference.meshes import corner_vertices, read_attribute, read_normals, read_positions
-from ..reference.space import Space, array_of, from_srgb, moved
+from ..reference.meshes import (
+    corner_vertices,
+    read_attribute,
+    read_engine_attributes,
+    read_normals,
+    read_positions,
+)
+from ..reference.scope import Scope
+from ..reference.space import array_of, from_srgb, moved
 
 POSITIONS, NORMALS, MATERIALS = "positions", "normals", "materials"
 NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}
@@ -70,9 +77,9 @@ class Shape:
         return Shape(self.triangles[chosen], attributes)
 
 
-def blender_shape(drawn: Drawn, space: Space, stored: Mesh) -> Shape:
+def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
     """Reads every UV map and colour attribute, and any other attribute that `stored` names."""
-    mesh = drawn.data
+    mesh, space = drawn.data, scope.space
     corners = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     faces = array_of(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
     slots = np.zeros(len(faces), np.uint8)
@@ -96,6 +103,9 @@ def blender_shape(drawn: Drawn, space: Space, stored: Mesh) -> Shape:
             attributes[_label(semantic, name)] = Attribute(values, rows[layer.domain])
         elif semantic == Semantic.COLOR and _is_shown(name, stored):
             attributes[_label(semantic, name)] = Attribute(_BLACK, _thrice(np.zeros_like(slots)))
+    for name, domain, values in read_engine_attributes(drawn, scope.attributes):
+        if domain in rows:
+            attributes[f"attribute {name!r}"] = Attribute(values, rows[domain])
     return Shape(corners, attributes)
 
 
@@ -134,6 +144,9 @@ def file_shape(mesh: Mesh, materials: Sequence[Material], lod: int = 0) -> Shape
             attributes[_label(semantic, stream.name)] = Attribute(
                 values, triangles, stream.error, is_added
             )
+    for record in mesh.attributes:
+        values = np.nan_to_num(record.values.astype(np.float32), posinf=0, neginf=0)
+        attributes[f"attribute {record.name!r}"] = Attribute(values, triangles, optional=True)
     return Shape(triangles, attributes)
 
 

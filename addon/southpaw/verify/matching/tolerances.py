@@ -30,7 +30,7 @@ class Tolerances:
             self._roots = self._roots[self._roots]
         boxes = np.concatenate([file.tables["meshes"]["bounds"], np.zeros((1, 2, 3))])
         boxes = boxes[indices(nodes["mesh"])]
-        is_leaf = ~np.isin(np.arange(len(nodes)), parents) & (indices(nodes["mesh"]) < 0)
+        is_leaf = ~np.isin(np.arange(len(nodes)), parents) & ~boxes.any(axis=(1, 2))
         # An empty counts as 2 m, for whatever an engine hangs on it.
         boxes[is_leaf & (nodes["flags"] & NodeFlag.BONE.value == 0)] = [[-1], [1]]
         for scatter in file.scatters:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,6 +11,8 @@ import bpy
 
 from ...gather.borrow.animation import animated_blocks
 from ...gather.borrow.changes import Changes
+from ...gather.borrow.quiet import Address, Value, value_at
+from ...gather.versions import suits
 from .actions import SlottedAction, activate, played_by, slots_of
 from .markers import Marker, markers_of, strip_markers
 
@@ -27,6 +30,9 @@ _REST = {
 }
 
 Players = dict[bpy.types.ID, SlottedAction]
+Curves = Mapping[Address, bpy.types.FCurve]
+Moved = Callable[[str], list[bpy.types.Object]]
+"""Lists the objects that the file's clip of this name changes."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +41,15 @@ class Plan:
 
     name: str
     frames: tuple[float, float] | None
-    """The least range that it must span; None if it need not be a clip at all."""
+    """The least range that it must span."""
+    is_required: bool
+    """Whether it animates an exported object. Otherwise it is a clip only if it has an effect."""
     markers: Sequence[Marker] = ()
     start: Callable[[Changes], None] = lambda changes: None
     """Starts it playing, once everything else has been stopped."""
     players: Players = field(default_factory=dict)
     """For the clip of an action, who plays which slot."""
+    loops: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -53,16 +62,30 @@ class Plans:
     bone_channels: dict[bpy.types.Object, set[tuple[str, int]]]
     """For each rig, the path and index of every curve that one of `clips` has for it."""
 
+    def rest_bones(self, changes: Changes) -> None:
+        """No clip leaks into another: what any action keys on a rig starts from rest."""
+        for rig, keyed in self.bone_channels.items():
+            changes.set(rig.data, "pose_position", "POSE")
+            for path in {path for path, _ in keyed}:
+                match = _BONE_CHANNEL.fullmatch(path)
+                bone = match and rig.pose.bones.get(bpy.utils.unescape_identifier(match[1]))
+                if match and bone and match[2] in _REST:
+                    pairs = enumerate(zip(_REST[match[2]], getattr(bone, match[2]), strict=True))
+                    value = [
+                        rest if (path, index) in keyed else now for index, (rest, now) in pairs
+                    ]
+                    changes.set(bone, match[2], value)
+
 
 def plan_clips(
-    scene: bpy.types.Scene, mode: str, objects: Iterable[bpy.types.Object | None]
+    scene: bpy.types.Scene, mode: str, objects: Iterable[bpy.types.Object | None], moved: Moved
 ) -> Plans:
     """`mode` is the `clips` option, and `objects` are those in the file."""
     exported = _exported_blocks(objects).keys()
     clips: list[Plan] = []
     players: list[tuple[bpy.types.ID, SlottedAction]] = []
     if mode == "actions":
-        clips = list(_action_plans(scene, exported))
+        clips = list(_action_plans(scene, exported, moved))
         players = [player for plan in clips for player in plan.players.items()]
     elif mode == "nla":
         clips = list(_track_plans(scene, exported))
@@ -82,7 +105,9 @@ def _exported_blocks(objects: Iterable[bpy.types.Object | None]) -> dict[bpy.typ
     return dict.fromkeys(filter(None, (*owners, *data, *keys)))
 
 
-def _action_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
+def _action_plans(
+    scene: bpy.types.Scene, exported: Set[bpy.types.ID], moved: Moved
+) -> Iterator[Plan]:
     """Each action plays alone, on all who have it and on the rigs and shape keys that it fits."""
     players = defaultdict[bpy.types.Action, Players](dict)
     taken = set()
@@ -95,15 +120,22 @@ def _action_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterat
         for played in slots_of(action):
             if played not in taken:
                 free = [block for block in fitting if block not in players[action]]
-                players[action] |= dict.fromkeys(_best_fits(played, free), played)
+                fits = _best_fits(played, free)
+                if not fits and action.users == action.use_fake_user:
+                    fits = _meant_by_spare(played, moved(action.name))
+                players[action] = dict.fromkeys(fits, played) | players[action]
     for action, chosen in players.items():
         has_namesake = action.library and bpy.data.actions[action.name] != action
-        frames = None if exported.isdisjoint(chosen) else _range(action, scene)
         markers = markers_of(action.pose_markers)
         if users := [block for block in chosen if _is_active(action, block)]:
             markers += markers_of(scene.timeline_markers, not exported.isdisjoint(users))
         name = action.name_full if has_namesake else action.name
-        yield Plan(name, frames, markers, partial(_play_action, chosen), chosen)
+        frames, is_required = (
+            _range(action, scene) if chosen else None,
+            not exported.isdisjoint(chosen),
+        )
+        start = partial(_play_action, chosen)
+        yield Plan(name, frames, is_required, markers, start, chosen, action.use_cyclic)
 
 
 def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
@@ -126,7 +158,7 @@ def _track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterato
             markers[track.name] += strip_markers(track.strips, block in exported)
     for name, blocks in users.items():
         span = (min(ends[name]), max(ends[name])) if ends[name] else None
-        yield Plan(name, span, markers[name], partial(_play_tracks, name, blocks))
+        yield Plan(name, span, bool(span), markers[name], partial(_play_tracks, name, blocks))
 
 
 def _timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
@@ -143,7 +175,7 @@ def _timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
     stretch = scene.render.frame_map_new / scene.render.frame_map_old
     markers = [replace(marker, frame=marker.frame * stretch) for marker in markers]
     markers += markers_of(scene.timeline_markers)
-    return Plan(scene.name, (scene.frame_start, scene.frame_end), markers)
+    return Plan(scene.name, (scene.frame_start, scene.frame_end), True, markers)
 
 
 def _range(action: bpy.types.Action, scene: bpy.types.Scene) -> tuple[float, float]:
@@ -170,6 +202,20 @@ def _best_fits(played: SlottedAction, blocks: list[bpy.types.ID]) -> list[bpy.ty
     return []
 
 
+def _meant_by_spare(played: SlottedAction, moved: list[bpy.types.Object]) -> list[bpy.types.ID]:
+    """Picks, among the objects that its clip changes, the one that a spare action was made for."""
+    name = played.slot.name_display if played.slot else played.action.name.rpartition("Action")[0]
+    paths = {curve.data_path for curve in played.playing}
+
+    def likeness(owner: bpy.types.Object) -> tuple[bool, bool]:
+        own = played_by(owner) if owner.animation_data else ()
+        keyed = {curve.data_path for action in own for curve in action.curves}
+        return owner.name == name, not keyed.isdisjoint(paths)
+
+    suited = [owner for owner in moved if paths and suits(played.action, played.slot, owner)]
+    return [max(suited, key=likeness)] if suited else []
+
+
 def _names(block: bpy.types.ID, kind: str) -> list[str]:
     if kind == "keys":
         return block.key_blocks.keys() if isinstance(block, bpy.types.Key) else []
@@ -189,14 +235,22 @@ def _play_tracks(name: str, blocks: Iterable[bpy.types.ID], changes: Changes) ->
             changes.set(track, "mute", track.name != name)
 
 
-def rest_bones(changes: Changes, channels: Mapping[bpy.types.Object, Set[tuple[str, int]]]) -> None:
-    """No clip leaks into another: what any action keys on a rig starts from rest."""
-    for rig, keyed in channels.items():
-        changes.set(rig.data, "pose_position", "POSE")
-        for path in {path for path, _ in keyed}:
-            match = _BONE_CHANNEL.fullmatch(path)
-            bone = match and rig.pose.bones.get(bpy.utils.unescape_identifier(match[1]))
-            if match and bone and match[2] in _REST:
-                pairs = enumerate(zip(_REST[match[2]], getattr(bone, match[2]), strict=True))
-                value = [rest if (path, index) in keyed else now for index, (rest, now) in pairs]
-                changes.set(bone, match[2], value)
+def curves_of(plan: Plan) -> Curves | None:
+    """Finds the property of each curve. None means that only Blender can play one of them."""
+    curves = {}
+    for block, played in plan.players.items():
+        for curve in played.playing:
+            address = block, curve.data_path, curve.array_index
+            with suppress(ValueError, IndexError):  # An action can name what is gone.
+                if not isinstance(value_at(address), float | bool) or "slider_" in curve.data_path:
+                    return None
+                curves[address] = curve
+    return curves
+
+
+def values_on(curves: Curves, frame: float) -> dict[Address, Value]:
+    numbers = {address: curve.evaluate(frame) for address, curve in curves.items()}
+    return {
+        at: number >= 1 if isinstance(value_at(at), bool) else number
+        for at, number in numbers.items()
+    }

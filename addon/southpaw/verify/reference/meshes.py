@@ -1,12 +1,15 @@
 """The arrays of an evaluated mesh, in file space."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...options import matches
 from ...paw.enums import Semantic
+from .drawn import Drawn
 from .space import Space, array_of, rec709
 
 _MEMBERS = {
@@ -56,6 +59,29 @@ def read_attribute(layer: Any, semantic: Semantic) -> Floats | None:
     colors = np.tile(np.array([0, 0, 0, 1], np.float32), (len(numbers), 1))
     colors[:, : numbers.shape[1]] = numbers
     return colors
+
+
+def read_engine_attributes(drawn: Drawn, patterns: str) -> Iterator[tuple[str, str, Floats]]:
+    """Yields the name, domain and values of each attribute and vertex group that matches."""
+    mesh = drawn.data
+    for layer in mesh.attributes if patterns else ():
+        is_own = not (layer.is_internal or layer.is_required) and layer.data_type in _MEMBERS
+        if is_own and matches(patterns, layer.name):
+            member, width = _MEMBERS[layer.data_type]
+            yield layer.name, layer.domain, _finite(array_of(layer.data, member, width))
+    # Nodes can renumber the groups, and only the object knows their names.
+    is_numbered = drawn.direct and all(
+        modifier.type != "NODES" for modifier in drawn.source.modifiers
+    )
+    for group in drawn.source.vertex_groups if is_numbered else ():
+        if matches(patterns, group.name) and group.name not in mesh.attributes:
+            weights = np.zeros((len(mesh.vertices), 1), np.float32)
+            for vertex in mesh.vertices:
+                weights[vertex.index] = sum(
+                    share.weight for share in vertex.groups if share.group == group.index
+                )
+            if weights.any():
+                yield group.name, "POINT", weights
 
 
 def _finite(values: Floats) -> Floats:

@@ -6,6 +6,7 @@ import bpy
 
 from ...errors import Error
 from ...gather.borrow.changes import Changes
+from ...gather.versions import action_curves
 
 _ENGINE = "SOUTHPAW_VERIFY"
 _STROKES = ("GPENCIL", "GREASEPENCIL")
@@ -16,7 +17,10 @@ class Render:
 
     def __init__(self, engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> None:
         self.engine, self.depsgraph = engine, depsgraph
-        self._passes = 2 if any(map(_drives_itself, bpy.data.objects)) else 1
+        lags = any(map(_drives_itself, bpy.data.objects)) or any(
+            map(_keys_a_rule, bpy.data.actions)
+        )
+        self._passes = 2 if lags else 1
 
     def seek(self, frame: float) -> dict[bpy.types.ID, bool]:
         """Evaluates a frame, after which the evaluated data of the last is no longer valid.
@@ -30,6 +34,12 @@ class Render:
                 block = update.id.original
                 updated[block] = update.is_updated_geometry or updated.get(block, False)
         return updated
+
+
+def _keys_a_rule(action: bpy.types.Action) -> bool:
+    """A rotation mode or a slider's range can be set after the values that it governs."""
+    rules = ("rotation_mode", "slider_min", "slider_max")
+    return any(curve.data_path.endswith(rules) for curve in action_curves(action))
 
 
 def _drives_itself(owner: bpy.types.Object) -> bool:
@@ -54,7 +64,7 @@ def render(
 
         def render(self, depsgraph: bpy.types.Depsgraph) -> None:
             try:
-                strokes.close()
+                at_start.close()
                 with Changes() as frames:
                     frames.keep(scene, "frame_subframe")
                     frames.keep(scene, "frame_current")
@@ -63,16 +73,21 @@ def render(
             except BaseException as error:  # noqa: BLE001, as Blender would only print it.
                 outcome.append(error)
 
-    with Changes() as changes, Changes() as strokes:
+    with Changes() as changes, Changes() as at_start:
         # Blender draws Grease Pencil that it sees at the start itself, and aborts without a GPU.
         for drawing in bpy.data.objects:
             if drawing.type in _STROKES:
-                strokes.set(drawing, "hide_render", True)
+                at_start.set(drawing, "hide_render", True)
         for name, member in (members or {}).items():
             setattr(Engine, name, member)
         bpy.utils.register_class(Engine)
         changes.callback(bpy.utils.unregister_class, Engine)
         _render_nothing_else(changes, scene, layer)
+        if scene.camera is None:  # Blender demands one, but no node may then read it.
+            lens = bpy.data.cameras.new(_ENGINE)
+            camera = bpy.data.objects.new(_ENGINE, lens)
+            changes.callback(bpy.data.batch_remove, [camera, lens])
+            at_start.set(scene, "camera", camera)
         # Afterwards Blender evaluates the context's scene again, which an empty one makes free.
         idle = bpy.data.scenes.new("Southpaw")
         changes.callback(bpy.data.scenes.remove, idle)
@@ -95,10 +110,6 @@ def _render_nothing_else(
     changes.set(scene.render, "engine", _ENGINE)
     changes.callback(_remove_images_but, set(bpy.data.images))
     changes.keep(scene, "camera")
-    if scene.camera is None:
-        lens = bpy.data.cameras.new(_ENGINE)
-        scene.camera = bpy.data.objects.new(_ENGINE, lens)
-        changes.callback(bpy.data.batch_remove, [scene.camera, lens])
 
 
 def _remove_images_but(kept: set[bpy.types.Image]) -> None:

@@ -9,6 +9,8 @@ import bpy
 from ...gather.job import Job, named
 from .space import Space
 
+_Renderer = Literal["CYCLES", "EEVEE"]
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -16,11 +18,13 @@ class Scope:
     layer: bpy.types.ViewLayer
     frame: float
     """The frame of the stored pose."""
-    renderer: Literal["CYCLES", "EEVEE"]
+    renderer: _Renderer
     """The renderer whose output nodes count."""
     space: Space
     objects: set[bpy.types.Object] | None
     """The objects whose rendering counts, with their instances; None for all."""
+    attributes: str
+    """The patterns of the attributes and vertex groups that the file keeps."""
     is_prefab: bool = False
     """The file is a prefab, which has neither the scene's world nor its properties."""
     prefab_instancers: frozenset[bpy.types.Object] = frozenset()
@@ -40,9 +44,11 @@ class Scope:
             selected = set(layer.objects.selected)
             objects = selected if objects is None else objects & selected
         space = Space.of(scene, options, origin)
-        if scene.render.engine == "CYCLES":
-            return Scope(scene, layer, job.frame, "CYCLES", space, objects, bool(job.prefab))
-        return Scope(scene, layer, job.frame, "EEVEE", space, objects, bool(job.prefab))
+        renderer: _Renderer = "CYCLES" if scene.render.engine == "CYCLES" else "EEVEE"
+        is_prefab = bool(job.prefab)
+        return Scope(
+            scene, layer, job.frame, renderer, space, objects, options.attributes, is_prefab
+        )
 
 
 def _branch(

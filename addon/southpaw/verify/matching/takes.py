@@ -1,0 +1,96 @@
+"""A clip of the file together with Blender's plan for it, and the poses that such clips give."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...arrays import Array
+from ...paw.enums import NodeFlag
+from ...paw.read.clips import Clip
+from ...paw.read.pose import Pose, tracked_pose
+from ...paw.read.scene import Scene
+from ...paw.read.tables import indices
+from ..comparison import Comparison
+from ..reference.clips import Plan, curves_of
+
+_SAMPLES = ((0.23, 0.5), (0.52, 0.25), (0.81, 0.75))
+"""How far into a clip a whole frame is compared, and how long after that another."""
+
+
+@dataclass(frozen=True)
+class Take:
+    plan: Plan
+    clip: Clip | None
+    """None where the file has no clip, so that nothing in it may move."""
+    frames: list[float]
+    """The frames to compare, from the clip's first."""
+    tracks: Array
+    """The clip's track records."""
+
+    @property
+    def nodes(self) -> list[int]:
+        """The nodes that the clip moves itself."""
+        travelling = self.clip.root_motions if self.clip else ()
+        return [*self.tracks["node"].tolist(), *(motion.node.index for motion in travelling)]
+
+
+def sample_frames(first: float, last: float) -> list[float]:
+    """Picks both ends, three whole frames between them, and a moment after each of those."""
+    frames = {first, last}
+    for share, fraction in _SAMPLES:
+        whole = math.floor(first + share * (last - first))
+        frames |= {frame for frame in (whole, whole + fraction) if first < frame < last}
+    return sorted(frames)
+
+
+def independent_groups(takes: Sequence[Take]) -> Iterator[list[Take]]:
+    """Groups the clips of actions that share neither a data-block nor a node."""
+    groups: list[list[Take]] = []
+    next_group: dict[bpy.types.ID | int, int] = {}
+    for take in takes:
+        if not take.plan.players or curves_of(take.plan) is None:
+            yield [take]
+            continue
+        used = [*take.plan.players, *take.nodes]
+        number = max(next_group.get(key, 0) for key in used)
+        next_group |= dict.fromkeys(used, number + 1)
+        if number == len(groups):
+            groups.append([])
+        groups[number].append(take)
+    yield from groups
+
+
+def pose_of(file: Scene, takes: Sequence[Take], times: Sequence[float]) -> Pose:
+    """Applies all these clips, each at its own time in seconds."""
+    if not any(take.clip for take in takes):
+        return file.pose()
+    tracks = np.concatenate([take.tracks for take in takes])
+    pose = tracked_pose(file.tables, tracks, np.repeat(times, [len(take.tracks) for take in takes]))
+    values = {}
+    for take, time in zip(takes, times, strict=True):
+        if take.clip and take.clip.value_tracks:
+            values.update(file.pose(take.clip, time).values)
+    return replace(pose, values=values)
+
+
+def put_back_root_motion(comparison: Comparison, clip: Clip, time: float) -> None:
+    """Moves the rigs of the comparison's pose as an engine would, by their root motion."""
+    nodes, world = comparison.file.tables["nodes"], comparison.pose.world
+    parents = indices(nodes["parent"])
+    for armature in (motion.node for motion in clip.root_motions):
+        travel, top = clip.root_motion(0, time, armature, loop=False), armature.index
+        source = comparison.objects[top]
+        copies = [drawn.matrices for drawn in comparison.drawn if drawn.source == source]
+        if source and not copies:
+            evaluated = source.evaluated_get(comparison.depsgraph)
+            copies = [comparison.scope.space.matrices(evaluated.matrix_world)]
+        # The travel was taken off the armature's own node if that moves, and else off its bones.
+        gaps = np.abs(np.concatenate(copies)[:, None] - [world[top], world[top] @ travel])
+        carried = (parents == top) & (nodes["flags"] & NodeFlag.BONE.value > 0)
+        carried[top] = gaps.max(axis=(2, 3)).min(axis=0).argmin()
+        while (below := carried[parents] & (parents >= 0) & ~carried).any():
+            carried |= below
+        world[carried] = world[carried] @ travel

@@ -1,0 +1,96 @@
+"""Scenes and options that follow from a seed."""
+
+import random
+
+import bpy
+
+from .hierarchy import Builder
+from .levels import add_level_data
+from .materials import add_material
+from .relations import add_constraint, add_driver, bend_bones
+from .stacks import add_modifier, add_node_tree
+
+_FEATURES = (
+    *[add_modifier] * 5,
+    *[add_node_tree, add_constraint, add_driver] * 2,
+    *(add_material, add_level_data, bend_bones),
+)
+
+
+def plain_scene(seed):
+    """Only keys and parents move anything."""
+    Builder(seed).build()
+
+
+def tangled_scene(seed, folder):
+    """Objects also read each other, and a third of the scenes link a library like themselves."""
+    builder = Builder(seed)
+    if builder.chance(0.33):
+        _use_library(builder, folder / "library.blend")
+    builder.build(most=5)
+    _tangle(builder)
+    bpy.context.scene.frame_set(builder.random.randint(1, 12))
+
+
+def _tangle(builder):
+    for _ in range(builder.random.randint(1, 5)):
+        builder.random.choice(_FEATURES)(builder)
+    for mesh in (mesh for mesh in bpy.data.meshes if not mesh.library):
+        mesh.validate_material_indices()
+
+
+def _use_library(builder, path):
+    """Its objects have the same names as the local ones will."""
+    author = Builder(builder.random.random())
+    asset = bpy.data.collections.new("Asset")
+    bpy.context.scene.collection.children.link(asset)
+    author.fill(asset, 3)
+    _tangle(author)
+    bpy.data.libraries.write(str(path), {asset})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(path), link=True) as (_, linked):
+        linked.collections = ["Asset"]
+    asset, context = linked.collections[0], bpy.context
+    builder.prefabs.append(asset)
+    if builder.chance(0.5):
+        override = asset.override_hierarchy_create(
+            context.scene, context.view_layer, do_fully_editable=True
+        )
+        builder.fixed = list(override.all_objects)
+        for added in builder.fixed:
+            if builder.chance(0.3) and not added.animation_data:
+                builder.animate(added)
+    elif builder.chance(0.5):
+        context.scene.collection.children.link(asset)
+        builder.fixed = list(asset.all_objects)
+
+
+def plain_options(seed):
+    pick = random.Random(seed).choice
+    return {
+        "forward": ("+y", "-y")[seed % 2],
+        "scale": pick([1.0, 1.0, 0.1, 40.0]),
+        "tangents": pick(["auto", "always"]),
+        "clips": pick(["actions", "scene"]),
+        "compact": pick([False, False, True]),
+    }
+
+
+_RARE_OPTIONS = {
+    "modifiers": "render",
+    "frame": 3,
+    "bones": "deform",
+    "keep_bones": "B1",
+    "clip_error": 0.001,
+    "prefab_dir": "prefabs",
+    "influences": 4,
+    "root_motion": True,
+    "meshes": False,
+    "bake": "none",
+}
+
+
+def tangled_options(seed):
+    dice = random.Random(f"options {seed}")
+    rare = {name: value for name, value in _RARE_OPTIONS.items() if dice.random() < 0.1}
+    return plain_options(seed) | {"bake_size": 64} | rare

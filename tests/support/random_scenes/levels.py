@@ -1,0 +1,38 @@
+"""Random data for the engine: bodies, colliders, paths, shadows, attributes and properties."""
+
+import bpy
+
+from support import scenes
+
+from .stacks import add_guide
+
+
+def add_level_data(builder):
+    if not (owner := builder.pick("MESH")):
+        return
+    kind = builder.random.choice(["body", "collider", "path", "shadow", "attribute", "property"])
+    if kind == "body" and not owner.override_library:
+        with bpy.context.temp_override(object=owner, active_object=owner):
+            bpy.ops.rigidbody.object_add(type="PASSIVE")
+        owner.rigid_body.kinematic = True
+        owner.rigid_body.collision_shape = builder.random.choice(
+            ["BOX", "SPHERE", "CONVEX_HULL", "MESH"]
+        )
+    elif kind == "collider":
+        name = builder.random.choice(["UCX_{}", "UBX_{}", "{}-colonly", "{}-convcol"])
+        collider = scenes.add(name.format(owner.name), builder.mesh(), builder.beside(owner))
+        builder.place(collider, builder.random.choice([owner, None]))
+    elif kind == "path":
+        path = add_guide(builder, owner, "CURVE")
+        path.data.bevel_depth = builder.random.choice([0, 0.1])
+    elif kind == "shadow":
+        setattr(owner, builder.random.choice(["visible_camera", "visible_shadow"]), False)
+    elif kind == "attribute" and not owner.data.library:
+        domain = builder.random.choice(["POINT", "FACE", "CORNER"])
+        for element in owner.data.attributes.new("_sway", "FLOAT", domain).data:
+            element.value = builder.random.random()
+    elif kind == "property":
+        owner["target"] = builder.target_for(owner)
+        for frame in (2, 10):
+            owner["heat"] = builder.random.random()
+            owner.keyframe_insert('["heat"]', frame=frame)

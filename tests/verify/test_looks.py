@@ -1,0 +1,139 @@
+"""Materials against Cycles, and values that a clip changes."""
+
+import bpy
+import numpy as np
+import pytest
+
+from southpaw.paw.enums import Semantic
+from southpaw.report import Code, ExportWarning
+from support import clips, scenes
+from support.dump import leaves_no_trace
+from support.materials import Tree, noise, saved
+
+INPUTS = {
+    "colour": "Base Color",
+    "roughness": "Roughness",
+    "metallic": "Metallic",
+    "emission": "Emission Color",
+    "normal": "Normal",
+}
+
+
+@pytest.fixture
+def tree(scene):
+    """The material Stone, on a ball that is moved, turned and mirrored."""
+    ball = scenes.primitive("uv_sphere", segments=16, ring_count=8, location=(3, 1, 2))
+    ball.name, ball.rotation_euler, ball.scale = "Ball", (1, 2, 3), (-1, 1, 1)
+    ball.data.shade_smooth()
+    ball.data.materials.append(material := bpy.data.materials.new("Stone"))
+    if not material.node_tree:
+        material.use_nodes = True
+    tree = Tree(material.node_tree)
+    tree.bsdf = material.node_tree.nodes["Principled BSDF"]
+    return tree
+
+
+def waves(tree, socket):
+    """Feeds an input from a smooth pattern in the object's space, and returns the pattern."""
+    place = tree.add("TexCoord").outputs["Object"]
+    pattern = tree.add("TexWave", {"Vector": place, "Scale": 0.15})
+    source = pattern.outputs["Fac"]
+    if socket == "Normal":
+        source = tree.add("Bump", {"Height": source, "Distance": 0.3})
+    tree.feed(tree.bsdf, {socket: source, "Emission Strength": 3.0 * (socket == "Emission Color")})
+    return pattern
+
+
+@pytest.mark.parametrize("quantity", INPUTS)
+def test_a_bake_passes_until_the_pattern_changes(quantity, tree, exported):
+    pattern = waves(tree, INPUTS[quantity])
+    export = exported(forward="-y", scale=2, bake_size=128)
+    verdict = export.verdict()
+    assert (verdict.failures, verdict.notes) == ([], [])
+    pattern.inputs["Phase Offset"].default_value = 2
+    assert f"Stone: its {quantity} differs from Cycles' by 0." in export.failures()
+
+
+def test_a_bake_on_the_wrong_uvs_fails(tree, exported):
+    waves(tree, "Base Color")
+    export = exported()
+    export.table("textures")["transform"][:, 2, 0] += 0.25
+    assert "Stone: its colour differs" in export.failures()
+
+
+def test_what_is_not_baked_needs_the_warning_of_its_own_material(tree, exported):
+    waves(tree, "Base Color")
+    export = exported(bake="none")
+    assert export.failures() == ""
+    assert "Stone: its colour differs" in export.verdict().notes[0]
+    namesake = ExportWarning(Code.PROCEDURAL_INPUT, "Stone", "", "object")
+    assert "Stone: its colour differs" in export.failures([namesake])
+
+
+def test_a_mix_of_values_is_compared(tree, exported, tmp_path):
+    texture = tree.texture(saved(tmp_path / "dirt.png", noise(size=(2, 2))))
+    mixed = tree.mix("MULTIPLY", 1.0, texture, (1, 0.5, 0.25, 1))
+    tree.feed(tree.bsdf, {"Base Color": mixed})
+    export = exported()
+    assert export.failures() == ""
+    export.table("materials")[export.file.material("Stone").index]["base_color"] = 1
+    assert "Stone: its colour differs" in export.failures()
+
+
+def test_flipped_tangents_show_in_a_normal_map(tree, exported, tmp_path):
+    tilted = saved(tmp_path / "tilt.png", np.tile([0.7, 0.5, 0.95, 1], (4, 4, 1)), "Non-Color")
+    tree.feed(tree.bsdf, {"Normal": tree.add("NormalMap", {"Color": tree.texture(tilted)})})
+    export = exported()
+    assert export.failures() == ""
+    export.stream("Sphere", Semantic.TANGENT)[:, :3] *= -1
+    assert "Stone: its normal differs" in export.failures()
+
+
+def test_looking_leaves_the_materials_and_unsaved_paint(tree, exported, tmp_path):
+    waves(tree, "Roughness")
+    export = exported()
+    canvas = saved(tmp_path / "canvas.png", noise())
+    canvas.pixels[0] = 1 / 255
+    with leaves_no_trace():
+        assert "shaded points" in export.verdict().summary
+    assert canvas.is_dirty
+    assert canvas.pixels[0] == pytest.approx(1 / 255)
+
+
+def test_a_huge_image_is_shrunk_and_still_compared(tree, exported, tmp_path, monkeypatch):
+    monkeypatch.setattr("southpaw.verify.matching.images.MOST_TEXELS", 10)
+    tree.feed(tree.bsdf, {"Base Color": tree.texture(image := saved(tmp_path / "a.png", noise()))})
+    export = exported()
+    assert export.failures() == ""
+    image.colorspace_settings.name = "Non-Color"
+    assert "Stone: its base_color map differs" in export.failures()
+
+
+def keyed_roughness(tree):
+    clips.key(tree.bsdf.inputs["Roughness"], "default_value", {1: 0.1, 9: 0.9})
+    return "Stone: its roughness is off"
+
+
+def keyed_property(tree):
+    ball = bpy.data.objects["Ball"]
+    for frame in (1, 9):
+        ball["heat"] = float(frame)
+        ball.keyframe_insert('["heat"]', frame=frame)
+    return "Ball: its custom property 'heat' is off"
+
+
+@pytest.mark.parametrize("mode", ["actions", "scene"])
+@pytest.mark.parametrize("animate", [keyed_roughness, keyed_property])
+def test_an_animated_value_is_compared(animate, mode, tree, scene, exported):
+    scene.frame_end, fault = 9, animate(tree)
+    export = exported(clips=mode)
+    assert export.failures() == ""
+    export.table("times")[:] *= 2
+    assert fault in export.failures()
+
+
+def test_an_animated_material_without_a_clip_fails(tree, exported):
+    fault = keyed_roughness(tree)
+    export = exported(clips="none")
+    export.options = type(export.options)()
+    assert fault in export.failures()
