@@ -18,6 +18,7 @@ from support.project import examples, need_program
 from support.scenes import (
     add,
     assert_as_rendered,
+    assert_same_triangles,
     collection,
     instance,
     layer,
@@ -99,7 +100,7 @@ def test_a_prefab_holds_its_colliders_and_its_own_references(statue):
     assert prefab.node("Lamp").properties["lights"].node == prefab.node("Figure")
 
 
-def test_a_skinned_prefab_follows_its_mirrored_node(scene):
+def test_a_skinned_prefab_follows_its_mirrored_node_and_keeps_its_pose(scene):
     hero = collection("Hero", False)
     armature, body = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}), solid("Body", hero)
     hero.objects.link(armature)
@@ -107,8 +108,11 @@ def test_a_skinned_prefab_follows_its_mirrored_node(scene):
     body.modifiers.new("Armature", "ARMATURE").object = armature
     body.vertex_groups.new(name="Bone").add(range(4), 1, "REPLACE")
     armature.pose.bones[0].location.x = 2
-    instance("Copy", hero, location=(4, 0, 0), scale=(-1, 1, 1))
-    assert_as_rendered(exported())
+    copy = instance("Copy", hero, location=(4, 0, 0), scale=(-1, 1, 1))
+    copy.keyframe_insert("location")
+    level = exported()
+    assert_as_rendered(level)
+    assert_same_triangles(level.world_triangles(level.clips[0]), level.world_triangles())
 
 
 def test_a_collection_that_blender_draws_otherwise_in_an_instance_stays_inline(statue):

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import Error
 from ..enums import NodeFlag
 from ..schema.prefabs import MAX_PREFAB_DEPTH
-from .pose import Pose, rest_pose, sampled_pose, stored_pose
+from .pose import Pose, sampled_pose, stored_pose
 from .records import named
 from .tables import Tables
 from .views import Node
@@ -66,11 +66,11 @@ class Prefabs:
         """Yields the pose of each copy of each prefab, in the world of the level."""
         posed = {tables: _pose(tables, playing) for tables in self.files()}
         confined = playing.nodes if playing else None
-        resting = posed if confined is None else {tables: rest_pose(tables) for tables in posed}
+        still = posed if confined is None else {tables: stored_pose(tables) for tables in posed}
         references = self._references[self._level]
         for slot in np.flatnonzero(np.isin(level_pose.subtree.nodes, list(references))).tolist():
             index = int(level_pose.subtree.nodes[slot])
-            poses = posed if confined is None or index in confined else resting
+            poses = posed if confined is None or index in confined else still
             yield from self._copies(poses[references[index]], level_pose, slot, poses)
 
     def close(self) -> None:
@@ -116,8 +116,6 @@ class Prefabs:
 
 
 def _pose(tables: Tables, playing: Playing | None) -> Pose:
-    if playing is None:
+    if playing is None or playing.clip not in tables.names("clips"):
         return stored_pose(tables)
-    if playing.clip not in tables.names("clips"):
-        return rest_pose(tables)
     return sampled_pose(tables, named(tables, "clips", playing.clip), playing.time)

@@ -169,7 +169,7 @@ class Scene:
             raise UsageError(f"The rig {rig.name} belongs to another scene.")
         name = clip if isinstance(clip, str) else clip.name
         if isinstance(clip, str) and self._prefabs.only_they_have(name):
-            pose = rest_pose(self.tables)
+            pose = stored_pose(self.tables)
         else:
             pose = sampled_pose(
                 self.tables, self.clip(clip) if isinstance(clip, str) else clip, time, rig
