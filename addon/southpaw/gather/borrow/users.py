@@ -14,6 +14,9 @@ from ...arrays import Ints
 from ..buffers import read
 from .changes import Changes
 
+_HEADER_WORDS = 128
+"""The search for the count ends sooner, within the header that every data-block starts with."""
+
 _SKIPPED = {"all_ids", "brushes", "palettes"}
 """Entering a paint mode again may rightly give a brush or a palette a user."""
 
@@ -40,11 +43,12 @@ def _lower_users(block: bpy.types.ID, count: int) -> None:
     """Blender's API cannot lower the count, so it is found as the word that a new user raises."""
     users, holder = block.users, bpy.data.texts.new("Southpaw")
     words = ctypes.cast(block.as_pointer(), ctypes.POINTER(ctypes.c_int32))
-    for index in (index for index in itertools.count() if words[index] == users):
+    for index in (index for index in range(_HEADER_WORDS) if words[index] == users):
         holder["user"] = block
-        is_count = words[index] == users + 1
+        is_raised, is_count = block.users == users + 1, words[index] == users + 1
         del holder["user"]
         if is_count:
             words[index] = count
+        if is_count or not is_raised:  # A new user can replace one that only keeps a block alive.
             break
     bpy.data.texts.remove(holder)
