@@ -1282,7 +1282,7 @@ PAW_API void paw_rig_bounds(float out[6], const paw_rig_pose *pose, const paw_no
 /* ---- Loops, events and root motion ----
 
    Times here count on from the clip's start; do not wrap or clamp them. If `loop` is not 0, the
-   clip repeats. Otherwise it plays once and holds its last pose. */
+   clip repeats. Otherwise it plays once and holds its last pose. A NULL clip is an empty one. */
 
 /* Tells whether the artist marked the clip as cyclic. */
 PAW_API int paw_clip_loops(const paw_scene *scene, const paw_clip *clip);
@@ -4542,7 +4542,7 @@ void paw_follow_curve(paw_curve_point *out, float direction[3], const paw_scene 
 
 /* Gives the seconds after which a clip repeats, or 0 if it does not. */
 static double pawi_period(const paw_clip *clip, int loop) {
-    return loop && clip->duration > 0 ? clip->duration : 0;
+    return loop && clip && clip->duration > 0 ? clip->duration : 0;
 }
 
 /* Counts the whole loops before a time. */
@@ -4551,11 +4551,12 @@ static double pawi_lap(double seconds, double period) {
 }
 
 int paw_clip_loops(const paw_scene *scene, const paw_clip *clip) {
-    return (paw_clip_detail_of(scene, clip)->flags & PAW_CLIP_LOOPS) != 0;
+    return clip && paw_clip_detail_of(scene, clip)->flags & PAW_CLIP_LOOPS;
 }
 
 float paw_clip_time(const paw_clip *clip, double seconds, int loop) {
     double period = pawi_period(clip, loop);
+    if (!clip) return 0;
     return pawi_clamp((float)(seconds - pawi_lap(seconds, period) * period), 0, clip->duration);
 }
 
@@ -4563,7 +4564,8 @@ paw_passed_event paw_events(const paw_scene *scene, const paw_clip *clip, double
                             int loop) {
     double period = pawi_period(clip, loop), direction = end < start ? -1 : 1;
     double first = pawi_lap(start, period), last = pawi_lap(end, period);
-    paw_passed_event passed = {NULL, 0, scene, clip->events, start, end, period, 0, 1, 0};
+    paw_passed_event passed = {NULL, 0, scene, {0, 0}, start, end, period, 0, 1, 0};
+    if (clip) passed.events = clip->events;
     if (!(period > 0)) return passed;
     /* An event at either end of the clip can belong to a neighbouring loop. */
     passed.lap = first - direction;
@@ -4624,9 +4626,9 @@ static pawi_move pawi_move_at(const paw_scene *scene, const paw_root_motion *mot
 
 static const paw_root_motion *pawi_find_root_motion(const paw_scene *scene, const paw_clip *clip,
                                                     const paw_node *rig) {
-    paw_span motions = paw_clip_detail_of(scene, clip)->root_motions;
-    for (uint32_t i = 0; i < motions.count; i++) {
-        const paw_root_motion *motion = paw_root_motion_at(scene, motions.first + i);
+    const paw_clip_detail *detail = paw_clip_detail_of(scene, clip);
+    for (uint32_t i = 0; detail && i < detail->root_motions.count; i++) {
+        const paw_root_motion *motion = paw_root_motion_at(scene, detail->root_motions.first + i);
         if (!rig || pawi_is_below(scene, motion->node, paw_node_index(scene, rig))) return motion;
     }
     return NULL;

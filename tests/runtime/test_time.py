@@ -135,6 +135,13 @@ def test_root_motion_is_that_of_the_rig_asked_for(c):
         clip.root_motion(0, 2)
 
 
+def test_a_clip_that_was_not_found_is_an_empty_one(c):
+    file, _, _ = opened(c, events=EVENTS)
+    assert (c.clip_loops(file.scene, None), c.clip_time(None, 3, True)) == (0, 0)
+    assert c.list_events(np.zeros(8), file.scene, None, 0, 9, True) == 0
+    close(travel(c, file, None, None, 0, 1, True, 1), matrix())
+
+
 def test_a_clip_without_root_motion_stays_in_place(c):
     file, pointer, clip = opened(c)
     close([clip.root_motion(0, 1), travel(c, file, pointer, None, 0, 1, True, 1)], [matrix()] * 2)

@@ -88,7 +88,7 @@ class Clip(Record, table="clips"):
         """Returns the whole loops before a time, and the seconds after them."""
         if not (period := self._period(loop)):
             return 0, seconds
-        if not math.isfinite(seconds):
+        if not math.isfinite(seconds / period):
             raise UsageError(f"A looping clip has no time {seconds}.")
         lap = math.floor(seconds / period)
         return lap, seconds - lap * period
