@@ -13,7 +13,7 @@ class Sample:
     positions: Floats
     """(vertices, 3)."""
     normals: Floats
-    """(vertices, 3) or (corners, 3), as the mesh has its normals."""
+    """(n, 3). The deformation's `normal_rows` say whose they are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,8 @@ class Deformation:
     nodes: Sequence[int]
     samples: Sequence[Sample]
     """The first is the stored pose."""
+    normal_rows: Ints
+    """For each normal of the mesh, its row in a sample. The corners of a flat face share one."""
     clips: Sequence[DeformedClip]
     tolerance: Tolerance
     missed: float = 0.0

@@ -49,7 +49,7 @@ def reduce_to_morphs(deformation: Deformation) -> Morphs:
     between_frames = any((clip.middles >= 0).any() for clip in deformation.clips)
     share = _SHARE_FOR_MORPHS if between_frames else _SHARE_FOR_SIMULATIONS
     allowed = min(share * tolerance.distance, max(motion, tolerance.noticeable))
-    weights = _principal_weights(offsets)
+    weights = _position_weights(offsets, allowed)
     deltas, counts, error = _position_deltas(offsets, weights, allowed)
     del offsets
 
@@ -62,13 +62,28 @@ def reduce_to_morphs(deformation: Deformation) -> Morphs:
     keys = [
         ShapeKey(
             f"Deformation.{number:03} of {deformation.name}",
-            _sparse(deltas, counts, number),
-            _sparse(normal_deltas, normal_counts, number),
+            _sparse(deltas, counts, number, np.arange(len(counts))),
+            _sparse(normal_deltas, normal_counts, number, deformation.normal_rows),
             (min(float(column.min()), 0), 1),
         )
         for number, column in enumerate(weights.T)
     ]
     return Morphs(keys, weights, error)
+
+
+def _position_weights(offsets: Floats, allowed: float) -> Floats:
+    """Components lower the average error. If all are too few, the worst vertices count for more."""
+    weights = _principal_weights(offsets)
+    if weights.shape[1] < MAX_MORPHS:
+        return weights
+    inverse, errors = np.linalg.pinv(weights), []
+    for part in chunks(offsets.shape[1], _COLUMNS):
+        columns = offsets[:, part]
+        errors.append(_squares(columns - weights @ (inverse @ columns)).max(axis=0))
+    squares = np.concatenate(errors)
+    if squares.max() <= allowed**2:
+        return weights
+    return _principal_weights(offsets * np.maximum(10 * squares / squares.max(), 1).repeat(3))
 
 
 def _principal_weights(values: Floats) -> Floats:
@@ -142,7 +157,7 @@ def _with_weights_for_normals(weights: Floats, turns: Floats, error: float) -> F
     return np.hstack([weights, more[:, : np.count_nonzero(remaining > allowed) + 1]])
 
 
-def _sparse(deltas: Floats, counts: Ints, morph: int) -> Deltas:
-    """Returns the deltas of one morph, for the rows that need more morphs than those before it."""
-    rows = np.flatnonzero(counts > morph)
-    return Deltas(rows, deltas[morph : morph + 1].reshape(-1, 3).take(rows, axis=0))
+def _sparse(deltas: Floats, counts: Ints, morph: int, sources: Ints) -> Deltas:
+    """Returns one morph's deltas for the rows that need it. `sources` has where each row's lie."""
+    rows = np.flatnonzero((counts > morph).take(sources))
+    return Deltas(rows, deltas[morph : morph + 1].reshape(-1, 3).take(sources.take(rows), axis=0))

@@ -83,7 +83,7 @@ class _Recording:
         self.missed = 0.0
         self.values, self._has_other_faces = ValueWatch(job.warnings, shape), False
         mesh = shape.mesh
-        rows = (len(mesh.positions), len(mesh.normals.data)) if mesh else (0, 0)
+        rows = shape.vertex_count, len(shape.sampled_normals)
         self.room = _MOST_NUMBERS // (3 * sum(rows) + 1)
         """How many more samples fit."""
         # Without shape keys, the file's mesh is the one of the stored pose.
@@ -108,8 +108,18 @@ class _Recording:
         shape = self.shape
         if not self.clips and longest(self.samples[0].positions) <= shape.tolerance.distance:
             return None
-        name, tolerance = shape.owner.name, shape.tolerance
-        return Deformation(name, shape.nodes, self.samples, self.clips, tolerance, self.missed)
+        assert shape.mesh
+        normals = np.arange(len(shape.mesh.normals.data))
+        rows = shape.sampled_normals.searchsorted(normals, "right") - 1
+        return Deformation(
+            shape.owner.name,
+            shape.nodes,
+            self.samples,
+            rows,
+            self.clips,
+            shape.tolerance,
+            self.missed,
+        )
 
 
 class _ClipRecording:

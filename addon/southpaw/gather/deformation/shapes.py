@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 
 import bpy
 import numpy as np
@@ -79,7 +80,17 @@ class ExportedShape:
         weights = morph_weights(evaluated[self.owner]) if keys else ()
         positions -= morphed(self.mesh.positions, [key.positions for key in keys], weights)
         normals -= morphed(self.mesh.normals.data, [key.normals for key in keys], weights)
-        return Sample(zeroed(positions), zeroed(normals))
+        return Sample(zeroed(positions), zeroed(normals.take(self.sampled_normals, axis=0)))
+
+    @cached_property
+    def sampled_normals(self) -> Ints:
+        """The normals that a sample keeps: all, or the first of each face if the mesh is flat."""
+        if self.mesh is None:
+            return np.zeros(0, np.intp)
+        with mesh_of(self.stored()[self.owner]) as stored:
+            if stored and stored.normals_domain == "FACE" and self._has_the_faces(stored):
+                return read(stored.polygons, "loop_start", np.int32)
+        return np.arange(len(self.mesh.normals.data))
 
     def has_the_vertices(self, source: bpy.types.Mesh) -> bool:
         """Tells whether each vertex of `source` is the file's vertex of the same index."""
