@@ -32,9 +32,10 @@ def digest(*parts: object) -> str:
     """Makes a key from arrays, and from other values whose `repr` says all about them."""
     key = hashlib.sha256()
     for part in parts:
-        is_array = isinstance(part, np.ndarray)
-        key.update(repr((part.shape, part.dtype.str) if is_array else (part,)).encode())
-        key.update(part.tobytes() if is_array else b"")
+        if isinstance(part, np.ndarray):
+            key.update(repr((part.shape, part.dtype.str)).encode() + part.tobytes())
+        else:
+            key.update(repr((part,)).encode())
     return key.hexdigest()
 
 

@@ -60,12 +60,14 @@ def test_colour_roughness_and_normal_take_one_pass(rock, export, passes):
 
 
 def test_bakes_give_the_same_bytes_with_or_without_the_cache(rock, export, passes, cache):
+    steps = []
+
     def exported():
-        export(bake_size=16)
+        export(bake_size=16, progress=lambda share, step: steps.append(step))
         return export.report.path.read_bytes()
 
     first = exported()
-    assert (exported(), len(passes)) == (first, 1)
+    assert (exported(), len(passes), steps.count("Baking Material")) == (first, 1, 1)
     shutil.rmtree(cache)
     assert (exported(), len(passes)) == (first, 2)
 
@@ -106,7 +108,6 @@ def test_baking_leaves_no_trace(rock, export, mode):
 
 
 def test_progress_names_the_material_and_can_cancel(rock, tmp_path):
-    new_material(primitive("cube"), name="Second").tree.nodes.clear()
     second = new_material(solid("Second"), name="Moss")
     second.feed(second.bsdf, {"Roughness": second.add("TexNoise")})
     steps = []

@@ -192,6 +192,20 @@ def test_what_is_read_of_the_object_is_a_factor_on_each(shader, photo, export, n
         np.testing.assert_allclose(found, side.cycles(), atol=2e-3)
 
 
+def test_an_attribute_of_the_view_layer_is_a_factor(scene, shader, export):
+    scene["glow"], shader.object["glow"] = (0.25, 0.5, 1.0), 9.0
+    shader.surface(shader.add("Attribute", attribute_type="VIEW_LAYER", attribute_name="glow"))
+    assert export().materials[0].emission == pytest.approx(shader.cycles()[0])
+
+
+def test_a_keyed_property_that_a_material_reads_of_its_object_warns(shader, export):
+    shader.object["heat"] = 0.5
+    shader.object.keyframe_insert('["heat"]')
+    shader.surface(shader.add("Attribute", attribute_type="OBJECT", attribute_name="heat"))
+    assert export().materials[0].emission.tolist() == [0.5] * 3
+    assert warned(export) == [("unsupported_animation", "Material")]
+
+
 @pytest.mark.host
 def test_the_reader_gives_stored_inputs_and_defaults():
     plain, lacquer, sign = southpaw.load(file_of("materials")).materials

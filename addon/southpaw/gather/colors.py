@@ -11,7 +11,7 @@ def _is_rec709() -> bool:
 
 
 def rec709(color: tuple[float, ...]) -> tuple[float, ...]:
-    return color if _is_rec709() else tuple(Color(color).from_scene_linear_to_rec709_linear())
+    return color if _is_rec709() else Color(color).from_scene_linear_to_rec709_linear()[:]
 
 
 def to_rec709_matrix() -> Floats | None:

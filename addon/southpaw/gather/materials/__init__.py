@@ -1,21 +1,23 @@
 """Materials and the world, as factors and textures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import bpy
 
 from ...paw.model import Material, World
+from ...report import Code
 from ...snapshot.formulas import Constant
 from ...snapshot.images import SnapshotImage
 from ...snapshot.scene import Snapshot
-from ..job import CopiesDiffer, Job
+from ..job import CopiesDiffer, Job, default_view_layer
 from ..objects.hierarchy import Placement
 from ..objects.properties import read_properties
 from .images import Images
 from .object_inputs import Instance, ObjectInput
 from .reader import Settings, Source
 from .readings import Reading, kind_of, read, read_again
+from .tree import Renderer, animated_properties
 from .world import as_world
 
 
@@ -27,10 +29,11 @@ class Shading:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        target = "CYCLES" if job.scene.render.engine == "CYCLES" else "EEVEE"
+        target: Renderer = "CYCLES" if job.scene.render.engine == "CYCLES" else "EEVEE"
         sources = Images(int(job.frame), job.warnings)
         bakes = job.options.bake == "auto" and job.options.textures != "none"
-        self._settings = Settings(sources, target, job.basis.unit, bakes)
+        holders = (default_view_layer(job.scene), job.scene, job.scene.world)
+        self._settings = Settings(sources, target, job.basis.unit, bakes, holders)
         self._object_inputs: dict[bpy.types.Material, list[ObjectInput]] = {}
         self._indices: dict[tuple[object, ...], int] = {}
         self._world: Reading | None = None
@@ -99,9 +102,21 @@ class Shading:
             if not reading.object_values:
                 return self._add((material,), reading)
         values = {name: instance.value(name, material) for name in self._object_inputs[material]}
+        self._warn_if_animated(material, instance.owner.original, values)
         if (key := (material, *values.values())) not in self._indices:
             self._add(key, self._read(material, values))
         return self._indices[key]
+
+    def _warn_if_animated(
+        self, material: bpy.types.Material, owner: bpy.types.Object, read: Iterable[ObjectInput]
+    ) -> None:
+        paths = {path for wanted in read for path in wanted.paths}
+        if self._job.options.clips != "none" and (moving := paths & animated_properties(owner)):
+            text = (
+                f"material {material.name!r} reads its animated {' and '.join(sorted(moving))}, "
+                "but keeps the value of the current frame. Animate the material instead."
+            )
+            self._job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
 
     def _read(self, source: Source, object_values: dict[ObjectInput, Constant]) -> Reading:
         is_still = self._job.options.clips == "none"

@@ -1,5 +1,7 @@
 """Builds formulas so that a product of factors and a plain image stays recognisable as one."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import TypeGuard
 
 import numpy as np
@@ -36,6 +38,10 @@ def product(a: Value, b: Value) -> Value:
     if type(a) is tuple and type(b) is tuple and len(b) == 1:
         return tuple([part * b[0] for part in a])  # A colour and its strength, without numpy.
     return call(np.multiply, a, b)
+
+
+def product_of(values: Iterable[Value]) -> Value:
+    return reduce(product, [ONE, *values])
 
 
 def total(a: Value, b: Value) -> Value:

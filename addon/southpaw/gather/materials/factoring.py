@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -84,7 +83,7 @@ class Factoring:
         if attribute:
             self.tints[row.name] = attribute.name
         if rest:
-            texels = reduce(algebra.product, rest)
+            texels = algebra.product_of(rest)
             in_range = algebra.bounded(tuple(factor)) or type(factor) is Animated
             # Blender clamps to the range from 0 to 1 after the factor.
             if row.bounded and not (in_range and (_channel(texels) or algebra.bounded(texels))):

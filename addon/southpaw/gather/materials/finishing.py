@@ -84,7 +84,7 @@ def _warn_if_instances_differ(job: Job, use: Use) -> None:
         return
     differ = any(wanted.differs_between_instances for wanted in use.reading.object_values)
     for needs in (recipe.dependencies.needs for recipe in use.reading.recipes):
-        spread = np.ptp(relevant_part(use.matrices, needs), axis=0).max()
+        spread = float(np.ptp(relevant_part(use.matrices, needs), axis=0).max())
         differ |= Need.INSTANCE in needs or spread > 0.01
     if differ:
         text = (

@@ -44,7 +44,7 @@ class Images:
     def has_tiles(self) -> bool:
         return any(found and found[0].grid != (1, 1) for found in self._found.values())
 
-    def find(self, node: bpy.types.Node, alpha: bool) -> Found | None:
+    def find(self, node: "bpy.types.ShaderNodeTexImage", alpha: bool) -> Found | None:
         """Finds an image node's image, with or without alpha. If it is lost, this warns."""
         image = node.image.original
         frame = _sequence_frame(node.image_user, self._frame) if image.source == "SEQUENCE" else 0

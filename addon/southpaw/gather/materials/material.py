@@ -40,7 +40,7 @@ def read_material(
     """Appends to `images` those that the material's textures index."""
     if not uses_nodes(material):
         return Factored(_from_viewport_settings(material))
-    if (output := reader.output(material.node_tree)) is None:
+    if (output := reader.output(material)) is None:
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
         return Factored(_from_viewport_settings(material))
     surface, parts = read_output(output), Factoring(reader, images)
@@ -57,7 +57,7 @@ def read_material(
     if "occlusion" in parts.maps:
         parts.factors["occlusion"] = occlusion_strength
 
-    flags = sum(TINT_FLAGS[name] for name in parts.tints)
+    flags: int = sum(TINT_FLAGS[name] for name in parts.tints)
     flags += MaterialFlag.CULL_BACK_FACES * (surface.one_sided or material.use_backface_culling)
     flags += MaterialFlag.UNLIT * (
         not surface.reflects and not algebra.equals(surface["emission"], 0)
@@ -196,11 +196,11 @@ def _clipped(alpha: Value) -> tuple[Value, float | None]:
 
 def _occlusion(output: Node) -> Value | None:
     """Reads the input of the group that Blender's glTF add-on defines for occlusion."""
-    for socket, link in output.scope.links.items():
-        if socket.name == "Occlusion":
+    for link in output.scope.links.values():
+        if link.to_socket.name == "Occlusion":
             group = getattr(link.to_node, "node_tree", None)
             if group and group.name.lower().startswith(_OCCLUSION_GROUPS) and not link.to_node.mute:
-                return output.reader.linked(socket, output.scope)
+                return output.reader.linked(link.to_socket, output.scope)
     return None
 
 

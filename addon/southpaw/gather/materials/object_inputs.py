@@ -1,5 +1,6 @@
 """What the Object Info and Attribute nodes read of the object that a material is on."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,6 +32,15 @@ class ObjectInput(NamedTuple):
     @property
     def width(self) -> int:
         return 3 if self.output in ("Location", "Color", "Vector") else 1
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The data paths at which the value is looked for: a custom property comes first."""
+        if self.source:
+            return f'["{bpy.utils.escape_identifier(self.attribute)}"]', self.attribute
+        return {"Color": ("color",), "Alpha": ("color",), "Location": ("location",)}.get(
+            self.output, ()
+        )
 
     @property
     def differs_between_instances(self) -> bool:
@@ -71,11 +81,12 @@ class Instance:
         return (float(material.pass_index),)
 
 
-def attribute_value(wanted: ObjectInput, holders: list[bpy.types.bpy_struct | None]) -> Constant:
-    """Looks for a custom property, and then for one of Blender's, in each of `holders`."""
-    paths = (f'["{bpy.utils.escape_identifier(wanted.attribute)}"]', wanted.attribute)
+def attribute_value(
+    wanted: ObjectInput, holders: Sequence[bpy.types.bpy_struct | None]
+) -> Constant:
+    """Takes the value from the first of `holders` that has it."""
     numbers = [0.0] * 4
-    for holder, path in ((holder, path) for holder in holders if holder for path in paths):
+    for holder, path in ((holder, path) for holder in holders if holder for path in wanted.paths):
         with suppress(ValueError, TypeError):
             found = np.array(holder.path_resolve(path), float)
             if found.size <= 4:

@@ -1,6 +1,6 @@
 """Reads the values that reach the inputs of one material's or world's nodes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,9 +11,9 @@ from ...report import Code
 from ...snapshot.formulas import ZERO, Animated, Constant, Value
 from ..versions import FOLDS_CONSTANTS, converts_in_passing, loose_ends_give_zero
 from .images import Images
-from .object_inputs import ObjectInput
+from .object_inputs import ObjectInput, attribute_value
 from .sockets import Signal, constant, converted, left_to_cycles
-from .tree import AnimatedPaths, Scope
+from .tree import AnimatedPaths, Renderer, Scope, tree_of
 
 Source = bpy.types.Material | bpy.types.World
 Handler = Callable[["Node", NodeSocket], Value | None]
@@ -37,11 +37,13 @@ class Settings:
     """What is the same for every material of an export."""
 
     images: Images
-    target: str
+    target: Renderer
     """The renderer whose output node counts."""
     unit: float
     """Metres in one Blender unit."""
     bakes: bool
+    layer_attributes: Sequence[bpy.types.bpy_struct | None]
+    """An Attribute node of the type View Layer looks in these, in order."""
 
 
 @dataclass(slots=True)
@@ -61,8 +63,8 @@ class Reader:
     """What each output gives, so that it is read once however many inputs it feeds."""
     _losses: dict[Code, dict[str, None]] = field(default_factory=dict)
 
-    def output(self, tree: bpy.types.NodeTree) -> "Node | None":
-        found = Scope(tree, self.animated_paths).output(self.settings.target)
+    def output(self, source: Source) -> "Node | None":
+        found = Scope(tree_of(source), self.animated_paths).output(self.settings.target)
         return None if found is None else Node(self, *found)
 
     def lose(self, code: Code, what: str) -> None:
@@ -79,6 +81,10 @@ class Reader:
         return texts
 
     def object_value(self, wanted: ObjectInput) -> Constant:
+        if wanted.source == "VIEW_LAYER":
+            return attribute_value(wanted, self.settings.layer_attributes)
+        if self.kind == "world":
+            return ZERO
         return self.object_values.setdefault(wanted, Animated((0.5,) * wanted.width))
 
     def linked(self, socket: NodeSocket, scope: Scope) -> Value | None:
@@ -88,10 +94,10 @@ class Reader:
         value = converted(signal, socket.type).value
         # From 5.0, Blender converts some constants at every socket and others only at the last.
         if signal.unconverted and converted(signal.unconverted, socket.type).value != value:
-            output = scope.links[socket].from_socket
+            link = scope.links[socket]
             if self.settings.bakes:
-                return left_to_cycles(output, scope, socket.type).value
-            Node(self, output.node, scope).lose(Code.PROCEDURAL_INPUT, "change of type")
+                return left_to_cycles(link.from_socket, scope, socket.type).value
+            Node(self, link.from_node, scope).lose(Code.PROCEDURAL_INPUT, "change of type")
         return value
 
     def _arriving(self, socket: NodeSocket, scope: Scope) -> Signal | None:
@@ -108,7 +114,8 @@ class Reader:
 
     def _carried(self, data: bpy.types.Node, output: NodeSocket, scope: Scope) -> Signal | None:
         if behind := scope.behind(data, output):
-            return behind[0] and self._passed(Node(self, data, scope), output, behind[0], behind[1])
+            socket, inner = behind
+            return self._passed(Node(self, data, scope), output, socket, inner) if socket else None
         node, handler = Node(self, data, scope), self.handlers.get(data.type)
         try:
             value = handler(node, output) if handler else node.needs_bake()
@@ -176,7 +183,7 @@ class Node:
         """Finds the node and output that really feed an input."""
         if (found := self.scope.origin(self.inputs[key])) is None:
             return None
-        return Node(self.reader, found.socket.node, found.scope), found.socket
+        return Node(self.reader, found.node, found.scope), found.socket
 
     def enabled(self) -> list[int]:
         """Lists the positions of the inputs that the node uses in its present mode."""

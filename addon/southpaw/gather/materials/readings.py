@@ -66,9 +66,7 @@ def _read(source: Source, reader: Reader, images: list[SnapshotImage]) -> Readin
     else:
         factored = read_material(source, reader, images)
     material, recipes = factored.material, []
-    if factored.to_bake and (
-        output := replace(reader, for_cycles=True, known={}).output(source.node_tree)
-    ):
+    if factored.to_bake and (output := replace(reader, for_cycles=True, known={}).output(source)):
         recipes = read_recipes(source, output, factored.to_bake, factored.tangent_set)
     losses = reader.texts()
     return Reading(source, material, recipes, reader.object_values, reader.animated_paths, losses)
@@ -89,8 +87,9 @@ def read_again(first: Reading, played: Source, settings: Settings) -> dict[str, 
     for name, texture in again.material.maps.items():
         values[f"{name}_transform"] = sum(texture.transform, ())
     # The transform of the world's image, and of an extra one, has no track.
-    still = {} if kind_of(played) == "world" else {"transform": ()}
-    maps = {name: replace(texture, **still) for name, texture in again.material.maps.items()}
+    maps = again.material.maps
+    if kind_of(played) == "material":
+        maps = {name: replace(texture, transform=()) for name, texture in maps.items()}
     frozen = digest(
         replace(again.material, name="", factors={}, maps=maps),
         [

@@ -1,18 +1,30 @@
 """Follows links as the renderer does: through reroutes, muted nodes and node groups."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol, cast
 
 import bpy
-from bpy.types import Node, NodeSocket, NodeTree
+from bpy.types import Node, NodeSocket, ShaderNodeTree
 
 from ..versions import FOLDS_CONSTANTS, assigned, slot_curves
 
 AnimatedPaths = dict[tuple[str, ...], list[str]]
 """The data paths of the keyed or driven sockets, by the `Scope.path` of their tree."""
 
+Renderer = Literal["CYCLES", "EEVEE"]
+
 _GROUPS = (bpy.types.ShaderNodeGroup, bpy.types.ShaderNodeCustomGroup)
+
+
+class Link(Protocol):
+    """A link in a finished tree has both of its ends."""
+
+    from_node: Node
+    from_socket: NodeSocket
+    to_node: Node
+    to_socket: NodeSocket
+    is_valid: bool
+    is_muted: bool
 
 
 class Place(NamedTuple):
@@ -20,6 +32,10 @@ class Place(NamedTuple):
 
     socket: NodeSocket
     scope: "Scope"
+
+    @property
+    def node(self) -> Node:
+        return cast(Node, self.socket.node)
 
 
 class Scope:
@@ -29,7 +45,7 @@ class Scope:
 
     def __init__(
         self,
-        tree: NodeTree,
+        tree: ShaderNodeTree,
         animated_paths: AnimatedPaths | None,
         node: Node | None = None,
         parent: "Scope | None" = None,
@@ -38,18 +54,24 @@ class Scope:
         self.tree, self.node, self.parent, self._animated_paths = tree, node, parent, animated_paths
         self.path: tuple[str, ...] = (*parent.path, node.name) if parent and node else ()
         self._inner: dict[Node, tuple[Node | None, Scope]] = {}
-        self.links = {link.to_socket: link for link in tree.links[:] if _carries(link)}
+        links = cast("list[Link]", tree.links[:])
+        self.links: dict[NodeSocket | None, Link] = {
+            link.to_socket: link for link in links if _carries(link)
+        }
         """The links by the input that they feed, as `NodeSocket.links` searches the whole tree."""
         self.animated: set[object] = set()
         """The sockets whose typed value is keyed or driven."""
         if animated_paths is not None:
             if self.path not in animated_paths:
-                animated_paths[self.path] = list(_animated_sockets(tree))
+                paths = (path.rpartition(".") for path in animated_properties(tree))
+                animated_paths[self.path] = [
+                    socket for socket, _, end in paths if end == "default_value"
+                ]
             for path in animated_paths[self.path]:
                 with suppress(ValueError):  # An action can name what is gone.
                     self.animated.add(tree.path_resolve(path))
 
-    def output(self, target: str) -> "tuple[Node, Scope] | None":
+    def output(self, target: Renderer) -> "tuple[Node, Scope] | None":
         """Finds the output node that the renderer `target` uses, which can lie in a group."""
         if node := self.tree.get_output_node(target):
             return node, self
@@ -88,17 +110,22 @@ class Scope:
     def _enter(self, group: Node) -> "tuple[Node | None, Scope]":
         """Returns the Group Output node that counts, and the scope inside `group`."""
         if group not in self._inner:
-            inside = Scope(group.node_tree, self._animated_paths, group, self)
+            inside = Scope(tree_of(group), self._animated_paths, group, self)
             self._inner[group] = group_output(inside.tree), inside
         return self._inner[group]
 
 
-def group_output(tree: NodeTree) -> Node | None:
+def tree_of(owner: Node | bpy.types.Material | bpy.types.World) -> ShaderNodeTree:
+    """Returns the tree of a group node, material or world that is known to have one."""
+    return cast(ShaderNodeTree, cast("bpy.types.Material", owner).node_tree)
+
+
+def group_output(tree: ShaderNodeTree) -> Node | None:
     ends = [node for node in tree.nodes if isinstance(node, bpy.types.NodeGroupOutput)]
     return max(ends, key=lambda end: end.is_active_output, default=None)
 
 
-def _carries(link: bpy.types.NodeLink) -> bool:
+def _carries(link: Link) -> bool:
     """From 5.0 a colour goes on from a Shader socket, although the editor shows the link in red."""
     valid = link.is_valid or (
         FOLDS_CONSTANTS and link.from_socket.type == "SHADER" != link.to_socket.type
@@ -116,13 +143,11 @@ def _across_border(output: NodeSocket, node: Node | None) -> NodeSocket | None:
     return next((socket for socket in inputs if socket.identifier == identifier), None)
 
 
-def _animated_sockets(tree: NodeTree) -> Iterator[str]:
-    if (animation := tree.animation_data) is None:
-        return
+def animated_properties(block: bpy.types.Object | ShaderNodeTree) -> set[str]:
+    """Returns the data paths that drivers, the assigned action or NLA strips change."""
+    if (animation := block.animation_data) is None:
+        return set()
     strips = (strip for track in animation.nla_tracks for strip in track.strips)
     played = (pair for user in (animation, *strips) for pair in assigned(user))
     keyed = (curve for action, slot in played for curve in slot_curves(action, slot))
-    for curve in (*animation.drivers, *keyed):
-        socket, _, name = curve.data_path.rpartition(".")
-        if name == "default_value":
-            yield socket
+    return {curve.data_path for curve in (*animation.drivers, *keyed)}

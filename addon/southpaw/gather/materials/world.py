@@ -29,7 +29,7 @@ def read_world(world: bpy.types.World, reader: Reader, images: list[SnapshotImag
     if not uses_nodes(world):
         color = _EMISSION.clamped(rec709(world.color[:]))
         return Factored(replace(material, factors={"emission": color}))
-    if (output := reader.output(world.node_tree)) is None:
+    if (output := reader.output(world)) is None:
         return Factored(material)
     if output.origin("Volume"):
         reader.lose(Code.UNSUPPORTED_SHADER, "its volume")

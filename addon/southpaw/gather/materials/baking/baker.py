@@ -25,6 +25,7 @@ from .meshes import BakeMesh, grid
 from .passes import BakedInput, Passes
 from .recipe import BakeRecipe
 from .shader import BakeShader
+from .tree_copy import TreeCopy
 
 Result = TypeVar("Result")
 BakedInputs = dict[str, BakedInput]
@@ -50,6 +51,11 @@ class Baker:
         self._scene_changes = changes.enter_context(Changes())
         self._shader_changes = changes.enter_context(Changes())
         self._passes: Passes | None = None
+        self._step: tuple[float, str] | None = None
+
+    def start(self, share: float, name: str) -> None:
+        """Names the next step of the progress, which is reported unless the cache has it all."""
+        self._step = share, f"Baking {name}"
 
     def layout(self, submesh: Submesh, size: int) -> str | Floats:
         """Returns the name of one of the artist's UV sets that will do, or else new UVs."""
@@ -102,6 +108,7 @@ class Baker:
         def bake(copies: Copies) -> BakedInputs:
             shader = self._shader(recipe)
             shader.emit(shader.wire(recipe.values["emission"]))
+            assert isinstance(shader.block, bpy.types.World)
             self._cycles.scene.world = shader.block
             holder = copies.keep(bpy.data.materials.new("Southpaw"))
             if holder.node_tree is None:
@@ -121,7 +128,8 @@ class Baker:
         return CyclesScene(self._job, self._scene_changes)
 
     def _shader(self, recipe: BakeRecipe) -> BakeShader:
-        return BakeShader(Copies(self._job, self._shader_changes), recipe, self._references(recipe))
+        copy = TreeCopy(Copies(self._job, self._shader_changes), recipe, self._references(recipe))
+        return BakeShader(copy, recipe.displacement)
 
     def _object(
         self, copies: Copies, mesh: BakeMesh, matrix: Matrices, material: bpy.types.ID | None
@@ -154,6 +162,9 @@ class Baker:
             _REVISION, marshal.version, bpy.app.version_string, rec709((1.0, 0.0, 0.0)), *parts
         )
         if (stored := self._cache.get(key)) is None:
+            if step := self._step:
+                self._step = None
+                self._job.progress(*step)
             self._cache.put(key, stored := marshal.dumps(compute()))
         return marshal.loads(stored)
 

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Literal
 
 import bpy
 import numpy as np
@@ -56,7 +57,7 @@ class CyclesScene:
         nodes.active.image = self._images[size]
         light = np.zeros((height, width, 4), np.float32)
         self._images[size].pixels.foreach_set(light.ravel())  # Blender's own clearing is opaque.
-        kind = "ENVIRONMENT" if scene.world else "EMIT"
+        kind: Literal["ENVIRONMENT", "EMIT"] = "ENVIRONMENT" if scene.world else "EMIT"
         with self._working_on(owner), unsaved_paint_kept():
             bpy.ops.object.bake(type=kind, margin=0, use_clear=False, uv_layer=TARGET_UV)
         nodes.remove(nodes.active)
@@ -87,10 +88,14 @@ class CyclesScene:
         layer = self.scene.view_layers[0]
         layer.objects.active = owner
         owner.select_set(True, view_layer=layer)
-        chosen = dict.fromkeys(("object", "active_object", "edit_object"), owner)
         with (
             bpy.context.temp_override(
-                scene=self.scene, view_layer=layer, selected_objects=[owner], **chosen
+                scene=self.scene,
+                view_layer=layer,
+                selected_objects=[owner],
+                object=owner,
+                active_object=owner,
+                edit_object=owner,
             ),
             _silenced(),
         ):

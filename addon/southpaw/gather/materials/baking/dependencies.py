@@ -90,8 +90,8 @@ class Dependencies:
             if (step := waiting.pop()) in seen:
                 continue
             seen.add(step)
-            (output, scope), as_direction = step
-            data = output.node
+            place, as_direction = step
+            (output, scope), data = place, place.node
             self.description.append((scope.path, data.name, output.identifier, output.type))
             if behind := scope.behind(data, output):
                 self.nodes[scope, data] = None
@@ -107,9 +107,8 @@ class Dependencies:
                 self.description.append((socket.type, socket.hide_value, typed, source))
                 if link:
                     takes = socket.name == "Normal" and data.type in _TAKE_DIRECTIONS
-                    waiting.append(
-                        (Place(link.from_socket, scope), as_direction if behind else takes)
-                    )
+                    feeding = Place(link.from_socket, scope)
+                    waiting.append((feeding, as_direction if behind else takes))
 
     def _add_output(self, node: Node, output: NodeSocket, as_direction: bool) -> bool:
         """Returns whether the node stays in the tree that is baked."""
@@ -142,11 +141,8 @@ class Dependencies:
         implicit = kind.startswith("TEX_") and "Vector" in node.inputs and not node.origin("Vector")
         is_uv = kind == "UVMAP" or getattr(data, "space", "") == "TANGENT"
         is_uv |= getattr(data, "direction_type", "") == "UV_MAP"
-        if (
-            is_uv
-            or (kind, output.name) == ("TEX_COORD", "UV")
-            or (implicit and kind == "TEX_IMAGE")
-        ):
+        is_uv |= (kind, output.name) == ("TEX_COORD", "UV")
+        if is_uv or (implicit and kind == "TEX_IMAGE"):
             self.uv_sets.add(getattr(data, "uv_map", ""))
             needs = Need.UV
         elif implicit and kind != "TEX_WHITE_NOISE":

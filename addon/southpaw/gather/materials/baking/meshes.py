@@ -9,7 +9,7 @@ import numpy as np
 from ....arrays import Floats, Ints, Matrices
 from ....cache import digest
 from ...borrow.copies import Copies
-from ...buffers import read_cache
+from ...buffers import attribute_items, read_cache
 from ...versions import HAS_FREE_NORMALS
 
 
@@ -58,13 +58,15 @@ class BakeMesh:
         if self.normals is not None:
             _set_normals(mesh, self.normals)
         for name, uvs in self.uv_maps.items():
-            mesh.attributes.new(name, "FLOAT2", "CORNER").data.foreach_set("vector", _flat(uvs))
+            attribute_items(mesh.attributes.new(name, "FLOAT2", "CORNER")).foreach_set(
+                "vector", _flat(uvs)
+            )
         if self.uv_maps:
             mesh.uv_layers[0].active = mesh.uv_layers[0].active_render = True
         for name, colors in self.colors.items():
             if name not in mesh.attributes:  # A built-in one, such as the position, is there.
                 added = mesh.attributes.new(name, "FLOAT_COLOR", "CORNER")
-                added.data.foreach_set("color", _flat(colors))
+                attribute_items(added).foreach_set("color", _flat(colors))
         if mesh.color_attributes:
             mesh.color_attributes.render_color_index = 0
         if self.texture_space is not None:
@@ -84,7 +86,7 @@ def _set_normals(mesh: bpy.types.Mesh, normals: Floats) -> None:
     """Before 4.5, Cycles tears a mesh with custom normals apart, so plain shading goes first."""
     if HAS_FREE_NORMALS:
         added = mesh.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER")
-        added.data.foreach_set("vector", _flat(normals))
+        attribute_items(added).foreach_set("vector", _flat(normals))
         return
     for shade in (mesh.shade_flat, mesh.shade_smooth):
         shade()

@@ -15,7 +15,8 @@ from ....imaging.raster import from_srgb, quantized
 from ....paw.material_inputs import INPUTS, Factor, Usage
 from .coverage import nearest_covered
 from .recipe import BakeRecipe
-from .shader import BakeShader, Wire
+from .shader import BakeShader
+from .tree_copy import Wire
 
 Item = TypeVar("Item")
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 from ....cache import digest
 from ....paw.material_inputs import DIRECTIONS, INPUTS
-from ....snapshot.formulas import ONE, Animated, Constant, Leaf, Sample, Value, fold, leaves
+from ....snapshot.formulas import Animated, Constant, Leaf, Sample, Value, fold, leaves
 from .. import algebra
 from ..directions import TangentAngle
 from ..material import read_output
@@ -57,10 +56,10 @@ def _recipe(
         parts = algebra.factors(value)
         animated = [part for part in parts if type(part) is Animated]
         if animated and name not in DIRECTIONS and not INPUTS[name].strength:
-            others = (part for part in parts if type(part) is not Animated)
-            factor = reduce(algebra.product, animated, ONE)
+            factor = algebra.product_of(animated)
             assert isinstance(factor, tuple)
-            still[name], factors[name] = reduce(algebra.product, others, ONE), factor
+            factors[name] = factor
+            still[name] = algebra.product_of(part for part in parts if type(part) is not Animated)
     dependencies = _dependencies(output, still)
     has_directions = any(name in DIRECTIONS for name in values)
     if has_directions and tangent_set is not None:
@@ -102,8 +101,7 @@ def signature(value: Value) -> object:
 
     def of_end(end: Constant | Leaf) -> object:
         if isinstance(end, OutputValue):
-            socket, scope = end.place
-            return scope.path, socket.node.name, socket.identifier, end.kind
+            return end.place.scope.path, end.place.node.name, end.place.socket.identifier, end.kind
         if isinstance(end, Sample):
             return end.source.name, end.alpha
         if isinstance(end, TangentAngle):

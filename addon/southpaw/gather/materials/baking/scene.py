@@ -29,9 +29,10 @@ _UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 1.0]])
 def bake_world(job: Job, reading: Reading, images: list[SnapshotImage]) -> Reading:
     """Appends the environment image to `images`."""
     [recipe] = reading.recipes
-    job.progress(0.2, f"Baking {reading.material.name}")
     with Changes() as changes:
-        inputs = Baker(job, changes).world(recipe, _largest_size(job))
+        baker = Baker(job, changes)
+        baker.start(0.2, reading.material.name)
+        inputs = baker.world(recipe, _largest_size(job))
     unturned = Texture(0, transform=as_tuples(np.identity(3)))
     material = with_baked(reading.material, Baked(recipe, inputs, unturned), images)
     return replace(
@@ -47,8 +48,7 @@ def bake_uses(job: Job, uses: Sequence[Use], drawn: Sequence[Use]) -> dict[Use, 
         baker = Baker(job, changes)
         on_meshes = _MeshBakes(job, baker, [target for target in targets if target.on_mesh], drawn)
         for number, target in enumerate(targets):
-            name = target.uses[0].reading.material.name
-            job.progress(0.2 + 0.2 * number / len(targets), f"Baking {name}")
+            baker.start(0.2 + 0.2 * number / len(targets), target.recipe.source.name)
             baked = on_meshes.bake(target) if target.on_mesh else _bake_on_square(baker, target)
             for use in target.uses:
                 results[use].append(baked)
@@ -106,4 +106,4 @@ class _MeshBakes:
 def _modified(target: Target) -> bpy.types.Object:
     """Returns the object whose modifiers made the mesh, which for a scatter is not its node's."""
     use = target.uses[0]
-    return bpy.data.objects.get(use.submesh.mesh.owner, use.owner) if use.scatters else use.owner
+    return (bpy.data.objects.get(use.submesh.mesh.owner) if use.scatters else None) or use.owner

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....arrays import Floats, Matrices
+from ....arrays import Floats, Matrices, zeroed
 from ..submeshes import Submesh
 from ..uses import Use
 from .dependencies import Need
@@ -72,7 +72,7 @@ def find_targets(uses: Iterable[Use]) -> list[Target]:
 
 def relevant_part(matrices: Matrices, needs: Need) -> Matrices:
     """Reduces world matrices to what a bake can tell apart, so that more objects share it."""
-    result = np.tile(np.identity(4), (len(matrices), 1, 1))
+    result: Matrices = np.tile(np.identity(4), (len(matrices), 1, 1))
     matrices = np.nan_to_num(matrices, posinf=0, neginf=0)
     if Need.PLACE in needs:
         result = matrices
@@ -112,14 +112,17 @@ def choose_sizes(targets: Sequence[Target], unit: float, largest: int) -> None:
 
 def _image_area(target: Target) -> float:
     """Returns the surface that the whole image would span on the use that stretches it most."""
-    box = None if target.shared_uv_set is None else target.shared_window
-    areas = [0.0]
+    matrices, areas = defaultdict(list), []
     for use in target.uses:
+        matrices[use.submesh].append(use.matrices[:, :3, :3])
+    for submesh, parts in matrices.items():
         share = _COVERED_SHARE
-        if box is not None:
-            uv_area = use.submesh.uv_areas(use.submesh.uvs(target.shared_uv_set or "")).sum()
-            share = uv_area / (box[1] - box[0]).prod() or _COVERED_SHARE
-        largest = use.matrices[np.nan_to_num(abs(np.linalg.det(use.matrices))).argmax(), :3, :3]
-        cofactors = np.nan_to_num(np.cross(largest.T[[1, 2, 0]], largest.T[[2, 0, 1]]))
-        areas.append(np.linalg.norm(use.submesh.area_vectors @ cofactors, axis=1).sum() / share)
+        if target.shared_uv_set is not None:
+            low, high = target.shared_window
+            uv_area = submesh.uv_areas(submesh.uvs(target.shared_uv_set)).sum()
+            share = uv_area / (high - low).prod() or _COVERED_SHARE
+        axes = zeroed(np.concatenate(parts)).swapaxes(1, 2)
+        cofactors = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])  # These transform areas.
+        largest = cofactors[np.linalg.norm(cofactors, axis=(1, 2)).argmax()]
+        areas.append(np.linalg.norm(submesh.area_vectors @ largest, axis=1).sum() / share)
     return max(areas)
