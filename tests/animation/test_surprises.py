@@ -124,3 +124,12 @@ def test_a_curve_that_a_script_gave_another_path(scene, export, first_path):
     curve.keyframe_points[1].co_ui.y = 3
     curve.data_path, owner.hide_render = "location", False
     c.assert_plays(export(), "SolidAction", 1, 11)
+
+
+@pytest.mark.parametrize("snap", [3.3, 5.55, 7.8])
+def test_an_ik_chain_that_snaps_straight_between_frames(scene, export, snap):
+    rig, target = c.arm(2, length=2), scenes.add("Target")
+    c.constrain(rig.pose.bones[1], "IK", target=target, use_stretch=False)
+    heights = {frame: (0.05, 0, 2 + (frame - snap) / 30) for frame in (1, 11)}
+    c.key(target, "location", heights, "LINEAR")
+    c.assert_plays(export(), "TargetAction", 1, 11, step=0.11, tolerance=20 * c.TOLERANCE)

@@ -5,8 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, ranges, run_starts
-from ...snapshot.signals import Signal, Source, as_frames, distinct, instants, is_instant, sort_keys
+from ...snapshot.signals import (
+    Sampler,
+    Signal,
+    Source,
+    as_frames,
+    distinct,
+    instants,
+    is_instant,
+    sort_keys,
+)
 from .cutting import cut
+from .probing import ProbedSampler, probe_slack
 from .segments import Runs, Samples, Segments, fit
 
 _WIDEST_GAP = 0.3
@@ -18,12 +28,7 @@ _CLOSER_GAP = 0.21
 _BARELY_PASSING, _STRONG_S = 0.4, 20
 
 _SLACK = 12
-"""How many tolerances a solver's jitter may take between frames."""
-_JITTER = 2
-"""How many times that, for a segment that lasts one frame, and more in less time."""
-
-_GENTLE_BULGE = 300
-"""In tolerances. Amid jitter, a parabola no deeper than this is taken on trust for one frame."""
+"""Between frames an IK solver hops, so a fit may be off by so many tolerances there."""
 
 _MOST_SAMPLES_A_FRAME = 16
 _SPARE_SAMPLES = 512
@@ -44,9 +49,18 @@ class Fitter:
     ) -> None:
         """The arrays go by row. `gains` are as in `Samples`."""
         self._signal, self._gains, self._is_rotation = signal, gains, is_rotation
-        kept = moves[signal.rows].nonzero()[0]
-        values, self._on_key = signal.values.take(kept, axis=1), signal.on_key[kept]
-        self.samples = self._weighed(signal.rows[kept], signal.frames[kept], values)
+        self._sampler: Sampler = signal.sampler
+        if signal.source is Source.SOLVED:
+            self._sampler = probed = ProbedSampler(
+                signal, moves, gains / probe_slack(clip_error), is_rotation
+            )
+            self.samples = self._weighed(*probed.samples())
+            self._on_key = np.isin(self.samples.frames, signal.frames[signal.on_key])
+        else:
+            kept = moves[signal.rows]
+            values = signal.values.compress(kept, axis=1)
+            self.samples = self._weighed(signal.rows[kept], signal.frames[kept], values)
+            self._on_key = signal.on_key[kept]
         self.unproven = np.zeros(len(moves), bool)
         """The rows that change so wildly between frames that sampling was cut short."""
 
@@ -102,7 +116,7 @@ class Fitter:
         return np.bincount(rows, costs, len(self._is_rotation)) + _SPARE_SAMPLES
 
     def _costs(self, rows: Ints, frames: Floats) -> Ints | int:
-        if self._signal.source is Source.CURVES:
+        if self._signal.source is not Source.PLAYED:
             return np.bincount(rows, minlength=len(self._is_rotation))
         return len(distinct(frames))
 
@@ -112,7 +126,7 @@ class Fitter:
         """Takes more samples. Returns the runs and segments as they lie among those."""
         old, new = (
             self.samples,
-            self._weighed(rows, frames, self._signal.sampler.sample(rows, frames)),
+            self._weighed(rows, frames, self._sampler.sample(rows, frames)),
         )
         joined = Samples.join([old, new])
         order = joined.sort_keys.argsort(kind="stable")
@@ -156,15 +170,10 @@ class Fitter:
         if not rules.demanding:
             return errors <= 1, widths
         early, late = segments.bulges * self._gains[:, self.samples.rows[segments.starts]]
-        if self._signal.source is not Source.SOLVED:
-            doubtful = (errors > _BARELY_PASSING) & (widths > 1)
-            doubtful |= np.abs(early - late).max(axis=0) > _STRONG_S
-            return errors <= 1, widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
-        between = ends <= np.floor(starts) + 1
-        bulges = np.abs([early, late]).max(axis=(0, 1))
-        trusted = between & (bulges * widths <= _GENTLE_BULGE)
-        fits = errors <= np.maximum(1, between * _JITTER / widths**2)
-        return fits, widths * np.where(trusted, 2 * _WIDEST_GAP, _WIDEST_GAP)
+        doubtful = (errors > _BARELY_PASSING) & (widths > 1)
+        doubtful |= np.abs(early - late).max(axis=0) > _STRONG_S
+        doubtful &= self._signal.source is not Source.SOLVED  # Its samples are interpolated.
+        return errors <= 1, widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
 
 
 def align_quaternions(rows: Ints, values: Floats, is_rotation: Mask) -> Mask:

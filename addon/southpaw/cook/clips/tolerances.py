@@ -26,8 +26,9 @@ _HUMAN_SIZES = (1.8, 6.0)
 _MORPH_SHARE = 0.2
 """The weights' share of the tolerance, in a clip that also changes transforms."""
 _ROOT_MOTION_SHARE = 0.1
-_CODE_SHARE = 0.45
-"""The share of the tolerance that rounding to 16 bits may take. The fit has the rest."""
+_CODE_SHARE, _AT_ERROR = 0.45, 1e-4
+"""The share of this `clip_error` that rounding to 16 bits may take. The fit has the rest. Rounding
+needs a smaller share of a larger error."""
 _STILL = 0.01
 """A value that changes by less than this share of the tolerance does not move."""
 _ROUNDING = 3e-7
@@ -85,6 +86,7 @@ class _NodeSpan:
 class Tolerances:
     def __init__(self, snapshot: Snapshot, clip_error: float) -> None:
         reach, self._nodes, self._clip_error = Reach(snapshot), snapshot.nodes, clip_error
+        self._code_share = _CODE_SHARE * min(math.sqrt(_AT_ERROR / clip_error), 1)
         self._morph_size, self._skin_sizes = cache(reach.morph_size), reach.skin_sizes()
         parents = [-1 if node.parent is None else node.parent for node in snapshot.nodes]
         rows = snapshot.transforms.rest[..., :3].transpose(1, 2, 0)
@@ -129,7 +131,9 @@ class Tolerances:
                 errors[:, row] = _OTHER_VALUES * size
         gains = 1 / np.maximum(errors, 4 * _ROUNDING * sizes.max(axis=0))
         return Allowance(
-            (changes * gains).max(axis=0) > 1, gains / (1 - _CODE_SHARE), gains / _CODE_SHARE
+            (changes * gains).max(axis=0) > 1,
+            gains / (1 - self._code_share),
+            gains / self._code_share,
         )
 
     def _share_out(self, extents: Sequence[_Extent]) -> Iterator[tuple[_Extent, _Gains]]:
@@ -159,9 +163,12 @@ class Tolerances:
             elif extent.motion is Motion.WEIGHT:
                 sharers, share = morphs[extent.subject.node], _MORPH_SHARE if parts else 1
             own = _own_gain(extent)
-            gain = min(max(whole * sharers / share, own) / (1 - _CODE_SHARE), most)
+            gain = min(max(whole * sharers / share, own) / (1 - self._code_share), most)
             # Errors of rounding are independent, so they grow with the root of their number.
-            yield extent, _Gains(True, gain, max(whole * sharers**0.5 / share, own) / _CODE_SHARE)
+            yield (
+                extent,
+                _Gains(True, gain, max(whole * sharers**0.5 / share, own) / self._code_share),
+            )
 
     def _spans(self, extents: Iterable[_Extent]) -> dict[int, _NodeSpan]:
         """Returns the sampled nodes and their ancestors, parents first."""

@@ -79,17 +79,19 @@ def curve_frames(
     return *rows_and_frames(found), on_key
 
 
-def playback_frames(plan: ClipPlan, follows_time: bool) -> Floats:
+def playback_frames(plan: ClipPlan, follows_time: bool, is_probed: bool) -> Floats:
     """Returns every whole frame and key, and enough frames between keys that no motion can hide.
 
-    `follows_time` says that something moves with the time, without keys.
+    `follows_time` says that something moves with the time, without keys. `is_probed` says that the
+    key fitter looks into short spans by itself, as it does for an IK solver.
     """
     whole = np.arange(math.floor(plan.start), plan.end)
     parts = [whole, np.array([plan.start, plan.end])]
     if follows_time or any(use.curves.keys.modified.any() for use in plan.uses):
         parts.append(whole + _OFF_BEAT)
     for use in plan.uses:
-        parts += _use_frames(use, max(plan.start, use.span[0]), min(plan.end, use.span[1]))
+        low, high = max(plan.start, use.span[0]), min(plan.end, use.span[1])
+        parts += _use_frames(use, low, high, 0 if is_probed else 4)
     return distinct(as_frames(np.concatenate(parts).clip(plan.start, plan.end)))
 
 
@@ -102,7 +104,7 @@ def shared_key_frames(plan: ClipPlan) -> Floats:
     return frames[(plan.start < frames) & (frames < plan.end)]
 
 
-def _use_frames(use: ActionUse, low: float, high: float) -> Iterator[Floats]:
+def _use_frames(use: ActionUse, low: float, high: float, least_pieces: int) -> Iterator[Floats]:
     keys, paths = use.curves.keys, use.curves.paths
     yield (starts := use.shift + use.scale * keys.frames)
     if math.isfinite(use.span[0]):
@@ -110,7 +112,9 @@ def _use_frames(use: ActionUse, low: float, high: float) -> Iterator[Floats]:
         yield from (edges - instants(edges), edges, edges + instants(edges))
     angles = np.array([path.endswith(_ANGLES) for path in paths for _ in paths[path]], bool)
     ends = starts + use.scale * keys.lengths
-    for _, frames in _within_spans(keys, starts, ends, (low, high), angles[keys.curves], 4):
+    for _, frames in _within_spans(
+        keys, starts, ends, (low, high), angles[keys.curves], least_pieces
+    ):
         yield frames
     first, last = sorted((frame - use.shift) / use.scale for frame in (low, high))
     spinning = (angles & (keys.modified | keys.extrapolated)).nonzero()[0].tolist()

@@ -139,10 +139,9 @@ class ClipSignals:
         plan = replace(plan, uses=[use for use in plan.uses if use.owner in causes])
         if plan.mode != "scene":
             causes.discard(RigidBodyWorld())
-        recording = Recording(
-            sampler.play, playback_frames(plan, not causes.isdisjoint(self._timed))
-        )
         solved = any(map(self._is_solved, self._graph.upstream(sampling.played)))
+        frames = playback_frames(plan, not causes.isdisjoint(self._timed), solved)
+        recording = Recording(sampler.play, frames)
         return recording.signals(
             shared_key_frames(plan), Source.SOLVED if solved else Source.PLAYED
         )

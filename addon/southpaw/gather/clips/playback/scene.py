@@ -4,8 +4,9 @@ The user's frame, actions, poses and caches are never touched, and a frame costs
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 
 import bpy
 import numpy as np
@@ -17,17 +18,19 @@ from ...borrow.copies import Copies
 from ...borrow.private import scene_like
 from ...borrow.quiet import keep_quietly
 from ...buffers import read
-from ...versions import COPIES_RIGID_BODY_WORLDS, assign
+from ...versions import COPIES_RIGID_BODY_WORLDS, Slot, action_slots, assign, slot_curves
+from ..curves.keys import BEZIER
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
 from ..drivers import drivers, reads_own_transform
 from ..nodes import REST, AnimatedNodes, ChannelSet
-from ..plans import ClipPlan, Mode
+from ..plans import ActionUse, ClipPlan, Mode
 from ..simulations import point_caches
 from .copying import Block, CopiedParts
 from .rigid_bodies import add_rigid_bodies, remove_rigid_bodies, unlink_all
 
 _SETTLING_PATHS = ("rotation_mode", "slider_min", "slider_max")
 """A change to these converts or clamps values that Blender may have evaluated already."""
+_FEW_CURVES = 50
 
 
 class PlaybackScene:
@@ -50,6 +53,8 @@ class PlaybackScene:
         if parts.baked or parts.simulated:  # Even setting up a copy's joint outdates the user's.
             changes.enter_context(locked_caches())
         copies = Copies(self._job, changes)
+        self._copies = copies
+        self._lean_actions: dict[tuple[bpy.types.Action, Slot], tuple[bpy.types.Action, Slot]] = {}
         self._scene = self._new_scene(copies, changes)
         changes.callback(remove_rigid_bodies, self._scene)
         parts.make(copies, self._scene)
@@ -158,7 +163,7 @@ class PlaybackScene:
         for copy, use in uses.items():
             animation = copy.animation_data_create()
             if self.mode == "actions":
-                assign(animation, use.action, use.slot)
+                assign(animation, *self._lean_action(use))
             else:
                 # Setting the action has Blender notice the tracks, which unmuting them does not.
                 animation.use_nla, animation.action = True, None
@@ -167,6 +172,19 @@ class PlaybackScene:
                         track.is_solo = False
                     track.mute = track.name != plan.name
             copy.update_tag()
+
+    def _lean_action(self, use: ActionUse) -> tuple[bpy.types.Action, Slot]:
+        """Mutes, in a copy, the curves that only hold a bone at rest, which are often most."""
+        if (key := (use.action, use.slot)) not in self._lean_actions:
+            self._lean_actions[key] = key
+            if len(idle := set(_resting_channels(use))) > _FEW_CURVES:
+                action = self._copies.block(use.action)
+                slot = action_slots(action)[action_slots(use.action).index(use.slot)]
+                for curve in slot_curves(action, slot):
+                    if (curve.data_path, curve.array_index) in idle:
+                        curve.mute = True
+                self._lean_actions[key] = action, slot
+        return self._lean_actions[key]
 
     def _simulate(self, copies: Copies) -> None:
         """Fills the copies' own caches from their first frame, after which any can be visited."""
@@ -222,6 +240,20 @@ def _emptied(scene: bpy.types.Scene) -> bpy.types.Scene:
     if world := scene.rigidbody_world:
         world.collection = world.constraints = world.effector_weights.collection = None
     return scene
+
+
+def _resting_channels(use: ActionUse) -> Iterator[tuple[str, int]]:
+    keys = use.curves.keys
+    is_level = ~(keys.modified | keys.extrapolated)
+    is_level[keys.curves[keys.changing | (keys.interpolations > BEZIER)]] = False
+    channels = ((path, index) for path, curves in use.curves.paths.items() for index in curves)
+    firsts = keys.curves.searchsorted(is_level.nonzero()[0])
+    for (path, index), value in zip(
+        compress(channels, is_level), keys.values[firsts].tolist(), strict=True
+    ):
+        bone_path, _, name = path.rpartition(".")
+        if bone_path.startswith("pose.") and REST.get(name, ())[index : index + 1] == (value,):
+            yield path, index
 
 
 def _silence(copy: bpy.types.ID, reset_channels: ChannelSet | None) -> None:
