@@ -304,6 +304,14 @@ class TestUvSets:
         )
         assert texels(file.images[0])[v, u, 0] == 1
 
+    def test_a_small_mesh_of_many_parts_gets_room_or_a_warning(self, export):
+        points = np.random.default_rng(0).uniform(0, 0.001, (1200, 3))
+        built = new_material(add("Dust", mesh(points, np.arange(1200).reshape(-1, 3).tolist())))
+        built.feed(built.bsdf, {"Base Color": noise(built)})
+        assert (export().images[0].width, warned(export)) == (64, [])
+        assert export(bake_size=16).meshes[0].uvs().max() <= 1
+        assert warned(export) == [("unsupported_shader", "Dust")]
+
 
 class TestSharing:
     def pair(self):

@@ -14,6 +14,7 @@ from ....cache import Cache, digest
 from ....errors import Error
 from ....imaging import encode
 from ....paw.material_inputs import DIRECTIONS
+from ....report import Code
 from ...borrow.changes import Changes
 from ...borrow.copies import Copies
 from ...colors import rec709
@@ -30,7 +31,7 @@ from .tree_copy import TreeCopy
 Result = TypeVar("Result")
 BakedInputs = dict[str, BakedInput]
 
-_REVISION = 1
+_REVISION = 2
 """This is part of every cache key. Raise it with any change to what a bake gives."""
 
 _MOST_TRIANGLES_IN_PARALLEL = 10_000
@@ -60,15 +61,25 @@ class Baker:
     def layout(self, submesh: Submesh, size: int) -> str | Floats:
         """Returns the name of one of the artist's UV sets that will do, or else new UVs."""
 
-        def lay_out() -> str | bytes:
-            name = usable_uv_set(submesh, size)
-            return new_uvs(submesh, size, self._cycles.unwrap).tobytes() if name is None else name
+        def lay_out() -> str | tuple[bytes, int]:
+            if (name := usable_uv_set(submesh, size)) is not None:
+                return name
+            uvs, margin = new_uvs(submesh, size, self._cycles.unwrap)
+            return uvs.tobytes(), margin
 
         mesh = submesh.mesh
         layers = [part for layer in mesh.layers for part in (layer.name, layer.data)]
         key = (mesh.positions, mesh.corner_vertices, submesh.triangles, *layers, size)
-        found = self._cached(key, lay_out)
-        return found if isinstance(found, str) else np.frombuffer(found, np.float32).reshape(-1, 2)
+        if isinstance(found := self._cached(key, lay_out), str):
+            return found
+        uvs, margin = found
+        if not margin:
+            text = (
+                f"its mesh has more loose parts than a bake of {size} by {size} texels keeps "
+                "apart, so their colours blend. Raise Bake Size."
+            )
+            self._job.warnings.add(Code.UNSUPPORTED_SHADER, mesh.owner, text)
+        return np.frombuffer(uvs, np.float32).reshape(-1, 2)
 
     def material(
         self,

@@ -12,9 +12,9 @@ from .meshes import BakeMesh
 
 Unwrap = Callable[[BakeMesh, float], Floats]
 
-_MARGINS = (4, 2, 1)
-"""Texels around each island. The next is tried if so many islands leave the faces little room."""
-_ENOUGH_COVERED, _LEAST_COVERED = 0.25, 0.05
+_MARGINS = ((4, 0.2), (2, 0.2), (1, 0.03), (0, 0.0))
+"""Texels around each island, and the share of the image that must then be left for the faces."""
+_LEAST_COVERED = 0.05
 _OVERLAP_TEST_SIZE = 256
 
 
@@ -45,8 +45,8 @@ def usable_uv_set(submesh: Submesh, size: int) -> str | None:
     return None
 
 
-def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> Floats:
-    """Returns UVs (corners, 2) for the submesh, with zeros for the rest of the mesh."""
+def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> tuple[Floats, int]:
+    """Returns UVs (corners, 2) with zeros outside the submesh, and the margin in texels."""
     mesh, corners = submesh.mesh, submesh.corners
     faces = submesh.corner_faces[corners]
     starts = np.flatnonzero(np.diff(faces, prepend=-1))
@@ -58,15 +58,18 @@ def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> Floats:
         # A projection can fold a spiral onto itself. Such faces get vertices of their own.
         apart = np.where(is_loose, len(positions) + is_loose.cumsum() - 1, vertices)
         loosened = BakeMesh(np.vstack([positions, positions[vertices[is_loose]]]), apart, starts)
-        uvs[corners] = unwrap(loosened, margins[0] / size)
+        margin, least_share = margins[0]
+        uvs[corners] = unwrap(loosened, margin / size)
+        if margin and (uvs.max() > 1.001 or submesh.uv_areas(uvs).sum() < least_share):
+            del margins[0]
+            continue
         coverage = Coverage(uvs[submesh.triangles], max(size, _OVERLAP_TEST_SIZE))
         overlapping = submesh.triangles[coverage.count(coverage.layers > 1) > 0, 0]
         folded = np.isin(faces, submesh.corner_faces[overlapping]) & ~is_loose
+        # Each new packing uncovers a few more slivers, and is not worth its time.
+        if not folded.any() or (is_loose.any() and (coverage.layers > 1).mean() < 1e-4):
+            return uvs, margin
         is_loose |= folded
-        if margins[1:] and coverage.layers.mean() < _ENOUGH_COVERED:
-            del margins[0]
-        elif not folded.any():
-            return uvs
 
 
 def target_uvs(submesh: Submesh, uvs: Floats, size: int) -> Floats:

@@ -1,6 +1,5 @@
 """Decides how many bakes a scene needs, who shares each of them, and how large they are."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +19,8 @@ LEAST_SIZE = 32
 BUDGET = 32
 """A scene's bakes have at most the texels of this many images of `bake_size`, or of 1024."""
 
+_TEXELS_PER_TRIANGLE = 16
+"""A small mesh with fine detail needs room for its islands."""
 _COVERED_SHARE = 0.5
 """About this much of an image lies inside the islands of an unwrapped mesh."""
 
@@ -97,10 +98,10 @@ def _shared_uv_set(recipe: BakeRecipe, submesh: Submesh) -> str | None:
 
 
 def choose_sizes(targets: Sequence[Target], unit: float, largest: int) -> None:
-    """Sizes are powers of two. Over the budget, the texels in a metre are halved until all fit."""
+    """Sizes are powers of two. Over the budget, the sizes before `largest` applies are halved."""
     varying = [target for target in targets if target.varies]
-    sides = np.array([math.sqrt(_image_area(target)) * unit for target in varying])
-    exponents = np.log2(np.clip(sides * TEXELS_PER_METRE, 1, 1 << 20)).round()
+    texels = np.array([_wanted_texels(target, unit) for target in varying])
+    exponents = np.log2(np.sqrt(texels).clip(1, 1 << 20)).round()
     while True:
         sizes = np.minimum(np.maximum(2**exponents, LEAST_SIZE), largest)
         if (sizes**2).sum() <= BUDGET * max(largest, 1024) ** 2 or sizes.max() <= LEAST_SIZE:
@@ -108,6 +109,12 @@ def choose_sizes(targets: Sequence[Target], unit: float, largest: int) -> None:
         exponents -= 1
     for target, size in zip(varying, sizes, strict=True):
         target.size = int(size)
+
+
+def _wanted_texels(target: Target, unit: float) -> float:
+    triangles = len(target.uses[0].submesh.triangles) if target.on_mesh else 0
+    by_area = _image_area(target) * (unit * TEXELS_PER_METRE) ** 2
+    return max(by_area, triangles * _TEXELS_PER_TRIANGLE)
 
 
 def _image_area(target: Target) -> float:
