@@ -341,6 +341,14 @@ def scatter_of_a_morphing_source(sheet):
     return "Sheet", "instances move 374 mm"
 
 
+def last_of_many_instances(sheet):
+    bpy.data.objects.remove(sheet)
+    field = geometry.grid("Field", cuts=50)
+    modifier(field, "HOOK", object=moving()).vertex_indices_set([51 * 51 - 1])
+    scenes.scatter(field, scenes.solid("Leaf"))
+    return "Field", "instances move 806 mm"
+
+
 def repeated_child(sheet):
     sheet.instance_type = "VERTS"
     moving(data=scenes.mesh(), parent=sheet)
@@ -366,7 +374,7 @@ def hair_on_a_skin(_):
 @pytest.mark.parametrize(
     "build",
     [
-        sliding_hole,
+        *(sliding_hole, last_of_many_instances),
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

@@ -1,6 +1,6 @@
 """A mesh as Blender holds it: in Blender's space, with values on vertices or on face corners."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -88,3 +88,23 @@ class CornerMesh:
             for semantic in (Semantic.JOINTS, Semantic.WEIGHTS)
         )
         return joints, weights
+
+
+class MeshHandover:
+    """Carries the meshes from `gather` to `cook`, which takes each out once it is done with it.
+
+    A large scene is therefore never in memory both as Blender has it and as the GPU does.
+    """
+
+    def __init__(self, meshes: Iterable[CornerMesh]) -> None:
+        self._meshes = dict(enumerate(meshes))
+
+    def __getitem__(self, index: int) -> CornerMesh:
+        return self._meshes[index]
+
+    def __iter__(self) -> Iterator[CornerMesh]:
+        return iter(self._meshes.values())
+
+    def take(self, index: int) -> CornerMesh:
+        """Returns a mesh, and lets go of it."""
+        return self._meshes.pop(index)

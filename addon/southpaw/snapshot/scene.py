@@ -9,14 +9,14 @@ from .clips import Animation, SkinBinding
 from .curves import Splines
 from .deformation import Deformation
 from .images import SnapshotImage
-from .meshes import CornerMesh, Farthest
+from .meshes import Farthest, MeshHandover
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snapshot(model.SceneGraph):
     """A scene graph with the raw data that it refers to, which is yet to be cooked."""
 
-    meshes: Sequence[CornerMesh]
+    meshes: MeshHandover
     farthest: Farthest
     """Levels of detail are measured with Blender's own search tree."""
     blender_folder: Path

@@ -12,6 +12,7 @@ from ...paw import model
 from ...paw.enums import Interpolation, Motion
 from ...report import Code, Warnings
 from ...snapshot.deformation import Deformation, DeformedClip
+from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
 from .components import Morphs, reduce_to_morphs
 
@@ -47,7 +48,7 @@ def with_deformation_morphs(
                 nodes[index] = replace(node, mesh=numbers[node.mesh], weights=weights)
                 for clip in deformation.clips:
                     tracks[clip.clip] += _tracks(clip, morphs.weights, index, first)
-    return replace(snapshot, meshes=meshes, nodes=nodes), tracks
+    return replace(snapshot, meshes=MeshHandover(meshes), nodes=nodes), tracks
 
 
 def _equal_deformations(snapshot: Snapshot) -> list[list[Deformation]]:

@@ -14,28 +14,28 @@ import numpy as np
 from ...arrays import Array, Floats, Ints
 from ...paw import model
 from ...report import Warnings
-from ...snapshot.meshes import CornerAttribute, CornerMesh, Layer
+from ...snapshot.meshes import CornerAttribute, CornerMesh, Layer, MeshHandover
 from ...space.basis import Basis, clockwise
 from ...threads import taken
 from .repair import is_finite, with_finite_values, with_unit_normals
-from .vertices import find_vertices, make_attributes, make_morph, make_streams
+from .vertices import UnfilledStreams, find_vertices, make_attributes, make_morph
 
 _BATCH_CORNERS = 1 << 15
 
 Values = TypeVar("Values", Layer, CornerAttribute)
 
 
-def cook_meshes(meshes: Sequence[CornerMesh], basis: Basis, warnings: Warnings) -> list[model.Mesh]:
-    """Returns the meshes in the same order."""
+def cook_meshes(meshes: MeshHandover, basis: Basis, warnings: Warnings) -> list[model.Mesh]:
+    """Takes all of the meshes, and returns them cooked in the same order."""
     cooked: dict[int, model.Mesh] = {}
     with np.errstate(all="ignore"):
         for indices in _batches(meshes):
-            batch = [meshes[index] for index in indices]
+            batch = [meshes.take(index) for index in indices]
             cooked.update(zip(indices, _cook_batch(batch, basis, warnings), strict=True))
     return [cooked[index] for index in range(len(cooked))]
 
 
-def _batches(meshes: Sequence[CornerMesh]) -> list[list[int]]:
+def _batches(meshes: Iterable[CornerMesh]) -> list[list[int]]:
     """Groups the indices of the meshes that can be joined."""
     batches: dict[object, list[int]] = {}
     corners: dict[object, int] = {}
@@ -57,6 +57,7 @@ def _batches(meshes: Sequence[CornerMesh]) -> list[list[int]]:
 
 
 def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> Iterator[model.Mesh]:
+    """Empties `batch`, so that each of Blender's arrays is freed once its stream is filled."""
     joined = _joined(batch)
     if not is_finite(joined):
         joined = _joined([with_finite_values(mesh, warnings) for mesh in batch])
@@ -68,25 +69,28 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
     submeshes = list(_submeshes_of_batch(batch, clockwise(vertices.triangles), starts))
     morphs = [make_morph(key, joined, vertices, basis) for key in joined.shape_keys]
     attributes = make_attributes(joined, vertices) if joined.attributes else []
-    positions, *_ = streams = make_streams(joined, vertices, basis)
+    unfilled = UnfilledStreams(joined, vertices)
+    labels = [(mesh.name, mesh.properties) for mesh in batch]
+    batch.clear()
+    del joined, vertices
+
+    positions, *_ = streams = unfilled.fill(basis)
     boxes = _boxes(positions.data, starts[:-1])
-    for mesh, parts, box, (start, end) in zip(
-        batch, submeshes, boxes, pairwise(starts), strict=True
+    for (name, properties), parts, box, (start, end) in zip(
+        labels, submeshes, boxes, pairwise(starts), strict=True
     ):
         own_streams = [
             model.Stream(
                 stream.semantic,
                 stream.format,
-                stream.data[start:end],
+                _rows(stream.data, start, end),
                 stream.name,
                 stream.color_space,
             )
             for stream in streams
         ]
-        own_attributes = [replace(item, data=item.data[start:end]) for item in attributes]
-        yield model.Mesh(
-            mesh.name, own_streams, parts, box, (), morphs, mesh.properties, own_attributes
-        )
+        own_attributes = [replace(item, data=_rows(item.data, start, end)) for item in attributes]
+        yield model.Mesh(name, own_streams, parts, box, (), morphs, properties, own_attributes)
 
 
 def _submeshes_of_batch(
@@ -97,6 +101,11 @@ def _submeshes_of_batch(
         batch, triangle_spans, pairwise(vertex_starts), strict=True
     ):
         yield _submeshes(_renumbered(triangles[first:last], *span), mesh.triangle_slots)
+
+
+def _rows(array: Array, start: int, end: int) -> Array:
+    """A small mesh gets a copy, which fits into the memory that Blender's arrays have left."""
+    return array if end - start == len(array) else array[start:end].copy()
 
 
 def _starts(arrays: Iterable[Array]) -> list[int]:

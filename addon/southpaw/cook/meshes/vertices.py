@@ -109,18 +109,33 @@ def make_attributes(mesh: CornerMesh, vertices: Vertices) -> list[model.Attribut
     ]
 
 
-def make_streams(mesh: CornerMesh, vertices: Vertices, basis: Basis) -> list[model.Stream]:
-    """Returns the streams in file space, in the order of their semantics."""
-    conversions = {Semantic.NORMAL: basis.directions, Semantic.UV: flip_v}
-    sources = taken(mesh.corner_vertices, vertices.corners)
-    positions = taken(mesh.positions, sources, basis.points)
-    streams = [model.Stream(Semantic.POSITION, Format.FLOAT32X3, positions)]
-    for layer in (mesh.normals, *mesh.layers):
-        rows = vertices.corners if layer.on_corners else sources
-        data = taken(layer.data, rows, conversions.get(layer.semantic))
-        streams.append(
-            model.Stream(layer.semantic, layer.format, data, layer.name, layer.color_space)
-        )
-    for name, tangents in zip(mesh.tangent_sets, vertices.tangents, strict=True):
-        streams.append(model.Stream(Semantic.TANGENT, Format.FLOAT32X4, tangents, name))
-    return sorted(streams, key=lambda stream: stream.semantic)
+class UnfilledStreams:
+    """Holds only what a mesh's streams are made of, and lets go of each layer as it fills them."""
+
+    def __init__(self, mesh: CornerMesh, vertices: Vertices) -> None:
+        positions = Layer(Semantic.POSITION, Format.FLOAT32X3, mesh.positions)
+        self._layers = dict(enumerate((positions, mesh.normals, *mesh.layers)))
+        self._corners = vertices.corners
+        self._sources = taken(mesh.corner_vertices, vertices.corners)
+        self._tangents = [
+            model.Stream(Semantic.TANGENT, Format.FLOAT32X4, tangents, name)
+            for name, tangents in zip(mesh.tangent_sets, vertices.tangents, strict=True)
+        ]
+
+    def fill(self, basis: Basis) -> list[model.Stream]:
+        """Returns the streams in file space, in the order of their semantics."""
+        conversions = {
+            Semantic.POSITION: basis.points,
+            Semantic.NORMAL: basis.directions,
+            Semantic.UV: flip_v,
+        }
+        streams = {}
+        # Layers on corners are the large ones, so they are freed first.
+        for number in sorted(self._layers, key=lambda number: not self._layers[number].on_corners):
+            layer = self._layers.pop(number)
+            rows = self._corners if layer.on_corners else self._sources
+            data = taken(layer.data, rows, conversions.get(layer.semantic))
+            stream = model.Stream(layer.semantic, layer.format, data, layer.name, layer.color_space)
+            streams[number] = stream
+        in_order = [*(streams[number] for number in sorted(streams)), *self._tangents]
+        return sorted(in_order, key=lambda stream: stream.semantic)

@@ -11,7 +11,7 @@ import bpy
 
 from ...paw import model
 from ...snapshot.deformation import Deformation
-from ...snapshot.meshes import CornerMesh
+from ...snapshot.meshes import MeshHandover
 from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.skins import Binding
@@ -29,7 +29,7 @@ def read_deformations(
     animation: SceneAnimation,
     placements: Sequence[Placement],
     nodes: Sequence[model.Node],
-    meshes: Sequence[CornerMesh],
+    meshes: MeshHandover,
     bindings: Mapping[bpy.types.Object, Binding],
 ) -> list[Deformation]:
     """A scene of plain skins, plain shape keys and still meshes is not evaluated at all."""

@@ -10,6 +10,7 @@ import numpy as np
 from ...paw.model import Node, Scatter
 from ...report import Code
 from ...snapshot.images import SnapshotImage
+from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
 from ..job import Job
 from ..meshes.material_layers import with_tangents_for
@@ -51,7 +52,7 @@ def finish_materials(
         snapshot,
         nodes=_renumbered(snapshot.nodes, uses.of_nodes, numbers),
         scatters=_renumbered(snapshot.scatters, uses.of_scatters, numbers),
-        meshes=meshes,
+        meshes=MeshHandover(meshes),
         materials=[reading.material for reading in readings],
         images=images,
     )

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Array, run_starts
-from ...snapshot.meshes import CornerMesh
+from ...snapshot.meshes import CornerMesh, MeshHandover
 from ...threads import taken
 from ..job import Job
 from ..materials import Shading
@@ -88,7 +88,7 @@ class MeshLibrary:
         """Call this after an evaluation, which can put another mesh where one was."""
         self._by_address.clear()
 
-    def finish(self) -> tuple[list[CornerMesh], dict[Use, tuple[int, ...]]]:
+    def finish(self) -> tuple[MeshHandover, dict[Use, tuple[int, ...]]]:
         """Returns the meshes, and for each use its materials by submesh."""
         meshes, materials = [], {}
         for index, entry in enumerate(self._entries):
@@ -104,7 +104,7 @@ class MeshLibrary:
                 materials[Use(index, before)] = after
         self._entries.clear()
         self._by_address.clear()
-        return meshes, materials
+        return MeshHandover(meshes), materials
 
     def _completed(
         self, owner: bpy.types.Object, source: bpy.types.Mesh, block: bpy.types.ID, mesh: CornerMesh
