@@ -271,3 +271,10 @@ def test_limits_and_motors_say_where_blender_takes_the_second_body(
         assert is_set.sum() == 1
         np.testing.assert_allclose(motion[is_set], found.lower[is_set], atol=0.01)
         assert (found.lower <= found.upper).all()
+
+
+def test_a_scatter_repeats_the_colliders_of_a_rigid_body(scene, export):
+    scatter(primitive("plane"), rigid_body(solid("Rock"), "PASSIVE", "BOX"))
+    (rocks,) = export().scatters
+    assert rocks.mesh
+    assert rocks.colliders[0].half_extents.tolist() == [0.5, 1.5, 1]

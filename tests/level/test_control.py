@@ -17,6 +17,7 @@ from support.scenes import (
     solid,
     spline,
 )
+from support.simulations import simulated_scene
 
 
 def key(owner, path, values):
@@ -122,3 +123,12 @@ def test_multires_in_sculpt_mode_has_its_viewport_level_and_its_detail(
     mode = bpy.data.objects["Cube"].mode
     np.testing.assert_allclose(export(scene=name).world_triangles(), expected, atol=1e-6)
     assert bpy.data.objects["Cube"].mode == mode
+
+
+def test_frame_names_each_simulation_that_has_no_bake(scene, export):
+    simulated_scene(scene)
+    export(frame=1, clips="none")
+    assert codes(export.report) == []
+    export(frame=3, clips="none")
+    named = {subject for _, subject in codes(export.report)}
+    assert named == {"cloth", "skinned_cloth", "soft_body", "hair", "waves", "nodes", "Scene"}

@@ -14,6 +14,7 @@ from support.scenes import (
     left_handed,
     mesh,
     primitive,
+    scatter,
     solid,
     spline,
 )
@@ -200,3 +201,14 @@ def test_a_point_that_is_not_a_number_is_named(scene, export):
     spline("POLY", POINTS).data.splines[0].points.foreach_set("tilt", [np.nan] * 7)
     assert np.isfinite(export().curves[0].line["tilt"]).all()
     assert codes(export.report) == [("invalid_number", "Path")]
+
+
+def test_loose_vertices_are_kept_with_shape_keys_and_on_instances(scene, export):
+    keyed = add("Keyed", mesh(faces=[(0, 1, 2)]))
+    keyed.shape_key_add()
+    keyed.shape_key_add().value = 0
+    ground = scatter(primitive("plane"), keyed)
+    file = export()
+    assert file.node("Keyed").points["position"].tolist() == [[0.25, 3, 0.5]]
+    expected = [np.add(vertex.co, (0.25, 0.5, 3)) for vertex in ground.data.vertices]
+    np.testing.assert_allclose(file.node("Plane").points["position"], left_handed(expected))

@@ -8,6 +8,7 @@ from bpy import props
 
 from support.scenes import (
     add,
+    codes,
     collection,
     geometry_nodes,
     instance,
@@ -73,8 +74,13 @@ def test_an_add_ons_settings_are_exported_where_they_are_set(scene, export, stud
 
 def test_the_settings_of_a_disabled_add_on_are_exported_as_stored(scene, export, studio_add_on):
     add("Orc").enemy.team = "BLUE"
+    scene.home_team = "BLUE"
     studio_add_on()
-    assert export().node("Orc").properties == {"enemy": {"team": 1}}
+    file = export()
+    assert (file.node("Orc").properties, file.properties) == (
+        {"enemy": {"team": 1}},
+        {"home_team": 1},
+    )
 
 
 def test_the_settings_of_blenders_own_add_ons_are_left_out(scene, export):
@@ -159,3 +165,14 @@ def test_children_repeated_on_vertices_get_the_attributes_of_those(scene, export
     ground.data.attributes.new("_phase", "INT", "POINT").data.foreach_set("value", [5, 6, 7, 8])
     solid(parent=ground)
     assert export().scatters[0].attribute("_phase").tolist() == [[5], [6], [7], [8]]
+
+
+def test_the_attributes_of_nested_instances_are_kept_or_named(scene, export):
+    inner = scatter(solid("Inner"), solid("Leaf"))
+    store(inner, "_root", "GeometryNodeInputPosition")
+    geometry_nodes(inner, ("GeometryNodeGeometryToInstance", {}))
+    found = export().scatters[0].attribute("_root")
+    if bpy.app.version < (4, 5):
+        assert codes(export.report) == [("unsupported_property", "Inner")]
+    else:
+        assert found.tolist() == [list(vertex.co) for vertex in inner.data.vertices]

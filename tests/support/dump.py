@@ -58,6 +58,8 @@ def dump():
                 for block in getattr(bpy.data, kind.identifier):
                     skipped = set() if block in evaluated else _EVALUATED
                     skipped = _IMAGE_BUFFER if kind.identifier == "images" else skipped
+                    if getattr(block, "type", "") == "RENDER_RESULT":
+                        continue  # It is never saved, and any render gives it a user.
                     _walk(block, _name(block), found, seen, skipped)
     for scene in bpy.data.scenes:
         for layer in scene.view_layers:
@@ -116,6 +118,8 @@ def _walk(struct, path, found, seen, skipped):
             continue
         seen.add(key)
         members = []
+        if isinstance(struct, bpy.types.NodeSocket) and struct.node.type == "R_LAYERS":
+            continue  # The render engine decides these.
         for name, sort in _properties(struct.bl_rna):
             if name in skipped:
                 continue

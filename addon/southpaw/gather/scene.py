@@ -21,7 +21,7 @@ from .objects.cameras import active_camera
 from .objects.contents import read_contents
 from .objects.hierarchy import hidden_flags, lay_out
 from .objects.lights import Lights
-from .objects.losses import warn_of_missing_links
+from .objects.losses import warn_of_missing_links, warn_of_unbaked_frame
 from .objects.nodes import NodeBuilder, hold_scatters
 from .objects.properties import read_properties
 from .objects.scatters import ScatterReader
@@ -40,6 +40,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
     placements = lay_out(job, scope)
     objects = dict.fromkeys(placement.object for placement in placements)
     unseen = dict.fromkeys(scope.hidden(objects))
+    warn_of_unbaked_frame(job, objects)
 
     with staged(job, objects, unseen, scope.top.rendered) as job, Changes() as changes:
         job.evaluate()

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 
 import bpy
 
-from ...report import Code, SubjectKind
 from ..job import Job
 from .animation import animated_blocks, animated_values, stale_blocks
-from .caches import locked_caches, modifier_caches, point_caches
+from .caches import locked_caches, point_caches
 from .changes import Changes
 from .modes import leave_mode
 from .private import evaluate_unseen, has_simulated_bodies, play, private_job
@@ -67,7 +66,6 @@ def _catch_up(
     """
     is_chosen = job.options.frame is not None
     if is_chosen:
-        _warn_of_unbaked_simulations(job, objects)
         blocks = animated_blocks()
     else:
         blocks = stale_blocks(job.depsgraph, hidden) if hidden else {}
@@ -81,23 +79,6 @@ def _catch_up(
             play(private, [job.frame])
         values = animated_values(blocks, private.evaluate())
     return set_quietly(changes, values) or is_chosen
-
-
-def _warn_of_unbaked_simulations(job: Job, objects: Collection[bpy.types.Object]) -> None:
-    """Particles are left out here, as `replay` simulates them on a copy."""
-    caches: list[tuple[str, SubjectKind, bpy.types.PointCache]] = [
-        (owner.name, "object", cache)
-        for owner in objects
-        for modifier in owner.modifiers
-        if modifier.type != "PARTICLE_SYSTEM"
-        for cache in modifier_caches(modifier)
-    ]
-    if has_simulated_bodies(job):
-        caches.append((job.scene.name, "scene", job.scene.rigidbody_world.point_cache))
-    for name, kind, cache in caches:
-        if not cache.is_baked and job.frame > cache.frame_start:
-            text = f"a simulation is not baked, so frame {job.frame:g} may lack it. Bake it."
-            job.warnings.add(Code.UNSUPPORTED_ANIMATION, name, text, kind)
 
 
 def _show_rendered_metaballs(

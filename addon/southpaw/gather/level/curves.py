@@ -26,6 +26,14 @@ class Outline:
     splines: Splines | None = None
     points: Floats | None = None
     """(n, 4) float32: position and radius."""
+    is_loose: bool = False
+    """It is made of a mesh's loose edges and vertices, which no render shows."""
+
+    @property
+    def size(self) -> int:
+        """How many control points and other points it has."""
+        controls = len(self.splines.controls) if self.splines else 0
+        return controls + (0 if self.points is None else len(self.points))
 
 
 def read_outline(
@@ -88,12 +96,12 @@ def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
     points = np.pad(positions[is_alone], ((0, 0), (0, 1))) if is_alone.any() else None
     if not is_loose.any():
-        return Outline(points=points)
+        return Outline(points=points, is_loose=True)
     vertices, counts, closed = chains(edges[is_loose])
     settings = np.zeros(len(counts), SETTINGS)
     settings["count"], settings["kind"], settings["closed"] = counts, CurveKind.POLY, closed
     controls = _controls(positions[vertices])
-    return Outline(Splines(settings, controls, np.zeros((len(controls), 2), bool)), points)
+    return Outline(Splines(settings, controls, np.zeros((len(controls), 2), bool)), points, True)
 
 
 def _moves_controls(modifier: bpy.types.Modifier) -> bool:

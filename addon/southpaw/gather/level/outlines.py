@@ -1,6 +1,7 @@
 """Collects the curves and points of all nodes, to convert them to the file's space at once."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,17 +67,22 @@ class OutlineLibrary:
 
 def placed(name: str, outline: Outline, matrices: Matrices) -> Outline:
     """Returns a copy of the outline at each of these transposed matrices."""
-    rows = outline.splines.controls if outline.splines else outline.points
-    assert rows is not None
-    if (count := len(rows) * len(matrices)) > MAX_RECORDS:
+    if (count := outline.size * len(matrices)) > MAX_RECORDS:
         raise Error(f"{name} instances {count:,} points, and a file holds at most {MAX_RECORDS:,}.")
-    copies, volumes = np.tile(rows, (len(matrices), 1, 1)), determinants(matrices)[:, None]
-    for columns in (POSITION, LEFT, RIGHT) if outline.splines else (POSITION,):
+    splines, points = outline.splines, outline.points
+    if splines:
+        controls = _copies(splines.controls, matrices, (POSITION, LEFT, RIGHT), RADIUS)
+        controls[:, TILT] *= np.copysign(1, determinants(matrices)).repeat(len(splines.controls))
+        handles = np.tile(splines.vector_handles, (len(matrices), 1))
+        splines = Splines(np.tile(splines.settings, len(matrices)), controls, handles)
+    if points is not None:
+        points = _copies(points, matrices, (POSITION,), -1)
+    return replace(outline, splines=splines, points=points)
+
+
+def _copies(rows: Floats, matrices: Matrices, places: Iterable[slice], radius: int) -> Floats:
+    copies = np.tile(rows, (len(matrices), 1, 1))
+    for columns in places:
         copies[..., columns] = rows[:, columns] @ matrices[:, :3, :3] + matrices[:, 3:, :3]
-    copies[..., RADIUS if outline.splines else -1] *= np.cbrt(np.abs(volumes))
-    rows = copies.reshape(count, -1)
-    if not (splines := outline.splines):
-        return Outline(points=rows)
-    copies[..., TILT] *= np.copysign(1, volumes)
-    handles = np.tile(splines.vector_handles, (len(matrices), 1))
-    return Outline(Splines(np.tile(splines.settings, len(matrices)), rows, handles))
+    copies[..., radius] *= np.cbrt(np.abs(determinants(matrices)))[:, None]
+    return copies.reshape(-1, rows.shape[1])

@@ -52,6 +52,27 @@ def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) 
     return Physics(bodies, colliders, dict(_joints(job, holders, nodes, bodies, finder)))
 
 
+def read_scattered_colliders(
+    job: Job, sources: Iterable[bpy.types.Object]
+) -> dict[bpy.types.Object, Colliders]:
+    """Returns the colliders that each of these objects has by its own name or rigid body."""
+    maker, found = ColliderMaker(job.basis), dict[bpy.types.Object, Colliders]()
+    for source in dict.fromkeys(sources):
+        if source.type == "MESH" and source.rigid_body:
+            parts = (
+                source.children_recursive if source.rigid_body.collision_shape == "COMPOUND" else ()
+            )
+            with Changes() as changes:
+                bodies = [source, *(part for part in parts if part.rigid_body)]
+                shapes = BodyShapes(job, changes, maker, bodies)
+                found[source] = () if is_compound_part(source) else shapes.colliders(source)
+        elif name := collider_name(source):
+            evaluated = source.evaluated_get(job.evaluate())
+            collider = named_collider(maker, name.shape, evaluated, evaluated)
+            found[source] = (collider,) if collider else ()
+    return found
+
+
 def read_gravity(job: Job) -> tuple[float, ...]:
     """Returns the acceleration of the scene's rigid bodies, in the file's space."""
     if not (world := job.scene.rigidbody_world) or job.prefab:

@@ -77,7 +77,10 @@ def read_contents(
         elif owner in colliders:
             content = Content(properties)
         elif found := deformed.get(owner):
-            content = Content(properties, found.use, found.binding, found.weights, found.bounds)
+            outline = read_outline(evaluated, depsgraph, unit, has_faces=True)
+            content = Content(
+                properties, found.use, found.binding, found.weights, found.bounds, outline
+            )
         else:
             is_meshed = kind in MESHED_TYPES and not _is_bare_curve(evaluated)
             use = library.add(evaluated) if is_meshed else None

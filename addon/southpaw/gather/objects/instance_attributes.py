@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...options import matches
+from ...report import Code
 from ..borrow.changes import Changes
 from ..buffers import read_values
 from ..job import Job
@@ -58,6 +59,22 @@ def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
             ids = read_values(attributes["id"], "value", np.int32).tolist()
             rows = {identity: row for row, identity in reversed(list(enumerate(ids)))}
         return OuterAttributes(chosen_attributes(job, owner.name, attributes), rows)
+
+
+def warn_of_inner_attributes(job: Job, owner: bpy.types.Object, outer: OuterAttributes) -> None:
+    """Blender's list of instances does not lead to the attributes of nested ones."""
+    trees = [getattr(modifier, "node_group", None) for modifier in owner.modifiers]
+    for tree in filter(None, trees):  # The list grows by the groups within.
+        for node in tree.nodes:
+            if node.type == "GROUP" and node.node_tree not in trees:
+                trees.append(node.node_tree)
+            elif node.type == "STORE_NAMED_ATTRIBUTE" and node.domain == "INSTANCE":
+                name = node.inputs["Name"].default_value
+                if name and name not in outer.values and matches(job.options.attributes, name):
+                    text = (
+                        f"the attribute {name!r} is left out. Store it on the outermost instances."
+                    )
+                    job.warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text)
 
 
 def _names(owner: bpy.types.Object) -> Iterator[str]:

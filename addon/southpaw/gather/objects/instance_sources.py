@@ -7,12 +7,9 @@ import bpy
 import numpy as np
 
 from ...arrays import Array, Matrices
-from ...paw import model
 from ..job import Job
-from ..level.curves import Outline, read_data
-from ..level.named import named_collider
+from ..level.curves import Outline, evaluated_mesh, read_data, read_loose
 from ..level.names import collider_name
-from ..level.shapes import ColliderMaker
 from ..meshes.library import MeshLibrary, Use
 from ..rna import data_of, original
 from .lights import Lights
@@ -28,7 +25,8 @@ class Source:
 
     use: Use | None = None
     light: int | None = None
-    colliders: tuple[model.Collider, ...] = ()
+    solid: bpy.types.Object | None = None
+    """The original object whose name or rigid body gives each instance colliders."""
     outline: Outline | None = None
     shadow_only: bool = False
     no_shadow: bool = False
@@ -71,17 +69,16 @@ class SourceReader:
 
     def __init__(self, job: Job, meshes: MeshLibrary, lights: Lights) -> None:
         self._job, self._meshes, self._lights = job, meshes, lights
-        self._maker = ColliderMaker(job.basis)
-        self._colliders: dict[bpy.types.Object, tuple[model.Collider, ...]] = {}
         self.with_hidden_curves: set[bpy.types.Object] = set()
         """Before 4.5, Blender lists the curves that these objects' nodes make as empty ones."""
 
     def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
         """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
         if isinstance(data, bpy.types.Mesh):
-            return Source(use) if (use := self._meshes.add(owner, data)) else None
-        outline = read_data(data, self._job.basis.unit)
-        return Source(outline=outline) if outline else None
+            use, outline = self._meshes.add(owner, data), read_loose(data)
+        else:
+            use, outline = None, read_data(data, self._job.basis.unit)
+        return Source(use, outline=outline) if use or outline else None
 
     def of_object(self, owner: bpy.types.Object, instanced: bpy.types.Object) -> Source | None:
         """Reads what an instanced object draws by itself, without its own instances."""
@@ -98,18 +95,18 @@ class SourceReader:
             return self.of_data(owner, data_of(instanced, bpy.types.ID)) if is_drawn else None
         is_other = source != original(owner)
         name = collider_name(source) if is_other and kind in {"MESH", "EMPTY"} else None
-        if name and source not in self._colliders:
-            evaluated = source.evaluated_get(self._job.depsgraph)
-            collider = named_collider(self._maker, name.shape, evaluated, evaluated)
-            self._colliders[source] = (collider,) if collider else ()
-        colliders = self._colliders[source] if name else ()
+        is_solid = name or (is_other and kind == "MESH" and source.rigid_body)
         emits = instanced.is_instancer or instanced.particle_systems
         is_unseen = is_other and emits and not source.show_instancer_for_render
-        use = None
+        use = outline = None
         if kind == "MESH" and not is_unseen and (not name or name.is_drawn):
             if instanced.data.is_editmode:
-                use = self._meshes.add(source.evaluated_get(self._job.depsgraph))
+                instanced = source.evaluated_get(self._job.depsgraph)
+                use = self._meshes.add(instanced)
             else:
                 use = self._meshes.add(instanced, data_of(instanced, bpy.types.Mesh))
+            with evaluated_mesh(instanced) as mesh:
+                outline = read_loose(mesh) if mesh and not emits else None
         flags = is_other and not source.visible_camera, is_other and not source.visible_shadow
-        return Source(use, None, colliders, None, *flags) if use or colliders else None
+        solid = source if is_solid else None
+        return Source(use, None, solid, outline, *flags) if use or solid or outline else None

@@ -1,11 +1,15 @@
 """Warnings for what is in the scene but has no place in the file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import bpy
 
 from ...report import Code, Warnings
+from ..borrow.caches import modifier_caches
+from ..borrow.private import has_simulated_bodies
 from ..borrow.replay import is_emitted
+from ..clips.simulations import Simulations
+from ..job import Job
 
 UNSUPPORTED_TYPES = {
     "GPENCIL": "Grease Pencil strokes",
@@ -48,6 +52,23 @@ def _rendered_systems(owner: bpy.types.Object) -> Iterator[bpy.types.ParticleSys
     for modifier in owner.modifiers:
         if isinstance(modifier, bpy.types.ParticleSystemModifier) and modifier.show_render:
             yield modifier.particle_system
+
+
+def warn_of_unbaked_frame(job: Job, objects: Iterable[bpy.types.Object]) -> None:
+    """Warns of simulations that the option `frame` cannot reach. Particles are simulated anew."""
+    if job.options.frame is None:
+        return
+    text = f"a simulation is not baked, so frame {job.frame:g} may lack it. Bake it."
+    simulations = Simulations(job)
+    for owner in objects:
+        for modifier in simulations.modifiers(owner) if not simulations.is_baked(owner) else ():
+            starts = [cache.frame_start for cache in modifier_caches(modifier)]
+            has_begun = job.frame > min(starts, default=job.scene.frame_start)
+            system = getattr(modifier, "particle_system", None)
+            if has_begun and not (system and system.settings.type == "EMITTER"):
+                job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
+    if has_simulated_bodies(job) and not simulations.has_baked_bodies:
+        job.warnings.add(Code.UNSUPPORTED_ANIMATION, job.scene.name, text, "scene")
 
 
 def warn_of_missing_links(warnings: Warnings) -> None:

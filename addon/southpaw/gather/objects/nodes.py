@@ -8,7 +8,7 @@ import bpy
 from ...paw import model
 from ..job import Job
 from ..level.outlines import OutlineLibrary
-from ..level.physics import read_physics
+from ..level.physics import read_physics, read_scattered_colliders
 from ..meshes.library import Use
 from .contents import Content
 from .hierarchy import Placement, Role, hidden_flags, is_repeated
@@ -85,6 +85,10 @@ class NodeBuilder:
 
     def scatters(self) -> list[model.Scatter]:
         """Returns them in the order of their nodes."""
+        sources = (source for found in self._holders.values() for source in found.batches)
+        colliders = read_scattered_colliders(
+            self._job, filter(None, (source.solid for source in sources))
+        )
         return [
             model.Scatter(
                 node,
@@ -92,7 +96,7 @@ class NodeBuilder:
                 mesh=source.use.mesh if source.use else None,
                 materials=self._materials[source.use] if source.use else (),
                 light=source.light,
-                colliders=source.colliders,
+                colliders=colliders[source.solid] if source.solid else (),
                 attributes=[model.Attribute(*named) for named in batch.attributes.items()],
                 shadow_only=bool(source.use) and (source.shadow_only or self._shadow_only[node]),
                 no_shadow=bool(source.use) and (source.no_shadow or self._no_shadow[node]),

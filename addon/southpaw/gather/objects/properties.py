@@ -7,6 +7,7 @@ import bpy
 from ...paw.model import Properties, Property, Reference
 from ...paw.schema import MAX_PROPERTY_DEPTH
 from ...report import Code, SubjectKind, Warnings
+from ..rna import numbers
 from ..versions import stored_settings
 
 _BOOKKEEPING = frozenset({"_RNA_UI", "cycles", "cycles_visibility", "cycles_curves", "southpaw"})
@@ -37,7 +38,7 @@ def read_properties(owner: Owner, warnings: Warnings, kind: SubjectKind = "objec
                     properties[key] = _plain(getattr(owner, key), 0)
             elif key in keys and key not in _BOOKKEEPING:
                 properties[key] = _plain(owner[key], 0)
-            elif key not in keys and _is_orphan_group(key, settings[key]):
+            elif key not in keys and _is_orphan(key, settings[key]):
                 properties[key] = _plain(settings[key], 0)
         except ValueError as reason:
             text = f"custom property {key!r} is left out, because {reason}."
@@ -45,9 +46,11 @@ def read_properties(owner: Owner, warnings: Warnings, kind: SubjectKind = "objec
     return properties
 
 
-def _is_orphan_group(key: str, stored: Any) -> bool:
-    """Returns whether this is a group of settings whose add-on is not enabled."""
-    return hasattr(stored, "items") and not key.startswith((*_BUNDLED, "_")) and _is_set(stored)
+def _is_orphan(key: str, stored: Any) -> bool:
+    """Returns whether this is a setting whose add-on is not enabled."""
+    # Blender 5 stores each custom property of an older file as a setting too, even once deleted.
+    is_converted = bpy.data.filepath and numbers(bpy.data.version) < (5, 0)
+    return not is_converted and not key.startswith((*_BUNDLED, "_")) and _is_set(stored)
 
 
 def _is_set(stored: Any) -> bool:

@@ -21,7 +21,7 @@ from ..level.outlines import placed
 from ..meshes.library import MeshLibrary
 from .hierarchy import Placement, Role
 from .instance_arrays import InstanceArrays, NeedsListing
-from .instance_attributes import outer_attributes
+from .instance_attributes import outer_attributes, warn_of_inner_attributes
 from .instance_counts import refuse_too_many
 from .instance_list import is_own_mesh, read_listed
 from .instance_probes import realized_curves
@@ -60,6 +60,11 @@ def may_scatter(owner: bpy.types.Object) -> bool:
     """Returns whether the object can have instances other than those of a collection."""
     modifiers = owner.modifiers
     return repeats_children(owner) or any(modifier.type in _SCATTERING for modifier in modifiers)
+
+
+def _is_too_much(outline: Outline, batch: Batch) -> bool:
+    """Strays in a scattered mesh are mostly by accident, and must not swell the file."""
+    return outline.is_loose and outline.size * len(batch.matrices) > 1_000_000
 
 
 def _particle_sources() -> set[bpy.types.Object]:
@@ -114,6 +119,8 @@ class ScatterReader:
         """Reads from a dependency graph that lists these objects' instances as a render would."""
         job, found = self._job, {}
         attributes = {owner: outer_attributes(job, owner) for owner in owners}
+        for owner, outer in attributes.items():
+            warn_of_inner_attributes(job, owner, outer)
         systems = (system for owner in owners for system in owner.particle_systems)
         with Changes() as changes:
             needs_private = [
@@ -145,8 +152,8 @@ class ScatterReader:
     def _with_realized_curves(self, owner: bpy.types.Object, scattered: Scattered) -> Scattered:
         with Changes() as changes:
             curves = read_data(realized_curves(changes, self._job, owner), self._job.basis.unit)
-        clouds = [outline for outline in scattered.outlines if not outline.splines]
-        return replace(scattered, outlines=[*clouds, curves] if curves else clouds)
+        others = [found for found in scattered.outlines if found.is_loose or not found.splines]
+        return replace(scattered, outlines=[*others, curves] if curves else others)
 
     def _from_world(
         self, owner: bpy.types.Object, evaluated: bpy.types.Object, batches: Mapping[Source, Batch]
@@ -169,9 +176,12 @@ class ScatterReader:
                 batch = batch.taken(np.isfinite(batch.matrices).all(axis=(1, 2)))
             if not len(batch.matrices):
                 continue
-            if source.outline:
-                outlines.append(placed(owner.name, source.outline, batch.matrices))
-            else:
+            if (outline := source.outline) and _is_too_much(outline, batch):
+                text = "its instances' million loose edges and vertices are left out. Delete those."
+                self._job.warnings.add(Code.UNSUPPORTED_GEOMETRY, owner.name, text)
+            elif outline:
+                outlines.append(placed(owner.name, outline, batch.matrices))
+            if source.use or source.solid or source.light is not None:
                 matrices = self._job.basis.matrices(batch.matrices, source.light is not None)
                 converted[source] = replace(batch, matrices=matrices)
         return Scattered(converted, outlines)

@@ -32,7 +32,11 @@ def check_curves(stored: Comparison) -> None:
 
 def _own_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
     space, curves = stored.scope.space, node.curves
-    if source.type == "MESH" and not source.is_instancer and not (node.skin or node.hidden):
+    if (
+        source.type == "MESH"
+        and not source.is_instancer
+        and not (node.skin or node.hidden or node.scatters)
+    ):
         mesh = source.to_mesh() if source.data.is_editmode else source.data
         edges = array_of(mesh.edges, "vertices", 2, np.int32)
         ends = array_of(mesh.vertices, "co", 3)[
