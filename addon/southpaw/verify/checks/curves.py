@@ -45,7 +45,7 @@ def _own_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Ite
         wanted = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() * space.unit
         if abs(gap := sum(curve.length for curve in curves) - wanted) > 1e-4 * wanted:
             yield Fault("the length of its loose edges differs", abs(gap))
-        if len(node.points) != len(mesh.vertices) - len(np.unique(edges)):
+        if len(node.points) != len(mesh.vertices) - np.count_nonzero(np.bincount(edges.ravel())):
             yield Fault("it has the wrong number of loose vertices")
     if source.type != "CURVE" or (node.hidden and not curves):
         return

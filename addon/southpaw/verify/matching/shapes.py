@@ -14,6 +14,7 @@ from ...paw.read.meshes import Mesh, normalized
 from ..reference.drawn import Drawn
 from ..reference.meshes import (
     corner_vertices,
+    drop_sculpted_normals,
     read_attribute,
     read_engine_attributes,
     read_normals,
@@ -80,6 +81,7 @@ class Shape:
 def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
     """Reads every UV map and colour attribute, and any other attribute that `stored` names."""
     mesh, space = drawn.data, scope.space
+    drop_sculpted_normals(drawn, scope.layer)
     corners = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     faces = array_of(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
     slots = np.zeros(len(faces), np.uint8)
@@ -88,7 +90,7 @@ def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
         # The order is free, but a comparison is quickest where it is the file's.
         order = np.argsort(slots := slots.clip(0, len(drawn.materials) - 1), kind="stable")
         corners, faces, slots = corners[order], faces[order], slots[order]
-    corners = corners.take([0, 2, 1], axis=1)
+    corners = np.ascontiguousarray(corners[:, ::-1])
     rows = {"POINT": corner_vertices(mesh)[corners], "CORNER": corners, "FACE": _thrice(faces)}
     names = [material.name if material else "" for material in drawn.materials]
     attributes = {

@@ -30,13 +30,18 @@ def read_positions(mesh: bpy.types.Mesh, space: Space) -> Floats:
 
 def read_normals(mesh: bpy.types.Mesh, space: Space) -> Floats:
     """Reads (corners, 3), with zeros where Blender has no normal."""
-    for vertex in mesh.vertices[:1]:
-        vertex.co = vertex.co  # Drops the rougher normals that Sculpt Mode leaves in the cache.
     normals = array_of(mesh.corner_normals, "vector", 3) @ space.axes
     lengths = np.sqrt(np.einsum("ij,ij->i", normals, normals))
     normals /= lengths[:, None]
     normals[~(lengths >= 0.5)] = 0
     return normals
+
+
+def drop_sculpted_normals(drawn: Drawn, layer: bpy.types.ViewLayer) -> None:
+    """Sculpt Mode leaves rougher normals in a cache, which most modifiers drop by themselves."""
+    if not drawn.source.modifiers or drawn.source == layer.objects.active:
+        for vertex in drawn.data.vertices[:1]:
+            vertex.co = vertex.co
 
 
 def corner_vertices(mesh: bpy.types.Mesh) -> Ints:

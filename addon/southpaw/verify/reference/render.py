@@ -32,8 +32,18 @@ class Render:
             self.engine.frame_set(int(frame // 1), frame % 1)
             for update in self.depsgraph.updates:
                 block = update.id.original
-                updated[block] = update.is_updated_geometry or updated.get(block, False)
+                if block and _may_have_changed(block, update):
+                    updated[block] = update.is_updated_geometry or updated.get(block, False)
         return updated
+
+
+def _may_have_changed(block: bpy.types.ID, update: bpy.types.DepsgraphUpdate) -> bool:
+    """Whenever an action is assigned, Blender lists every object."""
+    if update.is_updated_transform or not isinstance(block, bpy.types.Object):
+        return True
+    is_bare_mesh = block.type == "MESH" and block.parent_type == "OBJECT" and not block.modifiers
+    is_fixed = is_bare_mesh and not (block.data.shape_keys or block.data.animation_data)
+    return bool(block.animation_data) or (update.is_updated_geometry and not is_fixed)
 
 
 def _keys_a_rule(action: bpy.types.Action) -> bool:
