@@ -62,9 +62,9 @@ def test_a_channel_that_no_action_keys_keeps_its_value(scene, export, constraine
 @pytest.mark.parametrize("constrained", [False, True])
 def test_an_object_that_only_another_action_moves_stays_as_stored(scene, export, constrained):
     first, second = scenes.solid("First"), scenes.solid("Second")
-    for each in (first, second):
-        c.new_action(each, each.name)
-        c.key(each, "location", {1: (0, 0, 0), 9: (1, 2, 3)})
+    for owner in (first, second):
+        c.new_action(owner, owner.name)
+        c.key(owner, "location", {1: (0, 0, 0), 9: (1, 2, 3)})
     if constrained:
         c.constrain(second, "COPY_SCALE", target=first)
     c.go_to(4)
@@ -184,7 +184,7 @@ def test_a_muted_meta_strip_has_no_events(scene, export):
     with bpy.context.temp_override(window=window, area=area):
         bpy.ops.nla.select_all(action="SELECT")
         bpy.ops.nla.meta_add()
-    assert [each.name for each in export(clips="scene").clips[0].events] == ["Step"]
+    assert [event.name for event in export(clips="scene").clips[0].events] == ["Step"]
     strips[0].mute = True
     assert not export(clips="scene").clips[0].events
 
@@ -228,7 +228,9 @@ def test_markers_become_events(scene, export):
     scene.timeline_markers.new("Late", frame=300)
 
     def events(**options):
-        return [(e.name, round(e.time * 24, 3)) for e in export(**options).clips[0].events]
+        return [
+            (event.name, round(event.time * 24, 3)) for event in export(**options).clips[0].events
+        ]
 
     assert events() == [("Bang", 6), ("步", 12)]
     assert events(clips="scene") == [("Bang", 10), ("步", 16)]
@@ -253,8 +255,8 @@ def test_a_rig_in_rest_position_still_has_its_clips(scene, export, constrained):
 def test_only_the_actions_of_what_is_exported(scene, export):
     for name in ("Chosen", "Other"):
         c.swing(c.arm(1, name, name).pose.bones[0])
-    for each in scene.objects:
-        each.select_set(each.name.startswith("Chosen"))
+    for owner in scene.objects:
+        owner.select_set(owner.name.startswith("Chosen"))
     assert c.names(export(selection=True)) == ["ChosenAction"]
     assert not export.report.warnings
 

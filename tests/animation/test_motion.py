@@ -329,10 +329,10 @@ def test_visibility_reaches_into_instances(scene, export):
 def test_cameras_and_lights(scene, export, route):
     camera = scenes.add("Camera", bpy.data.cameras.new("Camera"))
     light = scenes.add("Lamp", bpy.data.lights.new("Lamp", "SPOT"), parent=camera)
-    for each in (camera, light):
-        route(each)
-        c.key(each, "rotation_euler", {1: (0, 0, 0), 9: (1, 0.5, 0.2)})
-        c.key(each, "location", {1: (0, 0, 0), 9: (1, 2, 3)})
+    for owner in (camera, light):
+        route(owner)
+        c.key(owner, "rotation_euler", {1: (0, 0, 0), 9: (1, 0.5, 0.2)})
+        c.key(owner, "location", {1: (0, 0, 0), 9: (1, 2, 3)})
     c.key(camera.data, "lens", {1: 20, 9: 80})
     c.key(light.data, "energy", {1: 10, 9: 200})
     c.key(light.data, "color", {1: (1, 0, 0), 9: (0, 0.5, 1)})

@@ -38,7 +38,7 @@ def test_deform_bones_alone_move_the_skin_as_the_whole_rig_does(rig, export):
 
     whole, deform = export(), export(bones="deform")
     lost = {"unsupported_animation", "approximate_clip"}
-    assert not [each for each in export.report.warnings if each.code in lost]
+    assert not [warning for warning in export.report.warnings if warning.code in lost]
     kept = {bone.name for bone in rig.data.bones if bone.use_deform}
     assert {node.name for node in deform.nodes} & set(bones.keys()) == {"root", *kept}
     assert [node.name for node in deform.node(rig.name).children if node.bone] == ["root"]
@@ -49,8 +49,8 @@ def test_deform_bones_alone_move_the_skin_as_the_whole_rig_does(rig, export):
     ]:
         assert deform.node(f"DEF-{limb}").parent.name == f"DEF-{parent}"
     assert len(deform.clip("Step").tracks) < len(whole.clip("Step").tracks) / 2
-    for each in bpy.context.scene.objects:  # The shapes of the controls are not drawn.
-        each.hide_render = each.name.startswith("WGT-")
+    for owner in bpy.context.scene.objects:  # The shapes of the controls are not drawn.
+        owner.hide_render = owner.name.startswith("WGT-")
     for file in (whole, deform):
         c.assert_plays(file, "Step", 1, 12, step=1)
         c.assert_plays(file, "Step", 1, 12, step=0.7, tolerance=2e-3)

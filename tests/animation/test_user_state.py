@@ -14,7 +14,7 @@ class Cancelled(Exception):
     pass
 
 
-def state(counts_users=True):
+def state():
     bpy.context.view_layer.update()
     scene, found = bpy.context.scene, {}
     for kind in (
@@ -26,18 +26,18 @@ def state(counts_users=True):
         "actions",
         "collections",
     ):
-        found[kind] = [(each.name, counts_users and each.users) for each in getattr(bpy.data, kind)]
-    for each in (*bpy.data.objects, *bpy.data.shape_keys):
-        if animation := each.animation_data:
-            found[each, "plays"] = (
+        found[kind] = [(block.name, block.users) for block in getattr(bpy.data, kind)]
+    for block in (*bpy.data.objects, *bpy.data.shape_keys):
+        if animation := block.animation_data:
+            found[block, "plays"] = (
                 *(animation.action, getattr(animation, "action_slot", None)),
                 *(animation.use_nla, animation.use_tweak_mode),
                 [(track.mute, track.is_solo) for track in animation.nla_tracks],
             )
-    for each in bpy.data.objects:
-        bones = each.pose.bones if each.pose else ()
-        found[each] = [holder.matrix_basis.copy() for holder in (each, *bones)]
-    found["keys"] = [each.value for keys in bpy.data.shape_keys for each in keys.key_blocks]
+    for owner in bpy.data.objects:
+        bones = owner.pose.bones if owner.pose else ()
+        found[owner] = [holder.matrix_basis.copy() for holder in (owner, *bones)]
+    found["keys"] = [key.value for keys in bpy.data.shape_keys for key in keys.key_blocks]
     return found, scene.frame_current, scene.frame_subframe, c.blender_points().tobytes()
 
 
@@ -121,10 +121,9 @@ def test_simulation_caches_survive(scene, export, mode):
     for frame in range(1, 7):
         c.go_to(frame)
     caches = cloth.point_cache, scene.rigidbody_world.point_cache
-    counts_users = mode != "scene" or bpy.app.version >= (4, 4)  # Scene.copy miscounts before.
-    before = state(counts_users), [(each.is_outdated, each.info) for each in caches]
+    before = state(), [(cache.is_outdated, cache.info) for cache in caches]
     export(clips=mode)
-    assert (state(counts_users), [(each.is_outdated, each.info) for each in caches]) == before
+    assert (state(), [(cache.is_outdated, cache.info) for cache in caches]) == before
 
 
 def test_frame_handlers_do_not_run_and_are_kept(busy, export):
@@ -148,7 +147,7 @@ def test_sampling_evaluates_no_vertices_and_nothing_that_stands_still(busy, tmp_
     def progress(share, step):
         if step == "Sampling Solo" and len(bpy.data.scenes) > 1:
             graph = bpy.data.scenes["Southpaw"].view_layers[0].depsgraph
-            seen[:] = [(each.id_type, len(getattr(each, "vertices", ()))) for each in graph.ids]
+            seen[:] = [(block.id_type, len(getattr(block, "vertices", ()))) for block in graph.ids]
 
     southpaw.export(tmp_path / "scene.paw", progress=progress)
     assert seen.count(("OBJECT", 0)) in {1, 2}  # The rig, and at most the prop that it tracks.

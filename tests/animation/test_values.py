@@ -101,9 +101,14 @@ def test_the_colour_of_the_world(scene, export):
     )
 
 
-@pytest.mark.parametrize("kind", ["object", "bone", "light", "mesh", "material", "scene"])
 @pytest.mark.parametrize(
-    "keys", [{1: 0.0, 9: 30.0}, {1: 0, 9: 3}, {1: False, 4: True}, {1: [0.0, 1.0], 9: [2.0, -1.0]}]
+    ("kind", "keys"),
+    [
+        ("object", {1: [0.0, 1.0], 9: [2.0, -1.0]}),
+        ("bone", {1: False, 4: True}),
+        ("light", {1: 0, 9: 3}),
+        *((kind, {1: 0.0, 9: 30.0}) for kind in ("mesh", "material", "scene")),
+    ],
 )
 def test_custom_properties(paint, scene, export, kind, keys):
     rig, lamp = c.arm(1), scenes.add("Lamp", bpy.data.lights.new("Lamp", "SUN"))

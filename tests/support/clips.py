@@ -131,10 +131,10 @@ def go_to(frame):
 def blender_points():
     """The corners (n, 3) of all triangles that are rendered now, left-handed."""
     found = [np.zeros((0, 3))]
-    for each in bpy.context.evaluated_depsgraph_get().object_instances:
-        hidden = each.object.hide_render or (each.parent and each.parent.hide_render)
-        if each.object.type == "MESH" and not hidden and len(each.object.data.polygons):
-            data, matrix = each.object.data, np.array(each.matrix_world)
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        hidden = instance.object.hide_render or (instance.parent and instance.parent.hide_render)
+        if instance.object.type == "MESH" and not hidden and len(instance.object.data.polygons):
+            data, matrix = instance.object.data, np.array(instance.matrix_world)
             points = np.array([vertex.co for vertex in data.vertices])
             corners = np.ravel([triangle.vertices for triangle in data.loop_triangles])
             found.append(points[corners] @ matrix[:3, :3].T + matrix[:3, 3])
@@ -168,4 +168,4 @@ def names(file):
 
 def tracks(file, clip):
     """By (node, motion)."""
-    return {(each.node.name, each.motion.name): each for each in file.clip(clip).tracks}
+    return {(track.node.name, track.motion.name): track for track in file.clip(clip).tracks}

@@ -29,8 +29,8 @@ def slider(rig, shape, space="LOCAL_SPACE", kind="AVERAGE"):
     variable.type, target = "TRANSFORMS", variable.targets[0]
     target.id, target.bone_target = rig, "b1"
     target.transform_type, target.transform_space = "LOC_X", space
-    for each in curve.modifiers[:]:
-        curve.modifiers.remove(each)
+    for modifier in curve.modifiers[:]:
+        curve.modifiers.remove(modifier)
     curve.keyframe_points.clear()
     return curve
 
@@ -40,8 +40,8 @@ def slider(rig, shape, space="LOCAL_SPACE", kind="AVERAGE"):
 def test_a_shape_key_on_a_slider(scene, export, plays, space, keys):
     rig, shape = c.arm(2), c.with_shape_key(scenes.solid())
     curve = slider(rig, shape, space, "AVERAGE" if keys else "SCRIPTED")
-    for each in keys:
-        curve.keyframe_points.insert(*each)
+    for point in keys:
+        curve.keyframe_points.insert(*point)
     c.swing(rig.pose.bones[0])
     c.key(rig.pose.bones[1], "location", {1: (-0.2, 0, 0), 6: (0.4, 0.1, 0), 11: (0.1, 0, 0)})
     assert plays() == (space == "WORLD_SPACE")
@@ -116,8 +116,8 @@ def test_colours_and_lenses_stop_at_their_limits(scene, export, plays, kind, dri
     c.key(light, "color", {1: (1, 0.5, 0), 9: (0, 0.5, 1)})
     c.key(light, "energy", {1: 3, 9: 5})
     c.key(camera, lens, {1: 9, 9: 2})
-    for each in (light, camera):
-        c.curves(each)[0].keyframe_points[1].co_ui.y = -3
+    for data in (light, camera):
+        c.curves(data)[0].keyframe_points[1].co_ui.y = -3
     if driven:
         c.drive(light, "energy", "frame")
         c.drive(camera, lens, "4 - frame")
@@ -160,8 +160,8 @@ def test_a_strip_that_ends_early_or_keys_part_of_a_quaternion(scene, export):
     c.key(short, "location", {1: (0, 0, 0), 11: (1, 2, 0)})
     c.key(turned, "rotation_quaternion", {1: (1, 0, 0, 0), 11: (0.5, 0.5, 0.5, 0.5)})
     c.curves(turned).remove(c.curves(turned)[2])
-    for each in (turned, short):
-        track = c.push_down(each)
+    for owner in (turned, short):
+        track = c.push_down(owner)
         track.name = "Both"
     track.strips[0].action_frame_end = 6
     c.assert_plays(export(clips="nla"), "Both", 1, 11)
