@@ -12,7 +12,7 @@ from southpaw.verify import verify
 from support.dump import leaves_no_trace
 from support.project import ROOT
 
-pytestmark = [pytest.mark.corpus, pytest.mark.slow, pytest.mark.host]
+pytestmark = [pytest.mark.corpus, pytest.mark.slow]
 
 CORPUS = ROOT.parent / "shared" / "corpus"
 CLIPS = ("actions", "scene", "nla", "none")
@@ -24,8 +24,8 @@ def catalog():
         return []
     with listing.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    column = "opens_in_{}.{}".format(*bpy.app.version)
-    return [row["path"] for row in rows if row.get(column) in {"yes", "error_but_loads"}]
+    newest = float("{}.{}".format(*bpy.app.version))
+    return [row["path"] for row in rows if float(row["saved_with"]) <= newest]
 
 
 @pytest.fixture(scope="module")

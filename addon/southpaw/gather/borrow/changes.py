@@ -11,7 +11,7 @@ from ..job import Job
 _EVALUATION_HANDLERS = ("frame_change", "render", "depsgraph_update")
 
 
-class Changes(ExitStack[None]):
+class Changes(ExitStack[bool | None]):
     """A context that undoes what was done through it."""
 
     def set(self, owner: object, name: str, value: object) -> None:

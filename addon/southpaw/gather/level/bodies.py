@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import bpy
 import numpy as np
@@ -26,6 +26,7 @@ _DEFORMING = {
 }
 """A body whose Source is Deform takes these modifiers, up to the first of another type."""
 
+_GROUP_BITS = [1 << group for group in range(20)]
 _FREE: tuple[tuple[float, ...], ...] = ((1.0, 1.0, 1.0), (1.0, 1.0, 1.0))
 
 
@@ -58,9 +59,7 @@ def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
         restitution=body.restitution,
         linear_damping=body.linear_damping,
         angular_damping=body.angular_damping,
-        groups=sum(
-            [1 << bit for bit, is_in in enumerate(numbers(body.collision_collections)) if is_in]
-        ),
+        groups=sum(compress(_GROUP_BITS, body.collision_collections[:])),
         freedom=freedom,
         sleeps=body.use_deactivation,
         starts_asleep=body.use_deactivation and body.use_start_deactivated,

@@ -57,7 +57,7 @@ class ColliderMaker:
             return None
         positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
         triangles = _triangles(mesh) if shape is ColliderShape.MESH else None
-        moved = None if matrix is None else np.array(matrix, np.float32)
+        moved: Floats | None = None if matrix is None else np.array(matrix, np.float32)
         key = tuple(
             b"" if part is None else part.tobytes() for part in (positions, triangles, moved)
         )
