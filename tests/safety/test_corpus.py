@@ -25,6 +25,8 @@ def catalog():
     with listing.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     newest = float("{}.{}".format(*bpy.app.version))
+    # Blender 4 crashes on some of the files that later ones open with an error.
+    rows = [row for row in rows if newest >= 5 or row["opens_in_5.2"] == "yes"]
     return [row["path"] for row in rows if float(row["saved_with"]) <= newest]
 
 

@@ -256,3 +256,15 @@ def test_only_windows_is_told_to_close_the_file(monkeypatch, platform):
         patch.setattr("sys.platform", platform)
         error = cannot_write("level.paw", PermissionError(13, "Access is denied"))
     assert ("Close any program" in str(error)) == (platform == "win32")
+
+
+def test_a_hidden_shape_key_keeps_a_value_outside_its_slider(scene, export):
+    owner = solid(hide_viewport=True)
+    owner.shape_key_add()
+    key = owner.shape_key_add()
+    key.value = 0.5
+    key.keyframe_insert("value")
+    key.slider_max, key.value = 2, 1.5
+    key.id_data.key_blocks.foreach_set("slider_max", [1, 1])
+    assert export(clips="none").node("Solid").weights.tolist() == [0.5]
+    assert (key.value, key.slider_max) == (1.5, 1)

@@ -7,7 +7,8 @@ import bpy
 
 from ..snapshot.scene import Snapshot
 from .job import Job
-from .objects.hierarchy import Placement, placed_prefab
+from .objects.hierarchy import placed_prefab
+from .objects.placements import Placement
 from .objects.scope import Scope, repeats_children
 
 

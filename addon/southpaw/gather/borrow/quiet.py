@@ -5,7 +5,7 @@ is evaluated again when it is undone. A graph that is built afterwards sees it.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
@@ -85,8 +85,22 @@ def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> No
     finally:
         bpy.data.actions.remove(action)
     for address, value in values.items():
-        if value_at(address) != value:  # A curve holds neither a double nor every menu's choice.
+        if value_at(address) == value:
+            continue
+        owner, name = _owner_and_name(*address[:2])
+        if isinstance(owner, bpy.types.ShapeKey) and name == "value":
+            _set_outside_slider(owner, value)
+        else:  # A curve holds neither a double nor every menu's choice.
             assign(address, value)
+
+
+def _set_outside_slider(key: bpy.types.ShapeKey, value: Value) -> None:
+    """Older files have such values, and every way of setting one clamps it."""
+    keys = cast(bpy.types.Key, key.id_data).key_blocks
+    with Changes() as widened:
+        set_members_quietly(widened, keys, "slider_min", dict.fromkeys(keys, -10))
+        set_members_quietly(widened, keys, "slider_max", dict.fromkeys(keys, 10))
+        _set_members(keys, "value", {key: value})
 
 
 def _number(block: bpy.types.ID, path: str, value: Value) -> float:

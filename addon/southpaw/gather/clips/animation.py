@@ -14,7 +14,7 @@ from ..borrow.animation import animated_blocks
 from ..borrow.changes import Changes
 from ..job import Job
 from ..materials import Shading
-from ..objects.hierarchy import Placement
+from ..objects.placements import Placement
 from ..versions import action_slots
 from .dependencies import DependencyGraph, Geometry, Part, follows_time
 from .drivers import drivers

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import bpy
 
 from ...paw import model
-from ..objects.hierarchy import Placement
+from ..objects.placements import Placement
 
 
 def read_bone_collections(placements: Sequence[Placement]) -> list[model.BoneCollection]:

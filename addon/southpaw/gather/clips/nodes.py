@@ -9,7 +9,7 @@ import bpy
 
 from ...paw import model
 from ..job import Job
-from ..objects.hierarchy import Placement, Role
+from ..objects.placements import Placement, Role
 from .dependencies import closure
 
 REST = {

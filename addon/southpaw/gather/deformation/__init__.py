@@ -15,7 +15,7 @@ from ...snapshot.meshes import MeshHandover
 from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.skins import Binding
-from ..objects.hierarchy import Placement, Role
+from ..objects.placements import Placement, Role
 from ..objects.scatters import MESHED_TYPES
 from .instances import warn_of_moving_instances
 from .plain import animated_stacks, has_instances, is_plain

@@ -11,7 +11,7 @@ from ...paw import model
 from ...report import Code
 from ..borrow.changes import Changes
 from ..job import Job
-from ..objects.hierarchy import Placement, Role
+from ..objects.placements import Placement, Role
 from ..objects.references import NodeFinder
 from .bodies import BodyShapes, is_compound_part, read_body
 from .joints import read_joint

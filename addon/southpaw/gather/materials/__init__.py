@@ -11,7 +11,7 @@ from ...snapshot.formulas import Constant
 from ...snapshot.images import SnapshotImage
 from ...snapshot.scene import Snapshot
 from ..job import CopiesDiffer, Job, default_view_layer
-from ..objects.hierarchy import Placement
+from ..objects.placements import Placement
 from ..objects.properties import read_properties
 from .images import Images
 from .object_inputs import Instance, ObjectInput

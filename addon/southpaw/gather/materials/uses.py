@@ -13,7 +13,7 @@ from ...paw.model import Node, Scatter
 from ...snapshot.meshes import CornerMesh
 from ...snapshot.scene import Snapshot
 from ..job import Job
-from ..objects.hierarchy import Placement
+from ..objects.placements import Placement
 from .object_inputs import Instance
 from .readings import Reading
 from .submeshes import Submesh

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
@@ -11,10 +10,8 @@ import numpy as np
 from ...arrays import Matrices
 from ...snapshot.clips import SkinBinding
 from ..job import Job
+from ..objects.placements import Placement
 from ..skeleton import JointMatrices, segment_joints
-
-if TYPE_CHECKING:
-    from ..objects.hierarchy import Placement
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +55,7 @@ def _is_rig(owner: bpy.types.Object | None) -> bool:
 
 
 def read_skins(
-    job: Job, placements: Sequence["Placement"], bindings: Mapping[bpy.types.Object, Binding]
+    job: Job, placements: Sequence[Placement], bindings: Mapping[bpy.types.Object, Binding]
 ) -> list[SkinBinding]:
     """Finds the joints of each node whose object has a binding."""
     if not bindings:

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 
 import bpy
 
@@ -11,46 +10,12 @@ from ...errors import Error
 from ..job import Job, Prefab
 from ..level.names import is_only_collider
 from ..meshes.skins import deforming_rig
-from ..skeleton import Joint, kept_joints
+from ..skeleton import kept_joints
+from .placements import Placement, Role
 from .scope import Members, Scope, repeats_children
 
 MAX_NODES = 1 << 22
 """Nested collection instances multiply, so a small file can ask for billions."""
-
-
-class Role(Enum):
-    """What a node stands for."""
-
-    OBJECT = auto()
-    BONE = auto()
-    INSTANCES = auto()
-    """It holds the scatters of an object that is not drawn itself, and moves with it."""
-    WORLD_INSTANCES = auto()
-    """It holds the scatters of an object without an inverse, at the origin of its collection."""
-
-
-@dataclass(frozen=True, slots=True)
-class Placement:
-    """One node. An object has one for each time that the scene or an instance repeats it."""
-
-    object: bpy.types.Object
-    role: Role = Role.OBJECT
-    bone: str = ""
-    parent: int | None = None
-    frame: int | None = None
-    """The node whose space Blender's own matrix is in: a bone's armature, or an instancer."""
-    offset: tuple[float, ...] = (0.0, 0.0, 0.0)
-    """The origin of the collection that holds it."""
-    concealed: bool = False
-    """It is not drawn, whatever the object's own `hide_render` says."""
-    rig: int | None = None
-    """The armature that deforms it."""
-    segment: int | None = None
-    """Which end of a bendy bone's segments it is."""
-
-    @property
-    def joint(self) -> Joint:
-        return Joint(self.bone, self.segment)
 
 
 def lay_out(job: Job, scope: Scope) -> list[Placement]:

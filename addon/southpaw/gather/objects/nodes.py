@@ -11,7 +11,8 @@ from ..level.outlines import OutlineLibrary
 from ..level.physics import read_physics, read_scattered_colliders
 from ..meshes.library import Use
 from .contents import Content
-from .hierarchy import Placement, Role, hidden_flags, is_repeated
+from .hierarchy import hidden_flags, is_repeated
+from .placements import Placement, Role
 from .properties import read_properties
 from .references import NodeFinder
 from .scatters import Scattered

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ...paw.model import Properties, Property, Reference
-from .hierarchy import Placement, Role
+from .placements import Placement, Role
 
 
 class NodeFinder:

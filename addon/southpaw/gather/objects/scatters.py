@@ -19,7 +19,6 @@ from ..job import Job
 from ..level.curves import Outline, read_data
 from ..level.outlines import placed
 from ..meshes.library import MeshLibrary
-from .hierarchy import Placement, Role
 from .instance_arrays import InstanceArrays, NeedsListing
 from .instance_attributes import outer_attributes, warn_of_inner_attributes
 from .instance_counts import refuse_too_many
@@ -28,6 +27,7 @@ from .instance_probes import realized_curves
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 from .lights import Lights
 from .losses import warn_of_missing_bakes
+from .placements import Placement, Role
 from .scope import Scope, repeats_children
 
 __all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh", "may_scatter"]

@@ -17,7 +17,7 @@ from ..job import Job
 from ..rna import numbers
 from ..skeleton import Joint, JointMatrices, segment_matrices
 from ..versions import share_of_parent_bone
-from .hierarchy import Placement, Role
+from .placements import Placement, Role
 
 Evaluate = Callable[[int, bpy.types.Object], bpy.types.Object]
 """It returns what stands for an object, evaluated at the frame of this index."""

@@ -78,6 +78,8 @@ def render(
                 with Changes() as frames:
                     frames.keep(scene, "frame_subframe")
                     frames.keep(scene, "frame_current")
+                    if scene.frame_current < 0:  # An assignment can clamp it to 0.
+                        frames.callback(self.frame_set, scene.frame_current, scene.frame_subframe)
                     look(Render(self, depsgraph))
                 outcome.append(None)
             except BaseException as error:  # noqa: BLE001, as Blender would only print it.

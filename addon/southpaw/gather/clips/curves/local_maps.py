@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ....arrays import Floats, Matrices
 from ....space.transform import decompose
 from ...links import has_effect
-from ...objects.hierarchy import Placement
+from ...objects.placements import Placement
 from ...objects.transforms import looks_along_z, parent_offset
 from ..nodes import AnimatedNodes
 from . import rotations

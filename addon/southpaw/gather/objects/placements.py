@@ -1,0 +1,43 @@
+"""What each node of the file stands for in Blender."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import bpy
+
+from ..skeleton import Joint
+
+
+class Role(Enum):
+    """What a node stands for."""
+
+    OBJECT = auto()
+    BONE = auto()
+    INSTANCES = auto()
+    """It holds the scatters of an object that is not drawn itself, and moves with it."""
+    WORLD_INSTANCES = auto()
+    """It holds the scatters of an object without an inverse, at the origin of its collection."""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """One node. An object has one for each time that the scene or an instance repeats it."""
+
+    object: bpy.types.Object
+    role: Role = Role.OBJECT
+    bone: str = ""
+    parent: int | None = None
+    frame: int | None = None
+    """The node whose space Blender's own matrix is in: a bone's armature, or an instancer."""
+    offset: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """The origin of the collection that holds it."""
+    concealed: bool = False
+    """It is not drawn, whatever the object's own `hide_render` says."""
+    rig: int | None = None
+    """The armature that deforms it."""
+    segment: int | None = None
+    """Which end of a bendy bone's segments it is."""
+
+    @property
+    def joint(self) -> Joint:
+        return Joint(self.bone, self.segment)
