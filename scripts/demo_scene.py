@@ -145,6 +145,7 @@ def shape(
 ) -> bpy.types.Object:
     getattr(bpy.ops.mesh, f"primitive_{primitive}_add")(location=at, **size)
     added = bpy.context.object
+    assert added
     added.name = added.data.name = name
     added.data.materials.append(material)
     return added

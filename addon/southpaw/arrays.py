@@ -35,5 +35,5 @@ def zeroed(array: Array) -> Array:
 def longest(vectors: Floats) -> float:
     """Returns the length of the longest finite one of these vectors (..., 3)."""
     squares = np.square(vectors).reshape(-1, 3)
-    squares = squares[:, 0] + squares[:, 1] + squares[:, 2]
-    return float(np.sqrt(zeroed(squares).max(initial=0)))
+    sums = squares[:, 0] + squares[:, 1] + squares[:, 2]
+    return float(np.sqrt(zeroed(sums).max(initial=0)))

@@ -106,8 +106,9 @@ class Scene:
     def close(self) -> None:
         """Lets go of the file. Arrays that point into it stay valid, and keep it mapped."""
         self.tables.close()
-        for opened in (self._prefabs, *self._prefab_scenes.values()):
-            opened.close()
+        self._prefabs.close()
+        for prefab in self._prefab_scenes.values():
+            prefab.close()
 
     @property
     def targets(self) -> list[Target]:

@@ -18,11 +18,12 @@ def node_bounds(document: model.Document) -> tuple[Floats, Floats]:
     The box of a node that has no mesh and scatters none is its origin.
     """
     nodes, world = document.nodes, document.transforms.world
-    own = {
-        index: document.meshes[node.mesh].bounds if node.posed_bounds is None else node.posed_bounds
-        for index, node in enumerate(nodes)
-        if node.mesh is not None or (node.prefab and node.posed_bounds is not None)
-    }
+    own: dict[int, Floats] = {}
+    for index, placed in enumerate(nodes):
+        if placed.posed_bounds is not None and (placed.mesh is not None or placed.prefab):
+            own[index] = placed.posed_bounds
+        elif placed.mesh is not None:
+            own[index] = document.meshes[placed.mesh].bounds
     boxes = np.array([own.get(index, _POINT) for index in range(len(nodes))])
     boxes, with_meshes = moved_boxes(boxes.reshape(-1, 2, 3), world), set(own)
     for scatter in document.scatters:
