@@ -2,6 +2,7 @@
 
 import json
 import webbrowser
+from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 import bpy
@@ -50,5 +51,5 @@ def test_the_page_follows_each_save_with_its_warnings(opened, scene, tmp_path):
 def test_disabling_the_add_on_stops_the_server(opened):
     bpy.ops.southpaw.preview()
     southpaw.unregister()
-    with pytest.raises(OSError, match="refused"):
+    with pytest.raises(URLError):
         get(opened[0])

@@ -242,3 +242,8 @@ def test_typescript_accepts_the_example_and_refuses_a_wrong_name(tmp_path):
     printed = run([need_program("tsc"), *settings, "right.ts", "wrong.ts"], tmp_path, status=2)
     (error,) = printed.splitlines()
     assert error.startswith("wrong.ts") and "Did you mean 'vertexCount'" in error
+
+
+@pytest.mark.slow
+def test_typescript_finds_no_fault_in_the_viewer_s_scripts(tmp_path):
+    run([need_program("tsc"), "--project", ROOT / "tests" / "viewer" / "tsconfig.json"], tmp_path)

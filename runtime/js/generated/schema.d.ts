@@ -636,13 +636,13 @@ export interface Material extends Indexed {
   readonly unlit: boolean;
   /** Its switches. */
   readonly baked: boolean;
-  /** Linear. */
+  /** The linear colour of the diffuse part, or of the metal. */
   readonly baseColor: Float32Array;
   /** Opacity. */
   readonly alpha: number;
-  /** From 0 to 1. */
+  /** The share that is metal. */
   readonly metallic: number;
-  /** From 0 to 1. */
+  /** The root of GGX's alpha. */
   readonly roughness: number;
   /** Index of refraction, of the part that is not metal. */
   readonly ior: number;

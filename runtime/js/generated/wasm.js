@@ -1,5 +1,5 @@
 // Made by scripts/build_js.py. MIT licence.
-// The SHA-256 of its sources is a57f6fc848db04513f6deb08efbfdae1416fc29255d9ec65ded38fdbdac772b8.
+// The SHA-256 of its sources is 4e4cefadc0422d73987451cebf9af4e643919279b780064ff1043c3e0752affd.
 
 export const WASM = `
 AGFzbQEAAAAB2gEfYAN/f38Bf2ADf39+AX9gAX8Bf2AFf39/f38Bf2ACf38Bf2AEf39/fwF/YAR/f39/AGAFf39/f38AYAd/f319

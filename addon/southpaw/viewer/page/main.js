@@ -151,8 +151,5 @@ function start() {
 }
 
 byId("dismiss").addEventListener("click", () => (byId("error").hidden = true));
-try {
-  start();
-} catch (error) {
-  showError(error.message);
-}
+window.addEventListener("error", ({ error }) => error && showError(error.message));
+start();

@@ -5,6 +5,7 @@ import { Renderer } from "./draw/renderer.js";
 import { UploadedModel } from "./draw/uploaded.js";
 import { MAX_STOPS, correction } from "./exposure.js";
 import { emptyBox, growBox, isEmpty } from "./geometry.js";
+import { Pacer } from "./pacer.js";
 import { View } from "./view.js";
 
 /** The yaw and pitch from which a model without a camera is first seen. */
@@ -25,18 +26,19 @@ export class Viewport extends EventTarget {
   #shapeBounds = null;
   #selectedNodes = new Set();
   #posed = true;
-  #request = 0;
   #restTimer = 0;
-  #fence = null;
+  #exposureTries = 0;
 
   constructor(canvas, shaders) {
     super();
     this.canvas = canvas;
     this.renderer = new Renderer(canvas, shaders);
-    this.isSoftware = isSoftware(this.renderer.gl);
-    new ResizeObserver(() => this.#size().join() === this.#drawnSize || this.redraw()).observe(
-      canvas,
-    );
+    const { gl, isSoftware } = this.renderer.device;
+    this.isSoftware = isSoftware;
+    const draw = () => this.#draw(!isSoftware);
+    this.pacer = new Pacer(gl, draw, () => this.#rest());
+    const onResize = () => this.#size().join() !== this.#drawnSize && this.redraw();
+    new ResizeObserver(onResize).observe(canvas);
   }
 
   get #drawnSize() {
@@ -151,21 +153,8 @@ export class Viewport extends EventTarget {
   redraw() {
     if (!this.model) return;
     clearTimeout(this.#restTimer);
-    this.isStale = true;
     this.canvas.setAttribute("aria-busy", "true");
-    this.#request ||= requestAnimationFrame(() => this.#onAnimationFrame());
-  }
-
-  /** A frame waits for the one before, so that a slow GPU never falls behind the pointer. */
-  #onAnimationFrame() {
-    const { gl } = this.renderer;
-    const waiting =
-      this.#fence && gl.getSyncParameter(this.#fence, gl.SYNC_STATUS) === gl.UNSIGNALED;
-    this.#request =
-      waiting || this.isStale ? requestAnimationFrame(() => this.#onAnimationFrame()) : 0;
-    if (waiting) return;
-    if (this.isStale) this.#draw(!this.isSoftware);
-    else this.#rest();
+    this.pacer.request();
   }
 
   #rest() {
@@ -179,18 +168,14 @@ export class Viewport extends EventTarget {
   #draw(smooth) {
     const { canvas, renderer } = this;
     const { gl } = renderer;
-    this.isStale = false;
     const shot = this.#shot();
     if (this.#size().join() !== this.#drawnSize) [canvas.width, canvas.height] = this.#size();
     shot.samples = smooth ? Math.min(4, gl.getParameter(gl.MAX_SAMPLES)) : 0;
     this.#lines ??= overlayLines(this.#uploaded, this.overlays, this.selected, this.view.camera);
     shot.lines = this.#lines;
     renderer.draw(this.#uploaded, shot);
-    if (this.exposureTries) this.#correctExposure(shot);
+    if (this.#exposureTries) this.#correctExposure(shot);
     renderer.present(this.#uploaded, shot, this.#selectedNodes);
-    gl.deleteSync(this.#fence);
-    this.#fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
-    gl.flush();
   }
 
   /** A file with nothing to draw, such as one of clips or of colliders, shows every overlay. */
@@ -204,7 +189,7 @@ export class Viewport extends EventTarget {
     this.view.face(scene, FIRST_ANGLES[0], FIRST_ANGLES[1]);
     this.view.frame(this.#bounds(), this.aspect);
     this.view.camera = scene.info.camera;
-    this.exposureTries = unlit ? 0 : MAX_STOPS / 2;
+    this.#exposureTries = unlit ? 0 : MAX_STOPS / 2;
   }
 
   /** Tries other exposures until one shows the model. If none does, it takes the studio light. */
@@ -212,7 +197,7 @@ export class Viewport extends EventTarget {
     const change = shot.show === "LIT" ? correction(this.renderer.picture.read()) : 0;
     const stops = this.settings.stops + change;
     const usable = Math.abs(stops) <= MAX_STOPS;
-    this.exposureTries = change && usable ? this.exposureTries - 1 : 0;
+    this.#exposureTries = change && usable ? this.#exposureTries - 1 : 0;
     if (change) this.set(usable ? { stops } : { stops: 0, studio: true });
   }
 
@@ -257,10 +242,4 @@ export class Viewport extends EventTarget {
     this.redraw();
     this.dispatchEvent(new Event("change"));
   }
-}
-
-function isSoftware(gl) {
-  const names = gl.getExtension("WEBGL_debug_renderer_info");
-  const name = gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
-  return /swiftshader|llvmpipe|basic render/i.test(name);
 }

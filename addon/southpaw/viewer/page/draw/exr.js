@@ -1,6 +1,7 @@
 // Decodes the scanline OpenEXR files that Southpaw writes or passes through, except PIZ ones.
 
-const [NONE, RLE, ZIP_ROW, ZIP] = [0, 1, 2, 3];
+/** Methods of compression. The one between RLE and ZIP is ZIP with one row in a block. */
+const [NONE, RLE, ZIP] = [0, 1, 3];
 const HALF = 1;
 
 /** Returns RGBA floats, top row first. */
@@ -55,6 +56,7 @@ function readHeader(bytes, view) {
 }
 
 async function inflated(data) {
+  // @ts-ignore: TypeScript knows DecompressionStream only from 5.1 on.
   const stream = new Blob([data]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }

@@ -5,15 +5,15 @@
 
 import { multiply, uploadMatrix } from "southpaw";
 import { IDENTITY, centreOf, dot, isMirrored, row, scaled } from "../geometry.js";
-import { remember } from "../remember.js";
+import { Device } from "./device.js";
 import { brightest, studioLighting } from "./lights.js";
-import { Block, compile } from "./programs.js";
+import { LinePainter } from "./line_painter.js";
+import { Block } from "./programs.js";
 import { MAP_SLOTS } from "./surfaces.js";
 import { RenderTarget } from "./targets.js";
-import { newSampler, whiteTexture } from "./textures.js";
 
 /** Texture units after those of the maps, and the bindings of the two uniform blocks. */
-const [ENVIRONMENT, PALETTE, SCRATCH] = [MAP_SLOTS, MAP_SLOTS + 1, MAP_SLOTS + 2];
+const [ENVIRONMENT, PALETTE] = [MAP_SLOTS, MAP_SLOTS + 1];
 const [FRAME, SURFACE] = [0, 1];
 const JOINT_LOCATIONS = [10, 11];
 
@@ -21,31 +21,23 @@ const JOINT_LOCATIONS = [10, 11];
 const BACKDROP = [0.022, 0.024, 0.028];
 const WIRE = [0.42, 0.46, 0.52];
 
-/** The opacity of an overlay's line where a surface hides it. */
-const HIDDEN_LINE = 0.4;
-
 export class Renderer {
-  #programs = new Map();
-  #samplers = new Map();
-  #enabled = [];
-
   constructor(canvas, shaders) {
-    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
-    if (!gl) throw new Error("This browser has no WebGL 2, or it is switched off");
+    this.device = new Device(canvas, shaders);
+    const { gl } = this.device;
     this.gl = gl;
     this.shaders = shaders;
     this.picture = new RenderTarget(gl);
     this.entries = new RenderTarget(gl);
-    this.white = whiteTexture(gl);
-    [this.frameBlock, this.skyBlock, this.lineBuffer] = [0, 1, 2].map(() => gl.createBuffer());
-    this.lineArray = gl.createVertexArray();
+    this.linePainter = new LinePainter(this.device);
+    this.frameBlock = gl.createBuffer();
+    this.skyBlock = gl.createBuffer();
     gl.bindBuffer(gl.UNIFORM_BUFFER, this.skyBlock);
     const sky = new Block(shaders.surface).set({ is_sky: true });
     gl.bufferData(gl.UNIFORM_BUFFER, sky.bytes, gl.STATIC_DRAW);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.polygonOffset(1, 1);
     JOINT_LOCATIONS.forEach((location) => gl.vertexAttribI4ui(location, 0, 0, 0, 0));
-    gl.activeTexture(gl.TEXTURE0 + SCRATCH);
   }
 
   /** Draws into `picture`. Its alpha says where the model is. */
@@ -61,7 +53,8 @@ export class Renderer {
     if (shot.show === "LIT") this.#drawLit(pass, list);
     else if (shot.show === "WIREFRAME") this.#drawWireframe(pass, list);
     else this.#submit(pass, list);
-    if (shot.lines?.count) this.#drawLines(pass, shot.lines);
+    const viewProjection = uploadMatrix(multiply(shot.view, shot.projection), pass.target);
+    if (shot.lines?.count) this.linePainter.paint(shot.lines, viewProjection);
     picture.resolve();
   }
 
@@ -71,16 +64,16 @@ export class Renderer {
     const outlined = selected.size ? uploaded.batches.only(selected) : [];
     if (outlined.length) this.#drawEntries(uploaded, shot, outlined);
     const defines = { ENCODED: isLinear(shot), OUTLINED: outlined.length > 0 };
-    const { uniform } = this.#use("screen", defines);
+    const { uniform } = this.device.use("screen", defines);
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     [gl.DEPTH_TEST, gl.BLEND, gl.CULL_FACE].forEach((feature) => gl.disable(feature));
-    this.#bindTexture(0, this.picture.texture, null);
-    this.#bindTexture(1, outlined.length ? this.entries.texture : this.white, null);
+    this.device.bindTexture(0, this.picture.texture);
+    this.device.bindTexture(1, outlined.length ? this.entries.texture : this.device.white);
     gl.uniform1i(uniform("selection"), 1);
     gl.uniform1i(uniform("outline_width"), Math.round(1.5 * devicePixelRatio));
-    this.#drawCoveringTriangle();
+    this.device.drawCoveringTriangle();
     // A texture must not stay bound while it is drawn to.
-    [0, 1].forEach((unit) => this.#bindTexture(unit, this.white, null));
+    [0, 1].forEach((unit) => this.device.bindTexture(unit, this.device.white));
   }
 
   /** Returns the node that is drawn at a pixel, counted from the top left, or null. */
@@ -104,12 +97,11 @@ export class Renderer {
     this.#submit(this.#begin(uploaded, { ...shot, show: "ENTRY" }, null), batches);
   }
 
-  /** Clears the target, and sets what all draws share. */
-  #begin(uploaded, shot, environment) {
+  /** Sets what all draws share: the frame's block, the lights and the environment. */
+  #setFrame(uploaded, shot, target, environment) {
     const { gl } = this;
     const { scene, pose } = uploaded.model;
-    const target = scene.findTarget("gles");
-    const { show, exposure = 1, reversedZ = false } = shot;
+    const { show, exposure = 1 } = shot;
     const eye = row(shot.world, 3);
     const worldColor = pose.value(scene.info, "world_color");
     const own = { ambient: worldColor, lights: brightest(uploaded.lightRows, eye) };
@@ -134,10 +126,18 @@ export class Renderer {
     gl.bindTexture(gl.TEXTURE_2D, uploaded.palette);
     const rows = Float32Array.from(lights.flat());
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, rows.length / 4, 1, gl.RGBA, gl.FLOAT, rows);
-    this.#bindTexture(PALETTE, uploaded.palette, null);
-    this.#bindTexture(ENVIRONMENT, environment ?? this.white, this.#sampler("REPEAT", false));
+    this.device.bindTexture(PALETTE, uploaded.palette);
+    this.device.bindTexture(ENVIRONMENT, environment ?? this.device.white, "REPEAT");
+  }
 
-    const lit = scaled(worldColor, environment ? 0 : exposure);
+  /** Clears the target, and returns the state that the draws of one pass share. */
+  #begin(uploaded, shot, environment) {
+    const { gl } = this;
+    const { scene, pose } = uploaded.model;
+    const target = scene.findTarget("gles");
+    const { show, exposure = 1, reversedZ = false } = shot;
+    this.#setFrame(uploaded, shot, target, environment);
+    const lit = scaled(pose.value(scene.info, "world_color"), environment ? 0 : exposure);
     const backdrop = isLinear(shot) ? BACKDROP : BACKDROP.map((light) => light ** (1 / 2.1));
     const background = show === "LIT" && !shot.studio ? lit : backdrop;
     gl.depthMask(true);
@@ -157,9 +157,9 @@ export class Renderer {
     if (pass.environment) {
       gl.disable(gl.DEPTH_TEST);
       gl.disable(gl.CULL_FACE);
-      this.#use("scene", { MAP_COUNT: 0, SKINNED: false, LAYERED: false, ENVIRONMENT: true });
+      this.#useScene({ MAP_COUNT: 0, SKINNED: false, LAYERED: false, ENVIRONMENT: true });
       gl.bindBufferBase(gl.UNIFORM_BUFFER, SURFACE, this.skyBlock);
-      this.#drawCoveringTriangle();
+      this.device.drawCoveringTriangle();
       gl.enable(gl.DEPTH_TEST);
     }
     this.#submit(pass, batches);
@@ -196,7 +196,7 @@ export class Renderer {
       if (clockwise !== last.clockwise) gl.frontFace(clockwise ? gl.CW : gl.CCW);
       Object.assign(last, { block, skinned, clockwise });
       gl.uniform1i(last.uniform("first_matrix"), first);
-      meshes.bindVertices(draw, pointers, this.#enabled);
+      meshes.bindVertices(draw, pointers, this.device.enabled);
       if (pass.edges) meshes.drawEdges(draw, instances);
       else meshes.drawTriangles(draw, instances);
     }
@@ -204,7 +204,7 @@ export class Renderer {
 
   #useSurface({ uploaded, environment, blending }, { look, buffer }, skinned) {
     const { gl } = this;
-    const { uniform } = this.#use("scene", {
+    const { uniform } = this.#useScene({
       MAP_COUNT: look.maps.length,
       SKINNED: skinned,
       LAYERED: look.layered,
@@ -215,82 +215,21 @@ export class Renderer {
     if (look.cull) gl.enable(gl.CULL_FACE);
     else gl.disable(gl.CULL_FACE);
     look.maps.forEach(({ texture }, unit) => {
-      const sampler = this.#sampler(texture.wrap, texture.filter === "NEAREST");
-      this.#bindTexture(unit, uploaded.textures.get(texture.image), sampler);
+      const { image, wrap, filter } = texture;
+      this.device.bindTexture(unit, uploaded.textures.get(image), wrap, filter === "NEAREST");
     });
     return uniform;
   }
 
-  /** Lines leave the picture's alpha alone. All but the grid show faintly through surfaces. */
-  #drawLines({ shot, target }, lines) {
+  #useScene(defines) {
     const { gl } = this;
-    const { uniform } = this.#use("lines", {});
-    const matrix = uploadMatrix(multiply(shot.view, shot.projection), target);
-    gl.uniformMatrix4fv(uniform("view_projection"), false, matrix);
-    gl.bindVertexArray(this.lineArray);
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.lineBuffer);
-    if (this.uploadedLines !== lines)
-      gl.bufferData(gl.ARRAY_BUFFER, lines.vertices(), gl.DYNAMIC_DRAW);
-    this.uploadedLines = lines;
-    [0, 1].forEach((location) => gl.enableVertexAttribArray(location));
-    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, lines.stride, 0);
-    gl.vertexAttribPointer(1, 4, gl.FLOAT, false, lines.stride, 12);
-    gl.enable(gl.BLEND);
-    gl.depthMask(false);
-    gl.colorMask(true, true, true, false);
-    for (const [test, opacity, first] of [
-      [gl.LEQUAL, 1, 0],
-      [gl.GREATER, HIDDEN_LINE, lines.gridCount],
-    ]) {
-      gl.depthFunc(test);
-      gl.uniform1f(uniform("opacity"), opacity);
-      gl.drawArrays(gl.LINES, first, lines.count - first);
-    }
-    gl.colorMask(true, true, true, true);
-    gl.bindVertexArray(null);
-  }
-
-  #drawCoveringTriangle() {
-    const { gl } = this;
-    this.#enabled.splice(0).forEach((_, location) => gl.disableVertexAttribArray(location));
-    gl.drawArrays(gl.TRIANGLES, 0, 3);
-  }
-
-  #use(name, defines) {
-    const key = name + Object.values(defines).join();
-    const compiled = remember(this.#programs, key, () => this.#compile(name, defines));
-    this.gl.useProgram(compiled.program);
-    return compiled;
-  }
-
-  #compile(name, defines) {
-    const { gl } = this;
-    const { program, uniform } = compile(gl, this.shaders.sources[name], defines);
-    if (name === "scene") {
-      gl.useProgram(program);
+    return this.device.use("scene", defines, ({ program, uniform }) => {
       gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Frame"), FRAME);
       gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Surface"), SURFACE);
-      gl.uniform1iv(
-        uniform("maps"),
-        Array.from({ length: MAP_SLOTS }, (_, unit) => unit),
-      );
+      gl.uniform1iv(uniform("maps"), [...Array(MAP_SLOTS).keys()]);
       gl.uniform1i(uniform("environment"), ENVIRONMENT);
       gl.uniform1i(uniform("palette"), PALETTE);
-    }
-    return { program, uniform };
-  }
-
-  #sampler(wrap, nearest) {
-    return remember(this.#samplers, wrap + nearest, () => newSampler(this.gl, wrap, nearest));
-  }
-
-  /** The scratch unit stays active, so that an upload never replaces a texture that is in use. */
-  #bindTexture(unit, texture, sampler) {
-    const { gl } = this;
-    gl.activeTexture(gl.TEXTURE0 + unit);
-    gl.bindTexture(gl.TEXTURE_2D, texture);
-    gl.bindSampler(unit, sampler);
-    gl.activeTexture(gl.TEXTURE0 + SCRATCH);
+    });
   }
 }
 

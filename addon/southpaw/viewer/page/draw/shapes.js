@@ -7,6 +7,9 @@ import { edgesOf } from "./meshes.js";
 
 const ORIGIN = [0, 0, 0];
 
+/** Of a head of hair or a point cloud, only so many curves or points are drawn. */
+const MOST_STRANDS = 20_000;
+
 /** A bone is Blender's octahedron. */
 export function drawBone(lines, node, { forward, iconSize }) {
   if (!node.bone) return;
@@ -87,11 +90,12 @@ export function drawMarker(lines, { shape, size }, { forward }) {
 }
 
 export function drawCurves(lines, { curves, points }, { iconSize }) {
-  for (const { line } of curves) lines.strip(line.map((point) => point.position));
+  for (const { line } of curves.slice(0, MOST_STRANDS))
+    lines.strip(line.map((point) => point.position));
   for (const {
     position: [x, y, z],
     radius,
-  } of points) {
+  } of points.slice(0, MOST_STRANDS)) {
     const half = radius || iconSize / 4;
     lines.line([x - half, y, z], [x + half, y, z]);
     lines.line([x, y - half, z], [x, y + half, z]);

@@ -38,7 +38,11 @@ export class Surfaces {
 
   /** @param {Map<any, WebGLTexture>} textures Those of the images that could be loaded. */
   constructor(gl, layout, pose, meshes, textures) {
-    Object.assign(this, { gl, layout, pose, meshes, textures });
+    this.gl = gl;
+    this.layout = layout;
+    this.pose = pose;
+    this.meshes = meshes;
+    this.textures = textures;
   }
 
   /** Returns a material's inputs and maps in the pose, and how it has to be drawn. */

@@ -18,7 +18,8 @@ export class RenderTarget {
     const { gl } = this;
     const shape = [width, height, format, samples].join();
     if (shape !== this.#shape) this.#allocate(width, height, format, samples);
-    Object.assign(this, { width, height });
+    this.width = width;
+    this.height = height;
     this.#shape = shape;
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#framebuffers.at(-1));
     gl.viewport(0, 0, width, height);

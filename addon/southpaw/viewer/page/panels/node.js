@@ -10,7 +10,7 @@ import { kindOf } from "./tree.js";
 const MAIN_INPUTS = ["base_color", "metallic", "roughness"];
 
 /** Longer lists and texts are cut short, so that the panel stays quick. */
-const [MOST_ITEMS, LONGEST_TEXT] = [200, 2000];
+const [MOST_SECTIONS, MOST_ITEMS, LONGEST_TEXT] = [20, 200, 2000];
 
 export class NodePanel {
   /** Functions that bring a part of the panel up to date with the pose. */
@@ -44,14 +44,16 @@ export class NodePanel {
       ),
       node.mesh && meshSection("Mesh", node.mesh, [["Joints", node.skin?.joints.length]]),
       node.weights.length > 0 && section("Morphs", this.#morphSliders(pose, node)),
-      ...scatters.slice(0, MOST_ITEMS).map(scatterSection),
+      ...scatters.slice(0, MOST_SECTIONS).map(scatterSection),
       ...[...materials].map((material) => this.#live(() => materialSection(pose, material))),
       node.camera && recordSection("Camera", node.camera, ["view", "projections"]),
       node.light && recordSection("Light", node.light),
       node.body && recordSection("Rigid body", node.body),
       node.joint && recordSection("Joint", node.joint),
-      ...node.colliders.slice(0, MOST_ITEMS).map((collider) => recordSection("Collider", collider)),
-      ...node.curves.slice(0, MOST_ITEMS).map((curve) => recordSection("Curve", curve)),
+      ...node.colliders
+        .slice(0, MOST_SECTIONS)
+        .map((collider) => recordSection("Collider", collider)),
+      ...node.curves.slice(0, MOST_SECTIONS).map((curve) => recordSection("Curve", curve)),
       propertySection(node.properties),
     ];
   }
@@ -109,6 +111,10 @@ function heading(model, node) {
       ),
     facts([
       ["Prefab", node.prefab],
+      ...["colliders", "curves", "points"].map((name) => [
+        labelOf(name),
+        node[name].length || null,
+      ]),
       ["Length", node.length ? `${decimal(node.length)} m` : null],
       ["Shape", node.size ? `${labelOf(node.shape)}, ${decimal(node.size)} m` : null],
     ]),

@@ -61,7 +61,7 @@ export class Toolbar {
 }
 
 function closeMenusWhenLeft() {
-  const close = ({ target, key }) => {
+  const close = ({ target, key = "" }) => {
     for (const menu of document.querySelectorAll("details[open]")) {
       if (key === "Escape" || (!key && !menu.contains(target))) menu.removeAttribute("open");
     }

@@ -30,7 +30,11 @@ export class Tree {
   #chosen = new Map();
 
   constructor(list, search, summary, { onSelect, onActivate }) {
-    Object.assign(this, { list, search, summary, onSelect, onActivate });
+    this.list = list;
+    this.search = search;
+    this.summary = summary;
+    this.onSelect = onSelect;
+    this.onActivate = onActivate;
     list.addEventListener("scroll", () => this.#render());
     list.addEventListener("keydown", (event) => this.#onKey(event));
     list.addEventListener("click", (event) => this.#onClick(event));
@@ -86,7 +90,7 @@ export class Tree {
 
   #isOpen(node) {
     const small = this.#model.scene.nodes.length <= OPEN_UP_TO;
-    return this.#chosen.get(node) ?? (small && kindOf(node, this.#model) !== "armature");
+    return this.#chosen.get(node) ?? (small && !node.bone);
   }
 
   #setOpen(node, open) {
