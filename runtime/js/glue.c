@@ -33,6 +33,16 @@ void glue_material_input(uint32_t out[4], const paw_scene *scene, const paw_mate
     out[3] = input.map;
 }
 
+/* Writes a position, a direction, a tilt and a radius. */
+void glue_follow_curve(float out[8], const paw_scene *scene, const paw_curve *curve,
+                       float distance) {
+    paw_curve_point point;
+    paw_follow_curve(&point, out + 3, scene, curve, distance);
+    memcpy(out, point.position, sizeof point.position);
+    out[6] = point.tilt;
+    out[7] = point.radius;
+}
+
 paw_result glue_camera_projection(float out[16], const paw_camera *camera, const paw_target *target,
                                   float aspect, unsigned options, float lens) {
     paw_camera changed = *camera;

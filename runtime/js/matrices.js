@@ -1,6 +1,6 @@
 // The header's matrix functions. A matrix is 16 floats, row by row, for row vectors. MIT licence.
 
-import { check, header, output } from "./header.js";
+import { check, header, output, withCopies } from "./header.js";
 
 const floats = (numbers) => Float32Array.from(numbers);
 const matrixFrom = (inputs, write) => output(Float32Array, 16, inputs.map(floats), write);
@@ -41,6 +41,12 @@ export function viewMatrix(world) {
 
 export function multiply(first, second) {
   return matrixFrom([first, second], header.paw_multiply);
+}
+
+export function inFrustum(bounds, viewProjection, target) {
+  return withCopies([bounds, viewProjection].map(floats), (box, matrix) => {
+    return header.paw_in_frustum(box, matrix, target.address) !== 0;
+  });
 }
 
 export function uploadMatrix(matrix, target, order = "v * M") {

@@ -40,6 +40,24 @@ const METHODS = {
     },
   },
 
+  curves: {
+    follow(distance) {
+      const found = output(Float32Array, 8, [], (out) => {
+        header.glue_follow_curve(out, this.table.file.sceneAddress, this.address, distance);
+      });
+      const [tilt, radius] = found.subarray(6);
+      return { position: found.subarray(0, 3), direction: found.subarray(3, 6), tilt, radius };
+    },
+  },
+
+  clips: {
+    rootMotion(start, end, loop = this.loops) {
+      return output(Float32Array, 16, [], (out) => {
+        header.paw_travel(out, this.table.file.sceneAddress, this.address, 0, start, end, +loop, 1);
+      });
+    },
+  },
+
   streams: {
     decode() {
       const count = this.data.length / this.stride;

@@ -107,10 +107,11 @@ function nestedProperties(records) {
   return holders[0];
 }
 
-function propertyValue({ type, text, numbers }) {
+function propertyValue({ type, text, numbers, node }) {
   if (type === "GROUP") return Object.create(null);
   if (type === "LIST") return [];
-  if (type === "TEXT" || type === "REFERENCE") return text;
+  if (type === "TEXT") return text;
+  if (type === "REFERENCE") return { name: text, node };
   const values = Array.from(numbers, type.startsWith("BOOL") ? Boolean : Number);
   return type.endsWith("_ARRAY") ? values : values[0];
 }

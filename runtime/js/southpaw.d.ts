@@ -110,6 +110,21 @@ declare module "./generated/schema.js" {
     input(name: InputName): { factor: Float32Array; map: Texture | null };
   }
 
+  interface Curve {
+    /** Gives the place at a distance along the curve, in its node's space. */
+    follow(distance: number): {
+      position: Float32Array;
+      direction: Float32Array;
+      tilt: number;
+      radius: number;
+    };
+  }
+
+  interface Clip {
+    /** Gives the travel between two times. Multiply it by a placement to get the next one. */
+    rootMotion(start: number, end: number, loop?: boolean): Float32Array;
+  }
+
   interface Stream {
     /** Returns four floats for each vertex, whether the stream is compact or not. */
     decode(): Float32Array;
@@ -153,6 +168,9 @@ export function viewMatrix(world: Numbers): Float32Array;
 
 /** Returns the matrix that applies `first` and then `second`. */
 export function multiply(first: Numbers, second: Numbers): Float32Array;
+
+/** Tells whether any of a box may be seen, given the matrix as it is before `uploadMatrix`. */
+export function inFrustum(bounds: Numbers, viewProjection: Numbers, target: Target): boolean;
 
 /** Copies a matrix for a shader that multiplies in this order. Upload it with no transpose. */
 export function uploadMatrix(

@@ -20,9 +20,15 @@ _COMMON_TYPES = """\
 /** Every input of a material, with the factor that it has if a material does not store it. */
 export const MATERIAL_INPUTS: { name: InputName; defaultFactor: number[] }[];
 
-export type Value = boolean | number | string | Value[] | Properties;
+export type Value = boolean | number | string | Reference | Value[] | Properties;
 export interface Properties {
   [name: string]: Value;
+}
+
+/** A property that points at a data-block. `node` is set if that is an object of this file. */
+export interface Reference {
+  name: string;
+  node: Node | null;
 }
 
 export interface Indexed {

@@ -56,6 +56,8 @@ def plain(value):
         return {name: plain(member) for name, member in value.items()}
     if isinstance(value, float) and not np.isfinite(value):
         return json.dumps(value)
+    if isinstance(value, str) and hasattr(value, "node"):
+        return {"name": value, "node": plain(value.node)}
     if isinstance(value, Record):
         return value.index
     return value.name if isinstance(value, Enum) else value
@@ -109,12 +111,12 @@ def test_poses_and_draws_are_the_python_reader_s(described, topic):
         ]
 
 
-def evaluate(body, folder):
-    """Runs the body of a function that has `southpaw`, and the released file as `bytes`."""
+def evaluate(body, folder, file=damage.FIXTURE):
+    """Runs the body of a function that has `southpaw`, and a file as `bytes`."""
     (folder / "probe.mjs").write_text(f"""
         import {{ readFileSync }} from "node:fs";
         import * as southpaw from {json.dumps((RUNTIME / "js" / "southpaw.js").as_uri())};
-        const bytes = readFileSync({json.dumps(str(damage.FIXTURE))});
+        const bytes = readFileSync({json.dumps(str(file))});
         const failure = (act) => {{ try {{ act(); }} catch (error) {{ return `${{error}}`; }} }};
         const plain = (_, value) => ArrayBuffer.isView(value) ? [...value] : value;
         console.log(JSON.stringify((() => {{ {body} }})(), plain));
@@ -197,6 +199,25 @@ def test_matrices_and_compact_streams_are_the_python_reader_s(tmp_path):
         scene.meshes[2].stream(Semantic.TANGENT).values,
     ]
     np.testing.assert_allclose(evaluate(body, tmp_path), np.reshape(expected, (-1, 16)), atol=1e-5)
+
+
+def test_curves_and_root_motion_are_the_python_reader_s(tmp_path):
+    for topic in "level", "clips":
+        (tmp_path / f"{topic}.paw").write_bytes(file_of(topic))
+    body = "return southpaw.open(bytes).curves[0].follow(0.75);"
+    found, curve = (
+        evaluate(body, tmp_path, tmp_path / "level.paw"),
+        southpaw.load(file_of("level")).curves[0],
+    )
+    np.testing.assert_allclose(found["position"], curve.point(0.75), atol=1e-5)
+    np.testing.assert_allclose(found["direction"], curve.direction(0.75), atol=1e-5)
+    assert (found["tilt"], found["radius"]) == pytest.approx((curve.tilt(0.75), curve.radius(0.75)))
+    expected = southpaw.load(file_of("clips")).clips[0].root_motion(0.25, 2.5)
+    body = "return southpaw.open(bytes).clips[0].rootMotion(0.25, 2.5);"
+    assert not np.allclose(expected, np.identity(4))
+    np.testing.assert_allclose(
+        evaluate(body, tmp_path, tmp_path / "clips.paw"), expected.ravel(), atol=1e-4
+    )
 
 
 def build_js(*arguments, status=0):

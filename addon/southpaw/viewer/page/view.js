@@ -92,6 +92,9 @@ export class View {
     this.pitch = Math.asin(clamp(-forward[1], -1, 1));
     const vertical = Math.abs(forward[1]) > 0.999;
     this.yaw = vertical ? Math.atan2(-right[2], right[0]) : Math.atan2(forward[0], forward[2]);
+    // A lens shift becomes a pan.
+    const shift = projection.subarray(this.isOrthographic ? 12 : 8);
+    this.pan(shift[0] / projection[0] / (2 * slope), shift[1] / projection[5] / (2 * slope));
     this.camera = null;
   }
 

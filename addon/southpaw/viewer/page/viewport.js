@@ -1,6 +1,6 @@
 // The picture: what it shows, and when it is drawn again.
 
-import { OVERLAYS, overlayLines, shapeBounds } from "./draw/overlays.js";
+import { OVERLAYS, overlayLines, selectionLines, shapeBounds } from "./draw/overlays.js";
 import { Renderer } from "./draw/renderer.js";
 import { UploadedModel } from "./draw/uploaded.js";
 import { MAX_STOPS, correction } from "./exposure.js";
@@ -14,6 +14,9 @@ const FIRST_ANGLES = [-0.45, 0.3];
 /** Without a GPU, edges are smoothed only once the picture rests, and only in a light scene. */
 const [REST_MILLISECONDS, LIGHT_TRIANGLES, LIGHT_ENTRIES] = [250, 200_000, 2000];
 
+/** WebGL 2 promises at least this many samples in a pixel. */
+const SAMPLES = 4;
+
 /** It sends `change` when the view or a setting has changed, and `pick` for a click on a node. */
 export class Viewport extends EventTarget {
   view = new View();
@@ -23,6 +26,10 @@ export class Viewport extends EventTarget {
   model = null;
   #uploaded = null;
   #lines = null;
+  #selectionLines = null;
+
+  /** What the renderer holds, or null if that is out of date. A new outline needs no new picture. */
+  #picture = null;
   #shapeBounds = null;
   #selectedNodes = new Set();
   #posed = true;
@@ -52,7 +59,7 @@ export class Viewport extends EventTarget {
     this.#uploaded?.dispose();
     this.#uploaded = uploaded;
     this.model = model;
-    this.#shapeBounds = null;
+    this.#shapeBounds = this.#lines = null;
     this.#posed = this.settings.lod === 0;
     this.select(keepView ? model.counterpart(this.selected) : null);
     if (keepView) this.view.camera = model.counterpart(this.view.camera?.node)?.camera ?? null;
@@ -94,8 +101,9 @@ export class Viewport extends EventTarget {
   select(node) {
     this.selected = node;
     this.#selectedNodes = this.model.subtree(node);
-    this.#lines = null;
-    this.redraw();
+    const hadLines = this.#selectionLines?.count;
+    this.#selectionLines = selectionLines(this.#uploaded, node, this.view.camera);
+    this.redraw(hadLines || this.#selectionLines.count > 0);
   }
 
   /** Changes the turntable, which first takes the place of any camera. */
@@ -150,8 +158,9 @@ export class Viewport extends EventTarget {
   }
 
   /** Draws at the next chance. The canvas is `aria-busy` until the GPU has finished. */
-  redraw() {
+  redraw(hasPictureChanged = true) {
     if (!this.model) return;
+    if (hasPictureChanged) this.#picture = null;
     clearTimeout(this.#restTimer);
     this.canvas.setAttribute("aria-busy", "true");
     this.pacer.request();
@@ -160,22 +169,30 @@ export class Viewport extends EventTarget {
   #rest() {
     const { triangles, entries } = this.batches;
     this.canvas.setAttribute("aria-busy", "false");
-    if (this.isSoftware && triangles < LIGHT_TRIANGLES && entries < LIGHT_ENTRIES) {
+    const isLight = triangles < LIGHT_TRIANGLES && entries < LIGHT_ENTRIES;
+    if (isLight && !this.#picture?.smooth) {
       this.#restTimer = setTimeout(() => this.#draw(true), REST_MILLISECONDS);
     }
   }
 
   #draw(smooth) {
     const { canvas, renderer } = this;
-    const { gl } = renderer;
     const shot = this.#shot();
     if (this.#size().join() !== this.#drawnSize) [canvas.width, canvas.height] = this.#size();
-    shot.samples = smooth ? Math.min(4, gl.getParameter(gl.MAX_SAMPLES)) : 0;
-    this.#lines ??= overlayLines(this.#uploaded, this.overlays, this.selected, this.view.camera);
-    shot.lines = this.#lines;
-    renderer.draw(this.#uploaded, shot);
-    if (this.#exposureTries) this.#correctExposure(shot);
+    if (!this.#picture || smooth > this.#picture.smooth) this.#drawPicture(shot, smooth);
     renderer.present(this.#uploaded, shot, this.#selectedNodes);
+  }
+
+  #drawPicture(shot, smooth) {
+    const { renderer, selected, view } = this;
+    if (!this.#lines) {
+      this.#lines = overlayLines(this.#uploaded, this.overlays, view.camera);
+      this.#selectionLines = selectionLines(this.#uploaded, selected, view.camera);
+    }
+    const lines = [this.#lines, this.#selectionLines];
+    renderer.draw(this.#uploaded, { ...shot, lines, samples: smooth ? SAMPLES : 0 });
+    this.#picture = { smooth };
+    if (this.#exposureTries) this.#correctExposure(shot);
   }
 
   /** A file with nothing to draw, such as one of clips or of colliders, shows every overlay. */
@@ -212,8 +229,6 @@ export class Viewport extends EventTarget {
       show,
       studio,
       exposure: 2 ** stops,
-      samples: 0,
-      lines: null,
     };
   }
 

@@ -82,13 +82,14 @@ export class Batches {
     return this.members().find(holds)?.owner ?? null;
   }
 
-  /** Returns batches that draw only what belongs to a set of nodes. */
-  only(nodes) {
+  /** Returns batches that draw only the members that pass a test. */
+  only(isWanted) {
     const found = [];
     for (const batch of this.list) {
       let run = null;
-      for (const { owner, first, count } of batch.members) {
-        if (!nodes.has(owner)) run = null;
+      for (const member of batch.members) {
+        const { first, count } = member;
+        if (!isWanted(member)) run = null;
         else if (run) run.instances += count;
         else found.push((run = { ...batch, first, instances: batch.draw.skin ? 1 : count }));
       }

@@ -3,6 +3,9 @@
 /** The opacity of a line where a surface hides it. */
 const HIDDEN_OPACITY = 0.4;
 
+/** In clip depth: a floor hides the grid that lies in it, and not the shapes that do. */
+const [GRID_BIAS, SHAPE_BIAS] = [6e-5, -2e-6];
+
 export class LinePainter {
   #uploaded = null;
 
@@ -21,10 +24,12 @@ export class LinePainter {
   paint(lines, viewProjection) {
     const { gl } = this.device;
     const { uniform } = this.device.use("lines", {});
-    const drawFrom = (first, depthTest, opacity) => {
+    const { gridCount, count } = lines;
+    const draw = (first, end, depthTest, opacity, bias) => {
       gl.depthFunc(depthTest);
       gl.uniform1f(uniform("opacity"), opacity);
-      gl.drawArrays(gl.LINES, first, lines.count - first);
+      gl.uniform1f(uniform("depth_bias"), bias);
+      gl.drawArrays(gl.LINES, first, end - first);
     };
     gl.uniformMatrix4fv(uniform("view_projection"), false, viewProjection);
     gl.bindVertexArray(this.vertexArray);
@@ -32,8 +37,9 @@ export class LinePainter {
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     gl.colorMask(true, true, true, false);
-    drawFrom(0, gl.LEQUAL, 1);
-    drawFrom(lines.gridCount, gl.GREATER, HIDDEN_OPACITY);
+    draw(0, gridCount, gl.LESS, 1, GRID_BIAS);
+    draw(gridCount, count, gl.LEQUAL, 1, SHAPE_BIAS);
+    draw(gridCount, count, gl.GREATER, HIDDEN_OPACITY, SHAPE_BIAS);
     gl.colorMask(true, true, true, true);
     gl.bindVertexArray(null);
   }

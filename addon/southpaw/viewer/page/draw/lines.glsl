@@ -3,6 +3,7 @@
 #ifdef VERTEX
 
 uniform PAW_MATRIX view_projection;
+uniform float depth_bias;
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec4 stored_color;
 out vec4 color;
@@ -10,7 +11,7 @@ out vec4 color;
 void main() {
     color = stored_color;
     gl_Position = paw_transform(vec4(position, 1), view_projection);
-    gl_Position.z -= 2e-6 * gl_Position.w;  // A line that lies in a surface is drawn over it.
+    gl_Position.z += depth_bias * gl_Position.w;
 }
 
 #else

@@ -20,8 +20,8 @@ export const OVERLAYS = {
   cameras: { label: "Cameras", color: [1, 0.45, 0.4, 1], node: shapes.drawCamera },
 };
 
-/** Draws the overlays with these names. The selected node shows all of its shapes anyway. */
-export function overlayLines(uploaded, names, selected, usedCamera) {
+/** Draws the overlays with these names. */
+export function overlayLines(uploaded, names, usedCamera) {
   const lines = new Lines();
   const context = contextOf(uploaded, usedCamera);
   for (const [name, overlay] of Object.entries(OVERLAYS)) {
@@ -30,14 +30,20 @@ export function overlayLines(uploaded, names, selected, usedCamera) {
     overlay.model?.(lines, context);
     for (const { part, matrix } of overlay.node ? uploaded.placements : []) {
       const inPart = { ...context, scatters: part.scatters };
-      for (const node of part.scene.nodes.filter((candidate) => candidate !== selected)) {
+      for (const node of part.scene.nodes) {
         lines.matrix = product(part.pose.worldMatrix(node), matrix);
         overlay.node(lines, node, inPart);
       }
     }
   }
+  return lines;
+}
+
+/** Draws all shapes of the selected node, whichever overlays are on. */
+export function selectionLines(uploaded, selected, usedCamera) {
+  const lines = new Lines();
   lines.color = SELECTED;
-  if (selected) drawAllShapes(lines, selected, context);
+  if (selected) drawAllShapes(lines, selected, contextOf(uploaded, usedCamera));
   return lines;
 }
 

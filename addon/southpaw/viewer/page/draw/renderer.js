@@ -1,9 +1,10 @@
 // Draws an uploaded model with WebGL 2, taking every convention from the file's `gles` target.
 //
 // A shot says what to draw: the `width` and `height`, the eye's `world`, `view` and `projection`,
-// what to `show`, and optionally `exposure`, `studio` light, `samples`, `reversedZ` and `lines`.
+// what to `show`, and optionally `exposure`, `studio` light, `samples`, `reversedZ`, and the
+// `lines` of the overlays and of the selection.
 
-import { multiply, uploadMatrix } from "southpaw";
+import { inFrustum, multiply, uploadMatrix } from "southpaw";
 import { IDENTITY, centreOf, dot, isMirrored, row, scaled } from "../geometry.js";
 import { Device } from "./device.js";
 import { brightest, studioLighting } from "./lights.js";
@@ -29,7 +30,7 @@ export class Renderer {
     this.shaders = shaders;
     this.picture = new RenderTarget(gl);
     this.entries = new RenderTarget(gl);
-    this.linePainter = new LinePainter(this.device);
+    this.linePainters = [new LinePainter(this.device), new LinePainter(this.device)];
     this.frameBlock = gl.createBuffer();
     this.skyBlock = gl.createBuffer();
     gl.bindBuffer(gl.UNIFORM_BUFFER, this.skyBlock);
@@ -54,14 +55,16 @@ export class Renderer {
     else if (shot.show === "WIREFRAME") this.#drawWireframe(pass, list);
     else this.#submit(pass, list);
     const viewProjection = uploadMatrix(multiply(shot.view, shot.projection), pass.target);
-    if (shot.lines?.count) this.linePainter.paint(shot.lines, viewProjection);
+    for (const [index, lines] of (shot.lines ?? []).entries()) {
+      if (lines.count) this.linePainters[index].paint(lines, viewProjection);
+    }
     picture.resolve();
   }
 
   /** Copies `picture` to the canvas, with an outline around a set of nodes. */
   present(uploaded, shot, selected) {
     const { gl } = this;
-    const outlined = selected.size ? uploaded.batches.only(selected) : [];
+    const outlined = selected.size ? uploaded.batches.only(({ owner }) => selected.has(owner)) : [];
     if (outlined.length) this.#drawEntries(uploaded, shot, outlined);
     const defines = { ENCODED: isLinear(shot), OUTLINED: outlined.length > 0 };
     const { uniform } = this.device.use("screen", defines);
@@ -83,11 +86,12 @@ export class Renderer {
     zoom.set([width, 0, 0, 0, 0, height]);
     zoom.set([width - 2 * x - 1, 2 * y + 1 - height], 12);
     const projection = multiply(shot.projection, zoom);
-    this.#drawEntries(
-      uploaded,
-      { ...shot, projection, width: 1, height: 1 },
-      uploaded.batches.list,
-    );
+    const [ray, target] = [
+      multiply(shot.view, projection),
+      uploaded.model.scene.findTarget("gles"),
+    ];
+    const near = uploaded.batches.only(({ bounds }) => inFrustum(bounds, ray, target));
+    this.#drawEntries(uploaded, { ...shot, projection, width: 1, height: 1 }, near);
     const [low, middle, high] = this.entries.read();
     return uploaded.batches.ownerOf(low + 256 * middle + 65536 * high - 1);
   }

@@ -163,8 +163,7 @@ function materialSection(pose, material) {
     const { map } = material.input(name);
     const isDefault = factor.every((part, index) => Math.abs(part - defaultFactor[index]) < 1e-6);
     if (isDefault && !map && !MAIN_INPUTS.includes(name)) return [];
-    const image =
-      map && element("span.map", {}, `${map.image.name}, ${map.image.width} × ${map.image.height}`);
+    const image = map && element("span.map", {}, describeImage(map.image));
     return [[labelOf(name), [factor.length === 3 && swatch(factor), decimals(factor), image]]];
   });
   const flags = fieldsOf(material).filter(([, value]) => value === true);
@@ -176,6 +175,8 @@ function materialSection(pose, material) {
   ];
   return section("Material", facts(pairs), propertyList(material.properties));
 }
+
+const describeImage = ({ name, width, height }) => `${name}, ${width} × ${height}`;
 
 function swatch(linear) {
   const backgroundColor = `color(srgb-linear ${linear.map((part) => Math.min(part, 1)).join(" ")})`;
@@ -207,10 +208,13 @@ export function propertySection(properties) {
   return list && section("Custom properties", list);
 }
 
+/** A record inside a property, such as the node that it points at, is shown by its name. */
+const byName = (_, value) => (value?.fieldNames instanceof Array ? value.name : value);
+
 function propertyList(properties) {
   const entries = Object.entries(properties);
   const text = (value) =>
-    shortened(typeof value === "number" ? decimal(value) : JSON.stringify(value));
+    shortened(typeof value === "number" ? decimal(value) : JSON.stringify(value, byName));
   const pairs = entries.slice(0, MOST_ITEMS).map(([name, value]) => [name, text(value)]);
   if (entries.length > MOST_ITEMS)
     pairs.push(["…", `${counted(entries.length - MOST_ITEMS)} more`]);
