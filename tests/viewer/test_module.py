@@ -212,8 +212,9 @@ def test_curves_and_root_motion_are_the_python_reader_s(tmp_path):
     np.testing.assert_allclose(found["position"], curve.point(0.75), atol=1e-5)
     np.testing.assert_allclose(found["direction"], curve.direction(0.75), atol=1e-5)
     assert (found["tilt"], found["radius"]) == pytest.approx((curve.tilt(0.75), curve.radius(0.75)))
-    expected = southpaw.load(file_of("clips")).clips[0].root_motion(0.25, 2.5)
-    body = "return southpaw.open(bytes).clips[0].rootMotion(0.25, 2.5);"
+    clip = next(clip for clip in southpaw.load(file_of("clips")).clips if clip.root_motions)
+    expected = clip.root_motion(0.25, 2.5)
+    body = f"return southpaw.open(bytes).clips[{clip.index}].rootMotion(0.25, 2.5);"
     assert not np.allclose(expected, np.identity(4))
     np.testing.assert_allclose(
         evaluate(body, tmp_path, tmp_path / "clips.paw"), expected.ravel(), atol=1e-4

@@ -28,7 +28,7 @@ export class Viewport extends EventTarget {
   #lines = null;
   #selectionLines = null;
 
-  /** What the renderer holds, or null if that is out of date. A new outline needs no new picture. */
+  /** What the renderer holds, or null if that is out of date. An outline is not part of it. */
   #picture = null;
   #shapeBounds = null;
   #selectedNodes = new Set();
