@@ -37,6 +37,11 @@ def crowd(runner: Runner) -> Iterator[str]:
     yield import_module("benchmarks.crowd").run(_subfolder(runner, "crowd"), runner.corpus)
 
 
+def viewer(runner: Runner) -> Iterator[str]:
+    """Opening a file in the viewer"""
+    yield import_module("benchmarks.viewer").run(_subfolder(runner, "viewer"))
+
+
 def batch(runner: Runner) -> Iterator[str]:
     """Batches"""
     yield import_module("benchmarks.batch").run(_subfolder(runner, "batch"))
@@ -76,6 +81,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         baking,
         loading,
         crowd,
+        viewer,
         batch,
         prefabs,
         levels,

@@ -25,33 +25,34 @@ static ID3D11Buffer *make_buffer(UINT bind, const void *bytes, size_t size) {
 }
 
 /* Rows are stored top first and compressed levels are ready, so nothing is flipped or decoded. */
-static ID3D11ShaderResourceView *make_texture(const texture *t) {
-    D3D11_TEXTURE2D_DESC desc = {.Width = t->levels[0].width,
-                                 .Height = t->levels[0].height,
-                                 .MipLevels = t->level_count,
+static ID3D11ShaderResourceView *make_texture(const Texture *texture) {
+    D3D11_TEXTURE2D_DESC desc = {.Width = texture->levels[0].width,
+                                 .Height = texture->levels[0].height,
+                                 .MipLevels = texture->level_count,
                                  .ArraySize = 1,
-                                 .Format = (DXGI_FORMAT)t->dxgi_format,
+                                 .Format = (DXGI_FORMAT)texture->dxgi_format,
                                  .SampleDesc = {1, 0},
                                  .BindFlags = D3D11_BIND_SHADER_RESOURCE};
     D3D11_SUBRESOURCE_DATA data[MAX_LEVELS];
     ID3D11Texture2D *made;
     ID3D11ShaderResourceView *view;
-    for (uint32_t i = 0; i < t->level_count; i++)
-        data[i] = (D3D11_SUBRESOURCE_DATA){t->levels[i].texels, t->levels[i].row_pitch, 0};
+    for (uint32_t i = 0; i < texture->level_count; i++)
+        data[i] =
+            (D3D11_SUBRESOURCE_DATA){texture->levels[i].texels, texture->levels[i].row_pitch, 0};
     CHECK(ID3D11Device_CreateTexture2D(device, &desc, data, &made));
     CHECK(ID3D11Device_CreateShaderResourceView(device, (ID3D11Resource *)made, NULL, &view));
     return view;
 }
 
-static void make_picture(const frame *f) {
-    D3D11_TEXTURE2D_DESC desc = {.Width = f->width,
-                                 .Height = f->height,
+static void make_picture(const Frame *frame) {
+    D3D11_TEXTURE2D_DESC desc = {.Width = frame->width,
+                                 .Height = frame->height,
                                  .MipLevels = 1,
                                  .ArraySize = 1,
                                  .Format = DXGI_FORMAT_D32_FLOAT,
                                  .SampleDesc = {1, 0},
                                  .BindFlags = D3D11_BIND_DEPTH_STENCIL};
-    D3D11_VIEWPORT viewport = {0, 0, (float)f->width, (float)f->height, 0, 1};
+    D3D11_VIEWPORT viewport = {0, 0, (float)frame->width, (float)frame->height, 0, 1};
     ID3D11Texture2D *depth;
     CHECK(ID3D11Device_CreateTexture2D(device, &desc, NULL, &depth));
     desc.Format = DXGI_FORMAT_R8G8B8A8_UNORM, desc.BindFlags = D3D11_BIND_RENDER_TARGET;
@@ -65,12 +66,12 @@ static void make_picture(const frame *f) {
     ID3D11DeviceContext_RSSetViewports(context, 1, &viewport);
 }
 
-static void make_pipeline(const frame *f) {
+static void make_pipeline(const Frame *frame) {
     const char *source = shader_source("", "hlsl");
     ID3DBlob *pixel_code = compile(source, "pixel", "ps_5_0");
     D3D11_DEPTH_STENCIL_DESC depth_desc = {.DepthEnable = TRUE,
                                            .DepthWriteMask = D3D11_DEPTH_WRITE_MASK_ALL,
-                                           .DepthFunc = f->reversed_z ? D3D11_COMPARISON_GREATER
+                                           .DepthFunc = frame->reversed_z ? D3D11_COMPARISON_GREATER
                                                                       : D3D11_COMPARISON_LESS};
     D3D11_SAMPLER_DESC sampler_desc = {.Filter = D3D11_FILTER_MIN_MAG_MIP_LINEAR,
                                        .AddressU = D3D11_TEXTURE_ADDRESS_WRAP,
@@ -97,61 +98,66 @@ static void make_pipeline(const frame *f) {
 
 static const char *default_target(void) { return "d3d11"; }
 
-static void start(const frame *f) {
+static void start(const Frame *frame) {
     CHECK(D3D11CreateDevice(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, 0, NULL, 0, D3D11_SDK_VERSION,
                             &device, NULL, &context));
-    make_picture(f);
-    make_pipeline(f);
-    geometry = make_buffer(D3D11_BIND_VERTEX_BUFFER | D3D11_BIND_INDEX_BUFFER, f->bytes, f->size);
-    uniforms = make_buffer(D3D11_BIND_CONSTANT_BUFFER, NULL, sizeof(constants));
-    textures = allocate(f->texture_count, sizeof *textures);
-    for (uint32_t i = 0; i < f->texture_count; i++) textures[i] = make_texture(&f->textures[i]);
+    make_picture(frame);
+    make_pipeline(frame);
+    geometry =
+        make_buffer(D3D11_BIND_VERTEX_BUFFER | D3D11_BIND_INDEX_BUFFER, frame->bytes, frame->size);
+    uniforms = make_buffer(D3D11_BIND_CONSTANT_BUFFER, NULL, sizeof(Constants));
+    textures = allocate(frame->texture_count, sizeof *textures);
+    for (uint32_t i = 0; i < frame->texture_count; i++)
+        textures[i] = make_texture(&frame->textures[i]);
     ID3D11DeviceContext_VSSetConstantBuffers(context, 0, 1, &uniforms);
     ID3D11DeviceContext_PSSetConstantBuffers(context, 0, 1, &uniforms);
     ID3D11DeviceContext_VSSetShaderResources(context, 2, 1, &textures[PALETTE]);
 }
 
 /* An engine would keep the input layout and the rasterizer state from frame to frame. */
-static void submit(const draw *d) {
+static void submit(const Draw *draw) {
     D3D11_RASTERIZER_DESC rasterizer_desc = {.FillMode = D3D11_FILL_SOLID,
                                              .CullMode =
-                                                 d->cull ? D3D11_CULL_BACK : D3D11_CULL_NONE,
-                                             .FrontCounterClockwise = !d->clockwise,
+                                                 draw->cull ? D3D11_CULL_BACK : D3D11_CULL_NONE,
+                                             .FrontCounterClockwise = !draw->clockwise,
                                              .DepthClipEnable = TRUE};
-    ID3D11ShaderResourceView *maps[] = {textures[d->color_map], textures[d->normal_map]};
+    ID3D11ShaderResourceView *maps[] = {textures[draw->color_map], textures[draw->normal_map]};
     D3D11_INPUT_ELEMENT_DESC elements[ATTRIBUTES];
     ID3D11RasterizerState *rasterizer;
     ID3D11InputLayout *layout;
     for (UINT i = 0; i < ATTRIBUTES; i++) {
-        const attribute *a = &d->attributes[i];
+        const Attribute *attribute = &draw->attributes[i];
         elements[i] = (D3D11_INPUT_ELEMENT_DESC){.SemanticName = "TEXCOORD",
                                                  .SemanticIndex = i,
-                                                 .Format = dxgi_formats[a->format],
+                                                 .Format = dxgi_formats[attribute->format],
                                                  .InputSlot = i};
-        ID3D11DeviceContext_IASetVertexBuffers(context, i, 1, &geometry, &a->stride, &a->offset);
+        ID3D11DeviceContext_IASetVertexBuffers(context, i, 1, &geometry, &attribute->stride,
+                                               &attribute->offset);
     }
     CHECK(ID3D11Device_CreateInputLayout(device, elements, ATTRIBUTES, BYTES(vertex_code),
                                          LENGTH(vertex_code), &layout));
     CHECK(ID3D11Device_CreateRasterizerState(device, &rasterizer_desc, &rasterizer));
     ID3D11DeviceContext_IASetInputLayout(context, layout);
-    ID3D11DeviceContext_IASetIndexBuffer(context, geometry, index_format(d), d->index_offset);
+    ID3D11DeviceContext_IASetIndexBuffer(context, geometry, index_format(draw), draw->index_offset);
     ID3D11DeviceContext_RSSetState(context, rasterizer);
     ID3D11DeviceContext_PSSetShaderResources(context, 0, 2, maps);
-    ID3D11DeviceContext_UpdateSubresource(context, (void *)uniforms, 0, NULL, &d->constants, 0, 0);
-    ID3D11DeviceContext_DrawIndexed(context, d->index_count, 0, 0);
+    ID3D11DeviceContext_UpdateSubresource(context, (void *)uniforms, 0, NULL, &draw->constants, 0,
+                                          0);
+    ID3D11DeviceContext_DrawIndexed(context, draw->index_count, 0, 0);
     ID3D11RasterizerState_Release(rasterizer);
     ID3D11InputLayout_Release(layout);
 }
 
-static void render(const frame *f, uint8_t *pixels) {
+static void render(const Frame *frame, uint8_t *pixels) {
     const float transparent[4] = {0};
     D3D11_MAPPED_SUBRESOURCE mapped;
     ID3D11DeviceContext_ClearRenderTargetView(context, color_view, transparent);
     ID3D11DeviceContext_ClearDepthStencilView(context, depth_view, D3D11_CLEAR_DEPTH,
-                                              f->reversed_z ? 0 : 1, 0);
-    for (uint32_t i = 0; i < f->draw_count; i++) submit(&f->draws[i]);
+                                              frame->reversed_z ? 0 : 1, 0);
+    for (uint32_t i = 0; i < frame->draw_count; i++) submit(&frame->draws[i]);
     ID3D11DeviceContext_CopyResource(context, (void *)readback, (void *)picture);
     CHECK(ID3D11DeviceContext_Map(context, (void *)readback, 0, D3D11_MAP_READ, 0, &mapped));
-    copy_rows(pixels, f->width * 4, mapped.pData, mapped.RowPitch, f->width * 4, f->height);
+    copy_rows(pixels, frame->width * 4, mapped.pData, mapped.RowPitch, frame->width * 4,
+              frame->height);
     ID3D11DeviceContext_Unmap(context, (void *)readback, 0);
 }

@@ -19,8 +19,8 @@ static const DXGI_FORMAT dxgi_formats[] = {
     [PAW_FORMAT_UINT16X4] = DXGI_FORMAT_R16G16B16A16_UINT,
 };
 
-static inline DXGI_FORMAT index_format(const draw *d) {
-    return d->index_size == 2 ? DXGI_FORMAT_R16_UINT : DXGI_FORMAT_R32_UINT;
+static inline DXGI_FORMAT index_format(const Draw *draw) {
+    return draw->index_size == 2 ? DXGI_FORMAT_R16_UINT : DXGI_FORMAT_R32_UINT;
 }
 
 /* No packing flag is given, since PAW_MATRIX declares its own. */

@@ -31,30 +31,30 @@ typedef struct {
     float /* packing */ folded_normal, folded_tangent, bc5_normal_map, first_joint;
     float eye[4], to_sun[4], sun[4], ambient[4];
     float /* picture */ depth_range[2], view_kind, reflectance;
-} constants;
+} Constants;
 
 typedef struct {
     uint32_t offset, stride, format;
-} attribute; /* In the frame's bytes. */
+} Attribute; /* In the frame's bytes. */
 
 typedef struct {
     const void *texels;
     uint32_t width, height, row_pitch, rows;
     uint32_t offset; /* In the frame's bytes, if a GPU can copy it from there; otherwise 0. */
-} level;
+} Level;
 
 typedef struct {
     uint32_t dxgi_format, vulkan_format, opengl_format, compressed, level_count;
-    level levels[MAX_LEVELS];
-} texture;
+    Level levels[MAX_LEVELS];
+} Texture;
 
 typedef struct {
-    attribute attributes[ATTRIBUTES];
+    Attribute attributes[ATTRIBUTES];
     uint32_t vertex_count, index_offset, index_size, index_count;
     uint32_t color_map, normal_map; /* In the frame's textures. */
     int cull, clockwise;
-    constants constants;
-} draw;
+    Constants constants;
+} Draw;
 
 typedef struct {
     const char *target_name;
@@ -62,10 +62,10 @@ typedef struct {
     int reversed_z;
     uint8_t *bytes; /* The one vertex and index buffer: the file, and then what is appended. */
     size_t size;
-    texture *textures;
-    draw *draws;
+    Texture *textures;
+    Draw *draws;
     uint32_t texture_count, draw_count;
-} frame;
+} Frame;
 
 static void require(int holds, const char *what) {
     if (holds) return;
@@ -84,10 +84,10 @@ static void *allocate(size_t count, size_t size) {
 }
 
 /* Adds zeros to the frame's bytes, and returns where they start. */
-static uint32_t append(frame *f, size_t size) {
-    size_t start = (f->size + 15) / 16 * 16;
+static uint32_t append(Frame *frame, size_t size) {
+    size_t start = (frame->size + 15) / 16 * 16;
     require(start + size <= UINT32_MAX, "fitting the scene into one buffer");
-    f->bytes = resize(f->bytes, f->size = start + size, 1);
-    memset(f->bytes + start, 0, size);
+    frame->bytes = resize(frame->bytes, frame->size = start + size, 1);
+    memset(frame->bytes + start, 0, size);
     return (uint32_t)start;
 }

@@ -10,8 +10,8 @@
 
 /* Each program defines these. `render` gives RGBA bytes, in the order of its own rows. */
 static const char *default_target(void);
-static void start(const frame *f);
-static void render(const frame *f, uint8_t *pixels);
+static void start(const Frame *frame);
+static void render(const Frame *frame, uint8_t *pixels);
 
 /* Adds a file and a closing zero to `size` bytes. */
 static char *read_file(char *bytes, size_t *size, const char *path) {
@@ -43,38 +43,43 @@ static void copy_rows(void *to, ptrdiff_t to_pitch, const void *from, ptrdiff_t 
         memcpy((char *)to + y * to_pitch, (const char *)from + y * from_pitch, size);
 }
 
-static void write_views(const char *path, frame *f, const paw_target *target, int views) {
+static void write_views(const char *path, Frame *frame, const paw_target *target, int views) {
     /* A render target's first row lies at v = 0, and that can be the bottom of the picture. */
     const int top_first = (target->texture_v_sign > 0) == !!(target->flags & PAW_TARGET_FLIP_Y);
-    const int row = (int)f->width * 4;
-    const size_t size = (size_t)row * f->height;
+    const int row = (int)frame->width * 4;
+    const size_t size = (size_t)row * frame->height;
     uint8_t *drawn = allocate(1, size), *picture = allocate(views, size);
     for (int view = 0; view < views; view++) {
-        for (uint32_t i = 0; i < f->draw_count; i++) f->draws[i].constants.view_kind = (float)view;
-        render(f, drawn);
+        for (uint32_t i = 0; i < frame->draw_count; i++)
+            frame->draws[i].constants.view_kind = (float)view;
+        render(frame, drawn);
         copy_rows(picture + view * size, row, top_first ? drawn : drawn + size - row,
-                  top_first ? row : -row, row, f->height);
+                  top_first ? row : -row, row, frame->height);
     }
-    require(stbi_write_png(path, f->width, f->height * views, 4, picture, row), "writing the PNG");
+    require(stbi_write_png(path, frame->width, frame->height * views, 4, picture, row),
+            "writing the PNG");
 }
 
 int main(int count, char **words) {
-    frame f = {.target_name = default_target(), .width = 1280, .height = 720};
+    Frame frame = {.target_name = default_target(), .width = 1280, .height = 720};
     const char *clip = NULL;
     float time = 0;
     int views = 1;
     require(count >= 3, "give a .paw file and a .png file");
     for (int i = 3; i < count; i++) {
         const char *word = words[i], *value = i + 1 < count ? words[i + 1] : "";
-        if (!strcmp(word, "--reversed-z")) f.reversed_z = 1;
+        if (!strcmp(word, "--reversed-z")) frame.reversed_z = 1;
         else if (!strcmp(word, "--views")) views = VIEWS;
-        else if (!strcmp(word, "--target")) f.target_name = value, i++;
+        else if (!strcmp(word, "--target")) frame.target_name = value, i++;
         else if (!strcmp(word, "--clip")) clip = value, i++;
         else if (!strcmp(word, "--time") && sscanf(value, "%f", &time) == 1) i++;
-        else if (!strcmp(word, "--size") && sscanf(value, "%ux%u", &f.width, &f.height) == 2) i++;
+        else if (!strcmp(word, "--size") &&
+                 sscanf(value, "%ux%u", &frame.width, &frame.height) == 2)
+            i++;
         else require(0, word);
     }
-    require(f.width - 1 < 8192 && f.height - 1 < 8192, "a picture has 1 to 8192 pixels a side");
+    require(frame.width - 1 < 8192 && frame.height - 1 < 8192,
+            "a picture has 1 to 8192 pixels a side");
 
     size_t size = 0;
     const char *bytes = read_file(NULL, &size, words[1]);
@@ -82,7 +87,7 @@ int main(int count, char **words) {
     paw_result result = paw_open(&scene, bytes, size);
     if (result == PAW_OK) result = paw_check(&scene);
     require(result == PAW_OK, paw_result_text(result));
-    const paw_target *target = paw_find_target(&scene, f.target_name);
+    const paw_target *target = paw_find_target(&scene, frame.target_name);
     require(target != NULL, "finding the target");
 
     paw_pose pose;
@@ -93,8 +98,8 @@ int main(int count, char **words) {
         paw_world_matrices(&pose, &scene);
     }
 
-    stage(&f, &scene, &pose, target);
-    start(&f);
-    write_views(words[2], &f, target, views);
+    stage(&frame, &scene, &pose, target);
+    start(&frame);
+    write_views(words[2], &frame, target, views);
     return 0;
 }

@@ -35,11 +35,11 @@ static void make_context(void) {
     glfwMakeContextCurrent(window);
 }
 
-static void attach(const frame *f, GLenum attachment, GLenum format) {
+static void attach(const Frame *frame, GLenum attachment, GLenum format) {
     GLuint buffer;
     glGenRenderbuffers(1, &buffer);
     glBindRenderbuffer(GL_RENDERBUFFER, buffer);
-    glRenderbufferStorage(GL_RENDERBUFFER, format, f->width, f->height);
+    glRenderbufferStorage(GL_RENDERBUFFER, format, frame->width, frame->height);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
 }
 
@@ -67,42 +67,42 @@ static void make_program(void) {
 }
 
 /* The top row goes first, to v = 0, which is where the file's UVs expect it. Nothing is flipped. */
-static GLuint make_texture(const texture *t) {
-    GLenum type = t->opengl_format == GL_RGBA32F ? GL_FLOAT : GL_UNSIGNED_BYTE;
+static GLuint make_texture(const Texture *texture) {
+    GLenum type = texture->opengl_format == GL_RGBA32F ? GL_FLOAT : GL_UNSIGNED_BYTE;
     GLuint made;
     glGenTextures(1, &made);
     glBindTexture(GL_TEXTURE_2D, made);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, t->level_count - 1);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, texture->level_count - 1);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    for (uint32_t i = 0; i < t->level_count; i++) {
-        const level *l = &t->levels[i];
-        if (t->compressed)
-            glCompressedTexImage2D(GL_TEXTURE_2D, i, t->opengl_format, l->width, l->height, 0,
-                                   l->row_pitch * l->rows, l->texels);
+    for (uint32_t i = 0; i < texture->level_count; i++) {
+        const Level *level = &texture->levels[i];
+        if (texture->compressed)
+            glCompressedTexImage2D(GL_TEXTURE_2D, i, texture->opengl_format, level->width,
+                                   level->height, 0, level->row_pitch * level->rows, level->texels);
         else
-            glTexImage2D(GL_TEXTURE_2D, i, t->opengl_format, l->width, l->height, 0, GL_RGBA, type,
-                         l->texels);
+            glTexImage2D(GL_TEXTURE_2D, i, texture->opengl_format, level->width, level->height, 0,
+                         GL_RGBA, type, level->texels);
     }
     return made;
 }
 
 static const char *default_target(void) { return "opengl"; }
 
-static void start(const frame *f) {
+static void start(const Frame *frame) {
     GLuint framebuffer, vertex_array, buffers[2];
     make_context();
     make_program();
-    if (!strcmp(f->target_name, "opengl_clip_control"))
+    if (!strcmp(frame->target_name, "opengl_clip_control"))
         glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
 
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    attach(f, GL_COLOR_ATTACHMENT0, GL_RGBA8);
-    attach(f, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
-    glViewport(0, 0, f->width, f->height);
+    attach(frame, GL_COLOR_ATTACHMENT0, GL_RGBA8);
+    attach(frame, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
+    glViewport(0, 0, frame->width, frame->height);
     glEnable(GL_DEPTH_TEST);
-    glDepthFunc(f->reversed_z ? GL_GREATER : GL_LESS);
-    glClearDepth(f->reversed_z ? 0 : 1);
+    glDepthFunc(frame->reversed_z ? GL_GREATER : GL_LESS);
+    glClearDepth(frame->reversed_z ? 0 : 1);
 
     glGenVertexArrays(1, &vertex_array);
     glBindVertexArray(vertex_array);
@@ -110,38 +110,42 @@ static void start(const frame *f) {
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffers[0]);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[1]);
     glBindBuffer(GL_ARRAY_BUFFER, buffers[1]);
-    glBufferData(GL_ARRAY_BUFFER, f->size, f->bytes, GL_STATIC_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, frame->size, frame->bytes, GL_STATIC_DRAW);
 
-    textures = allocate(f->texture_count, sizeof *textures);
-    for (uint32_t i = 0; i < f->texture_count; i++) textures[i] = make_texture(&f->textures[i]);
+    textures = allocate(frame->texture_count, sizeof *textures);
+    for (uint32_t i = 0; i < frame->texture_count; i++)
+        textures[i] = make_texture(&frame->textures[i]);
 }
 
-static void submit(const draw *d) {
-    const uint32_t maps[] = {d->color_map, d->normal_map, PALETTE};
+static void submit(const Draw *draw) {
+    const uint32_t maps[] = {draw->color_map, draw->normal_map, PALETTE};
     for (GLuint i = 0; i < ATTRIBUTES; i++) {
-        const attribute *a = &d->attributes[i];
-        const void *offset = (const void *)(size_t)a->offset;
-        GLint count = formats[a->format].count;
+        const Attribute *attribute = &draw->attributes[i];
+        const void *offset = (const void *)(size_t)attribute->offset;
+        GLint count = formats[attribute->format].count;
         glEnableVertexAttribArray(i);
         if (i == JOINTS || i == MORE_JOINTS)
-            glVertexAttribIPointer(i, count, formats[a->format].type, a->stride, offset);
-        else glVertexAttribPointer(i, count, formats[a->format].type, GL_TRUE, a->stride, offset);
+            glVertexAttribIPointer(i, count, formats[attribute->format].type, attribute->stride,
+                                   offset);
+        else
+            glVertexAttribPointer(i, count, formats[attribute->format].type, GL_TRUE,
+                                  attribute->stride, offset);
     }
     for (GLuint i = 0; i < 3; i++) {
         glActiveTexture(GL_TEXTURE0 + i);
         glBindTexture(GL_TEXTURE_2D, textures[maps[i]]);
     }
-    d->cull ? glEnable(GL_CULL_FACE) : glDisable(GL_CULL_FACE);
-    glFrontFace(d->clockwise ? GL_CW : GL_CCW);
-    glBufferData(GL_UNIFORM_BUFFER, sizeof d->constants, &d->constants, GL_STREAM_DRAW);
-    glDrawElements(GL_TRIANGLES, d->index_count,
-                   d->index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
-                   (const void *)(size_t)d->index_offset);
+    draw->cull ? glEnable(GL_CULL_FACE) : glDisable(GL_CULL_FACE);
+    glFrontFace(draw->clockwise ? GL_CW : GL_CCW);
+    glBufferData(GL_UNIFORM_BUFFER, sizeof draw->constants, &draw->constants, GL_STREAM_DRAW);
+    glDrawElements(GL_TRIANGLES, draw->index_count,
+                   draw->index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
+                   (const void *)(size_t)draw->index_offset);
 }
 
-static void render(const frame *f, uint8_t *pixels) {
+static void render(const Frame *frame, uint8_t *pixels) {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    for (uint32_t i = 0; i < f->draw_count; i++) submit(&f->draws[i]);
-    glReadPixels(0, 0, f->width, f->height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    for (uint32_t i = 0; i < frame->draw_count; i++) submit(&frame->draws[i]);
+    glReadPixels(0, 0, frame->width, frame->height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     require(glGetError() == GL_NO_ERROR, "an OpenGL call");
 }

@@ -7,7 +7,7 @@
 #define BIND(slot)
 #endif
 
-BIND(3) layout(std140) uniform Constants {  // `constants` in frame.h says what each holds.
+BIND(3) layout(std140) uniform Constants {  // `Constants` in frame.h says what each holds.
     PAW_MATRIX world, view, projection;
     vec4 scale[8], offset[8], color_uv[2], normal_uv[2];
     vec4 base_color, surface, packing, eye, to_sun, sun, ambient, picture;

@@ -1,7 +1,7 @@
 // The shaders of d3d11.c, which puts southpaw.hlsl before this text. They also serve Direct3D 9
 // and 12. scene.glsl is the same program.
 
-struct Constants {  // `constants` in frame.h says what each holds.
+struct Constants {  // `Constants` in frame.h says what each holds.
     PAW_MATRIX world;
     PAW_MATRIX view;
     PAW_MATRIX projection;

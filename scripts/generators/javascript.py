@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import IntFlag
 
 import numpy as np
@@ -92,7 +92,7 @@ def _interface(table: str) -> str:
     return schema.TABLES[table].record.title().replace("_", "")
 
 
-def _members(values: dict[str, object]) -> str:
+def _members(values: Mapping[str, object]) -> str:
     return ", ".join(f"{name}: {json.dumps(value)}" for name, value in values.items())
 
 
@@ -145,8 +145,8 @@ def _type(field: Field, owner: Table) -> str:
         case Span("properties"):
             return "Properties"
         case Span(name):
-            table = schema.TABLES[name]
-            return _type(table.fields[0], table) if table.packed else f"{_interface(name)}[]"
+            items = schema.TABLES[name]
+            return _type(items.fields[0], items) if items.packed else f"{_interface(name)}[]"
         case Choice(values):
             return values.__name__
     return {Text: "string", Block: "Uint8Array", Bits: "boolean"}[type(field.kind)]

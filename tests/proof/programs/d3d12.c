@@ -92,18 +92,18 @@ static D3D12_TEXTURE_COPY_LOCATION staging(D3D12_HEAP_TYPE type, ID3D12Resource 
     return place;
 }
 
-static void make_texture(const texture *t, UINT slot) {
-    D3D12_RESOURCE_DESC desc =
-        image(t->levels[0].width, t->levels[0].height, t->level_count, t->dxgi_format, 0);
+static void make_texture(const Texture *texture, UINT slot) {
+    D3D12_RESOURCE_DESC desc = image(texture->levels[0].width, texture->levels[0].height,
+                                     texture->level_count, texture->dxgi_format, 0);
     ID3D12Resource *made = make(D3D12_HEAP_TYPE_DEFAULT, desc, D3D12_RESOURCE_STATE_COPY_DEST);
     D3D12_CPU_DESCRIPTOR_HANDLE view = first_view(views);
-    for (UINT i = 0; i < t->level_count; i++) {
-        const level *l = &t->levels[i];
+    for (UINT i = 0; i < texture->level_count; i++) {
+        const Level *level = &texture->levels[i];
         uint8_t *mapped;
         D3D12_TEXTURE_COPY_LOCATION from = staging(D3D12_HEAP_TYPE_UPLOAD, made, i, &mapped);
         D3D12_TEXTURE_COPY_LOCATION to = {.pResource = made, .SubresourceIndex = i};
-        copy_rows(mapped, from.PlacedFootprint.Footprint.RowPitch, l->texels, l->row_pitch,
-                  l->row_pitch, l->rows);
+        copy_rows(mapped, from.PlacedFootprint.Footprint.RowPitch, level->texels, level->row_pitch,
+                  level->row_pitch, level->rows);
         ID3D12GraphicsCommandList_CopyTextureRegion(list, &to, 0, 0, 0, &from, NULL);
     }
     transition(made, D3D12_RESOURCE_STATE_COPY_DEST,
@@ -133,7 +133,7 @@ static void make_root(void) {
                                            &IID_ID3D12RootSignature, (void **)&root));
 }
 
-static ID3D12PipelineState *make_pipeline(const frame *f, const draw *d, ID3DBlob *vertex,
+static ID3D12PipelineState *make_pipeline(const Frame *frame, const Draw *draw, ID3DBlob *vertex,
                                           ID3DBlob *pixel) {
     D3D12_INPUT_ELEMENT_DESC elements[ATTRIBUTES];
     D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {
@@ -143,11 +143,11 @@ static ID3D12PipelineState *make_pipeline(const frame *f, const draw *d, ID3DBlo
         .BlendState.RenderTarget[0].RenderTargetWriteMask = D3D12_COLOR_WRITE_ENABLE_ALL,
         .RasterizerState = {.FillMode = D3D12_FILL_MODE_SOLID,
                             .DepthClipEnable = TRUE,
-                            .CullMode = d->cull ? D3D12_CULL_MODE_BACK : D3D12_CULL_MODE_NONE,
-                            .FrontCounterClockwise = !d->clockwise},
+                            .CullMode = draw->cull ? D3D12_CULL_MODE_BACK : D3D12_CULL_MODE_NONE,
+                            .FrontCounterClockwise = !draw->clockwise},
         .DepthStencilState = {.DepthEnable = TRUE,
                               .DepthWriteMask = D3D12_DEPTH_WRITE_MASK_ALL,
-                              .DepthFunc = f->reversed_z ? D3D12_COMPARISON_FUNC_GREATER
+                              .DepthFunc = frame->reversed_z ? D3D12_COMPARISON_FUNC_GREATER
                                                          : D3D12_COMPARISON_FUNC_LESS},
         .InputLayout = {elements, ATTRIBUTES},
         .SampleMask = ~0u,
@@ -160,17 +160,17 @@ static ID3D12PipelineState *make_pipeline(const frame *f, const draw *d, ID3DBlo
     for (UINT i = 0; i < ATTRIBUTES; i++)
         elements[i] = (D3D12_INPUT_ELEMENT_DESC){.SemanticName = "TEXCOORD",
                                                  .SemanticIndex = i,
-                                                 .Format = dxgi_formats[d->attributes[i].format],
+                                                 .Format = dxgi_formats[draw->attributes[i].format],
                                                  .InputSlot = i};
     CHECK(ID3D12Device_CreateGraphicsPipelineState(device, &desc, &IID_ID3D12PipelineState,
                                                    (void **)&made));
     return made;
 }
 
-static void make_picture(const frame *f) {
-    D3D12_RESOURCE_DESC color = image(f->width, f->height, 1, DXGI_FORMAT_R8G8B8A8_UNORM,
+static void make_picture(const Frame *frame) {
+    D3D12_RESOURCE_DESC color = image(frame->width, frame->height, 1, DXGI_FORMAT_R8G8B8A8_UNORM,
                                       D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
-    D3D12_RESOURCE_DESC depth = image(f->width, f->height, 1, DXGI_FORMAT_D32_FLOAT,
+    D3D12_RESOURCE_DESC depth = image(frame->width, frame->height, 1, DXGI_FORMAT_D32_FLOAT,
                                       D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
     picture = make(D3D12_HEAP_TYPE_DEFAULT, color, D3D12_RESOURCE_STATE_COPY_SOURCE);
     color_view = first_view(make_heap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1, 0));
@@ -183,7 +183,7 @@ static void make_picture(const frame *f) {
 
 static const char *default_target(void) { return "d3d12"; }
 
-static void start(const frame *f) {
+static void start(const Frame *frame) {
     D3D12_COMMAND_QUEUE_DESC queue_desc = {0};
     const char *source = shader_source("", "hlsl");
     ID3DBlob *vertex = compile(source, "vertex", "vs_5_0"),
@@ -195,27 +195,27 @@ static void start(const frame *f) {
                                               (void **)&allocator));
     CHECK(ID3D12Device_CreateCommandList(device, 0, 0, allocator, NULL,
                                          &IID_ID3D12GraphicsCommandList, (void **)&list));
-    views = make_heap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, f->texture_count,
+    views = make_heap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, frame->texture_count,
                       D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE);
     view_size = ID3D12Device_GetDescriptorHandleIncrementSize(
         device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
     make_root();
-    make_picture(f);
-    geometry = upload(f->bytes, f->size);
-    pipelines = allocate(f->draw_count, sizeof *pipelines);
-    for (uint32_t i = 0; i < f->texture_count; i++) make_texture(&f->textures[i], i);
-    for (uint32_t i = 0; i < f->draw_count; i++)
-        pipelines[i] = make_pipeline(f, &f->draws[i], vertex, pixel);
+    make_picture(frame);
+    geometry = upload(frame->bytes, frame->size);
+    pipelines = allocate(frame->draw_count, sizeof *pipelines);
+    for (uint32_t i = 0; i < frame->texture_count; i++) make_texture(&frame->textures[i], i);
+    for (uint32_t i = 0; i < frame->draw_count; i++)
+        pipelines[i] = make_pipeline(frame, &frame->draws[i], vertex, pixel);
 }
 
-static void submit(const draw *d, ID3D12PipelineState *pipeline) {
-    const uint32_t maps[] = {d->color_map, d->normal_map, PALETTE};
-    D3D12_INDEX_BUFFER_VIEW indices = {geometry + d->index_offset, d->index_count * d->index_size,
-                                       index_format(d)};
+static void submit(const Draw *draw, ID3D12PipelineState *pipeline) {
+    const uint32_t maps[] = {draw->color_map, draw->normal_map, PALETTE};
+    D3D12_INDEX_BUFFER_VIEW indices = {geometry + draw->index_offset,
+                                       draw->index_count * draw->index_size, index_format(draw)};
     for (UINT i = 0; i < ATTRIBUTES; i++) {
-        const attribute *a = &d->attributes[i];
-        D3D12_VERTEX_BUFFER_VIEW view = {geometry + a->offset, d->vertex_count * a->stride,
-                                         a->stride};
+        const Attribute *attribute = &draw->attributes[i];
+        D3D12_VERTEX_BUFFER_VIEW view = {geometry + attribute->offset,
+                                         draw->vertex_count * attribute->stride, attribute->stride};
         ID3D12GraphicsCommandList_IASetVertexBuffers(list, i, 1, &view);
     }
     for (UINT i = 0; i < 3; i++) {
@@ -225,10 +225,10 @@ static void submit(const draw *d, ID3D12PipelineState *pipeline) {
         ID3D12GraphicsCommandList_SetGraphicsRootDescriptorTable(list, i, view);
     }
     ID3D12GraphicsCommandList_SetGraphicsRootConstantBufferView(
-        list, 3, upload(&d->constants, sizeof d->constants));
+        list, 3, upload(&draw->constants, sizeof draw->constants));
     ID3D12GraphicsCommandList_SetPipelineState(list, pipeline);
     ID3D12GraphicsCommandList_IASetIndexBuffer(list, &indices);
-    ID3D12GraphicsCommandList_DrawIndexedInstanced(list, d->index_count, 1, 0, 0, 0);
+    ID3D12GraphicsCommandList_DrawIndexedInstanced(list, draw->index_count, 1, 0, 0, 0);
 }
 
 static void execute(void) {
@@ -243,27 +243,27 @@ static void execute(void) {
     CHECK(ID3D12GraphicsCommandList_Reset(list, allocator, NULL));
 }
 
-static void render(const frame *f, uint8_t *pixels) {
+static void render(const Frame *frame, uint8_t *pixels) {
     const float transparent[4] = {0};
-    D3D12_VIEWPORT viewport = {0, 0, f->width, f->height, 0, 1};
-    D3D12_RECT scissor = {0, 0, f->width, f->height};
+    D3D12_VIEWPORT viewport = {0, 0, frame->width, frame->height, 0, 1};
+    D3D12_RECT scissor = {0, 0, frame->width, frame->height};
     uint8_t *mapped;
     D3D12_TEXTURE_COPY_LOCATION from = {.pResource = picture};
     D3D12_TEXTURE_COPY_LOCATION to = staging(D3D12_HEAP_TYPE_READBACK, picture, 0, &mapped);
     transition(picture, D3D12_RESOURCE_STATE_COPY_SOURCE, D3D12_RESOURCE_STATE_RENDER_TARGET);
     ID3D12GraphicsCommandList_ClearRenderTargetView(list, color_view, transparent, 0, NULL);
     ID3D12GraphicsCommandList_ClearDepthStencilView(list, depth_view, D3D12_CLEAR_FLAG_DEPTH,
-                                                    !f->reversed_z, 0, 0, NULL);
+                                                    !frame->reversed_z, 0, 0, NULL);
     ID3D12GraphicsCommandList_OMSetRenderTargets(list, 1, &color_view, FALSE, &depth_view);
     ID3D12GraphicsCommandList_RSSetViewports(list, 1, &viewport);
     ID3D12GraphicsCommandList_RSSetScissorRects(list, 1, &scissor);
     ID3D12GraphicsCommandList_SetGraphicsRootSignature(list, root);
     ID3D12GraphicsCommandList_SetDescriptorHeaps(list, 1, &views);
     ID3D12GraphicsCommandList_IASetPrimitiveTopology(list, D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
-    for (uint32_t i = 0; i < f->draw_count; i++) submit(&f->draws[i], pipelines[i]);
+    for (uint32_t i = 0; i < frame->draw_count; i++) submit(&frame->draws[i], pipelines[i]);
     transition(picture, D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_STATE_COPY_SOURCE);
     ID3D12GraphicsCommandList_CopyTextureRegion(list, &to, 0, 0, 0, &from, NULL);
     execute();
-    copy_rows(pixels, f->width * 4, mapped, to.PlacedFootprint.Footprint.RowPitch, f->width * 4,
-              f->height);
+    copy_rows(pixels, frame->width * 4, mapped, to.PlacedFootprint.Footprint.RowPitch,
+              frame->width * 4, frame->height);
 }

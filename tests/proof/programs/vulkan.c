@@ -103,18 +103,18 @@ static VkBufferImageCopy whole(uint32_t mip, uint32_t width, uint32_t height) {
                                .imageExtent = {width, height, 1}};
 }
 
-static image make_texture(const texture *t) {
-    image made =
-        make_image(t->vulkan_format, t->levels[0].width, t->levels[0].height, t->level_count,
-                   VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-    for (uint32_t i = 0; i < t->level_count; i++) {
-        const level *l = &t->levels[i];
+static image make_texture(const Texture *texture) {
+    image made = make_image(texture->vulkan_format, texture->levels[0].width,
+                            texture->levels[0].height, texture->level_count,
+                            VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    for (uint32_t i = 0; i < texture->level_count; i++) {
+        const Level *level = &texture->levels[i];
         /* A KTX2 level is copied straight from the file's buffer. Any other needs its own. */
-        buffer from = l->offset ? geometry
-                                : make_buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT, l->texels,
-                                              l->row_pitch * l->rows);
-        VkBufferImageCopy copy = whole(i, l->width, l->height);
-        copy.bufferOffset = l->offset;
+        buffer from = level->offset ? geometry
+                                : make_buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT, level->texels,
+                                              level->row_pitch * level->rows);
+        VkBufferImageCopy copy = whole(i, level->width, level->height);
+        copy.bufferOffset = level->offset;
         vkCmdCopyBufferToImage(commands, from.handle, made.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
                                &copy);
     }
@@ -190,12 +190,12 @@ static VkPipelineShaderStageCreateInfo make_stage(VkShaderStageFlagBits kind, co
     return stage;
 }
 
-static VkPipeline make_pipeline(const frame *f, const draw *d) {
-    const int flipped = !strcmp(f->target_name, "vulkan_flipped_viewport");
-    const float height = f->height;
+static VkPipeline make_pipeline(const Frame *frame, const Draw *draw) {
+    const int flipped = !strcmp(frame->target_name, "vulkan_flipped_viewport");
+    const float height = frame->height;
     const VkFormat color_format = VK_FORMAT_R8G8B8A8_UNORM;
-    VkViewport viewport = {0, flipped ? height : 0, f->width, flipped ? -height : height, 0, 1};
-    VkRect2D scissor = {{0, 0}, {f->width, f->height}};
+    VkViewport viewport = {0, flipped ? height : 0, frame->width, flipped ? -height : height, 0, 1};
+    VkRect2D scissor = {{0, 0}, {frame->width, frame->height}};
     VkVertexInputBindingDescription bindings[ATTRIBUTES];
     VkVertexInputAttributeDescription attributes[ATTRIBUTES];
     VkPipelineColorBlendAttachmentState opaque = {.colorWriteMask = 15};
@@ -220,22 +220,23 @@ static VkPipeline make_pipeline(const frame *f, const draw *d) {
             .scissorCount = 1, .pScissors = &scissor),
         .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo)INFO(
             PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1,
-            .cullMode = d->cull ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
-            .frontFace = d->clockwise ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE),
+            .cullMode = draw->cull ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
+            .frontFace =
+                draw->clockwise ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE),
         .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo)INFO(
             PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1),
         .pDepthStencilState = &(VkPipelineDepthStencilStateCreateInfo)INFO(
             PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = VK_TRUE,
             .depthWriteEnable = VK_TRUE,
-            .depthCompareOp = f->reversed_z ? VK_COMPARE_OP_GREATER : VK_COMPARE_OP_LESS),
+            .depthCompareOp = frame->reversed_z ? VK_COMPARE_OP_GREATER : VK_COMPARE_OP_LESS),
         .pColorBlendState = &(VkPipelineColorBlendStateCreateInfo)INFO(
             PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &opaque));
     VkPipeline made;
     for (uint32_t i = 0; i < ATTRIBUTES; i++) {
-        bindings[i] = (VkVertexInputBindingDescription){i, d->attributes[i].stride,
+        bindings[i] = (VkVertexInputBindingDescription){i, draw->attributes[i].stride,
                                                         VK_VERTEX_INPUT_RATE_VERTEX};
         attributes[i] =
-            (VkVertexInputAttributeDescription){i, i, formats[d->attributes[i].format], 0};
+            (VkVertexInputAttributeDescription){i, i, formats[draw->attributes[i].format], 0};
     }
     CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &made));
     return made;
@@ -243,7 +244,7 @@ static VkPipeline make_pipeline(const frame *f, const draw *d) {
 
 static const char *default_target(void) { return "vulkan"; }
 
-static void start(const frame *f) {
+static void start(const Frame *frame) {
     VkSamplerCreateInfo linear =
         INFO(SAMPLER_CREATE_INFO, .magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR,
              .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR, .maxLod = MAX_LEVELS);
@@ -253,24 +254,27 @@ static void start(const frame *f) {
     CHECK(vkCreateSampler(device, &linear, NULL, &sampler));
     geometry = make_buffer(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
                                VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
-                           f->bytes, f->size);
-    color = make_image(VK_FORMAT_R8G8B8A8_UNORM, f->width, f->height, 1,
+                           frame->bytes, frame->size);
+    color = make_image(VK_FORMAT_R8G8B8A8_UNORM, frame->width, frame->height, 1,
                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-    depth = make_image(VK_FORMAT_D32_SFLOAT, f->width, f->height, 1,
+    depth = make_image(VK_FORMAT_D32_SFLOAT, frame->width, frame->height, 1,
                        VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-    textures = allocate(f->texture_count, sizeof *textures);
-    pipelines = allocate(f->draw_count, sizeof *pipelines);
-    for (uint32_t i = 0; i < f->texture_count; i++) textures[i] = make_texture(&f->textures[i]);
-    for (uint32_t i = 0; i < f->draw_count; i++) pipelines[i] = make_pipeline(f, &f->draws[i]);
+    textures = allocate(frame->texture_count, sizeof *textures);
+    pipelines = allocate(frame->draw_count, sizeof *pipelines);
+    for (uint32_t i = 0; i < frame->texture_count; i++)
+        textures[i] = make_texture(&frame->textures[i]);
+    for (uint32_t i = 0; i < frame->draw_count; i++)
+        pipelines[i] = make_pipeline(frame, &frame->draws[i]);
     execute();
 }
 
-static void submit(const draw *d, VkPipeline pipeline) {
+static void submit(const Draw *draw, VkPipeline pipeline) {
     PFN_vkCmdPushDescriptorSetKHR push =
         (PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR");
-    const uint32_t maps[] = {d->color_map, d->normal_map, PALETTE};
+    const uint32_t maps[] = {draw->color_map, draw->normal_map, PALETTE};
     VkDescriptorBufferInfo uniforms = {
-        make_buffer(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, &d->constants, sizeof d->constants).handle,
+        make_buffer(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, &draw->constants, sizeof draw->constants)
+            .handle,
         0, VK_WHOLE_SIZE};
     VkDescriptorImageInfo images[3];
     VkWriteDescriptorSet writes[4] = {
@@ -285,29 +289,29 @@ static void submit(const draw *d, VkPipeline pipeline) {
     }
     for (uint32_t i = 0; i < ATTRIBUTES; i++)
         vkCmdBindVertexBuffers(commands, i, 1, &geometry.handle,
-                               &(VkDeviceSize){d->attributes[i].offset});
-    vkCmdBindIndexBuffer(commands, geometry.handle, d->index_offset,
-                         d->index_size == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+                               &(VkDeviceSize){draw->attributes[i].offset});
+    vkCmdBindIndexBuffer(commands, geometry.handle, draw->index_offset,
+                         draw->index_size == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     push(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 4, writes);
-    vkCmdDrawIndexed(commands, d->index_count, 1, 0, 0, 0);
+    vkCmdDrawIndexed(commands, draw->index_count, 1, 0, 0, 0);
 }
 
-static void render(const frame *f, uint8_t *pixels) {
-    const size_t size = (size_t)f->width * f->height * 4;
+static void render(const Frame *frame, uint8_t *pixels) {
+    const size_t size = (size_t)frame->width * frame->height * 4;
     buffer readback = make_buffer(VK_BUFFER_USAGE_TRANSFER_DST_BIT, pixels, size);
-    VkBufferImageCopy copy = whole(0, f->width, f->height);
+    VkBufferImageCopy copy = whole(0, frame->width, frame->height);
     VkRenderingAttachmentInfo colors =
         INFO(RENDERING_ATTACHMENT_INFO, .imageView = color.view,
              .imageLayout = VK_IMAGE_LAYOUT_GENERAL, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR);
     VkRenderingAttachmentInfo depths = colors;
     VkRenderingInfo info =
-        INFO(RENDERING_INFO, .renderArea.extent = {f->width, f->height}, .layerCount = 1,
+        INFO(RENDERING_INFO, .renderArea.extent = {frame->width, frame->height}, .layerCount = 1,
              .colorAttachmentCount = 1, .pColorAttachments = &colors, .pDepthAttachment = &depths);
-    depths.imageView = depth.view, depths.clearValue.depthStencil.depth = !f->reversed_z;
+    depths.imageView = depth.view, depths.clearValue.depthStencil.depth = !frame->reversed_z;
     begin();
     vkCmdBeginRendering(commands, &info);
-    for (uint32_t i = 0; i < f->draw_count; i++) submit(&f->draws[i], pipelines[i]);
+    for (uint32_t i = 0; i < frame->draw_count; i++) submit(&frame->draws[i], pipelines[i]);
     vkCmdEndRendering(commands);
     barrier(NULL);
     vkCmdCopyImageToBuffer(commands, color.handle, VK_IMAGE_LAYOUT_GENERAL, readback.handle, 1,
