@@ -45,7 +45,7 @@ class Morphs:
 def reduce_to_morphs(deformation: Deformation) -> Morphs:
     samples, tolerance = deformation.samples, deformation.tolerance
     offsets = np.array([sample.positions.ravel() for sample in samples], np.float32)
-    motion = _SHARE_OF_MOTION * max(offsets.max(), -offsets.min())
+    motion = _SHARE_OF_MOTION * float(max(offsets.max(), -offsets.min()))
     between_frames = any((clip.middles >= 0).any() for clip in deformation.clips)
     share = _SHARE_FOR_MORPHS if between_frames else _SHARE_FOR_SIMULATIONS
     allowed = min(share * tolerance.distance, max(motion, tolerance.noticeable))

@@ -14,8 +14,8 @@ from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.arrays import mesh_data, read_positions
 from ..meshes.tolerance import tolerance_of
-from ..objects.hierarchy import repeats_children
 from ..objects.scatters import is_own_mesh
+from ..objects.scope import repeats_children
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry
 
 _FRAMES = 6

@@ -39,7 +39,8 @@ def measure_skins(job: Job, animation: SceneAnimation, shapes: Sequence[Exported
     skins = {shape.owner: _MeasuredSkin(job, shape) for shape in shapes}
     rigs = {shape.rig for shape in shapes if shape.rig}
     work = sum(shape.vertex_count for shape in shapes)
-    work += _BONE_WORK * sum(len(rig.data.bones) for rig in rigs)
+    bones = [bone for rig in rigs for bone in rig.pose.bones]
+    work += _BONE_WORK * len(bones)
     frames_left = _WORK // max(work, 1)
     count = max(frames_left // max(len(animation.plans), 1), _FEWEST_FRAMES)
     for plan, owners in clips_that_change(animation, list(skins)):
