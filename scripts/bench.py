@@ -14,7 +14,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import catalog, cloth, comparisons, growth
+from benchmarks import catalog, clip_error, cloth, comparisons, growth
 from benchmarks.runner import Runner
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -72,6 +72,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
     for section in (
         comparisons.static,
         comparisons.characters,
+        clip_error.clip_error,
         cloth.cloth,
         comparisons.cooked,
         comparisons.further,

@@ -179,3 +179,22 @@ def test_many_clips_of_every_size_keep_apart(scene, export):
         c.play(rig, str(number))
         c.unpose(rig)
         c.assert_plays(file, str(number), number, number + length, step=length / 7.3)
+
+
+def test_bones_that_one_played_action_holds_at_rest_and_another_moves(scene, export):
+    rig = c.arm(7)
+    c.constrain(rig.pose.bones[6], "COPY_ROTATION", target=rig, subtarget="b0", influence=0.5)
+    for name, mover in (("Bend", 1), ("Nod", 0)):
+        c.new_action(rig, name)
+        c.unpose(rig)
+        for bone in rig.pose.bones:
+            for path in ("location", "rotation_quaternion", "scale"):
+                bone.keyframe_insert(path, frame=1)
+        c.swing(rig.pose.bones[mover])
+        c.push_down(rig)
+    c.go_to(6)
+    file = export()
+    assert len(bpy.data.actions) == 2
+    for name in ("Bend", "Nod"):
+        c.play(rig, name)
+        c.assert_plays(file, name, 1, 11, step=2.3)

@@ -110,6 +110,7 @@ class DependencyGraph:
                 Geometry(ball) for ball in self._balls if ball.name.partition(".")[0] == family
             )
         if self.simulations.plays(owner) and not self.simulations.is_baked(owner):
+            yield self._scene  # Its gravity can be keyed.
             yield from map(Geometry, (*self.simulations.colliders, *self.simulations.fields))
 
     def _rigid_body_inputs(self) -> Iterator[Part]:

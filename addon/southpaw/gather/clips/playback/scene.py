@@ -4,9 +4,7 @@ The user's frame, actions, poses and caches are never touched, and a frame costs
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import compress
+from collections.abc import Iterable, Sequence
 
 import bpy
 import numpy as np
@@ -18,19 +16,18 @@ from ...borrow.copies import Copies
 from ...borrow.private import scene_like
 from ...borrow.quiet import keep_quietly
 from ...buffers import read
-from ...versions import COPIES_RIGID_BODY_WORLDS, Slot, action_slots, assign, slot_curves
-from ..curves.keys import BEZIER
+from ...versions import COPIES_RIGID_BODY_WORLDS
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
 from ..drivers import drivers, reads_own_transform
-from ..nodes import REST, AnimatedNodes, ChannelSet
-from ..plans import ActionUse, ClipPlan, Mode
+from ..nodes import AnimatedNodes
+from ..plans import ClipPlan, Mode
 from ..simulations import point_caches
+from .actions import ActionSwitcher
 from .copying import Block, CopiedParts
 from .rigid_bodies import add_rigid_bodies, remove_rigid_bodies, unlink_all
 
 _SETTLING_PATHS = ("rotation_mode", "slider_min", "slider_max")
 """A change to these converts or clamps values that Blender may have evaluated already."""
-_FEW_CURVES = 50
 
 
 class PlaybackScene:
@@ -46,15 +43,12 @@ class PlaybackScene:
     ) -> None:
         self._job, self._graph, self.mode = nodes.job, graph, mode
         self.parts = parts = CopiedParts(self._job, graph, wanted, on_timeline=mode == "scene")
-        self._playing: list[bpy.types.ID] = []
         self._plan: ClipPlan | None = None
         self._offsets: tuple[float, ...] = (0,)
         without_handlers(changes)
         if parts.baked or parts.simulated:  # Even setting up a copy's joint outdates the user's.
             changes.enter_context(locked_caches())
         copies = Copies(self._job, changes)
-        self._copies = copies
-        self._lean_actions: dict[tuple[bpy.types.Action, Slot], tuple[bpy.types.Action, Slot]] = {}
         self._scene = self._new_scene(copies, changes)
         changes.callback(remove_rigid_bodies, self._scene)
         parts.make(copies, self._scene)
@@ -63,14 +57,13 @@ class PlaybackScene:
             self._scene.driver_add("audio_volume").driver.expression = "frame"
         if (camera := self._job.scene.camera) in parts.copies:
             self._scene.camera = parts[camera]
+        self._switcher = None
         if mode != "scene":
-            for original, copy in parts.copies.items():
-                _silence(copy, nodes.reset_channels.get(original))
+            self._switcher = ActionSwitcher(parts, copies, nodes.reset_channels)
 
         self._layer = self._scene.view_layers[0]
-        self._shown, self._instanced = (
-            copies.keep(bpy.data.collections.new("Southpaw")) for _ in range(2)
-        )
+        self._shown = copies.keep(bpy.data.collections.new("Southpaw"))
+        self._instanced = copies.keep(bpy.data.collections.new("Southpaw"))
         self._scene.collection.children.link(self._shown)
         # In an instance, Blender goes on moving what its keys disable in viewports.
         self._instancer = copies.keep(bpy.data.objects.new("Southpaw", None))
@@ -78,9 +71,7 @@ class PlaybackScene:
         self._instancer.instance_collection = self._instanced
         # Blender evaluates whatever a custom property points at, such as a material.
         for number, part in enumerate(wanted):
-            if isinstance(part, bpy.types.ID) and not isinstance(
-                part, bpy.types.Object | bpy.types.Scene | bpy.types.Key
-            ):
+            if isinstance(part, bpy.types.ID) and part.id_type not in {"OBJECT", "SCENE", "KEY"}:
                 self._instancer[str(number)] = parts[part]
         if parts.simulated:
             # Simulating writes animated values back to what is not copied, such as materials.
@@ -110,8 +101,8 @@ class PlaybackScene:
         if plan is not self._plan:
             self._plan, changed = plan, True
             self._offsets = self._evaluation_offsets(plan)
-            if self.mode != "scene":
-                self._assign_actions(plan)
+            if self._switcher:
+                self._switcher.switch_to(plan)
         if changed:
             self.go_to(plan.start)
 
@@ -149,42 +140,9 @@ class PlaybackScene:
                 scene.animation_data_create().drivers.from_existing(src_driver=curve)
         scene.camera = scene.world = None
         for name in ("frame_map_old", "frame_map_new"):
-            setattr(
-                scene.render, name, getattr(original.render, name) if self.mode == "scene" else 100
-            )
+            mapping = getattr(original.render, name) if self.mode == "scene" else 100
+            setattr(scene.render, name, mapping)
         return scene
-
-    def _assign_actions(self, plan: ClipPlan) -> None:
-        for copy in self._playing:
-            _silence(copy, None)
-            copy.update_tag()  # Its evaluated values go back to those of the copy.
-        uses = {self.parts[use.owner]: use for use in plan.uses if use.owner in self.parts.copies}
-        self._playing = list(uses)
-        for copy, use in uses.items():
-            animation = copy.animation_data_create()
-            if self.mode == "actions":
-                assign(animation, *self._lean_action(use))
-            else:
-                # Setting the action has Blender notice the tracks, which unmuting them does not.
-                animation.use_nla, animation.action = True, None
-                for track in animation.nla_tracks:
-                    if track.is_solo:
-                        track.is_solo = False
-                    track.mute = track.name != plan.name
-            copy.update_tag()
-
-    def _lean_action(self, use: ActionUse) -> tuple[bpy.types.Action, Slot]:
-        """Mutes, in a copy, the curves that only hold a bone at rest, which are often most."""
-        if (key := (use.action, use.slot)) not in self._lean_actions:
-            self._lean_actions[key] = key
-            if len(idle := set(_resting_channels(use))) > _FEW_CURVES:
-                action = self._copies.block(use.action)
-                slot = action_slots(action)[action_slots(use.action).index(use.slot)]
-                for curve in slot_curves(action, slot):
-                    if (curve.data_path, curve.array_index) in idle:
-                        curve.mute = True
-                self._lean_actions[key] = action, slot
-        return self._lean_actions[key]
 
     def _simulate(self, copies: Copies) -> None:
         """Fills the copies' own caches from their first frame, after which any can be visited."""
@@ -240,34 +198,3 @@ def _emptied(scene: bpy.types.Scene) -> bpy.types.Scene:
     if world := scene.rigidbody_world:
         world.collection = world.constraints = world.effector_weights.collection = None
     return scene
-
-
-def _resting_channels(use: ActionUse) -> Iterator[tuple[str, int]]:
-    keys = use.curves.keys
-    is_level = ~(keys.modified | keys.extrapolated)
-    is_level[keys.curves[keys.changing | (keys.interpolations > BEZIER)]] = False
-    channels = ((path, index) for path, curves in use.curves.paths.items() for index in curves)
-    firsts = keys.curves.searchsorted(is_level.nonzero()[0])
-    for (path, index), value in zip(
-        compress(channels, is_level), keys.values[firsts].tolist(), strict=True
-    ):
-        bone_path, _, name = path.rpartition(".")
-        if bone_path.startswith("pose.") and REST.get(name, ())[index : index + 1] == (value,):
-            yield path, index
-
-
-def _silence(copy: bpy.types.ID, reset_channels: ChannelSet | None) -> None:
-    """Takes off a copy's action and strips, and puts the bone channels that they key at rest."""
-    if animation := getattr(copy, "animation_data", None):
-        animation.use_tweak_mode = animation.use_nla = False
-        animation.action = None
-    if reset_channels is None:
-        return
-    copy.data.pose_position = "POSE"
-    for path, indices in reset_channels.items():
-        bone_path, _, name = path.rpartition(".")
-        if name in REST and bone_path.startswith("pose."):
-            with suppress(ValueError, IndexError):  # The action may name bones that are gone.
-                values = getattr(copy.path_resolve(bone_path), name)
-                for index in sorted(indices):
-                    values[index] = REST[name][index]
