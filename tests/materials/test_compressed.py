@@ -46,7 +46,7 @@ def decoded(image, index=0):
 
 def smooth(seed=0, size=(32, 32)):
     x, y = np.meshgrid(*(np.linspace(0, 1, side) for side in size))
-    waves = [0.5 + 0.4 * np.sin(x + 0.7 * y * each + seed + each) for each in range(3)]
+    waves = [0.5 + 0.4 * np.sin(x + 0.7 * y * channel + seed + channel) for channel in range(3)]
     return np.dstack((*waves, np.ones_like(x)))
 
 
@@ -73,8 +73,8 @@ def test_the_format_follows_the_use(complete, export, mode):
     source, paw = export().material("Material"), export(textures=mode)
     found = paw.material("Material")
     assert {
-        use: (each.channel, each.image.compression, each.image.color_space)
-        for use, each in found.maps.items()
+        use: (texture.channel, texture.image.compression, texture.image.color_space)
+        for use, texture in found.maps.items()
     } == {
         "base_color": (Channel.RGB, Compression.BC7, ColorSpace.SRGB),
         "alpha": (Channel.ALPHA, Compression.BC7, ColorSpace.SRGB),
@@ -133,7 +133,7 @@ def test_opengl_numbers_are_its_own(complete, export):
     gl = need_module("OpenGL.raw.GL.VERSION.GL_4_2")
     rgtc = need_module("OpenGL.raw.GL.VERSION.GL_3_0")
     maps = export(textures="dds").material("Material").maps
-    assert {use: each.image.opengl_format for use, each in maps.items()}.items() >= {
+    assert {use: texture.image.opengl_format for use, texture in maps.items()}.items() >= {
         "base_color": gl.GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM,
         "metallic": gl.GL_COMPRESSED_RGBA_BPTC_UNORM,
         "emission": gl.GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT,
@@ -301,8 +301,8 @@ def test_without_the_encoder_the_error_says_what_to_install(scene, export, monke
 def test_memory_does_not_grow_with_the_number_of_images(scene, export, tmp_path, mode):
     peaks = []
     for seed in range(6):
-        each = Shader(str(seed))
-        each.set(metallic=each.texture(saved(tmp_path / f"{seed}.png", noise(seed, (256, 256)))))
+        other = Shader(str(seed))
+        other.set(metallic=other.texture(saved(tmp_path / f"{seed}.png", noise(seed, (256, 256)))))
         if seed in (1, 5):
             export(textures="none")
             tracemalloc.start()

@@ -16,14 +16,14 @@ def test_texture_dir_is_shared_and_names_cannot_collide_or_escape(shader, export
     first = export(texture_dir="maps/shared")
     files = export.report.texture_files
     assert {path.parent for path in files} == {(tmp_path / "maps" / "shared").resolve()}
-    assert {each.read() for each in first.images} == {
+    assert {image.read() for image in first.images} == {
         (tmp_path / side / "wood.png").read_bytes() for side in "abc"
     }
     written = files[0].stat().st_mtime_ns
     files[1].write_bytes(bytes(files[1].stat().st_size))
     for spelling in (tmp_path / "maps" / "shared", "//maps\\shared\\"):
         again = export(texture_dir=spelling)
-        assert [each.path for each in again.images] == [each.path for each in first.images]
+        assert [image.path for image in again.images] == [image.path for image in first.images]
     assert files[0].stat().st_mtime_ns == written
     assert files[1].read_bytes().startswith(b"\x89PNG")
 

@@ -16,8 +16,6 @@ SCALED = {"emission": 1.0, "specular": 2.0, "subsurface_radius": 0.5}
 
 
 def switch_on(shader, row):
-    if row.socket not in shader.bsdf.inputs:
-        pytest.skip(f"This Blender has no {row.socket}.")
     shader.set(emission_strength=1.0, subsurface_scale=0.5)
     if row.layer:
         shader.feed(shader.bsdf, {INPUTS[row.layer].socket: 0.5})
@@ -25,6 +23,8 @@ def switch_on(shader, row):
 
 
 PLAIN = [name for name, row in INPUTS.items() if row.socket and row.usage is not Usage.NORMAL]
+if bpy.app.version < (4, 3):
+    PLAIN.remove("diffuse_roughness")
 
 
 @pytest.mark.host
@@ -53,9 +53,8 @@ def test_a_plain_material_has_blenders_defaults_and_stores_none(shader, export):
     scene = export()
     assert not len(scene.tables["surfaces"])
     for name in set(PLAIN) - {*SCALED, "base_color"}:
-        if socket := shader.bsdf.inputs.get(INPUTS[name].socket):
-            typed = np.ravel(socket.default_value)[:3]
-            assert getattr(scene.materials[0], name) == pytest.approx(typed), name
+        typed = np.ravel(shader.bsdf.inputs[INPUTS[name].socket].default_value)[:3]
+        assert getattr(scene.materials[0], name) == pytest.approx(typed), name
 
 
 def test_a_layer_that_is_off_is_not_read(shader, export):

@@ -23,4 +23,4 @@ def unsaved_paint_kept() -> Iterator[None]:
             if not image.is_dirty:
                 if image.size[:] != size:
                     image.scale(*size)
-                image.pixels.foreach_set(pixels)
+                image.pixels.foreach_set(pixels.data)

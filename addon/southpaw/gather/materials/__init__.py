@@ -102,7 +102,7 @@ class Shading:
             if not reading.object_values:
                 return self._add((material,), reading)
         values = {name: instance.value(name, material) for name in self._object_inputs[material]}
-        self._warn_if_animated(material, instance.owner.original, values)
+        self._warn_if_animated(material, instance.owner.original or instance.owner, values)
         if (key := (material, *values.values())) not in self._indices:
             self._add(key, self._read(material, values))
         return self._indices[key]

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -46,7 +46,7 @@ class Images:
 
     def find(self, node: "bpy.types.ShaderNodeTexImage", alpha: bool) -> Found | None:
         """Finds an image node's image, with or without alpha. If it is lost, this warns."""
-        image = node.image.original
+        image = cast("bpy.types.Image", node.image.original)
         frame = _sequence_frame(node.image_user, self._frame) if image.source == "SEQUENCE" else 0
         if (key := (image, frame, alpha)) not in self._found:
             self._found[key] = _Image(image, Decoding.of(image, alpha), self._warnings).find(frame)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -48,7 +48,7 @@ class Pattern:
     width: int
     height: int
     deep: bool
-    kind: str
+    kind: Literal["BLANK", "UV_GRID", "COLOR_GRID"]
     color: tuple[float, ...]
 
     @classmethod
@@ -62,7 +62,8 @@ def decoded_header(file: bytes, decoding: Decoding) -> Header | None:
         if not all(image.size):
             return None
         width, height = image.size
-        return Header(width, height, image.depth in _DEPTHS_WITH_ALPHA, *[image.is_float] * 2)
+        alpha, deep = image.depth in _DEPTHS_WITH_ALPHA, image.is_float
+        return Header(width, height, alpha, deep, hdr=deep)
 
 
 def decode(file: bytes, decoding: Decoding) -> Array | None:
@@ -74,7 +75,7 @@ def decode(file: bytes, decoding: Decoding) -> Array | None:
 def generate(pattern: Pattern, decoding: Decoding) -> Array:
     with _temporary(decoding) as image:
         image.generated_width, image.generated_height = pattern.width, pattern.height
-        image.generated_type, image.generated_color = pattern.kind, pattern.color
+        image.generated_type, image.generated_color[:] = pattern.kind, pattern.color
         image.use_generated_float = pattern.deep
         image.colorspace_settings.name = decoding.color_space
         return read(image)
@@ -83,6 +84,7 @@ def generate(pattern: Pattern, decoding: Decoding) -> Array:
 @contextmanager
 def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.types.Image]:
     """Makes an image outside the user's data, where removing one rebuilds the scene's graph."""
+    data: bpy.types.BlendData
     with bpy.data.temp_data() as data:
         # So would setting `source`. Loading is lazy, so any file will do until `file` is packed.
         image = (

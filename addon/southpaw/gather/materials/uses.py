@@ -100,7 +100,7 @@ class SceneUses:
         return Instance(owner, matrix, random, instancer)
 
     @cached_property
-    def _repetitions(self) -> dict[bpy.types.ID, tuple[Matrices, list[int]]]:
+    def _repetitions(self) -> dict[bpy.types.ID | None, tuple[Matrices, list[int]]]:
         """The matrices and random numbers that collection instances give to each object."""
         matrices, numbers = defaultdict(list), defaultdict(list)
         for listed in self._job.depsgraph.object_instances:

@@ -28,7 +28,10 @@ from .recipe import BakeRecipe
 from .shader import BakeShader
 from .tree_copy import TreeCopy
 
-Result = TypeVar("Result")
+Layout = str | tuple[bytes, int]
+Tuples = dict[str, tuple[tuple[float, ...], bytes, bool]]
+Result = TypeVar("Result", Layout, Tuples)
+"""What the cache holds is of Python's plain types."""
 BakedInputs = dict[str, BakedInput]
 
 _REVISION = 2
@@ -61,7 +64,7 @@ class Baker:
     def layout(self, submesh: Submesh, size: int) -> str | Floats:
         """Returns the name of one of the artist's UV sets that will do, or else new UVs."""
 
-        def lay_out() -> str | tuple[bytes, int]:
+        def lay_out() -> Layout:
             if (name := usable_uv_set(submesh, size)) is not None:
                 return name
             uvs, margin = new_uvs(submesh, size, self._cycles.unwrap)
@@ -101,7 +104,9 @@ class Baker:
             target = mesh.uv_maps[TARGET_UV]
             target = target_uvs(submesh, target, size) if submesh else target
             placed = replace(mesh, uv_maps={**mesh.uv_maps, TARGET_UV: target})
-            owner = self._object(copies, placed, matrix, self._passes.shader.block)
+            material = self._passes.shader.block
+            assert isinstance(material, bpy.types.Material)
+            owner = self._object(copies, placed, matrix, material)
             if surroundings:
                 self._object(copies, surroundings, np.identity(4), None)
             triangles = len(mesh.corner_vertices) - 2 * len(mesh.face_starts)
@@ -143,7 +148,7 @@ class Baker:
         return BakeShader(copy, recipe.displacement)
 
     def _object(
-        self, copies: Copies, mesh: BakeMesh, matrix: Matrices, material: bpy.types.ID | None
+        self, copies: Copies, mesh: BakeMesh, matrix: Matrices, material: bpy.types.Material | None
     ) -> bpy.types.Object:
         owner = mesh.make_object(copies, matrix)
         owner.data.materials.append(material)
@@ -161,7 +166,7 @@ class Baker:
     def _baked(
         self, recipe: BakeRecipe, key: tuple[object, ...], bake: Callable[[Copies], BakedInputs]
     ) -> BakedInputs:
-        def as_tuples() -> dict[str, tuple[tuple[float, ...], bytes, bool]]:
+        def as_tuples() -> Tuples:
             with Changes() as changes:
                 return {name: baked[:] for name, baked in bake(Copies(self._job, changes)).items()}
 

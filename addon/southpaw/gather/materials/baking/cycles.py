@@ -56,7 +56,7 @@ class CyclesScene:
         nodes.active = nodes.new("ShaderNodeTexImage")
         nodes.active.image = self._images[size]
         light = np.zeros((height, width, 4), np.float32)
-        self._images[size].pixels.foreach_set(light.ravel())  # Blender's own clearing is opaque.
+        self._images[size].pixels.foreach_set(light.ravel().data)  # Blender clears to opaque.
         kind: Literal["ENVIRONMENT", "EMIT"] = "ENVIRONMENT" if scene.world else "EMIT"
         with self._working_on(owner), unsaved_paint_kept():
             bpy.ops.object.bake(type=kind, margin=0, use_clear=False, uv_layer=TARGET_UV)

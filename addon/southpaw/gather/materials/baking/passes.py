@@ -52,7 +52,7 @@ class Passes:
 
     def bake(self, run: Callable[[], Floats]) -> dict[str, BakedInput]:
         """`run` has Cycles bake what the shader emits."""
-        baked = {}
+        baked: dict[str, BakedInput] = {}
         for vectors, wire in self._packed:
             planes = self._emitted(wire, run).astype("<u4")[..., None].view(np.uint8)
             for position, names in enumerate(vectors):

@@ -110,7 +110,7 @@ def _painted_copy(image: bpy.types.Image) -> bpy.types.Image:
     copy = bpy.data.images.new("Southpaw", width, height, alpha=True, float_buffer=image.is_float)
     copy.colorspace_settings.name = image.colorspace_settings.name
     copy.alpha_mode = image.alpha_mode
-    copy.pixels.foreach_set(texels.ravel())
+    copy.pixels.foreach_set(texels.ravel().data)
     return copy
 
 
