@@ -60,8 +60,8 @@ def draw(frame: Frame) -> Array:
             glReadPixels(0, 0, *pixels.shape[1::-1], GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
             return pixels
     except OpenGLError as error:
-        call = getattr(getattr(error, "baseOperation", None), "__name__", None)
-        raise Unavailable(f"{call} failed" if call else str(error)) from error
+        function = getattr(getattr(error, "baseOperation", None), "__name__", None)
+        raise Unavailable(f"{function} failed" if function else str(error)) from error
 
 
 def _use_program(version: str, map_count: int) -> int:

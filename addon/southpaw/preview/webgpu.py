@@ -43,9 +43,10 @@ def _device() -> wgpu.GPUDevice:
 @cache
 def _layouts(map_count: int) -> list[wgpu.GPUBindGroupLayout]:
     """Returns the layouts of the two bind groups in scene.wgsl."""
-    frame, surface = {"buffer": {}}, {"buffer": {"has_dynamic_offset": True}}
+    frame = {"buffer": {"type": "uniform"}}
+    surface = {"buffer": {"type": "uniform", "has_dynamic_offset": True}}
     palette = {"texture": {"sample_type": "unfilterable-float"}}
-    image = [{"texture": {}}, {"sampler": {}}]
+    image = [{"texture": {"sample_type": "float"}}, {"sampler": {"type": "filtering"}}]
     groups: list[list[Any]] = [[frame, surface, palette, *image], image * map_count]
     return [
         _device().create_bind_group_layout(
