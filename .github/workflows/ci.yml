@@ -18,6 +18,8 @@ jobs:
         job: [lint, bpy-4.2, bpy-5.2, blender, host, windows]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The tests read files with the released commit.
       - uses: actions/setup-python@v5
         with:
           python-version: |
@@ -37,6 +39,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The tests read files with the released commit.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
