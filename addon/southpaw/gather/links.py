@@ -128,7 +128,7 @@ def _node_links(tree: bpy.types.NodeTree) -> Iterator[Link]:
 
 
 def _links(holder: bpy.types.bpy_struct, reads_geometry: bool) -> Iterator[Link]:
-    pointers, nested = _pointer_names(holder.bl_rna.identifier)
+    pointers, nested = _pointer_names(type(holder).__name__)
     for name in pointers:
         if target := getattr(holder, name):
             yield Link(holder, name, target, reads_geometry)

@@ -107,7 +107,7 @@ class Tolerances:
             if not extents:
                 yield self._own_allowance(signal)
                 continue
-            table = np.array([gains[extent] for extent in extents], np.float32)
+            table: Floats = np.array([gains[extent] for extent in extents], np.float32)
             table = table.reshape(len(signal.subjects), -1, 3).T
             if table.shape[1] > 1:
                 table = table.repeat(_MATRIX_PARTS, axis=1)
@@ -127,7 +127,7 @@ class Tolerances:
                     error / max(2 * rig.reach * rig.scale * rig.parent_scale, 1e-9),
                 )
             elif isinstance(subject, ValueSubject):
-                size = 1 if subject.value.absolute else max(sizes[:, row].max(), 1e-6)
+                size = 1 if subject.value.absolute else max(float(sizes[:, row].max()), 1e-6)
                 errors[:, row] = _OTHER_VALUES * size
         gains = 1 / np.maximum(errors, 4 * _ROUNDING * sizes.max(axis=0))
         return Allowance(

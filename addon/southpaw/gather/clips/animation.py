@@ -198,9 +198,8 @@ def _may_move(
     if recorded or simulations.bodies or any(map(action_slots, bpy.data.actions)):
         return True
     simulated = (simulations.modifiers(geometry.object) for geometry in geometries)
-    return any(simulated) or any(
-        follows_time(part, simulations) for part in (*animated, *geometries)
-    )
+    parts: list[Part] = [*animated, *geometries]
+    return any(simulated) or any(follows_time(part, simulations) for part in parts)
 
 
 def _may_deform(owner: bpy.types.Object) -> bool:

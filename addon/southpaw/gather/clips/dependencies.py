@@ -126,10 +126,12 @@ class DependencyGraph:
         yield from inner_blocks(block)
         for curve in drivers(block):
             for *_, source, path in driver_inputs(curve, self._scene):
-                shaped = isinstance(source, bpy.types.Object) and path.startswith(GEOMETRY_PATHS)
-                yield Geometry(source) if shaped else source
+                if isinstance(source, bpy.types.Object) and path.startswith(GEOMETRY_PATHS):
+                    yield Geometry(source)
+                else:
+                    yield source
         if isinstance(block, bpy.types.Object):
-            if block.type == "ARMATURE":
+            if isinstance(block.data, bpy.types.Armature):
                 yield block.data
             if block.rigid_body and self.simulations.bodies:
                 yield RigidBodyWorld()

@@ -40,21 +40,21 @@ class AnimatedNodes:
     @cached_property
     def showing(self) -> dict[bpy.types.ID, list[int]]:
         """The nodes that show each data-block: an object's own and its bones', or its users'."""
-        nodes = defaultdict(list)
+        nodes: dict[bpy.types.ID, list[int]] = defaultdict(list)
         for node, (placement, record) in enumerate(zip(self.placements, self.records, strict=True)):
             owner = placement.object
             if placement.role in {Role.OBJECT, Role.BONE}:
                 nodes[owner].append(node)
             if record.weights and owner.data.shape_keys and not owner.show_only_shape_key:
                 nodes[owner.data.shape_keys].append(node)
-            elif record.camera or record.light is not None:
+            elif owner.data and (record.camera or record.light is not None):
                 nodes[owner.data].append(node)
         return {block: own for block, own in nodes.items() if not self._is_fixed(block, own)}
 
     @cached_property
     def using(self) -> dict[bpy.types.ID | None, list[int]]:
         """The nodes of each object and its bones, also under the object's data."""
-        nodes = defaultdict(list)
+        nodes: dict[bpy.types.ID | None, list[int]] = defaultdict(list)
         for node, placement in enumerate(self.placements):
             if placement.role in {Role.OBJECT, Role.BONE}:
                 nodes[placement.object].append(node)
@@ -88,7 +88,7 @@ class AnimatedNodes:
     @cached_property
     def _hidden_by(self) -> dict[bpy.types.Object | int | None, list[int]]:
         """The nodes of each object, and the nodes in the space of each node."""
-        nodes = defaultdict(list)
+        nodes: dict[bpy.types.Object | int | None, list[int]] = defaultdict(list)
         for node, placement in enumerate(self.placements):
             nodes[placement.object].append(node)
             nodes[placement.frame].append(node)

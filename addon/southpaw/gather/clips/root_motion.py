@@ -30,7 +30,7 @@ class Rig:
 
 def rigs_of(nodes: AnimatedNodes, owner: bpy.types.Object) -> Iterator[Rig]:
     """Yields a rig for each time that the scene repeats an armature object."""
-    if not (root := root_bone(owner.data)):
+    if not (isinstance(owner.data, bpy.types.Armature) and (root := root_bone(owner.data))):
         return
     tops: dict[int, list[int]] = {}
     for node in nodes.showing[owner]:

@@ -194,10 +194,9 @@ def _travelling_rigs(
 ) -> Iterator[Rig]:
     """A rig that only rides on its parent does not travel by itself."""
     keyed = {use.owner for use in plan.uses}
-    for block in changed:
-        is_rig = isinstance(block, bpy.types.Object) and block.type == "ARMATURE"
-        if is_rig and (block in keyed or constraints(block) or drivers(block)):
-            yield from rigs_of(nodes, block)
+    for owner in (block for block in changed if isinstance(block, bpy.types.Object)):
+        if owner.pose and (owner in keyed or constraints(owner) or drivers(owner)):
+            yield from rigs_of(nodes, owner)
 
 
 def _holder(block: bpy.types.ID) -> Holder:

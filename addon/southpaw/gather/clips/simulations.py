@@ -28,7 +28,7 @@ class Simulations:
             types = self._node_types[tree] = set()
             for node in tree.nodes:
                 types.add(node.bl_idname)
-                if node.type == "GROUP" and node.node_tree:
+                if isinstance(node, bpy.types.GeometryNodeGroup) and node.node_tree:
                     types |= self.node_types(node.node_tree)
         return self._node_types[tree]
 

@@ -143,11 +143,8 @@ def _numbers(block: bpy.types.ID, path: str) -> tuple[float, ...]:
     """Returns a property's numbers, and none if it is gone or holds anything else."""
     value = block.path_resolve(path) if path_exists(block, path) else None
     members = value[:] if isinstance(value, bpy.types.bpy_prop_array) else [value]
-    return (
-        tuple(map(float, members))
-        if all(isinstance(member, int | float) for member in members)
-        else ()
-    )
+    numbers = tuple(float(member) for member in members if isinstance(member, int | float))
+    return numbers if len(numbers) == len(members) else ()
 
 
 def _owners(

@@ -19,7 +19,7 @@ from ...meshes.morphs import morph_keys
 from ...objects.lights import light_factors
 from ..drivers import drivers
 from ..nodes import REST, AnimatedNodes
-from ..plans import member_path
+from ..plans import animation_of, member_path
 from .local_maps import channel_maps, unconstrained_nodes
 
 _BONE = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\.?(.*)')
@@ -150,7 +150,7 @@ def _bind_data(nodes: AnimatedNodes, bindings: BlockBindings, block: bpy.types.I
     for node in nodes.showing[block]:
         for path, binding in _data_bindings(nodes, block, node):
             bindings.by_path[path].append(binding)
-    has_animated_nodes = any(inner.animation_data for inner in inner_blocks(block))
+    has_animated_nodes = any(animation_of(inner) for inner in inner_blocks(block))
     if has_animated_nodes or brightens_with_size(block):
         bindings.played_nodes.update(nodes.showing[block])
 
@@ -183,11 +183,13 @@ def _slider_channel(curve: bpy.types.FCurve) -> tuple[bpy.types.Object, str, int
         return None
     if variable.type != "TRANSFORMS" or target.transform_space == "WORLD_SPACE":
         return None
-    bone = target.id and target.id.pose and target.id.data.bones.get(target.bone_target)
+    if not (isinstance(rig := target.id, bpy.types.Object) and rig.pose):
+        return None
+    bone = rig.data.bones.get(target.bone_target)
     if not bone or bone.use_connect or not target.transform_type.startswith("LOC_"):
         return None
     path = member_path("pose.bones", bone.name) + ".location"
-    return target.id, path, "XYZ".index(target.transform_type[-1])
+    return rig, path, "XYZ".index(target.transform_type[-1])
 
 
 def _data_bindings(
@@ -206,17 +208,17 @@ def _data_bindings(
         colors = np.zeros((5, 4))
         colors[:3, :3] = [rec709(tuple(color)) for color in np.diag(tint).tolist()]
         yield "color", ChannelBinding(node, Motion.COLOR, block.color[:], colors, limits=_POSITIVE)
-        yield "energy", ChannelBinding(node, Motion.POWER, [block.energy], _scaling(gain))
-    elif block.type == "ORTHO":
+        yield "energy", ChannelBinding(node, Motion.POWER, [owner.data.energy], _scaling(gain))
+    elif owner.data.type == "ORTHO":
         metres = _scaling(nodes.job.basis.unit)
         yield (
             "ortho_scale",
-            ChannelBinding(node, Motion.LENS, [block.ortho_scale], metres, limits=_POSITIVE),
+            ChannelBinding(node, Motion.LENS, [owner.data.ortho_scale], metres, limits=_POSITIVE),
         )
     else:
         yield (
             "lens",
-            ChannelBinding(node, Motion.LENS, [block.lens], _scaling(1), limits=(1, math.inf)),
+            ChannelBinding(node, Motion.LENS, [owner.data.lens], _scaling(1), limits=(1, math.inf)),
         )
 
 

@@ -10,22 +10,24 @@ def add_rigid_bodies(
     scene: bpy.types.Scene, original: bpy.types.RigidBodyWorld, parts: CopiedParts, copies: Copies
 ) -> None:
     """Fills the scene's world with copies of the bodies and joints, in the user's order."""
-    if scene.rigidbody_world is None:
+    if not (has_settings := bool(scene.rigidbody_world)):
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
-        world = scene.rigidbody_world
+    world = scene.rigidbody_world
+    assert world and world.effector_weights and original.effector_weights
+    if not has_settings:
         _copy_numbers(original, world)
         _copy_numbers(original.effector_weights, world.effector_weights)
         world.point_cache.frame_start = original.point_cache.frame_start
         world.point_cache.frame_end = original.point_cache.frame_end
     if fields := original.effector_weights.collection:
-        scene.rigidbody_world.effector_weights.collection = parts[fields]
+        world.effector_weights.collection = parts[fields]
     for name in ("collection", "constraints"):
         if members := getattr(original, name):
             collection = copies.keep(bpy.data.collections.new("Southpaw"))
             for member in members.all_objects[:]:
                 collection.objects.link(parts[member])
-            setattr(scene.rigidbody_world, name, collection)
+            setattr(world, name, collection)
 
 
 def remove_rigid_bodies(scene: bpy.types.Scene) -> None:
@@ -50,9 +52,10 @@ def remove_rigid_bodies(scene: bpy.types.Scene) -> None:
 
 
 def unlink_all(scene: bpy.types.Scene) -> None:
-    for members in (scene.collection.children, scene.collection.objects):
-        for member in members[:]:
-            members.unlink(member)
+    for child in scene.collection.children[:]:
+        scene.collection.children.unlink(child)
+    for member in scene.collection.objects[:]:
+        scene.collection.objects.unlink(member)
 
 
 def _copy_numbers(source: bpy.types.bpy_struct, target: bpy.types.bpy_struct) -> None:

@@ -80,6 +80,7 @@ class PlaybackScene:
 
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:
+        assert self._layer.depsgraph
         return self._layer.depsgraph
 
     def set_up(self, plan: ClipPlan, wanted: Iterable[Part]) -> None:
@@ -161,8 +162,8 @@ class PlaybackScene:
         followers = (part for part in parts.parts if isinstance(part, bpy.types.Object))
         _link_only(self._instanced, [parts[owner] for owner in followers if owner not in on_bakes])
         _link_only(self._shown, [self._instancer])
-        if RigidBodyWorld() in parts.simulated:
-            add_rigid_bodies(scene, self._job.scene.rigidbody_world, parts, copies)
+        if (world := self._job.scene.rigidbody_world) and RigidBodyWorld() in parts.simulated:
+            add_rigid_bodies(scene, world, parts, copies)
             caches.append(scene.rigidbody_world.point_cache)
         start = min([scene.frame_start, *(cache.frame_start for cache in caches)])
         self.go_to(start)
