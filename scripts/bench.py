@@ -62,6 +62,11 @@ def levels(runner: Runner) -> Iterator[str]:
     yield from import_module("benchmarks.levels").rows(runner)
 
 
+def verifying(runner: Runner) -> Iterator[str]:
+    """Verifying an export"""
+    yield from import_module("benchmarks.verifying").rows(runner)
+
+
 def _subfolder(runner: Runner, name: str) -> Path:
     (runner.folder / name).mkdir(exist_ok=True)
     return runner.folder / name
@@ -86,6 +91,7 @@ SECTIONS: dict[str, Callable[[Runner], Iterator[str]]] = {
         batch,
         prefabs,
         levels,
+        verifying,
     )
 }
 """Each one's docstring is its heading."""

@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from southpaw.paw import enums as e
-from southpaw.paw import model, schema
+from southpaw.paw import enums, model, schema
 
 from .damage import FIXTURE, changed, entry, records
 from .format import document, encoded
@@ -48,25 +47,25 @@ _FIELDS = [
     ("submeshes", 1, "first_index", 0, "not end to end", "mesh"),
     ("morphs", 0, "normals.size", 0, "normals have the wrong size", "mesh"),
     ("meshes", 0, "streams.count", 0, "no streams", "mesh"),
-    ("streams", 0, "semantic", e.Semantic.NORMAL, "does not hold positions", "mesh"),
-    ("streams", 0, "format", e.Format.FLOAT32X4, "stride does not fit", "mesh"),
+    ("streams", 0, "semantic", enums.Semantic.NORMAL, "does not hold positions", "mesh"),
+    ("streams", 0, "format", enums.Format.FLOAT32X4, "stride does not fit", "mesh"),
     ("streams", 0, "stride", 16, "stream has the wrong size", "mesh"),
-    ("streams", 0, "mapping", e.Mapping.OCTAHEDRAL, "cannot be octahedral", "mesh"),
-    ("streams", 0, "format", e.Format.FLOAT32X2, "does not fit its semantic", "mesh"),
-    ("streams", 8, "format", e.Format.UNORM8X4, "does not fit its semantic", "mesh"),
-    ("streams", 10, "semantic", e.Semantic.COLOR, "pairs of streams", "mesh"),
+    ("streams", 0, "mapping", enums.Mapping.OCTAHEDRAL, "cannot be octahedral", "mesh"),
+    ("streams", 0, "format", enums.Format.FLOAT32X2, "does not fit its semantic", "mesh"),
+    ("streams", 8, "format", enums.Format.UNORM8X4, "does not fit its semantic", "mesh"),
+    ("streams", 10, "semantic", enums.Semantic.COLOR, "pairs of streams", "mesh"),
     ("meshes", 0, "joint_count", 1, "counts joints but has no stream", "mesh"),
     ("images", 1, "levels.count", 0, "levels do not fit its kind", "image"),
-    ("images", 1, "compression", e.Compression.NONE, "levels do not fit its kind", "image"),
+    ("images", 1, "compression", enums.Compression.NONE, "levels do not fit its kind", "image"),
     ("images", 1, "width", 16, "width does not follow", "image"),
     ("levels", 1, "height", 1, "height does not follow", "image"),
     ("images", 1, "file_size", 33, "image has the wrong size", "image"),
     ("levels", 1, "offset", 25, "outside its image", "image"),
     ("levels", 0, "height", 5, "does not fit its texels", "image"),
-    ("images", 1, "compression", e.Compression.BC7, "does not fit its texels", "image"),
+    ("images", 1, "compression", enums.Compression.BC7, "does not fit its texels", "image"),
     ("tracks", 0, "times.count", 0, "no keys", "track"),
     ("tracks", 0, "codes.count", 3, "codes do not fit", "track"),
-    ("tracks", 1, "interpolation", e.Interpolation.CUBIC, "values do not fit", "track"),
+    ("tracks", 1, "interpolation", enums.Interpolation.CUBIC, "values do not fit", "track"),
     ("tracks", 3, "morph", 2, "morph does not exist", "track"),
     ("properties", 5, "depth", 1, "in no group or list", "property"),
     ("properties", 1, "numbers.count", 0, "lacks its number", "property"),

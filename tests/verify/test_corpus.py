@@ -39,8 +39,10 @@ def runs(tmp_path_factory):
     need(CATALOG.exists(), f"the corpus at {CORPUS}")
     blender = bpy.app.binary_path or None
     reports = (
-        southpaw.export_files(CORPUS, tmp_path_factory.mktemp("out"), verify=each, blender=blender)
-        for each in (True, False)
+        southpaw.export_files(
+            CORPUS, tmp_path_factory.mktemp("out"), verify=verifies, blender=blender
+        )
+        for verifies in (True, False)
     )
     return [{file.source: file for file in report.files} for report in reports]
 
@@ -56,7 +58,7 @@ def crashes_blender_alone(path, monkeypatch):
 def has_unsteady_uvs(path):
     """Blender's Bevel and Subdivision give UVs whose last bit varies from run to run."""
     bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
-    kinds = {each.type for owner in bpy.data.objects for each in owner.modifiers}
+    kinds = {modifier.type for owner in bpy.data.objects for modifier in owner.modifiers}
     return not kinds.isdisjoint({"BEVEL", "SUBSURF"})
 
 
@@ -64,7 +66,7 @@ def assert_only_uvs_differ(first, second):
     """That bit also decides whether corners share a vertex, which moves the later blocks."""
     for name in set(TABLES) - {"meshes", "streams", "morphs", "images"}:
         assert first.tables[name].tobytes() == second.tables[name].tobytes(), name
-    assert [each.read() for each in first.images] == [each.read() for each in second.images]
+    assert [image.read() for image in first.images] == [image.read() for image in second.images]
     gaps = []
     for mesh, again in zip(first.meshes, second.meshes, strict=True):
         for stream, other in zip(mesh.streams, again.streams, strict=True):

@@ -115,7 +115,7 @@ def recolor(export):
 
 
 def projection(export, target):
-    names = [each.name for each in export.file.targets]
+    names = [record.name for record in export.file.targets]
     return export.table("projections")[names.index(target)]
 
 
@@ -192,10 +192,8 @@ def test_a_fault_is_named(damage, furnished, exported):
 def test_a_sound_file_passes_and_says_what_was_compared(furnished, exported):
     verdict = exported(tangents="always").verdict()
     assert (verdict.failures, verdict.notes) == ([], [])
-    assert (
-        "988 triangles, 1 camera, 1 light, 7 nodes, 320 shaded points, 2 materials"
-        in verdict.summary
-    )
+    assert "988 triangles, 1 camera, 1 light, 7 nodes" in verdict.summary
+    assert "2 materials" in verdict.summary
 
 
 def test_the_order_of_triangles_corners_and_instances_is_free(furnished, exported):

@@ -87,7 +87,7 @@ def test_an_approximation_is_measured_and_needs_its_own_warning(hero, exported):
     verdict, text = export.verdict(), f"Body: its posed vertices are out of place by {size:.3g} mm."
     assert (verdict.failures, verdict.notes) == ([], [text])
     others = [(Code.APPROXIMATE_SKIN, "Rig"), (Code.MISSING_UV, "Body")]
-    assert export.failures([ExportWarning(*each, "") for each in others]) == text
+    assert export.failures([ExportWarning(*other, "") for other in others]) == text
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -138,9 +138,12 @@ def state(rig):
         (animation.action, animation.use_nla, getattr(animation, "action_slot", None)),
         [(track.mute, track.is_solo) for track in animation.nla_tracks],
         [(bone.rotation_quaternion[:], bone.matrix.copy()) for bone in rig.pose.bones],
-        [(each.name, each.mode, each.select_get(), each.location[:]) for each in bpy.data.objects],
+        [
+            (owner.name, owner.mode, owner.select_get(), owner.location[:])
+            for owner in scene.objects
+        ],
         [(key.mute, key.value) for key in bpy.data.shape_keys[0].key_blocks],
-        [len(each) for each in (bpy.data.images, bpy.data.cameras, bpy.data.collections)],
+        [len(blocks) for blocks in (bpy.data.images, bpy.data.cameras, bpy.data.collections)],
         bpy.app.handlers.frame_change_post[:],
     )
 

@@ -110,7 +110,7 @@ def test_the_active_view_layer_counts_even_if_renders_skip_it(scene, exported, u
     scene.view_layers.new("Other").layer_collection.children["Part"].exclude = True
     scene.view_layers[0].use = used
     assert triangles(exported()) == "4"
-    assert [each.use for each in scene.view_layers] == [used, True]
+    assert [layer.use for layer in scene.view_layers] == [used, True]
 
 
 def test_a_volume_that_nodes_replace_with_a_mesh(scene, exported):

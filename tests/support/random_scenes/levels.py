@@ -11,7 +11,7 @@ def add_level_data(builder):
     if not (owner := builder.pick("MESH")):
         return
     kind = builder.random.choice(["body", "collider", "path", "shadow", "attribute", "property"])
-    if kind == "body" and not owner.override_library:
+    if kind == "body" and not (owner.override_library or owner.hide_viewport):
         with bpy.context.temp_override(object=owner, active_object=owner):
             bpy.ops.rigidbody.object_add(type="PASSIVE")
         owner.rigid_body.kinematic = True

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import cast
 
 import bpy
 import numpy as np
@@ -85,7 +86,8 @@ def _faults(
     lens, reach = drawn.data, drawn.reach
     # Blender works in float32, so its camera stands at the origin while it takes the picture.
     turn = space.axes @ matrix[:3, :3].T @ np.diag([1, 1, -1])
-    stand_in = SimpleNamespace(matrix_world=Matrix(turn.tolist()).to_4x4(), data=lens)
+    at_origin = Matrix(turn.tolist()).to_4x4()
+    stand_in = cast(bpy.types.Object, SimpleNamespace(matrix_world=at_origin, data=lens))
     reach += float(np.abs(matrix[3, :3]).max())
     depth = max(reach / space.unit, lens.clip_start, 1.0)
     corners = np.array(lens.view_frame(scene=scene))

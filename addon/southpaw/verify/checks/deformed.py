@@ -26,12 +26,10 @@ from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices, read_positions
 from ..reference.scope import Scope
 from ..reference.space import ROUNDING, moved
-from .rigid import check_facing
+from .rigid import MEASURED_TOLERANCE, check_facing
 from .surfaces import surface_faults
 
 APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
-_MEASURED_TOLERANCE = 5e-4
-"""The share of its size by which a mesh that is more than a plain skin or keys may be off."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class DeformedMeshes:
             found = found.replaced(POSITIONS, replace(positions, values=points, error=error))
         else:
             difference = compare(expected, found, self._spare_streams)
-        if posed or (difference.faults and _has_modifiers_after_armature(drawn.source)):
+        if posed or (difference.faults and has_modifiers_after_armature(drawn.source)):
             # The rest may stem from the stored pose, and is compared there.
             difference = compare(_places_only(expected), found, spare_streams=True)
         if difference.faults:
@@ -101,10 +99,7 @@ class DeformedMeshes:
             source, name = comparison.objects[draw.node.index], draw.node.name
             if source not in taken or taken[source].all():
                 fault = Fault("the file draws what Blender does not")
-                codes = (
-                    [] if comparison.clip is None else [*APPROXIMATE, *comparison.lost_animation]
-                )
-                comparison.report(name, fault, [name], codes)
+                comparison.report(name, fault, [name], [*APPROXIMATE, *comparison.lost_animation])
                 continue
             gaps = np.abs(places[source] - draw.matrices).max(axis=(1, 2))
             nearest = np.lexsort((gaps, taken[source]))[0]
@@ -134,7 +129,7 @@ class DeformedMeshes:
         tolerance = _quantising(draw) + comparison.slack.get(drawn.name, 0)
         tolerance += ROUNDING * (np.abs(expected).max() + drawn.reach)
         if not _is_plain(drawn.source, draw):
-            tolerance += _MEASURED_TOLERANCE * _size(draw)
+            tolerance += MEASURED_TOLERANCE * _size(draw)
         if match:
             used = match.vertices >= 0
             size = _departure(expected[match.vertices[used]], found[used], tolerance[used])
@@ -172,7 +167,7 @@ def _departure(expected: Floats, found: Floats, tolerance: Floats) -> float:
     return float(np.nan_to_num(gaps, nan=np.inf).max())
 
 
-def _has_modifiers_after_armature(source: bpy.types.Object) -> bool:
+def has_modifiers_after_armature(source: bpy.types.Object) -> bool:
     kinds = [modifier.type for modifier in source.modifiers]
     kinds = ["ARMATURE", *kinds] if source.parent_type == "ARMATURE" else kinds
     return "ARMATURE" in kinds[:-1]
@@ -190,7 +185,7 @@ def _is_plain(source: bpy.types.Object, draw: Draw) -> bool:
     rigs = [skin.object for skin in skins] + [source.parent] * (source.parent_type == "ARMATURE")
     bones = (bone for rig in rigs if rig and rig.pose for bone in rig.data.bones)
     return not (
-        _has_modifiers_after_armature(source)
+        has_modifiers_after_armature(source)
         or any(skin.use_deform_preserve_volume or skin.use_bone_envelopes for skin in skins)
         or any(bone.use_deform and bone.bbone_segments > 1 for bone in bones)
     )

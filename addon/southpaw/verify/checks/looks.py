@@ -146,7 +146,8 @@ def _obstacle(stored: Comparison, material: bpy.types.Material, record: Material
 
 
 def _images(material: bpy.types.Material) -> list[bpy.types.Image]:
-    return [node.image for node in linked_nodes(material.node_tree) if getattr(node, "image", None)]
+    found = (getattr(node, "image", None) for node in linked_nodes(material.node_tree))
+    return [image for image in found if image]
 
 
 def _probe(
@@ -242,14 +243,14 @@ def _compare(stored: Comparison, probe: _Probe, passes: dict[str, Floats], index
     ]
     excuses += [
         Excuse(code, name)
-        for code in (Code.UNSUPPORTED_SHADER, Code.MISSING_UV)
+        for code in (Code.UNSUPPORTED_SHADER, Code.MISSING_UV, Code.APPROXIMATE_SKIN)
         for name in drawn.names
     ]
     is_lossy = stored.options.textures in ("dds", "ktx2")
     for what, values, valid in _quantities(probe, passes, counted, hit & ~is_open):
         tolerance = _TOLERANCES[what] * (2 if is_lossy else 1)
         if gap := _departure(values[:, valid], tolerance, stored.options.max_texture_size > 0):
-            fault = Fault(f"its {what} differs from Cycles'", gap, "", f"on {drawn.name}")
+            fault = Fault(f"its {what} differs from Cycles'", gap, "", f"on {drawn.label}")
             stored.findings.add(record.name, fault, excuses)
     stored.findings.checked["shaded point"] += int(counted.sum())
 
@@ -258,7 +259,7 @@ def _quantities(
     probe: _Probe, passes: dict[str, Floats], counted: Mask, hit: Mask
 ) -> Iterator[tuple[str, Floats, Mask]]:
     """Yields each quantity (1 + shifts, n, k), with the points at which it means something."""
-    colors = sum(passes[f"{lobe}_color"] for lobe in ("diffuse", "glossy", "transmission"))
+    colors = passes["diffuse_color"] + passes["glossy_color"] + passes["transmission_color"]
     colors[0] = rec709(colors[0])
     yield "colour", colors, counted
     solid = hit & (probe.shaded[0].inputs["alpha"][:, 0] > 0.99)

@@ -165,7 +165,7 @@ class _Inputs:
 
     def _gain(self, name: str, shader: Input) -> Floats | None:
         """Finds what else an input's socket is multiplied by, if that is one number."""
-        gain = np.full(1, 2.0 if name == "specular" else 1.0)
+        gain: Floats | None = np.full(1, 2.0 if name == "specular" else 1.0)
         if name == "emission":
             gain = shader["Strength" if shader.kind == "EMISSION" else "Emission Strength"].constant
         elif name == "subsurface_radius":

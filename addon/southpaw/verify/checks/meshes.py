@@ -11,10 +11,11 @@ from ...paw.read.draws import Draw, draws
 from ...report import Code
 from ..comparison import Comparison, Pair
 from ..findings import Excuse, Fault
+from ..matching.triangles import MISPLACED
 from ..reference.drawn import Drawn
 from ..reference.simulations import has_simulation
 from ..reference.unposed import unpose
-from .deformed import APPROXIMATE, DeformedMeshes, Match, is_deformed
+from .deformed import APPROXIMATE, DeformedMeshes, Match, has_modifiers_after_armature, is_deformed
 from .levels import check_folded, folded_levels
 from .morphs import check_morphs
 from .rigid import RigidMeshes
@@ -40,7 +41,7 @@ class Meshes:
                 known = self._draws.setdefault(source, [])
                 if all(draw.mesh != node.mesh for draw in known):
                     known.append(Draw(stored.pose, node))
-        self.revisions = Counter[bpy.types.Object]()
+        self.revisions = Counter[bpy.types.ID]()
         """How often Blender has evaluated each object's geometry again. The caller counts."""
 
     @property
@@ -77,10 +78,7 @@ class Meshes:
                 if has_simulation(source):
                     continue  # Its shape depends on a cache, and is compared where it is posed.
                 for drawn, faults in attempt({source}, posed=False).items():
-                    for fault in faults:
-                        # Only what moves vertices can be excused: a simulation, say.
-                        codes = APPROXIMATE if fault.unit == "m" and fault.size else ()
-                        stored.report(drawn.name, fault, [drawn.name], codes)
+                    _report_unposed(stored, drawn, faults)
 
     def _match(
         self, comparison: Comparison, posed: bool
@@ -113,6 +111,15 @@ class Meshes:
             (deformed_draws if deforms else rigid_draws).append(draw)
         rigid += self._deformed.check(comparison, deformed, deformed_draws, surfaces)
         self._rigid.check(comparison, rigid, rigid_draws, self.revisions)
+
+
+def _report_unposed(stored: Comparison, drawn: Drawn, faults: list[Fault]) -> None:
+    """Only misplaced vertices can be excused. If they were worked back, only poses tell."""
+    for fault in faults:
+        if fault.text != MISPLACED:
+            stored.report(drawn.name, fault)
+        elif not has_modifiers_after_armature(drawn.source):
+            stored.report(drawn.name, fault, [drawn.name], APPROXIMATE)
 
 
 def _check_loss(comparison: Comparison, drawn: Drawn) -> None:

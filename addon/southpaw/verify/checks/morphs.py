@@ -67,7 +67,9 @@ def _faults(
     if len(shaped.loops) != match.counts[1]:
         yield Fault(f"its morph {morph.name!r} has other faces than in Blender")
         return
-    found = np.hstack([match.mesh.positions, match.mesh.normals])
+    normals = match.mesh.normals
+    assert normals is not None
+    found = np.concatenate([match.mesh.positions, normals], axis=1)
     found[morph.vertices] += weight * np.hstack([morph.positions, morph.normals])
     found[morph.vertices, 3:] = normalized(found[morph.vertices, 3:])
     found = found.take(match.mesh.triangles().ravel(), axis=0)

@@ -55,11 +55,9 @@ def check_empties_and_bones(comparison: Comparison) -> None:
         if source not in exported and any(drawn.owner == source for drawn in group):
             comparison.report(drawn.name, Fault("the file lacks its node"))
         if nodes[source]:
-            holders, matrices = _check_object(comparison, drawn, np.array(nodes[source]))
-            for holder, matrix in (
-                zip(holders.tolist(), matrices, strict=True) if source.pose else ()
-            ):
-                _check_bones(comparison, drawn, matrix, bones[holder])
+            for holder, matrix in _check_object(comparison, drawn, np.array(nodes[source])):
+                if source.pose:
+                    _check_bones(comparison, drawn, matrix, bones[holder])
 
 
 def _nodes_of(
@@ -83,7 +81,7 @@ def _nodes_of(
     return nodes, bones
 
 
-def _check_object(comparison: Comparison, drawn: Drawn, nodes: Ints) -> tuple[Ints, Matrices]:
+def _check_object(comparison: Comparison, drawn: Drawn, nodes: Ints) -> list[tuple[int, Matrices]]:
     """Pairs nodes with copies, and returns as many of each as the side with fewer has.
 
     Scatters repeat objects too, and an instance also gets a copy of a rig that it needs.
@@ -99,12 +97,11 @@ def _check_object(comparison: Comparison, drawn: Drawn, nodes: Ints) -> tuple[In
     if not is_first and len(wrong := rows[find(rows, among, tolerance) < 0]):
         _report(comparison, drawn, drawn.name, np.abs(among - wrong[0]).max(axis=1).min())
     if not drawn.source.pose or len(among) == 1:
-        return nodes[:1], drawn.matrices[:1]
+        return [(int(nodes[0]), drawn.matrices[0])]
     fewer, more = (drawn.matrices, world) if swapped else (world, drawn.matrices)
     nearest = [np.abs(more - matrix).max(axis=(1, 2)).argmin() for matrix in fewer[:_MOST_RIGS]]
-    if swapped:
-        return nodes[nearest], fewer[:_MOST_RIGS]
-    return nodes[:_MOST_RIGS], more[nearest]
+    holders, matrices = (nodes[nearest], fewer) if swapped else (nodes, more[nearest])
+    return [(int(holders[row]), matrices[row]) for row in range(len(nearest))]
 
 
 def _check_bones(

@@ -13,9 +13,9 @@ from ...paw.read.draws import Draw
 from ...report import Code
 from ..comparison import Comparison, Pair
 from ..findings import Fault
-from ..matching.nearest import pair
-from ..matching.shapes import blender_shape, file_shape
-from ..matching.triangles import compare
+from ..matching.nearest import distance, pair
+from ..matching.shapes import POSITIONS, Shape, blender_shape, file_shape
+from ..matching.triangles import MISPLACED, compare
 from ..reference.drawn import Drawn
 from ..reference.hair import turned_by_chance
 from ..reference.meshes import read_positions
@@ -25,6 +25,8 @@ from ..reference.space import ROUNDING
 _PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 """Four corners of a box, which settle where all of it is."""
 _MOST_MEASURED = 100
+MEASURED_TOLERANCE = 5e-4
+"""The share of its size by which a mesh that modifiers move may be off without a warning."""
 
 
 @dataclass(eq=False)
@@ -86,10 +88,11 @@ class RigidMeshes:
         comparison: Comparison,
         drawn: Iterable[Drawn],
         draws: Iterable[Draw],
-        revisions: Mapping[bpy.types.Object, int],
+        revisions: Mapping[bpy.types.ID, int],
     ) -> None:
         """`revisions` counts how often Blender has evaluated each object's modifiers again."""
         expected, found = self._expected(drawn, revisions), _found(draws)
+        self._in_clip = comparison.clip is not None
         by_name = defaultdict(list)
         for group in found:
             by_name[group.name].append(group)
@@ -112,7 +115,7 @@ class RigidMeshes:
                 comparison.report(group.name, fault, [group.object_name], codes)
 
     def _expected(
-        self, drawn: Iterable[Drawn], revisions: Mapping[bpy.types.Object, int]
+        self, drawn: Iterable[Drawn], revisions: Mapping[bpy.types.ID, int]
     ) -> list[_Expected]:
         meshes: dict[bpy.types.Mesh, tuple[Hashable, int, Floats]] = {}
         expected, made = [], Counter[bpy.types.Object]()
@@ -140,7 +143,11 @@ class RigidMeshes:
         if key not in self._compared:
             expected = blender_shape(mesh.drawn, self._scope, group.draw.mesh)
             found = file_shape(group.draw.mesh, group.draw.materials)
-            self._compared[key] = compare(expected, found, self._spare_streams).faults
+            faults = compare(expected, found, self._spare_streams).faults
+            is_known = (
+                self._in_clip and (mesh.drawn.source, mesh.drawn.owner, group.key) in self.pairs
+            )
+            self._compared[key] = _beyond_tolerance(faults, expected, found) if is_known else faults
         return self._compared[key]
 
     def _match(self, comparison: Comparison, mesh: _Expected, groups: Iterable[_Found]) -> None:
@@ -195,8 +202,10 @@ class RigidMeshes:
         drawn, count = mesh.drawn, int(mesh.unmatched.sum())
         codes = [] if np.isfinite(drawn.matrices[mesh.unmatched]).all() else [Code.INVALID_NUMBER]
         codes += [Code.UNSUPPORTED_GEOMETRY] if _lost_its_bake(comparison, drawn) else []
-        faults, misplaced = [], False
-        if group := self._counterpart(mesh, found):
+        faults, misplaced, names = [], False, drawn.names
+        if group := self._counterpart(comparison, mesh, found):
+            # In a collection instance, a scatter's warning names the member that made it.
+            names.append(group.object_name)
             faults += self._faults(mesh, group)
             matrices = drawn.matrices[mesh.unmatched][:_MOST_MEASURED]
             places = mesh.probes(group.matrices[group.unmatched])
@@ -206,28 +215,59 @@ class RigidMeshes:
             tolerance = mesh.tolerance(matrices)[:, 0] + comparison.slack.get(group.name, 0)
             if misplaced := not (gaps <= tolerance).all():
                 fault = Fault("it is out of place", float(np.nan_to_num(gaps).max()))
-                comparison.report_place(drawn, fault, codes)
+                if group.draw.scatter:
+                    faults.append(fault)
+                else:
+                    comparison.report_place(drawn, fault, codes)
             taken = group.unmatched.nonzero()[0][:count]
             group.unmatched[taken], count = False, count - len(taken)
         if count or not (faults or misplaced):
             faults.append(Fault("the file lacks it", detail=_copies(count, mesh)))
-        # In a collection instance, a scatter's warning names the member that made it.
-        names = [*drawn.names, *([group.object_name] if group else [])]
         for fault in faults:
             comparison.report(drawn.label, fault, names, [*codes, *comparison.lost_animation])
 
-    def _counterpart(self, mesh: _Expected, found: list[_Found]) -> _Found | None:
+    def _counterpart(
+        self, comparison: Comparison, mesh: _Expected, found: list[_Found]
+    ) -> _Found | None:
         name, owner = mesh.drawn.names
 
         def likeness(group: _Found) -> tuple[bool, ...]:
             named = group.name == name or (group.object_name == owner and not mesh.drawn.direct)
             same = group.triangles == mesh.triangles
-            return named or (same and group.draw.scatter is not None), same, named
+            is_scatter, source = (
+                group.draw.scatter is not None,
+                comparison.objects[group.draw.node.index],
+            )
+            is_own = source == (mesh.drawn.source if mesh.drawn.direct else mesh.drawn.owner)
+            return (
+                named or (same and is_scatter),
+                is_own,
+                same,
+                is_scatter != mesh.drawn.direct,
+                named,
+            )
 
         likely = [group for group in found if likeness(group)[0] and group.unmatched.any()]
         return max(
             likely, key=lambda group: (likeness(group), not self._faults(mesh, group)), default=None
         )
+
+
+def _beyond_tolerance(faults: list[Fault], expected: Shape, found: Shape) -> list[Fault]:
+    """A mesh that was equal before may move a little, which can also recut or turn its slivers."""
+    if not faults or len(expected.triangles) != len(found.triangles):
+        return faults
+    points = [shape.attributes[POSITIONS] for shape in (expected, found)]
+    size = float(np.ptp(points[1].values, axis=0).max())
+    if (
+        distance(*(corners.values[np.unique(corners.rows)] for corners in points))
+        > MEASURED_TOLERANCE * size
+    ):
+        return faults
+    a, b, c = points[0].at(slice(None)).swapaxes(0, 1)
+    if np.linalg.norm(np.cross(b - a, c - a), axis=1).min() < 1e-6 * size**2:
+        return []
+    return [fault for fault in faults if fault.text != MISPLACED]
 
 
 def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:

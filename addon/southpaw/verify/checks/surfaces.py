@@ -20,6 +20,8 @@ _NORMAL_TOLERANCE = np.radians(3)
 _MEAN_NORMAL_TOLERANCE = np.radians(15)
 _STRAIN = 2e-3
 _MOST_TRIANGLES = 200_000
+"""A larger mesh has its normals compared only unposed."""
+_ALL = slice(None)
 
 
 def surface_faults(
@@ -31,38 +33,46 @@ def surface_faults(
     # Blender's triangles are others now, so its values are looked up by face corner.
     place_of_corner = np.zeros(len(drawn.data.loops), int)
     place_of_corner[expected.triangles.ravel()] = np.arange(expected.triangles.size)
-    places = place_of_corner[corners]
     wanted = {
-        name: attribute.values[attribute.rows.ravel()[places]]
+        name: attribute.values[attribute.rows.ravel()[place_of_corner[corners]]]
         for name, attribute in expected.attributes.items()
     }
-    for name in wanted.keys() - {POSITIONS, NORMALS, MATERIALS}:
-        if name not in found.attributes:
+    inverse = np.linalg.pinv(matrix)
+    posed = (draw.positions()[0] @ inverse[:3, :3] + inverse[3, :3])[found.triangles]
+
+    def unmatched(name: str, values: Floats, wrong: Mask, tolerance: float) -> Mask:
+        """Corners that coincide, or that Blender has renumbered, can be taken for each other."""
+        if wrong.any():
+            rows = np.concatenate([posed, values], axis=2)[wrong]
+            among = np.concatenate([wanted[POSITIONS], wanted[name]], axis=2)
+            near = 1e-3 * np.abs(wanted[POSITIONS]).max() + 1e-30
+            limits = np.repeat([near, tolerance], [3, values.shape[2]])
+            wrong[wrong] = find(rows, among.reshape(-1, len(limits)), limits) < 0
+        return wrong
+
+    for name in [name for name in wanted if name not in (POSITIONS, NORMALS, MATERIALS)]:
+        if (stored := found.attributes.get(name)) is None:
             yield Fault(f"the file lacks its {name}")
             continue
-        stored = found.attributes[name]
-        tolerance = _LAYER_TOLERANCE * max(1, np.abs(wanted[name]).max()) + stored.error
-        gaps = np.abs(wanted[name] - stored.at(slice(None)))
-        if gaps.max() > tolerance:
-            yield Fault(f"posed, it differs in its {name}", float(gaps.max()), "")
-    if (posed := draw.normals()) is None or len(corners) > _MOST_TRIANGLES:
+        tolerance = _LAYER_TOLERANCE * float(np.abs(wanted[name]).max(initial=1)) + stored.error
+        gaps = np.abs(wanted[name] - stored.at(_ALL)).max(axis=2)
+        if (wrong := unmatched(name, stored.at(_ALL), gaps > tolerance, tolerance)).any():
+            yield Fault(f"posed, it differs in its {name}", float(gaps[wrong].max()), "")
+    if len(corners) > _MOST_TRIANGLES or (in_world := draw.normals()) is None:
         return
-    linear = matrix[:3, :3]
-    normals = normalized(posed[0] @ linear.T)[found.triangles]  # Back in the object's own space.
+    normals = normalized(in_world[0] @ matrix[:3, :3].T)[found.triangles]  # In the object's space.
     angles = np.arccos((normals * wanted[NORMALS]).sum(axis=2).clip(-1, 1))
-    angles *= wanted[NORMALS].any(axis=2) * (np.linalg.cond(linear) < 1e3)
-    unposed = (found.attributes[name].at(slice(None)) for name in (POSITIONS, NORMALS))
-    strained = _is_strained(*unposed, wanted[POSITIONS], normals)
-    wrong = (angles > _NORMAL_TOLERANCE) & ~_beside(drawn, corners, strained)
-    if wrong.any():
-        # Triangles that coincide when unposed can have been taken for each other.
-        rows = np.concatenate([wanted[POSITIONS], normals], axis=2)[wrong]
-        among = np.concatenate([wanted[POSITIONS], wanted[NORMALS]], axis=2).reshape(-1, 6)
-        tolerance = np.repeat([1e-5 * np.abs(wanted[POSITIONS]).max(), _NORMAL_TOLERANCE], 3)
-        wrong[wrong] = find(rows, among, tolerance) < 0
-    if wrong.any():
-        size = float(np.degrees(angles[wrong].max()))
-        yield Fault("its posed normals are off", size, "degrees")
+    angles *= wanted[NORMALS].any(axis=2) * (np.linalg.cond(matrix[:3, :3]) < 1e3)
+    if not (angles > _NORMAL_TOLERANCE).any():
+        return
+    before = _cosines(found.attributes[POSITIONS].at(_ALL), found.attributes[NORMALS].at(_ALL))
+    # Blender works out normals anew and an engine turns them. That agrees only where the
+    # triangles keep their shape and their angle to the normals.
+    is_kept = np.abs(before - _cosines(wanted[POSITIONS], normals)).max(axis=1) <= _STRAIN
+    is_sliver = np.abs(before[:, :3]).max(axis=1) > 0.9995
+    wrong = (angles > _NORMAL_TOLERANCE) & ~_beside(drawn, corners, is_sliver | ~is_kept)
+    if (wrong := unmatched(NORMALS, normals, wrong, _NORMAL_TOLERANCE)).any():
+        yield Fault("its posed normals are off", float(np.degrees(angles[wrong].max())), "degrees")
     elif _is_made_from_frames(drawn, draw) and (mean := angles.mean()) > _MEAN_NORMAL_TOLERANCE:
         yield Fault("its posed normals are off on average", float(np.degrees(mean)), "degrees")
 
@@ -72,22 +82,13 @@ def _is_made_from_frames(drawn: Drawn, draw: Draw) -> bool:
     return draw.skinning is None and len(draw.weights) > 0 and not keys
 
 
-def _is_strained(points: Floats, normals: Floats, posed: Floats, posed_normals: Floats) -> Mask:
-    """Whether each triangle changed its shape, or its angle to the file's normals.
-
-    Blender works out normals anew and an engine turns them, which agrees only where it did not.
-    """
-
-    def cosines(corners: Floats, corner_normals: Floats) -> Floats:
-        ahead = normalized(np.roll(corners, -1, axis=1) - corners)
-        behind = np.roll(ahead, 1, axis=1)
-        pairs = (ahead, behind), (ahead, corner_normals), (behind, corner_normals)
-        pairs += ((normalized(np.cross(behind, ahead)), corner_normals),)
-        return np.hstack([np.einsum("tck,tck->tc", *vectors) for vectors in pairs])
-
-    before, after = cosines(points, normals), cosines(posed, posed_normals)
-    is_sliver = np.abs(before[:, :3]).max(axis=1) > 0.9995
-    return is_sliver | ~(np.abs(before - after).max(axis=1) <= _STRAIN)
+def _cosines(corners: Floats, normals: Floats) -> Floats:
+    """Gives (t, 12): each triangle's own three angles, and then its angles to the normals."""
+    ahead = normalized(np.roll(corners, -1, axis=1) - corners)
+    behind = np.roll(ahead, 1, axis=1)
+    facing = normalized(np.cross(behind, ahead))
+    pairs = (ahead, behind), (ahead, normals), (behind, normals), (facing, normals)
+    return np.hstack([np.einsum("tck,tck->tc", *vectors) for vectors in pairs])
 
 
 def _beside(drawn: Drawn, corners: Ints, triangles: Mask) -> Mask:

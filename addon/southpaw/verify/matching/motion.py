@@ -25,7 +25,8 @@ class Motion:
     def __init__(self, stored: Comparison) -> None:
         self._stored, file = stored, stored.file
         self._parents = indices(file.tables["nodes"]["parent"])
-        self._nodes, self._users = defaultdict(list), defaultdict(list)
+        self._nodes = defaultdict[_Object | None, list[int]](list)
+        self._users = defaultdict[bpy.types.ID | None, list[_Object]](list)
         for index, source in enumerate(stored.objects):
             self._nodes[source].append(index)
         for source in filter(None, self._nodes):

@@ -13,7 +13,7 @@ _ASKEW = np.array(Euler((0.5, 0.7, 0.9)).to_matrix())
 
 
 def find(rows: Floats, among: Floats, tolerance: Any) -> Ints:
-    """For each of `rows` (n, d), the index of one of `among` (m, d) that equals it, or -1.
+    """Gives each of `rows` (n, d) the index of one of `among` (m, d) that equals it, or -1.
 
     `tolerance` broadcasts to `rows`. Both arrays are sorted along one oblique direction, so that a
     row need only be compared with the few that lie beside it there.
@@ -44,7 +44,7 @@ def find(rows: Floats, among: Floats, tolerance: Any) -> Ints:
 
 
 def pair(rows: Floats, among: Floats, tolerance: Any) -> Ints:
-    """The same, but no row of `among` is given twice."""
+    """Works as `find` does, but gives no row of `among` twice."""
     if rows.shape == among.shape and (np.abs(rows - among) <= tolerance).all():
         return np.arange(len(rows))
     tolerance = np.broadcast_to(tolerance, rows.shape)
@@ -68,13 +68,13 @@ def pair(rows: Floats, among: Floats, tolerance: Any) -> Ints:
 
 
 def distance(first: Floats, second: Floats) -> float:
-    """How far any point (n, 3) of one set lies from the nearest of the other."""
+    """Measures how far any point (n, 3) of one set lies from the nearest of the other."""
     first, second = _distinct(first), _distinct(second)
     return max(_farthest(first, second), _farthest(second, first))
 
 
 def _distinct(points: Floats) -> Floats:
-    """Each once, and turned askew, since equal coordinates make a k-d tree crawl."""
+    """Keeps each point once, and turns all askew, as equal coordinates slow a k-d tree down."""
     points = np.nan_to_num(points)
     firsts = np.unique(_along(points, _direction(np.ones((1, 3)))), return_index=True)[1]
     return np.random.default_rng(0).permutation(points[firsts]) @ _ASKEW
@@ -86,17 +86,19 @@ def _farthest(points: Floats, among: Floats) -> float:
         tree.insert(point, index)
     tree.balance()
     points = points[find(points, among, 1e-7 * np.abs(among).max() + 1e-30) < 0]
-    return max((tree.find(each)[2] or 0.0 for each in points[:_MOST_SAMPLES].tolist()), default=0.0)
+    return max(
+        (tree.find(point)[2] or 0.0 for point in points[:_MOST_SAMPLES].tolist()), default=0.0
+    )
 
 
 def _direction(tolerance: Floats) -> Floats:
-    """Leans on each column by as much as it tells apart, in ratios that no grid has."""
+    """Weights each column by the inverse of its tolerance, in ratios that no grid has."""
     weights = 1 + np.sqrt(np.arange(2.0, 2 + tolerance.shape[1]) * np.pi) % 1
     return weights / np.nan_to_num(tolerance).max(axis=0, initial=1e-30)
 
 
 def _along(rows: Floats, direction: Floats) -> Floats:
-    """Column by column, since a matrix product can round equal rows differently."""
+    """Projects column by column, since a matrix product can round equal rows differently."""
     keys = np.zeros(len(rows))
     for column, weight in zip(rows.T, direction, strict=True):
         keys += np.multiply(column, weight, dtype=float)

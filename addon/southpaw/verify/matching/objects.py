@@ -53,7 +53,7 @@ def match_objects(
     for node in file.nodes:
         parent = objects[node.parent.index] if node.parent else None
         candidates = named[node.name]
-        if node.bone or (parent and not candidates and node.name == f"{parent.name} instances"):
+        if parent and (node.bone or (not candidates and node.name == f"{parent.name} instances")):
             candidates = [parent]
         elif len(candidates) > 1:
             ranks = [unlikeness(candidate, node, parent) for candidate in candidates]

@@ -153,7 +153,7 @@ def file_shape(mesh: Mesh, materials: Sequence[Material], lod: int = 0) -> Shape
 
 
 def _material_codes(names: list[str], slots: Ints) -> Attribute:
-    """Stands a whole number, small enough for float32, for each name."""
+    """Gives each name a whole number that is small enough for float32."""
     codes = [[zlib.crc32(name.encode(errors="replace")) >> 8] for name in names]
     return Attribute(np.array(codes, np.float32), _thrice(slots))
 

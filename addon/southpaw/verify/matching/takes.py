@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Floats
 from ...paw.enums import NodeFlag
 from ...paw.read.clips import Clip
 from ...paw.read.pose import Pose, tracked_pose
 from ...paw.read.scene import Scene
 from ...paw.read.tables import indices
+from ...paw.read.values import ValueKey
 from ..comparison import Comparison
 from ..reference.clips import Plan, curves_of
 
@@ -54,9 +55,9 @@ def independent_groups(takes: Sequence[Take]) -> Iterator[list[Take]]:
         if not take.plan.players or curves_of(take.plan) is None:
             yield [take]
             continue
-        used = [*take.plan.players, *take.nodes]
+        used: list[bpy.types.ID | int] = [*take.plan.players, *take.nodes]
         number = max(next_group.get(key, 0) for key in used)
-        next_group |= dict.fromkeys(used, number + 1)
+        next_group.update((key, number + 1) for key in used)
         if number == len(groups):
             groups.append([])
         groups[number].append(take)
@@ -69,7 +70,7 @@ def pose_of(file: Scene, takes: Sequence[Take], times: Sequence[float]) -> Pose:
         return file.pose()
     tracks = np.concatenate([take.tracks for take in takes])
     pose = tracked_pose(file.tables, tracks, np.repeat(times, [len(take.tracks) for take in takes]))
-    values = {}
+    values: dict[ValueKey, Floats] = {}
     for take, time in zip(takes, times, strict=True):
         if take.clip and take.clip.value_tracks:
             values.update(file.pose(take.clip, time).values)

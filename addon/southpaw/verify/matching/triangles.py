@@ -11,6 +11,7 @@ from ..reference.space import ROUNDING
 from .nearest import distance, find
 from .shapes import MATERIALS, NAMED, NORMALS, POSITIONS, Shape
 
+MISPLACED = "its triangles are out of place"
 _NORMAL_TOLERANCE = 1e-4
 _CHUNK = 1 << 16
 """Triangles whose corners are in memory at once."""
@@ -173,7 +174,7 @@ def _explained(
             yield Fault("it faces the wrong way", detail=share(flipped))
         if (lost := lost & ~flipped).any():
             size = distance(_points(expected, unused), _points(found, partners < 0))
-            yield Fault("its triangles are out of place", size, detail=share(lost))
+            yield Fault(MISPLACED, size, detail=share(lost))
         return
     explained = False
     for name, tolerance in tolerances.items():

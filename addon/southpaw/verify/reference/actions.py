@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 
@@ -31,13 +32,18 @@ class SlottedAction:
         ]
 
 
+def animation_of(block: bpy.types.ID) -> bpy.types.AnimData:
+    """The stubs of bpy give animation data only to each kind of data-block, and not to `ID`."""
+    return cast(bpy.types.AnimData, cast(bpy.types.Object, block).animation_data)
+
+
 def slots_of(action: bpy.types.Action) -> list[SlottedAction]:
     return [SlottedAction(action, slot) for slot in versions.action_slots(action)]
 
 
 def played_by(block: bpy.types.ID) -> list[SlottedAction]:
     """Lists its active action and then those of its strips, lowest track first."""
-    animation = block.animation_data
+    animation = animation_of(block)
     strips = (strip for track in animation.nla_tracks for strip in _leaves(track.strips))
     return [
         SlottedAction(*found) for user in (animation, *strips) for found in versions.assigned(user)
@@ -52,7 +58,7 @@ def _leaves(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.NlaStrip
 def stop(changes: Changes, blocks: Iterable[bpy.types.ID]) -> None:
     """Their keyed values stay as they are now, on any frame. Drivers still run."""
     for block in blocks:
-        animation = block.animation_data
+        animation = animation_of(block)
         if animation.action or animation.nla_tracks:
             changes.set(animation, "use_tweak_mode", False)
             changes.set(animation, "use_nla", False)
@@ -61,13 +67,14 @@ def stop(changes: Changes, blocks: Iterable[bpy.types.ID]) -> None:
 
 def activate(changes: Changes, block: bpy.types.ID, played: SlottedAction | None) -> None:
     """Makes this the active action."""
-    if block.animation_data is None:
+    if not animation_of(block):
         changes.callback(block.animation_data_clear)
-    animation = block.animation_data_create()
+    block.animation_data_create()
+    animation = animation_of(block)
     if versions.HAS_SLOTS:
         changes.keep(animation, "last_slot_identifier")
-    before = SlottedAction(animation.action, getattr(animation, "action_slot", None))
-    changes.callback(_set_action, animation, before if animation.action else None)
+    action, slot = animation.action, getattr(animation, "action_slot", None)
+    changes.callback(_set_action, animation, SlottedAction(action, slot) if action else None)
     _set_action(animation, played)
 
 

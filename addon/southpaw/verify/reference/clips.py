@@ -13,7 +13,7 @@ from ...gather.borrow.animation import animated_blocks
 from ...gather.borrow.changes import Changes
 from ...gather.borrow.quiet import Address, Value, value_at
 from ...gather.versions import suits
-from .actions import SlottedAction, activate, played_by, slots_of
+from .actions import SlottedAction, activate, animation_of, played_by, slots_of
 from .markers import Marker, markers_of, strip_markers
 
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(location|rotation_\w+|scale)')
@@ -90,7 +90,7 @@ def plan_clips(
     elif mode == "nla":
         clips = list(_track_plans(scene, exported))
         players = [(block, played) for block in animated_blocks() for played in played_by(block)]
-    channels = defaultdict(set)
+    channels = defaultdict[bpy.types.Object, set[tuple[str, int]]](set)
     for block, played in players:
         if isinstance(block, bpy.types.Object) and block.pose:
             channels[block] |= {(curve.data_path, curve.array_index) for curve in played.playing}
@@ -139,7 +139,7 @@ def _action_plans(
 
 
 def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
-    animation = block.animation_data
+    animation = animation_of(block)
     return bool(animation) and action == (
         animation.action_tweak_storage if animation.use_tweak_mode else animation.action
     )
@@ -147,10 +147,10 @@ def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
 
 def _track_plans(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Iterator[Plan]:
     """The NLA tracks of each name play together."""
-    ends, users = defaultdict[str, list[float]](list), defaultdict(list)
+    ends, users = defaultdict[str, list[float]](list), defaultdict[str, list[bpy.types.ID]](list)
     markers = defaultdict[str, list[Marker]](lambda: markers_of(scene.timeline_markers))
     for block in animated_blocks():
-        for track in block.animation_data.nla_tracks:
+        for track in animation_of(block).nla_tracks:
             strips = [strip for strip in track.strips if not strip.mute]
             users[track.name] += [block] if strips else []
             for strip in strips if block in exported else ():
@@ -165,7 +165,7 @@ def _timeline_plan(scene: bpy.types.Scene, exported: Set[bpy.types.ID]) -> Plan:
     """Everything plays as the scene stands."""
     markers: list[Marker] = []
     for block in animated_blocks():
-        animation, required = block.animation_data, block in exported
+        animation, required = animation_of(block), block in exported
         tracks = animation.nla_tracks[:] if animation.use_nla else []
         solo = [track for track in tracks if track.is_solo]
         for track in solo or [track for track in tracks if not track.mute]:
@@ -229,8 +229,8 @@ def _play_action(players: Players, changes: Changes) -> None:
 
 def _play_tracks(name: str, blocks: Iterable[bpy.types.ID], changes: Changes) -> None:
     for block in blocks:
-        changes.set(block.animation_data, "use_nla", True)
-        for track in block.animation_data.nla_tracks:
+        changes.set(animation_of(block), "use_nla", True)
+        for track in animation_of(block).nla_tracks:
             changes.set(track, "is_solo", False)
             changes.set(track, "mute", track.name != name)
 

@@ -7,12 +7,14 @@ their rays on to the points. The rest are swatches: a Principled BSDF with given
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any, cast
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats
 from ...gather.borrow.changes import Changes
+from ...gather.borrow.paint import unsaved_paint_kept
 from ...gather.borrow.private import scene_like
 from ...gather.job import Job
 from ...gather.versions import PASS_NAMES, uses_nodes
@@ -36,8 +38,8 @@ class Rays:
     """The distance over which Bump measures a slope."""
 
 
-def cycles_engine() -> type[bpy.types.RenderEngine] | None:
-    """Finds the engine of the Cycles add-on, if that is enabled."""
+def cycles_engine() -> Any:
+    """Finds the engine class of the Cycles add-on, or None if that is not enabled."""
     return bpy.types.RenderEngine.bl_rna_get_subclass_py("CYCLES", None)
 
 
@@ -46,7 +48,7 @@ def render_passes(
 ) -> dict[str, Floats]:
     """Renders a row of each of `PASS_NAMES` and `OUTPUT` for each ray, and then for each swatch."""
     count = len(rays.origins) + len(swatches["Base Color"])
-    side, passes = max(4, math.isqrt(count) + 1), {}
+    side, passes = max(4, math.isqrt(count) + 1), dict[str, Floats]()
 
     def run_cycles(render: Render) -> None:
         cycles.update(render.engine, bpy.data, render.depsgraph)
@@ -61,7 +63,7 @@ def render_passes(
             passes[name] = values[:count]
 
     cycles = cycles_engine()
-    with Changes() as changes:
+    with unsaved_paint_kept(), Changes() as changes:
         scene = _scene(changes, job, side)
         scene.collection.children.link(changes.collection(owners))
         _add_screen(changes, scene, side, rays, swatches)
@@ -80,8 +82,6 @@ def _scene(changes: Changes, job: Job, side: int) -> bpy.types.Scene:
     picture, cycles, layer = scene.render, scene.cycles, scene.view_layers[0]
     picture.resolution_x = picture.resolution_y = side
     picture.resolution_percentage, picture.pixel_aspect_x, picture.pixel_aspect_y = 100, 1, 1
-    # Without this, Cycles frees the unsaved pixels of every image in the file.
-    changes.set(picture, "use_persistent_data", True)
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.samples, cycles.max_bounces, cycles.filter_width = 1, 0, 0.01
     cycles.transparent_max_bounces = 2  # The portal and the surface, but nothing behind that.
@@ -145,7 +145,8 @@ def _add_material(
     for name in sockets.keys() & node.inputs.keys():
         values = np.zeros((len(mesh.polygons), 3), np.float32)
         values[first : first + len(sockets[name])] = sockets[name]
-        mesh.attributes.new(name, "FLOAT_VECTOR", "FACE").data.foreach_set("vector", values.ravel())
+        attribute = mesh.attributes.new(name, "FLOAT_VECTOR", "FACE")
+        cast(bpy.types.FloatVectorAttribute, attribute).data.foreach_set("vector", values.ravel())
         source = tree.nodes.new("ShaderNodeAttribute")
         source.attribute_name = name
         tree.links.new(source.outputs["Vector"], node.inputs[name])

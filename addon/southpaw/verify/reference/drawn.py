@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -58,7 +59,7 @@ def read_drawn(
     numbers: dict[tuple[Any, ...], int] = {}
     descriptions, groups = [], []
     for instance in depsgraph.object_instances:
-        shown = instance.object
+        shown = cast(bpy.types.Object, instance.object)
         key = (instance.parent, shown.original, shown.data, instance.show_self)
         if (number := numbers.get(key)) is None:
             number = numbers[key] = len(numbers)
@@ -71,7 +72,7 @@ def read_drawn(
     order = np.argsort(groups, kind="stable")
     members = np.split(order, np.cumsum(np.bincount(np.array(groups, int)))[:-1])
     rows = scope.space.from_columns(columns)
-    found = []
+    found: list[Drawn] = []
     for (parent, source, data, visible), description, copies in zip(
         numbers, descriptions, members, strict=False
     ):
@@ -130,15 +131,16 @@ def _drawn(
     scope: Scope,
 ) -> Iterator[Drawn]:
     kind, materials, direct = description
-    owner = (parent or evaluated).original
+    source, owner = evaluated.original, (parent or evaluated).original
+    assert source and owner
     if parent and owner in scope.prefab_instancers:
         return
     if kind != "EMPTY" and any(map(is_undrawn_collider, (evaluated, owner))):
         return
     if scope.objects is None or owner in scope.objects:
-        places = (placed.matrix_world.translation for placed in (evaluated, parent) if placed)
-        lengths = [abs(number) for place in (scope.space.origin, *places) for number in place]
+        places = [placed.matrix_world.translation[:] for placed in (evaluated, parent) if placed]
+        lengths = [abs(number) for number in chain(scope.space.origin.tolist(), *places)]
         reach = max(length for length in lengths if length < np.inf) * scope.space.unit
         if kind in ("CAMERA", "LIGHT"):
             matrices = scope.space.looking(matrices)
-        yield Drawn(evaluated.original, owner, kind, data, materials, direct, matrices, reach)
+        yield Drawn(source, owner, kind, data, materials, direct, matrices, reach)

@@ -15,7 +15,7 @@ from .space import Space, moved
 
 
 def turned_by_chance(drawn: Drawn, depsgraph: bpy.types.Depsgraph, space: Space) -> Mask:
-    """For each copy, whether it is hair on an n-gon. Children take after hair on any face."""
+    """Tells whether each copy is hair on an n-gon. Children take after hair on any face."""
     found = np.zeros(len(drawn.matrices), bool)
     emitter = None if drawn.direct else drawn.owner.evaluated_get(depsgraph)
     if not emitter:
@@ -25,6 +25,7 @@ def turned_by_chance(drawn: Drawn, depsgraph: bpy.types.Depsgraph, space: Space)
     has_children = any(settings.child_type != "NONE" for settings in systems)
     # Hair grows before or after the other modifiers.
     for mesh in (emitter.original.data, emitter.data) if systems else ():
+        assert isinstance(mesh, bpy.types.Mesh)
         faces = [face.vertices[:] for face in mesh.polygons]
         if has_children:
             found |= any(len(face) > 4 for face in faces)

@@ -1,7 +1,7 @@
 """The arrays of an evaluated mesh, in file space."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -24,7 +24,7 @@ _MEMBERS = {
 
 def read_positions(mesh: bpy.types.Mesh, space: Space) -> Floats:
     """Reads (vertices, 3) in the object's own space."""
-    positions = _finite(array_of(mesh.attributes["position"].data, "vector", 3))
+    positions = _finite(array_of(_items(mesh.attributes["position"]), "vector", 3))
     return positions @ (space.axes * np.float32(space.unit))
 
 
@@ -45,7 +45,7 @@ def drop_sculpted_normals(drawn: Drawn, layer: bpy.types.ViewLayer) -> None:
 
 
 def corner_vertices(mesh: bpy.types.Mesh) -> Ints:
-    return array_of(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+    return array_of(_items(mesh.attributes[".corner_vert"]), "value", 1, np.int32)[:, 0]
 
 
 def read_attribute(layer: Any, semantic: Semantic) -> Floats | None:
@@ -87,6 +87,10 @@ def read_engine_attributes(drawn: Drawn, patterns: str) -> Iterator[tuple[str, s
                 )
             if weights.any():
                 yield group.name, "POINT", weights
+
+
+def _items(attribute: bpy.types.Attribute) -> object:
+    return cast(bpy.types.FloatAttribute, attribute).data
 
 
 def _finite(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Adds an AOV to materials for their roughness and metallic, which Cycles has no passes for."""
 
 from collections.abc import Iterable
+from typing import Any, cast
 
 import bpy
 
@@ -14,11 +15,13 @@ _UNREFLECTING = ("", "BSDF_TRANSPARENT", "EMISSION")
 
 def add_outputs(changes: Changes, shaders: Iterable[Input]) -> None:
     """The AOV is the roughness, the metallic and 1, or black where a shader has no such values."""
-    for node in {_reflecting(shader).node: _reflecting(shader) for shader in shaders}.values():
-        tree = node.socket.id_data
+    # Materials that share a group can share its shader, which needs only one output.
+    for shader in {found.node: found for found in map(_reflecting, shaders)}.values():
+        tree = shader.socket.id_data
         changes.keep(tree.nodes, "active")
-        if values := _values(changes, tree, node):
+        if values := _values(changes, tree, shader):
             output = _new(changes, tree, "ShaderNodeOutputAOV")
+            assert isinstance(output, bpy.types.ShaderNodeOutputAOV)
             output.aov_name = OUTPUT
             tree.links.new(values, output.inputs["Color"])
 
@@ -61,7 +64,8 @@ def _feed(
     tree: bpy.types.NodeTree, socket: bpy.types.NodeSocket, source: bpy.types.NodeSocket | float
 ) -> None:
     """Gives a new input a number, or whatever another input gets."""
-    socket.default_value = getattr(source, "default_value", source)
+    number: Any = getattr(source, "default_value", source)
+    cast(bpy.types.NodeSocketFloat, socket).default_value = number
     for link in getattr(source, "links", ()):
         if link.is_valid and not link.is_muted:
             tree.links.new(link.from_socket, socket)

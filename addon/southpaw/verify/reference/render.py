@@ -72,7 +72,7 @@ def render(
     class Engine(bpy.types.RenderEngine):
         bl_idname = bl_label = _ENGINE
 
-        def render(self, depsgraph: bpy.types.Depsgraph) -> None:
+        def render(self, depsgraph: bpy.types.Depsgraph) -> None:  # type: ignore[override]
             try:
                 at_start.close()
                 with Changes() as frames:
@@ -117,7 +117,7 @@ def _render_nothing_else(
 ) -> None:
     for other in scene.view_layers:
         changes.set(other, "use", other == layer)
-    for name in ("compositing", "sequencer", "freestyle", "multiview", "border"):
+    for name in ("compositing", "sequencer", "freestyle", "multiview", "border", "persistent_data"):
         changes.set(scene.render, f"use_{name}", False)
     changes.set(scene.render, "engine", _ENGINE)
     changes.callback(_remove_images_but, set(bpy.data.images))

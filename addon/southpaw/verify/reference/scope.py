@@ -9,7 +9,7 @@ import bpy
 from ...gather.job import Job, named
 from .space import Space
 
-_Renderer = Literal["CYCLES", "EEVEE"]
+Renderer = Literal["CYCLES", "EEVEE"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Scope:
     layer: bpy.types.ViewLayer
     frame: float
     """The frame of the stored pose."""
-    renderer: _Renderer
+    renderer: Renderer
     """The renderer whose output nodes count."""
     space: Space
     objects: set[bpy.types.Object] | None
@@ -44,7 +44,7 @@ class Scope:
             selected = set(layer.objects.selected)
             objects = selected if objects is None else objects & selected
         space = Space.of(scene, options, origin)
-        renderer: _Renderer = "CYCLES" if scene.render.engine == "CYCLES" else "EEVEE"
+        renderer: Renderer = "CYCLES" if scene.render.engine == "CYCLES" else "EEVEE"
         is_prefab = bool(job.prefab)
         return Scope(
             scene, layer, job.frame, renderer, space, objects, options.attributes, is_prefab

@@ -1,5 +1,6 @@
 """Simulations that are not baked, which a render shows only once something has played them."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import bpy
@@ -61,7 +62,7 @@ def unbaked_bodies(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [owner for owner in scene.objects if _is_below(owner, bodies)]
 
 
-def _is_below(owner: bpy.types.Object | None, ancestors: set[bpy.types.Object]) -> bool:
+def _is_below(owner: bpy.types.Object | None, ancestors: Container[object]) -> bool:
     while owner and owner not in ancestors:
         owner = owner.parent
     return owner is not None

@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ...arrays import Floats
+from .scope import Renderer
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,14 @@ class Input:
     """The group nodes around it, outermost first."""
 
     @staticmethod
-    def surface(tree: bpy.types.NodeTree, target: str) -> "Input | None":
-        """The shader of a material, light or world, as this render engine sees it."""
-        output = tree.get_output_node(target)
-        found = output and _followed(output.inputs["Surface"], ())
+    def surface(tree: bpy.types.ShaderNodeTree | None, target: Renderer) -> "Input | None":
+        """Finds the shader of a material, light or world, as this render engine sees it."""
+        output = tree.get_output_node(target) if tree else None
+        found = _followed(output.inputs["Surface"], ()) if output else None
         return found if found and found.kind else None
 
     def __getitem__(self, name: str | int) -> "Input":
-        """An input of its node."""
+        """Follows an input of its node."""
         return _followed(self.node.inputs[name], self.groups)
 
     @property
@@ -59,12 +60,14 @@ class Input:
         return value
 
 
-def linked_nodes(tree: bpy.types.NodeTree) -> list[bpy.types.Node]:
+def linked_nodes(tree: bpy.types.NodeTree | None) -> list[bpy.types.Node]:
     """Lists the nodes that feed another, in this tree and in the groups that it uses."""
-    trees, nodes = [tree], dict[bpy.types.Node, None]()
+    trees, nodes = [tree] if tree else [], dict[bpy.types.Node, None]()
     for current in trees:
-        feeding = dict.fromkeys(link.from_node for link in current.links if not link.from_node.mute)
-        nodes |= feeding
+        feeding = [
+            link.from_node for link in current.links if link.from_node and not link.from_node.mute
+        ]
+        nodes.update((node, None) for node in feeding)
         groups = dict.fromkeys(getattr(node, "node_tree", None) for node in feeding)
         trees += [group for group in groups if group and group not in trees]
     return list(nodes)

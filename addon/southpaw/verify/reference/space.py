@@ -66,7 +66,9 @@ def rec709(colors: Any) -> Floats:
     """Converts linear colours (..., 3) from Blender's working space, which 5.0 made a choice."""
     if not hasattr(bpy.data, "colorspace") or bpy.data.colorspace.working_space == "Linear Rec.709":
         return np.asarray(colors)
-    primaries = [Color(axis).from_scene_linear_to_rec709_linear() for axis in np.identity(3)]
+    primaries = [
+        Color(axis).from_scene_linear_to_rec709_linear() for axis in np.identity(3).tolist()
+    ]
     return np.asarray(colors) @ np.array(primaries, np.float32)
 
 

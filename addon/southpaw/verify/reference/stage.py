@@ -54,7 +54,7 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
                 depsgraph, [owner for owner in bpy.data.objects if owner.hide_viewport]
             )
         emitters = thinned_emitters(job)
-        leave_mode(changes, job, bpy.data.objects)
+        leave_mode(changes, job, bpy.data.objects[:])
         particles = replayed_particles(changes, job, scope, emitters)
         changes.enter_context(locked_caches(job.frame))
         changes.callback(_keep_unkeyed_edits, job, animated_values(animated))
@@ -66,7 +66,6 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         for camera in cameras:
             changes.set(camera, "hide_render", False)
         set_quietly(changes, {address_of(scope.scene.render, "use_simplify"): False})
-        changes.set(scope.scene.render, "use_persistent_data", False)
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
         yield Stage(rendered.view_layer, stale, emitters, particles)

@@ -18,9 +18,9 @@ def unpose(changes: Changes, sources: Iterable[bpy.types.Object]) -> None:
         for modifier in source.modifiers:
             if modifier.type == "ARMATURE":
                 changes.set(modifier, "show_render", False)
-        if relative_keys(source):
+        if relative_keys(source) and (keys := source.data.shape_keys):
             changes.set(source, "show_only_shape_key", False)
-            _hold(changes, source.data.shape_keys)
+            _hold(changes, keys)
 
 
 def relative_keys(source: bpy.types.Object) -> list[bpy.types.ShapeKey]:
