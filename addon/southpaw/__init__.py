@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .space.projection import look_at, orthographic, perspective
     from .space.targets import needs_transpose
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "Error",
