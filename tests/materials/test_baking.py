@@ -309,7 +309,7 @@ class TestUvSets:
         built = new_material(add("Dust", mesh(points, np.arange(1200).reshape(-1, 3).tolist())))
         built.feed(built.bsdf, {"Base Color": noise(built)})
         assert (export().images[0].width, warned(export)) == (64, [])
-        assert export(bake_size=16).meshes[0].uvs().max() <= 1
+        assert export(bake_size=16).meshes[0].uvs().max() <= 1 + 1e-6  # Blender rounds on Windows.
         assert warned(export) == [("unsupported_shader", "Dust")]
 
 

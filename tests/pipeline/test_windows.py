@@ -11,7 +11,7 @@ import pytest
 
 import southpaw
 from southpaw.batch.cache import marks
-from support.pipeline import COMMAND, blend, environment, files, new_scene, png, position
+from support.pipeline import COMMAND, blend, environment, files, new_scene, png, position, save
 from support.project import need, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
@@ -67,6 +67,11 @@ def test_an_export_waits_a_moment_for_an_engine_that_reads_the_file():
             southpaw.export("a.paw", scale=3)
         southpaw.export("a.paw", scale=2, progress=release_soon)
     assert (files("."), position("a.paw")) == (["a.paw"], [2, 6, 4])
+
+
+def test_a_verified_timeline_is_not_left_mapped(warm):
+    new_scene().keyframe_insert("location")
+    assert southpaw.export_files(save("a.blend"), clips="scene", verify=True).ok
 
 
 def test_a_pipe_gets_every_name_and_can_be_closed():

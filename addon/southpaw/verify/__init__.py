@@ -3,7 +3,9 @@
 It shares no conversion with the exporter, so that a fault of one cannot cancel out.
 """
 
+import gc
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import numpy as np
 
 from ..gather.job import Job
 from ..options import Options
-from ..paw.read.scene import load
+from ..paw.read.scene import Scene, load
 from ..report import ExportWarning, Warnings
 from .findings import Findings, Verdict
 from .reference.simulations import is_fragile
@@ -30,15 +32,23 @@ def verify(
     """Compares a file with the open scene, given the options and the warnings of its export."""
     job, findings = Job.start(options, Warnings(), lambda share, step: None), Findings(warnings)
     with load(Path(path), drafts) as level, np.errstate(all="ignore"):
-        files = [(level, job)]
-        for file, job in files:  # The list grows by each prefab that is met.
-            session = Session(file, job, findings)
-            if is_fragile(job, file):
-                findings.merge(verify_copy(file.tables, job, warnings, session.run_stored_pose()))
-            else:
-                session.run()
-            for collection, node in session.prefabs:
-                prefab = level.prefab(node)
-                if not any(prefab is seen and other.prefab == collection for seen, other in files):
-                    files.append((prefab, job.for_prefab(collection)))
+        _verify_files(level, job, findings, warnings)
+    if sys.platform == "win32":  # A session's leftover arrays would keep the file from renaming.
+        gc.collect()
     return findings.verdict()
+
+
+def _verify_files(
+    level: Scene, job: Job, findings: Findings, warnings: Sequence[ExportWarning]
+) -> None:
+    files = [(level, job)]
+    for file, job in files:  # The list grows by each prefab that is met.
+        session = Session(file, job, findings)
+        if is_fragile(job, file):
+            findings.merge(verify_copy(file.tables, job, warnings, session.run_stored_pose()))
+        else:
+            session.run()
+        for collection, node in session.prefabs:
+            prefab = level.prefab(node)
+            if not any(prefab is seen and other.prefab == collection for seen, other in files):
+                files.append((prefab, job.for_prefab(collection)))
