@@ -343,3 +343,13 @@ def test_a_lone_instance_of_an_unseen_instancer_is_in_place(scene, export):
         face = add("Face", mesh(faces=[(0, 1, 2)]), location=(9 * number, 0, 0), **settings)
         solid("Leaf", parent=face)
     assert_as_rendered(export())
+
+
+def test_scatters_that_multiply_within_one_node_tree_are_refused(scene, export):
+    ground = solid("Ground")
+    line = ("GeometryNodeMeshLine", {"Count": 20_000}, "Mesh")
+    inner = ("GeometryNodeInstanceOnPoints", {"Points": line, "Instance": line}, "Instances")
+    outer = ("GeometryNodeInstanceOnPoints", {"Points": line, "Instance": inner}, "Instances")
+    geometry_nodes(ground, ("GeometryNodeInstanceOnPoints", {"Instance": outer}))
+    with pytest.raises(southpaw.Error, match="Ground brings the scene to 1,600,000,000 instances"):
+        export()

@@ -15,7 +15,7 @@ from ..buffers import read_values
 from ..job import Job
 from ..meshes.attributes import read_chosen
 from ..versions import HAS_GEOMETRY_SETS, geometry_set
-from .instance_probes import instances_as_vertices
+from .instance_probes import instances_as_vertices, modifier_nodes
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,18 +63,12 @@ def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
 
 def warn_of_inner_attributes(job: Job, owner: bpy.types.Object, outer: OuterAttributes) -> None:
     """Blender's list of instances does not lead to the attributes of nested ones."""
-    trees = [getattr(modifier, "node_group", None) for modifier in owner.modifiers]
-    for tree in filter(None, trees):  # The list grows by the groups within.
-        for node in tree.nodes:
-            if node.type == "GROUP" and node.node_tree not in trees:
-                trees.append(node.node_tree)
-            elif node.type == "STORE_NAMED_ATTRIBUTE" and node.domain == "INSTANCE":
-                name = node.inputs["Name"].default_value
-                if name and name not in outer.values and matches(job.options.attributes, name):
-                    text = (
-                        f"the attribute {name!r} is left out. Store it on the outermost instances."
-                    )
-                    job.warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text)
+    for node in modifier_nodes(owner):
+        if node.type == "STORE_NAMED_ATTRIBUTE" and node.domain == "INSTANCE":
+            name = node.inputs["Name"].default_value
+            if name and name not in outer.values and matches(job.options.attributes, name):
+                text = f"the attribute {name!r} is left out. Store it on the outermost instances."
+                job.warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text)
 
 
 def _names(owner: bpy.types.Object) -> Iterator[str]:

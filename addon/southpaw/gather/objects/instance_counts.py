@@ -1,6 +1,6 @@
 """Counts instances without expanding them, as nesting can multiply a few thousand into billions."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -11,13 +11,17 @@ from ...paw.schema import MAX_RECORDS
 from ..buffers import read
 from ..job import Job
 from ..rna import original
-from ..versions import geometry_set
+from ..versions import HAS_GEOMETRY_SETS, geometry_set
+from .instance_probes import estimated_counts, modifier_nodes
 from .scope import repeats_children
 
 
-def refuse_too_many(job: Job, owners: Iterable[bpy.types.Object]) -> None:
+def refuse_too_many(job: Job, owners: Sequence[bpy.types.Object]) -> None:
     """Raises an error if these objects scatter more than a file can hold."""
-    counter, total = _Counter(job.depsgraph), 0.0
+    counter, total = (
+        _Counter(job.depsgraph, {} if HAS_GEOMETRY_SETS else _estimates(job, owners)),
+        0.0,
+    )
     for owner in owners:
         if (total := total + counter.scattered_by(owner)) > MAX_RECORDS:
             raise Error(
@@ -26,9 +30,23 @@ def refuse_too_many(job: Job, owners: Iterable[bpy.types.Object]) -> None:
             )
 
 
+def _estimates(job: Job, owners: Sequence[bpy.types.Object]) -> dict[bpy.types.Object, float]:
+    """Estimates what nodes scatter, if the file has enough that do for instances to multiply."""
+    kind = "INSTANCE_ON_POINTS"
+    scattering = [
+        owner for owner in owners if any(node.type == kind for node in modifier_nodes(owner))
+    ]
+    uses = (tree.users for tree in bpy.data.node_groups for node in tree.nodes if node.type == kind)
+    if not scattering or sum(uses) < 2:
+        return {}
+    return dict(zip(scattering, estimated_counts(job, scattering), strict=True))
+
+
 class _Counter:
-    def __init__(self, depsgraph: bpy.types.Depsgraph) -> None:
-        self._depsgraph = depsgraph
+    def __init__(
+        self, depsgraph: bpy.types.Depsgraph, estimates: Mapping[bpy.types.Object, float]
+    ) -> None:
+        self._depsgraph, self._estimates = depsgraph, estimates
         self._counts: dict[bpy.types.Object, float] = {}
 
     def scattered_by(self, owner: bpy.types.Object) -> float:
@@ -39,7 +57,7 @@ class _Counter:
         return self._counts[owner]
 
     def _count(self, owner: bpy.types.Object, evaluated: bpy.types.Object) -> float:
-        count = 0.0
+        count = self._estimates.get(owner, 0.0)
         if owner.instance_type == "COLLECTION":
             count += self._drawn(owner.instance_collection)
         elif repeats_children(owner) and isinstance(mesh := evaluated.data, bpy.types.Mesh):
