@@ -125,6 +125,7 @@ def test_multires_in_sculpt_mode_has_its_viewport_level_and_its_detail(
     assert bpy.data.objects["Cube"].mode == mode
 
 
+@pytest.mark.slow
 def test_frame_names_each_simulation_that_has_no_bake(scene, export):
     simulated_scene(scene)
     export(frame=1, clips="none")

@@ -10,7 +10,11 @@ from support.scenes import collection, primitive, rig, solid
 from support.simulations import LAST_FRAME, point_caches, simulated_scene
 
 CLIPS = ["actions", "nla", "scene", "none"]
-STATES = ["played", "played to disk", "baked", "baked to disk", "hidden"]
+STATES = [
+    "played to disk",
+    "baked to disk",
+    *(pytest.param(state, marks=pytest.mark.slow) for state in ("played", "baked", "hidden")),
+]
 CHECKED = [False, pytest.param(True, marks=pytest.mark.slow)]
 
 

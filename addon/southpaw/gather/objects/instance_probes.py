@@ -1,4 +1,4 @@
-"""Has Geometry Nodes work out what Blender before 4.5 does not show of an object's instances."""
+"""Has Geometry Nodes work out what Blender's list of an object's instances does not show."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -74,7 +74,7 @@ class _Probe:
             bpy.data.node_groups.new("Southpaw", "GeometryNodeTree")
         )
         new_socket = self._tree.interface.new_socket
-        self._input = new_socket("Object", socket_type="NodeSocketObject").identifier
+        self._input = new_socket("Object", socket_type="NodeSocketObject")
         new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
         info = self.node("GeometryNodeObjectInfo", self.node("NodeGroupInput"))
         self.geometry = info.node.outputs["Geometry"]
@@ -106,8 +106,9 @@ class _Probe:
         self._copies.keep(data)
         holders = [self._copies.keep(bpy.data.objects.new("Southpaw", data)) for _ in owners]
         for holder, owner in zip(holders, owners, strict=True):
+            self._input.default_value = owner  # A modifier starts with its tree's defaults.
             modifier: Any = holder.modifiers.new("Southpaw", "NODES")
-            modifier.node_group, modifier[self._input] = self._tree, owner
+            modifier.node_group = self._tree
         self._changes.link(self._job, holders)
         depsgraph = self._job.evaluate()
         return [holder.evaluated_get(depsgraph) for holder in holders]

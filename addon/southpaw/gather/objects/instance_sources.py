@@ -70,7 +70,7 @@ class SourceReader:
     def __init__(self, job: Job, meshes: MeshLibrary, lights: Lights) -> None:
         self._job, self._meshes, self._lights = job, meshes, lights
         self.with_hidden_curves: set[bpy.types.Object] = set()
-        """Before 4.5, Blender lists the curves that these objects' nodes make as empty ones."""
+        """Blender lists the curves that these objects' nodes make as empty ones."""
 
     def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
         """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
