@@ -29,6 +29,13 @@ layout(std140) uniform Surface {
     int vertex_color, vertex_alpha, vertex_emission;
 } surface;
 
+// Software renderers run both sides of a branch, so the viewer also fixes these when it compiles.
+#ifndef SHOW
+#define SHOW frame.show
+#define IS_SKY surface.is_sky
+#define PLAIN_VERTICES 0  // The mesh has no vertex colours and no folded normals.
+#endif
+
 uniform sampler2D palette;
 
 vec4 palette_row(int entry, int row) {
@@ -45,8 +52,13 @@ vec4 palette_row(int entry, int row) {
 #define TANGENT_FRAME (MAP_COUNT > 0 || LAYERED)
 
 VARYING vec3 world_position, smooth_normal;
-VARYING vec4 paint, uv01;
+VARYING vec4 uv01;
 flat VARYING int entry;
+#if PLAIN_VERTICES
+const vec4 paint = vec4(1);
+#else
+VARYING vec4 paint;
+#endif
 #if TANGENT_FRAME
 VARYING vec4 tangent, uv23;
 VARYING mat3 normal_matrix;
@@ -106,10 +118,12 @@ void main() {
 #endif
     vec3 position = paw_morph(decoded(stored_position, 0).xyz, position_delta, 1.0);
     vec3 normal = decoded(stored_normal, 1).xyz;
-    if (surface.folded_normal != 0) normal = paw_unfold(normal.xy);
+    if (PLAIN_VERTICES == 0 && surface.folded_normal != 0) normal = paw_unfold(normal.xy);
     smooth_normal = normalize(paw_morph(normal, normal_delta, 1.0));
+#if !PLAIN_VERTICES
     paint = decoded(stored_color, 3);
     if (surface.srgb_color != 0) paint.rgb = linear(paint.rgb);
+#endif
     uv01 = vec4(decoded(uv0, 6).xy, decoded(uv1, 7).xy);
 #if TANGENT_FRAME
     uv23 = vec4(decoded(uv2, 8).xy, decoded(uv3, 9).xy);
@@ -122,7 +136,7 @@ void main() {
     world_position = paw_transform(vec4(position, 1), world).xyz;
     vec4 in_view = paw_transform(vec4(world_position, 1), frame.view);
     gl_Position = paw_transform(in_view, frame.projection);
-    if (surface.is_sky != 0) place_sky();
+    if (IS_SKY != 0) place_sky();
 }
 
 #else
@@ -290,7 +304,7 @@ vec3 uv_pattern(vec2 uv) {
 
 void main() {
     sample_maps();
-    if (surface.is_sky != 0) {
+    if (IS_SKY != 0) {
         pixel = vec4(sky(world_position, 0.0) * frame.exposure, 0);
         return;
     }
@@ -298,11 +312,11 @@ void main() {
     float alpha = number_of(INPUT_ALPHA) * (surface.vertex_alpha != 0 ? paint.a : 1.0);
     if (alpha < surface.alpha_cutoff) discard;
     alpha = surface.blends_alpha != 0 ? clamp(alpha, 0.0, 1.0) : 1.0;
-    if (frame.show == SHOW_LIT && !blending && alpha * (1.0 - here.glass) < SOLID) discard;
+    if (SHOW == SHOW_LIT && !blending && alpha * (1.0 - here.glass) < SOLID) discard;
 
     vec3 emission = color_of(INPUT_EMISSION) * (surface.vertex_emission != 0 ? paint.rgb : vec3(1));
     pixel = vec4(emission, 1);
-    if (frame.show == SHOW_LIT) {
+    if (SHOW == SHOW_LIT) {
         if (surface.unlit == 0) {
             pixel.rgb += ambient_light(here);
             for (int i = 0; i < frame.light_count; i++) pixel.rgb += direct_light(i, here);
@@ -313,16 +327,16 @@ void main() {
         float clear = min(passing.r, min(passing.g, passing.b)) * (1.0 - here.roughness);
         pixel.rgb = (pixel.rgb + (passing - clear) * frame.ambient) * frame.exposure;
         if (blending) pixel = vec4(pixel.rgb, 1.0 - clear) * alpha;
-    } else if (frame.show == SHOW_COLOR) {
+    } else if (SHOW == SHOW_COLOR) {
         if (surface.unlit == 0) pixel.rgb = here.color;
-    } else if (frame.show == SHOW_NORMAL) {
+    } else if (SHOW == SHOW_NORMAL) {
         pixel.rgb = here.normal * 0.5 + 0.5;
-    } else if (frame.show == SHOW_DEPTH) {
+    } else if (SHOW == SHOW_DEPTH) {
         float depth = paw_linear_depth(gl_FragCoord.z, frame.projection, frame.depth_range);
         pixel.rgb = vec3(floor(depth) / 255.0, fract(depth), 0);
-    } else if (frame.show == SHOW_UV) {
+    } else if (SHOW == SHOW_UV) {
         pixel.rgb = uv_pattern(uv01.xy);
-    } else if (frame.show == SHOW_ENTRY) {
+    } else if (SHOW == SHOW_ENTRY) {
         pixel.rgb = vec3(ivec3(entry + 1) >> ivec3(0, 8, 16) & 255) / 255.0;
     } else {
         pixel.rgb = frame.ambient;

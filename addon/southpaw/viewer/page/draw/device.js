@@ -33,7 +33,7 @@ export class Device {
   /** Uses a program with these switches. `prepare` is called once, after it is compiled. */
   use(name, defines, prepare = (_compiled) => {}) {
     const { gl } = this;
-    const compiled = remember(this.#programs, name + Object.values(defines).join(), () => {
+    const compiled = remember(this.#programs, name + Object.values(defines).map(Number), () => {
       const made = compile(gl, this.shaders.sources[name], defines);
       gl.useProgram(made.program);
       prepare(made);

@@ -18,6 +18,8 @@ const [ENVIRONMENT, PALETTE] = [MAP_SLOTS, MAP_SLOTS + 1];
 const [FRAME, SURFACE] = [0, 1];
 const JOINT_LOCATIONS = [10, 11];
 
+const SHORTEST_PROGRAM = { IS_SKY: 0, MAP_COUNT: 0, SKINNED: 0, LAYERED: 0, PLAIN_VERTICES: 1 };
+
 /** Linear colours. */
 const BACKDROP = [0.022, 0.024, 0.028];
 const WIRE = [0.42, 0.46, 0.52];
@@ -34,7 +36,7 @@ export class Renderer {
     this.frameBlock = gl.createBuffer();
     this.skyBlock = gl.createBuffer();
     gl.bindBuffer(gl.UNIFORM_BUFFER, this.skyBlock);
-    const sky = new Block(shaders.surface).set({ is_sky: true });
+    const sky = new Block(shaders.surface);
     gl.bufferData(gl.UNIFORM_BUFFER, sky.bytes, gl.STATIC_DRAW);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.polygonOffset(1, 1);
@@ -122,7 +124,6 @@ export class Renderer {
       ambient: show === "WIREFRAME" ? WIRE : ambient,
       sky_levels: environment ? Math.max(Math.ceil(Math.log2(skyImage.width / 4)), 1) : 0,
       depth_range: target.depthRange,
-      show: this.shaders.shows[show],
       light_count: lights.length,
     });
     gl.bindBufferBase(gl.UNIFORM_BUFFER, FRAME, this.frameBlock);
@@ -161,7 +162,7 @@ export class Renderer {
     if (pass.environment) {
       gl.disable(gl.DEPTH_TEST);
       gl.disable(gl.CULL_FACE);
-      this.#useScene({ MAP_COUNT: 0, SKINNED: false, LAYERED: false, ENVIRONMENT: true });
+      this.#useScene(pass, { IS_SKY: true });
       gl.bindBufferBase(gl.UNIFORM_BUFFER, SURFACE, this.skyBlock);
       this.device.drawCoveringTriangle();
       gl.enable(gl.DEPTH_TEST);
@@ -206,13 +207,14 @@ export class Renderer {
     }
   }
 
-  #useSurface({ uploaded, environment, blending }, { look, buffer }, skinned) {
+  #useSurface(pass, { look, buffer, isPlain }, skinned) {
     const { gl } = this;
-    const { uniform } = this.#useScene({
+    const { uploaded, blending } = pass;
+    const { uniform } = this.#useScene(pass, {
       MAP_COUNT: look.maps.length,
       SKINNED: skinned,
       LAYERED: look.layered,
-      ENVIRONMENT: Boolean(environment),
+      PLAIN_VERTICES: isPlain,
     });
     gl.uniform1i(uniform("blending"), +blending);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, SURFACE, buffer);
@@ -225,8 +227,10 @@ export class Renderer {
     return uniform;
   }
 
-  #useScene(defines) {
+  #useScene({ shot, environment }, switches) {
     const { gl } = this;
+    const ofPass = { SHOW: this.shaders.shows[shot.show], ENVIRONMENT: Boolean(environment) };
+    const defines = { ...ofPass, ...SHORTEST_PROGRAM, ...switches };
     return this.device.use("scene", defines, ({ program, uniform }) => {
       gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Frame"), FRAME);
       gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, "Surface"), SURFACE);

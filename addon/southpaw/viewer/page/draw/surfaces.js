@@ -136,6 +136,7 @@ export class Surfaces {
     gl.bindBuffer(gl.UNIFORM_BUFFER, block.buffer);
     gl.bufferData(gl.UNIFORM_BUFFER, bytes, gl.DYNAMIC_DRAW);
     block.look = look;
+    block.isPlain = !color && normal?.mapping !== "OCTAHEDRAL";
   }
 }
 
