@@ -1,4 +1,4 @@
-import bpy  # noqa: F401 (it provides mathutils)
+import bpy
 import numpy as np
 import pytest
 from mathutils import Euler, Matrix
@@ -278,3 +278,18 @@ def test_a_scatter_repeats_the_colliders_of_a_rigid_body(scene, export):
     (rocks,) = export().scatters
     assert rocks.mesh
     assert rocks.colliders[0].half_extents.tolist() == [0.5, 1.5, 1]
+
+
+def test_a_sheared_box_becomes_a_hull(scene, export):
+    wall = add("Wall", scale=(1, 3, 1))
+    box = named("UBX_Wall", parent=wall, rotation=(0, 0, 0.5))
+    bpy.context.view_layer.update()
+    expected = left_handed([box.matrix_world @ vertex.co for vertex in box.data.vertices])
+    node = export().node("Wall")
+    assert_same_points(world_triangles(node, node.colliders[0]).reshape(-1, 3), expected)
+
+
+def test_a_named_collider_is_read_in_edit_mode(scene, export):
+    named("UBX_Wall", size=3)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert export().node("UBX_Wall").colliders[0].half_extents.tolist() == [1.5] * 3

@@ -15,7 +15,7 @@ from ..borrow.changes import Changes
 from ..borrow.copies import Copies
 from ..job import Job
 from ..rna import data_of, numbers
-from .shapes import ColliderMaker, Triple, scale_of
+from .shapes import ColliderMaker, Triple, is_sheared, scale_of
 
 _SHAPES = {"CONVEX_HULL": ColliderShape.HULL, **ColliderShape.__members__}
 _DEFORMING = {
@@ -94,7 +94,7 @@ class BodyShapes:
         """Returns those of an original object, in its own space."""
         world = owner.evaluated_get(self._depsgraph).matrix_world
         matrix, scale = None, scale_of(world)
-        if world.is_negative or not world.to_3x3().normalized().is_orthogonal_axis_vectors:
+        if world.is_negative or is_sheared(world):
             matrix = world.inverted_safe() @ without_scale(world) @ Matrix.Diagonal([*scale, 1])
         colliders = tuple(self._colliders(owner, matrix, scale))
         if world.is_negative and not _is_symmetric(colliders):

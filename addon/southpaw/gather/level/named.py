@@ -13,7 +13,7 @@ from ...paw.enums import ColliderShape
 from ..buffers import read_values
 from ..rna import numbers
 from .curves import evaluated_mesh
-from .shapes import ColliderMaker, Triple, scale_of
+from .shapes import ColliderMaker, Triple, is_sheared, scale_of
 
 _AXES: Floats = np.identity(3)
 
@@ -28,6 +28,8 @@ def named_collider(
     with evaluated_mesh(source) as mesh:
         if not mesh or not len(mesh.vertices):
             return None
+        if shape is not ColliderShape.MESH and is_sheared(source.matrix_world):
+            shape = ColliderShape.HULL  # No primitive can be sheared.
         if shape in {ColliderShape.HULL, ColliderShape.MESH}:
             return maker.meshed(shape, mesh, matrix)
         inside, half_extents = _box_around(mesh, shape, scale_of(source.matrix_world))

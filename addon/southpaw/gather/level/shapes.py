@@ -26,6 +26,12 @@ def scale_of(matrix: Matrix) -> Triple:
     return [abs(length) or 1 for length in numbers(matrix.to_scale())]
 
 
+def is_sheared(matrix: Matrix) -> bool:
+    """Returns whether a matrix's axes are not at right angles."""
+    x, y, z = matrix.to_3x3().normalized().transposed()
+    return max(abs(x.dot(y)), abs(y.dot(z)), abs(z.dot(x))) > 1e-4
+
+
 class ColliderMaker:
     """Shares the meshes of equal colliders.
 

@@ -42,13 +42,13 @@ def _values(
     yield "shape", node.shape.name, source.empty_display_type if is_empty else "NONE"
     yield "size", node.size, source.empty_display_size * unit * is_empty
     for flag, name in _RAYS.items() if source.type != "LIGHT" else ():
-        above = node.parent
-        while above and not _instances(stored.objects[above.index], source):
-            above = above.parent
-        is_off = not getattr(source, name)
-        # An object of the scene can also be the child of an instance of its own collection.
-        if is_off or getattr(node, flag):
-            yield flag, getattr(node, flag), is_off or bool(above and getattr(above, flag))
+        if not getattr(source, name):
+            yield flag, getattr(node, flag), True
+        elif getattr(node, flag):
+            above = node.parent
+            while above and not _instances(stored.objects[above.index], source):
+                above = above.parent
+            yield flag, True, bool(above and getattr(above, flag))
     if node.light:
         is_limited = data.type != "SUN" and data.use_custom_distance
         yield "range", node.light.range, data.cutoff_distance * unit * is_limited

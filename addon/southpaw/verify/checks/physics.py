@@ -14,7 +14,7 @@ from ...paw.read.views import Node
 from ...report import Code
 from ..comparison import Comparison
 from ..findings import Fault
-from ..reference.colliders import named_shape, primitive_reach, simulated_reaches
+from ..reference.colliders import named_shape, owner_names, primitive_reach, simulated_reaches
 from ..reference.space import array_of, moved
 
 _STEPS = np.array([step for step in itertools.product((-1, 0, 1), repeat=3) if any(step)], float)
@@ -144,41 +144,42 @@ def _shape_faults(
 
 def _check_named(stored: Comparison, nodes: list[tuple[Node, bpy.types.Object]]) -> set[Node]:
     """Finds the collider that holds each named mesh. Returns the nodes that may have such ones."""
-    by_stem: dict[str, list[Node]] = defaultdict(list)
-    holders = set()
+    by_name: dict[str, list[Node]] = defaultdict(list)
     for node, _ in nodes:
-        by_stem[node.name.partition(".")[0]] += [node] * bool(node.colliders)
+        by_name[node.name] += [node] * bool(node.colliders)
+    holders, seen = set(), set()
     for node, source in nodes:
         if source.rigid_body or not (named := named_shape(source)):
             continue
-        stem = (
-            node.name[4:]
-            if node.name[3:4] == "_" and node.name[0] == "U"
-            else node.name.rpartition("-")[0]
-        )
-        stems = {stem.partition(".")[0], stem.rpartition("_")[0].partition(".")[0]}
-        owners = [
-            *filter(None, (node, node.parent)),
-            *(found for name in stems for found in by_stem[name]),
-        ]
+        owners = [node, *filter(None, [node.parent])]
+        if source not in seen:  # All copies of an object share their colliders.
+            seen.add(source)
+            owners += [owner for name in owner_names(node.name) for owner in by_name[name]]
+            if gap := _named_gap(stored, node, source, named[0], owners):
+                fault = Fault("no collider fits it", gap if np.isfinite(gap) else 0)
+                stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_GEOMETRY])
         holders.update(owners)
-        colliders = [
-            (one, owner)
-            for owner in owners
-            for one in owner.colliders
-            if one.shape.name == named[0]
-        ]
-        evaluated = source.evaluated_get(stored.depsgraph)
-        is_known = source.type == "MESH" and (evaluated.is_evaluated or not source.modifiers)
-        gap = 0.0 if colliders else np.inf
-        if is_known and colliders:
-            space = stored.scope.space
-            points = array_of(evaluated.data.vertices, "co", 3) @ space.axes * space.unit
-            gap = min(_gap(one, owner.world, moved(points, node.world)) for one, owner in colliders)
-        if gap:
-            fault = Fault("no collider fits it", gap if colliders else 0)
-            stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_GEOMETRY])
     return holders
+
+
+def _named_gap(
+    stored: Comparison, node: Node, source: bpy.types.Object, shape: str, owners: list[Node]
+) -> float:
+    """Returns by how much the best of the owners' colliders misses the named object."""
+    axes = node.world[:3, :3] / np.linalg.norm(node.world[:3, :3], axis=1)[:, None]
+    is_square = np.allclose(axes @ axes.T, np.identity(3), atol=5e-5)
+    # What is sheared becomes a hull, unless an instancer shears it.
+    shapes = {shape} if is_square else {shape, "HULL"}
+    found = [(collider, owner) for owner in owners for collider in owner.colliders]
+    if not (found := [pair for pair in found if pair[0].shape.name in shapes]):
+        return float("inf")
+    space, evaluated = stored.scope.space, source.evaluated_get(stored.depsgraph)
+    is_known = source.type == "MESH" and (evaluated.is_evaluated or not source.modifiers)
+    if not is_known or not (is_square or all(collider.mesh for collider, _ in found)):
+        return 0
+    mesh = evaluated.to_mesh() if evaluated.data.is_editmode else evaluated.data
+    points = moved(array_of(mesh.vertices, "co", 3) @ space.axes * space.unit, node.world)
+    return min(_gap(collider, owner.world, points) for collider, owner in found)
 
 
 def _gap(collider: Any, world: Matrices, points: Floats) -> float:

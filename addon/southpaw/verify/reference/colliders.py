@@ -26,6 +26,13 @@ def named_shape(source: bpy.types.Object) -> tuple[str, bool] | None:
     return (shape, not suffix.endswith("only")) if shape else None
 
 
+def owner_names(name: str) -> set[str]:
+    """Returns a collider's name without its mark, with and without each of its numbers."""
+    stem = re.sub(r"^U(CX|BX|SP|CP)_|-(?i:(conv)?col(only)?)(?=(\.\d+)?$)", "", name, count=1)
+    stems = {stem, re.sub(r"_\d+(?=(\.\d+)?$)", "", stem)}
+    return stems | {re.sub(r"\.\d+$", "", numbered) for numbered in stems}
+
+
 def is_undrawn_collider(source: bpy.types.Object) -> bool:
     """Returns whether the file leaves undrawn an object that a render would draw."""
     return bool((named := named_shape(source)) and not named[1])
