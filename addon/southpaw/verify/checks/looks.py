@@ -244,7 +244,7 @@ def _compare(stored: Comparison, probe: _Probe, passes: dict[str, Floats], index
     excuses += [
         Excuse(code, name)
         for code in (Code.UNSUPPORTED_SHADER, Code.MISSING_UV, Code.APPROXIMATE_SKIN)
-        for name in drawn.names
+        for name in (*drawn.names, probe.pair.draw.node.name)
     ]
     is_lossy = stored.options.textures in ("dds", "ktx2")
     for what, values, valid in _quantities(probe, passes, counted, hit & ~is_open):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 import bpy
 
@@ -110,11 +110,11 @@ def _action_plans(
 ) -> Iterator[Plan]:
     """Each action plays alone, on all who have it and on the rigs and shape keys that it fits."""
     players = defaultdict[bpy.types.Action, Players](dict)
-    taken = set()
+    taken, users = set[SlottedAction](), cache(bpy.data.user_map)
     for block in animated_blocks():
         for played in played_by(block):
             players[played.action].setdefault(block, played)
-            taken |= {played} if block in exported else set()
+            taken |= {played} if block in exported or _is_used(block, exported, users) else set()
     fitting = [block for block in exported if _names(block, "bones") or _names(block, "keys")]
     for action in bpy.data.actions:
         for played in slots_of(action):
@@ -127,8 +127,8 @@ def _action_plans(
     for action, chosen in players.items():
         has_namesake = action.library and bpy.data.actions[action.name] != action
         markers = markers_of(action.pose_markers)
-        if users := [block for block in chosen if _is_active(action, block)]:
-            markers += markers_of(scene.timeline_markers, not exported.isdisjoint(users))
+        if active := [block for block in chosen if _is_active(action, block)]:
+            markers += markers_of(scene.timeline_markers, not exported.isdisjoint(active))
         name = action.name_full if has_namesake else action.name
         frames, is_required = (
             _range(action, scene) if chosen else None,
@@ -136,6 +136,24 @@ def _action_plans(
         )
         start = partial(_play_action, chosen)
         yield Plan(name, frames, is_required, markers, start, chosen, action.use_cyclic)
+
+
+def _is_used(
+    block: bpy.types.ID,
+    exported: Set[bpy.types.ID],
+    users: Callable[[], Mapping[bpy.types.ID, Iterable[bpy.types.ID]]],
+) -> bool:
+    """Whether an exported block reads this rig or these shape keys, as through a driver."""
+    found = [block] if _names(block, "bones") or _names(block, "keys") else []
+    for used in found:
+        for user in users().get(used, ()):
+            is_reader = not isinstance(user, bpy.types.Scene | bpy.types.Collection)
+            is_override = user.override_library and user.override_library.reference == used
+            if is_reader and not is_override and user not in found:
+                if user in exported:
+                    return True
+                found.append(user)
+    return False
 
 
 def _is_active(action: bpy.types.Action, block: bpy.types.ID) -> bool:
