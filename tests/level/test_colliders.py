@@ -293,3 +293,10 @@ def test_a_named_collider_is_read_in_edit_mode(scene, export):
     named("UBX_Wall", size=3)
     bpy.ops.object.mode_set(mode="EDIT")
     assert export().node("UBX_Wall").colliders[0].half_extents.tolist() == [1.5] * 3
+
+
+def test_the_hull_of_a_dented_mesh_spans_the_dent(scene, export):
+    ball = named("UCX_Ball", "ico_sphere", subdivisions=1)
+    ball.data.vertices[0].co *= 0.1
+    (hull,) = export().node("UCX_Ball").colliders
+    assert_same_points(hull.mesh.positions, left_handed([v.co for v in ball.data.vertices[1:]]))

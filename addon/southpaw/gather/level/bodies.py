@@ -52,6 +52,7 @@ def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
         freedom = tuple(
             tuple(job.basis.scales([1.0 - lock for lock in row], False)) for row in locks
         )
+    groups = compress(_GROUP_BITS, body.collision_collections[:])
     return model.Body(
         kind=BodyKind.KINEMATIC if body.kinematic else kind,
         mass=body.mass * is_active,
@@ -59,7 +60,7 @@ def read_body(job: Job, owner: bpy.types.Object) -> model.Body:
         restitution=body.restitution,
         linear_damping=body.linear_damping,
         angular_damping=body.angular_damping,
-        groups=sum(compress(_GROUP_BITS, body.collision_collections[:])),
+        groups=sum(groups),
         freedom=freedom,
         sleeps=body.use_deactivation,
         starts_asleep=body.use_deactivation and body.use_start_deactivated,

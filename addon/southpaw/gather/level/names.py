@@ -15,6 +15,7 @@ _PREFIXES = {
     "UCP_": ColliderShape.CAPSULE,
 }
 _EMPTIES = {"CUBE": ColliderShape.BOX, "SPHERE": ColliderShape.SPHERE}
+_NUMBER = re.compile(r"\.\d+$")
 _NAME = re.compile(
     r"(?P<prefix>UCX_|UBX_|USP_|UCP_)(?P<owner>.*?)(?P<copy>\.\d+)?"
     r"|(?P<stem>.*)-(?i:(?P<convex>conv)?col(?P<only>only)?)(?P<number>\.\d+)?",
@@ -69,7 +70,7 @@ def collider_owner(
     parent = collider.parent
     if not (parent and neighbours.get(parent.name) == parent and collider.parent_type != "BONE"):
         parent = None
-    names = list(name.owner_names())
-    if parent and re.sub(r"\.\d+$", "", parent.name) in names:  # Copies are numbered apart.
+    # The copies of an object and of its child are numbered apart.
+    if parent and _NUMBER.sub("", parent.name) in name.owner_names():
         return parent
-    return next(filter(None, map(neighbours.get, names)), parent or collider)
+    return next(filter(None, map(neighbours.get, name.owner_names())), parent or collider)

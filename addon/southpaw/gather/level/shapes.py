@@ -12,7 +12,7 @@ from ...arrays import Floats, Ints, zeroed
 from ...paw import model
 from ...paw.enums import ColliderShape
 from ...space.basis import Basis, clockwise
-from ..buffers import read_cache, read_values
+from ..buffers import read, read_cache, read_values
 from ..rna import numbers
 
 Triple = Sequence[float]
@@ -40,7 +40,7 @@ class ColliderMaker:
 
     def __init__(self, basis: Basis) -> None:
         self._basis = basis
-        self._meshes: dict[tuple[bytes, ...], tuple[model.CollisionMesh, Floats]] = {}
+        self._meshes: dict[tuple[bytes, ...], tuple[model.CollisionMesh, Triple]] = {}
 
     def primitive(
         self, shape: ColliderShape, half_extents: Triple, matrix: Matrix | None, margin: float = 0
@@ -52,7 +52,7 @@ class ColliderMaker:
             half_extents = tuple(map(mul, half_extents, scale))
             unscaled = matrix @ Matrix.Diagonal([*(1 / length for length in scale), 1])
             local = self._basis.matrices(zeroed(np.array(unscaled, np.float32).T[None]))[0]
-        sizes = np.array(self._basis.scales([extent * unit for extent in half_extents], False))
+        sizes = self._basis.scales([extent * unit for extent in half_extents], False)
         return model.Collider(shape, sizes, local, margin * unit)
 
     def meshed(
@@ -69,7 +69,7 @@ class ColliderMaker:
         )
         if key not in self._meshes:
             if triangles is None:
-                positions, triangles = _hull(positions)
+                positions, triangles = _own_hull(mesh, positions) or _hull(positions)
             if moved is not None:
                 positions = positions @ moved[:3, :3].T + moved[:3, 3]
             is_mirrored = matrix is not None and matrix.is_negative
@@ -77,7 +77,7 @@ class ColliderMaker:
             made = model.CollisionMesh(
                 positions, triangles if is_mirrored else clockwise(triangles)
             )
-            self._meshes[key] = made, np.abs(positions).max(axis=0)
+            self._meshes[key] = made, np.abs(positions).max(axis=0).tolist()
         made, half_extents = self._meshes[key]
         return model.Collider(shape, half_extents, _IDENTITY, margin * self._basis.unit, made)
 
@@ -85,6 +85,21 @@ class ColliderMaker:
 def _triangles(mesh: bpy.types.Mesh) -> Ints:
     corners = read_cache(mesh.loop_triangles, "loops", np.int32, 3)
     return read_values(mesh.attributes[".corner_vert"], "value", np.int32)[corners]
+
+
+def _own_hull(mesh: bpy.types.Mesh, positions: Floats) -> tuple[Floats, Ints] | None:
+    """Returns a small mesh as it is if it is closed and convex, which is quick to tell."""
+    if (
+        len(positions) > 64
+        or len(mesh.loop_triangles) != 2 * len(positions) - 4
+        or not mesh.polygons
+    ):
+        return None
+    triangles = _triangles(mesh)
+    heights = read(mesh.loop_triangles, "normal", np.float32, 3) @ positions.T
+    rises = heights.max(axis=1) - heights[np.arange(len(triangles)), triangles[:, 0]]
+    is_closed = 2 * len(mesh.edges) == len(mesh.loops)
+    return (positions, triangles) if is_closed and rises.max() <= 1e-6 * heights.max() else None
 
 
 def _hull(positions: Floats) -> tuple[Floats, Ints]:

@@ -1,5 +1,6 @@
 """Rigid bodies, their colliders and the joints between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...arrays import Floats, Ints, Matrices
@@ -33,7 +34,7 @@ class CollisionMesh:
 @dataclass(frozen=True, slots=True, eq=False)
 class Collider:
     shape: ColliderShape
-    half_extents: Floats
+    half_extents: Sequence[float]
     local: Matrices
     margin: float = 0.0
     mesh: CollisionMesh | None = None
