@@ -128,6 +128,15 @@ def test_custom_properties(paint, scene, export, kind, keys):
     assert_follows(file, file.clips[0], find_owner(), "planted", lambda: holder["planted"])
 
 
+def test_a_property_of_an_object_that_is_disabled_in_viewports(scene, export):
+    c.key(dial := scenes.add("Dial"), '["heat"]', {1: 0.0, 9: 1.0})
+    dial.hide_viewport = True
+    bpy.context.view_layer.update()
+    file = export()
+    dial.hide_viewport = False
+    assert_follows(file, "DialAction", file.node("Dial"), "heat", lambda: dial["heat"])
+
+
 def test_a_property_that_is_keyed_at_its_own_value_has_no_track(scene, export):
     c.key(scenes.solid(), '["switch"]', {1: 1.0, 9: 1.0})
     assert not export().clips[0].value_tracks

@@ -65,7 +65,8 @@ class PlaybackScene:
         self._shown = copies.keep(bpy.data.collections.new("Southpaw"))
         self._instanced = copies.keep(bpy.data.collections.new("Southpaw"))
         self._scene.collection.children.link(self._shown)
-        # In an instance, Blender goes on moving what its keys disable in viewports.
+        # Only in an instance does Blender go on moving what its keys disable in viewports, and
+        # only in the scene itself does it evaluate more than that of what was once hidden.
         self._instancer = copies.keep(bpy.data.objects.new("Southpaw", None))
         self._instancer.instance_type = "COLLECTION"
         self._instancer.instance_collection = self._instanced
@@ -90,15 +91,14 @@ class PlaybackScene:
         objects = [*owners, *(part for part in wanted if isinstance(part, bpy.types.Object))]
         # Blender looks for an instancer's children and a metaball's family in the scene itself.
         inputs = (part for owner in owners for part in self._graph.inputs[Geometry(owner)])
-        owners += [
+        kin = [
             part.object
             for part in inputs
             if isinstance(part, Geometry) and part in self.parts.parts
         ]
-        changed = _link_only(self._instanced, [self.parts[owner] for owner in objects])
-        changed |= _link_only(
-            self._shown, [self._instancer, *(self.parts[owner] for owner in owners)]
-        )
+        shown = [self.parts[owner] for owner in (*objects, *kin)]
+        changed = _link_only(self._instanced, shown[: len(objects)])
+        changed |= _link_only(self._shown, [self._instancer, *shown])
         if plan is not self._plan:
             self._plan, changed = plan, True
             self._offsets = self._evaluation_offsets(plan)
