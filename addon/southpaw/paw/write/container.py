@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import Error
 from .. import schema
-from ..fields import ALIGNMENT, Table
+from ..fields import ALIGNMENT
 
 
 class Extent(NamedTuple):
@@ -34,7 +34,6 @@ class FileBuilder:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._rows: dict[str, list[object]] = defaultdict(list)
-        self._columns: dict[str, list[tuple[str, int, Array]]] = defaultdict(list)
         self._arrays: dict[str, list[Array]] = defaultdict(list)
         self._counts: dict[str, int] = {}
         self._shared: dict[tuple[str, int, bytes], list[tuple[Array, Extent]]] = {}
@@ -68,12 +67,9 @@ class FileBuilder:
         self._rows[table] += rows
         return self._counted(table, len(rows))
 
-    def set_column(self, table: str, field: str, first: int, values: Array) -> None:
-        """Replaces one field of the rows from `first` on, which is quicker for large arrays."""
-        self._columns[table].append((field, first, values))
-
     def add_array(self, table: str, records: Array) -> Extent:
-        """Appends an array that has the table's own layout. A table takes rows or arrays."""
+        """Appends an array that has the table's own layout."""
+        self._pack_rows(table)
         self._arrays[table].append(records)
         return self._counted(table, records.nbytes // schema.TABLES[table].dtype.itemsize)
 
@@ -99,7 +95,8 @@ class FileBuilder:
         self.add_array("texts", np.frombuffer(self._texts, np.uint8))
         places = dict.fromkeys(schema.FIRST_TABLES, 0)
         for name in self._counts:
-            places[name] = self.block(*self._records(schema.TABLES[name])).start
+            self._pack_rows(name)
+            places[name] = self.block(*self._arrays[name]).start
         refuse_past(schema.MAX_FILE_SIZE, self._size, "bytes")
 
         tables = [schema.TABLES[name] for name in places]
@@ -113,13 +110,10 @@ class FileBuilder:
         self._file.write(np.array(entries, schema.ENTRY).tobytes())
         return self._size
 
-    def _records(self, table: Table) -> list[Array]:
-        if table.name in self._arrays:
-            return self._arrays[table.name]
-        records = np.array(self._rows[table.name], table.dtype)
-        for field, first, values in self._columns[table.name]:
-            records[field][first : first + len(values)] = values
-        return [records]
+    def _pack_rows(self, table: str) -> None:
+        """Makes one array of the rows that were appended since the table's last array."""
+        if rows := self._rows.pop(table, None):
+            self._arrays[table].append(np.array(rows, schema.TABLES[table].dtype))
 
     def _counted(self, table: str, count: int) -> Extent:
         first = self.count(table)

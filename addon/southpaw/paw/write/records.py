@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Array
 from .. import schema
 from ..fields import NONE, Bits, Block, Field, Kind, Number, Ref, Span, Table, Text
 from .container import NOTHING, Extent, FileBuilder
@@ -18,6 +19,8 @@ Columns = Mapping[str, Any]
 
 _LONG_COLUMN = 16
 """An array with more rows than this is quicker to copy whole than row by row."""
+
+_INDEX = int | np.integer
 
 
 class RecordWriter(FileBuilder):
@@ -65,14 +68,23 @@ class RecordWriter(FileBuilder):
         self.add_rows(parallel.name, [default] * (count - self.count(parallel.name)))
 
     def _add(self, table: Table, records: Sequence[object], columns: Columns) -> Extent:
-        stored: list[Iterable[Any]] = []
+        by_row: dict[str, Iterable[Any]] = {}
+        whole: dict[str, Array] = {}
         for field in table.fields:
             values, store = _values(field, records, columns), self._storing(field.kind)
             if not store and len(records) > _LONG_COLUMN and isinstance(values, np.ndarray):
-                self.set_column(table.name, field.name, self.count(table.name), values)
-                values = repeat(0, len(records))
-            stored.append(map(store, values) if store else values)
-        return self.add_rows(table.name, list(zip(*stored, strict=True)))
+                whole[field.name] = values
+            else:
+                by_row[field.name] = map(store, values) if store else values
+        rows = list(zip(*by_row.values(), strict=True))
+        if not whole:
+            return self.add_rows(table.name, rows)
+        array = np.zeros(len(records), table.dtype)
+        if by_row:
+            array[list(by_row)] = rows
+        for name, values in whole.items():
+            array[name] = values
+        return self.add_array(table.name, array)
 
     def _storing(self, kind: Kind) -> Callable[[Any], object] | None:
         """Returns the function that makes a value's stored form, if that is not the value."""
@@ -87,7 +99,7 @@ class RecordWriter(FileBuilder):
     def _reference(self, table: str, value: object) -> object:
         if value is None:
             return NONE
-        return value if isinstance(value, int | np.integer) else self.add_one(table, value)
+        return value if isinstance(value, _INDEX) else self.add_one(table, value)
 
     def _block(self, value: Any) -> Extent:
         return value if isinstance(value, Extent) else self.block(value)
