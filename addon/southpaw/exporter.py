@@ -1,6 +1,9 @@
 """One export: gather, cook, write."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +37,21 @@ def export(
     return report
 
 
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """Has Python's garbage collector look only at young objects.
+
+    The records of a large scene last until the end, and it would go through them again and again.
+    """
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, 1 << 30)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, middle, old)
+
+
+@_without_full_collections()
 def write_drafts(
     path: Path, options: Options, drafts: Drafts, progress: Progress | None = None
 ) -> Report:

@@ -168,6 +168,15 @@ def test_later_modifiers_see_the_mesh_in_the_pose_of_their_targets(rig, export, 
     assert stored_error(file) < 1e-5
 
 
+def test_projected_uvs_are_those_of_the_shape_keys_as_they_stand(rig, export):
+    project_uvs(body := tube(rig))
+    body.modifiers.move(1, 0)
+    clips.with_shape_key(body, offset=(0.5, 0, 0)).value = 1
+    uvs = export().node("Body").mesh.uvs()
+    expected = [(corner.uv.x, 1 - corner.uv.y) for corner in evaluated(body).uv_layers[0].data]
+    assert np.abs(uvs - np.array(expected)[:, None]).max(axis=2).min(axis=1).max() < 1e-5
+
+
 def test_normals_that_a_clip_sets_anew_are_named(rig, export):
     edit = tube(rig).modifiers.new("Edit", "NORMAL_EDIT")
     edit.target, edit.no_polynors_fix = scenes.add("Centre"), True

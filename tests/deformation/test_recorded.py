@@ -341,6 +341,12 @@ def scatter_of_a_morphing_source(sheet):
     return "Sheet", "instances move 374 mm"
 
 
+def scatter_of_turning_normals(sheet):
+    scenes.scatter(sheet, leaf := scenes.solid("Leaf", hide_render=True))
+    modifier(leaf, "NORMAL_EDIT", target=moving(), no_polynors_fix=True)
+    return "Sheet", "instances change their normals"
+
+
 def last_of_many_instances(sheet):
     bpy.data.objects.remove(sheet)
     field = geometry.grid("Field", cuts=50)
@@ -374,7 +380,7 @@ def hair_on_a_skin(_):
 @pytest.mark.parametrize(
     "build",
     [
-        *(sliding_hole, last_of_many_instances),
+        *(sliding_hole, last_of_many_instances, scatter_of_turning_normals),
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

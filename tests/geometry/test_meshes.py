@@ -15,6 +15,7 @@ from support.scenes import (
     mesh,
     primitive,
     rig,
+    scatter,
     solid,
 )
 
@@ -141,6 +142,16 @@ def test_there_is_one_submesh_for_each_material_that_faces_use(scene, export):
     assert [submesh.index_count for submesh in node.mesh.submeshes] == [6, 3, 3]
     assert "Unused" not in [material.name for material in file.materials]
     assert_as_rendered(file)
+
+
+def test_a_face_past_the_materials_of_scattered_geometry_has_the_one_that_renders(scene, export):
+    leaf = with_materials(solid("Leaf", hide_render=True), "Green")
+    leaf.data.polygons[0].material_index = 1
+    scatter(with_materials(solid(), "Red", "Blue"), leaf, as_instance=False)
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    slots = [[slot.material for slot in found.object.material_slots] for found in instances]
+    rendered = [material.name if material else "" for material in slots[-1]]
+    assert [material.name for material in export().scatters[0].materials] == rendered
 
 
 def test_objects_with_their_own_materials_share_a_mesh(scene, export):

@@ -110,6 +110,11 @@ def stored_settings(owner: Any) -> dict[str, Any]:
     return dict(holder.items()) if holder else {}
 
 
+def own_slot_count(owner: bpy.types.Object) -> int:
+    """How many material slots an object keeps for a mesh that has fewer. Before 4.4, none."""
+    return len(owner.original.material_slots) if bpy.app.version >= (4, 4) else 0
+
+
 def uses_nodes(owner: Any) -> bool:
     """Whether a material or world does. From 5.0 all do, and asking is deprecated."""
     return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)

@@ -48,7 +48,7 @@ def reduce_to_morphs(deformation: Deformation) -> Morphs:
     motion = _SHARE_OF_MOTION * float(max(offsets.max(), -offsets.min()))
     between_frames = any((clip.middles >= 0).any() for clip in deformation.clips)
     share = _SHARE_FOR_MORPHS if between_frames else _SHARE_FOR_SIMULATIONS
-    allowed = min(share * tolerance.distance, max(motion, tolerance.noticeable))
+    allowed = float(min(share * tolerance.distance, max(motion, tolerance.noticeable)))
     weights = _position_weights(offsets, allowed)
     deltas, counts, error = _position_deltas(offsets, weights, allowed)
     del offsets

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import bpy
 
+from ...threads import chunks
 from ..job import Job, default_view_layer
 from ..versions import assign, assigned
 from .caches import locked_caches
@@ -22,6 +23,8 @@ _RENDER_SETTINGS = (
     *("fps", "fps_base", "frame_map_old", "frame_map_new", "pixel_aspect_x", "pixel_aspect_y"),
     *("resolution_x", "resolution_y", "resolution_percentage"),
 )
+_MOST_MEMBERS = 500
+"""The time that Blender takes to list a collection grows with the square of its size."""
 
 
 def private_job(
@@ -65,12 +68,25 @@ def evaluate_unseen(changes: Changes, job: Job, objects: Collection[bpy.types.Ob
     Blender evaluates every member of an instanced collection, even for an instancer that is hidden.
     """
     if objects:
-        members = changes.collection(objects)
-        instancer = bpy.data.objects.new("Southpaw", None)
-        changes.callback(bpy.data.objects.remove, instancer)
-        instancer.instance_type, instancer.instance_collection = "COLLECTION", members
+        made: list[bpy.types.ID] = []
+        changes.callback(sync_view_layers)
+        changes.callback(bpy.data.batch_remove, made)
+        instancer = _instancer(list(objects), made)
         job.evaluated_scene.collection.objects.link(instancer)
         instancer.hide_set(True, view_layer=job.view_layer)
+
+
+def _instancer(members: list[bpy.types.Object], made: list[bpy.types.ID]) -> bpy.types.Object:
+    """Returns a new empty that instances the members, and adds each new data-block to `made`."""
+    if len(members) > _MOST_MEMBERS:
+        members = [_instancer(members[part], made) for part in chunks(len(members), _MOST_MEMBERS)]
+    collection = bpy.data.collections.new("Southpaw")
+    instancer = bpy.data.objects.new("Southpaw", None)
+    made += (collection, instancer)
+    for member in members:
+        collection.objects.link(member)
+    instancer.instance_type, instancer.instance_collection = "COLLECTION", collection
+    return instancer
 
 
 def has_simulated_bodies(job: Job) -> bool:

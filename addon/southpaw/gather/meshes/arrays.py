@@ -54,8 +54,8 @@ def _drop_caches(mesh: bpy.types.Mesh) -> None:
     vertex.co = vertex.co
 
 
-def read_mesh(mesh: bpy.types.Mesh, name: str, owner: str) -> CornerMesh | None:
-    """Returns None for a mesh without faces."""
+def read_mesh(mesh: bpy.types.Mesh, name: str, owner: str, own_slots: int = 0) -> CornerMesh | None:
+    """Returns None for a mesh without faces. `own_slots` counts its object's material slots."""
     triangles = read_cache(mesh.loop_triangles, "loops", np.int32, 3)
     if not len(triangles):
         return None
@@ -65,7 +65,8 @@ def read_mesh(mesh: bpy.types.Mesh, name: str, owner: str) -> CornerMesh | None:
     if max(len(vertices), len(positions)) <= _MANY_FACES:  # Thousands of small meshes add up.
         vertices, triangles = vertices.astype(np.int16), triangles.astype(np.int16)
     layers = (*_uv_layers(mesh), *_color_layers(mesh))
-    return CornerMesh(name, owner, positions, normals, layers, vertices, triangles, _slots(mesh))
+    slots = _slots(mesh, max(len(mesh.materials), own_slots))
+    return CornerMesh(name, owner, positions, normals, layers, vertices, triangles, slots)
 
 
 def read_positions(mesh: bpy.types.Mesh) -> Floats:
@@ -104,7 +105,7 @@ def _uv_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
 
 def _color_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
     colors = mesh.color_attributes
-    for color in sorted(colors, key=lambda color: color.name != colors.default_color_name):
+    for color in sorted(colors[:], key=lambda color: color.name != colors.default_color_name):
         if color.data_type == "BYTE_COLOR":
             data = read_byte_colors(attribute_items(color))
             form, space = Format.UNORM8X4, ColorSpace.SRGB
@@ -115,9 +116,8 @@ def _color_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
         yield Layer(Semantic.COLOR, form, data, color.domain == "CORNER", color.name, space)
 
 
-def _slots(mesh: bpy.types.Mesh) -> Ints | None:
+def _slots(mesh: bpy.types.Mesh, count: int) -> Ints | None:
     """Returns each triangle's material slot. Like a render, it takes the nearest that exists."""
-    count = len(mesh.materials)
     if count < 2 or (attribute := mesh.attributes.get("material_index")) is None:
         return None
     slots = read_values(attribute, "value", np.int32)

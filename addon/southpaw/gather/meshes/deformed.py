@@ -12,6 +12,7 @@ from ...snapshot.meshes import CornerMesh
 from ..borrow.changes import Changes
 from ..borrow.copies import Copies
 from ..job import Job
+from ..versions import own_slot_count
 from .arrays import mesh_data, move_vertices, read_mesh
 from .library import MeshLibrary, Use
 from .modifiers import (
@@ -20,9 +21,10 @@ from .modifiers import (
     deforms_by_other_objects,
     moves_vertices,
     reads_other_objects,
+    writes_layers,
 )
 from .morphs import MorphReader, Steps, morph_keys, morph_weights
-from .skinning import Skinning, is_posed, with_posed_values
+from .skinning import Skinning, is_posed, with_posed_values, with_shaped_layers
 from .skins import Binding, deforming_rig
 from .stand_ins import basis_mesh, kept_modifiers, make_stand_in, needs_stand_in, shape_stand_in
 from .vertex_groups import read_groups, transfer_groups
@@ -128,12 +130,14 @@ class _Reader:
 
     def _read(self, library: MeshLibrary, source: bpy.types.Mesh) -> Steps[None]:
         owner = self._owner
-        if (mesh := read_mesh(source, owner.data.name, owner.name)) is None:
+        if (mesh := read_mesh(source, owner.data.name, owner.name, own_slot_count(owner))) is None:
             return
         if skin := self._skin(source, mesh):
             mesh, self.binding = replace(mesh, layers=(*mesh.layers, *skin.layers)), skin.binding
         if morph_keys(owner):
             mesh = yield from self._morph_reader(source, mesh).read()
+            if any(morph_weights(owner)) and any(map(writes_layers, kept_modifiers(owner))):
+                mesh = with_shaped_layers(mesh, self._evaluated(owner))
         elif not skin:
             return
         if self._rig and skin and self._reads_the_pose:

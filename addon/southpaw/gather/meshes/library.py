@@ -15,6 +15,7 @@ from ...threads import taken
 from ..job import Job
 from ..materials import Shading
 from ..objects.properties import read_properties
+from ..versions import own_slot_count
 from .arrays import mesh_data, read_mesh, temporary_mesh
 from .attributes import read_engine_attributes
 from .material_layers import with_layers_for_materials, with_named_attributes
@@ -78,7 +79,7 @@ class MeshLibrary:
         with nullcontext(source) if source else temporary_mesh(owner) as source:
             if source is None:
                 return None
-            mesh = mesh or read_mesh(source, block.name, owner.name)
+            mesh = mesh or read_mesh(source, block.name, owner.name, own_slot_count(owner))
             known = self._completed(owner, source, block, mesh) if mesh else None
             if address:
                 self._by_address[address] = known
@@ -145,11 +146,12 @@ class MeshLibrary:
         self, owner: bpy.types.Object, source: bpy.types.Mesh, used_slots: list[int]
     ) -> tuple[int, ...]:
         """Returns the materials of the used slots. The object's own override those of the mesh."""
-        shown = source.materials[:] or [None]
+        shown: list[bpy.types.Material | None] = [*source.materials[:]]
+        shown += [None] * (used_slots[-1] + 1 - len(shown))
         for position, slot in enumerate(owner.material_slots[: len(shown)]):
             if slot.link == "OBJECT" and slot.material:
                 shown[position] = slot.material
-        used = (shown[slot] for slot in used_slots)
+        used = [shown[slot] for slot in used_slots]
         return tuple(
             [self._shading.index(material and material.original, owner) for material in used]
         )

@@ -45,6 +45,11 @@ def changes_weights(modifier: bpy.types.Modifier) -> bool:
     return modifier.type in _CHANGE_WEIGHTS and not only_shades(modifier)
 
 
+def writes_layers(modifier: bpy.types.Modifier) -> bool:
+    """Tells whether it may make UVs or colours that depend on where the vertices are."""
+    return modifier.type in {"DATA_TRANSFER", "NODES", "UV_PROJECT"} and not only_shades(modifier)
+
+
 def reads_other_objects(modifier: bpy.types.Modifier) -> bool:
     """Any other node group than those that only shade is taken to."""
     return any(modifier_links(modifier)) and not only_shades(modifier)

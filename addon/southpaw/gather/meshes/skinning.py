@@ -79,9 +79,7 @@ def with_posed_values(
     posed = read_mesh(mesh_data(owner), mesh.name, mesh.owner)
     if posed is None or not _has_same_vertices(posed, mesh):
         return mesh
-    layers = {(layer.semantic, layer.name): layer for layer in posed.layers}
-    kept = tuple(layers.get((layer.semantic, layer.name), layer) for layer in mesh.layers)
-    mesh, invertible = replace(mesh, layers=kept), ~is_flat(matrices)[:, None]
+    mesh, invertible = _with_layers_of(posed, mesh), ~is_flat(matrices)[:, None]
     if weights is not None:
         offsets = [key.positions for key in mesh.shape_keys]
         unposed = transformed(posed.positions, inverses(matrices)).astype(np.float32)
@@ -103,6 +101,20 @@ def with_posed_values(
         layers=mesh.layers,
         shape_keys=tuple(replace(key, normals=still) for key in mesh.shape_keys),
     )
+
+
+def with_shaped_layers(mesh: CornerMesh, owner: bpy.types.Object) -> CornerMesh:
+    """Takes the UVs and colours that the evaluated owner has with its shape keys as they stand."""
+    shaped = read_mesh(mesh_data(owner), mesh.name, mesh.owner)
+    if shaped is None or not np.array_equal(shaped.corner_vertices, mesh.corner_vertices):
+        return mesh
+    return _with_layers_of(shaped, mesh) if _has_same_vertices(shaped, mesh) else mesh
+
+
+def _with_layers_of(source: CornerMesh, mesh: CornerMesh) -> CornerMesh:
+    layers = {(layer.semantic, layer.name): layer for layer in source.layers}
+    kept = tuple(layers.get((layer.semantic, layer.name), layer) for layer in mesh.layers)
+    return replace(mesh, layers=kept)
 
 
 def _has_same_vertices(first: CornerMesh, second: CornerMesh) -> bool:

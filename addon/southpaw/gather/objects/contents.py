@@ -1,7 +1,7 @@
 """What each object holds: a mesh, curves, a camera, a light or the shape of an empty."""
 
 from collections.abc import Collection, Container
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import bpy
 
@@ -26,8 +26,7 @@ _WITHOUT_RECORD = {"ARMATURE", "CURVE", "CURVES", "POINTCLOUD"}
 """The data of these objects has no record in the file, so its properties go to their nodes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Content:
+class Content(NamedTuple):
     properties: model.Properties
     use: Use | None = None
     binding: Binding | None = None
