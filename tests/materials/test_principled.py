@@ -8,8 +8,10 @@ import southpaw
 from southpaw.paw.enums import AlphaMode, Compression, InputKind
 from southpaw.paw.material_inputs import DIRECTIONS, INPUTS, Usage
 from support.documents import file_of
+from support.dump import leaves_no_trace
 from support.materials import Shader, warned
 from support.project import need_module
+from support.scenes import add, collection, instance
 
 RED = (0.8, 0.1, 0.05, 1)
 SCALED = {"emission": 1.0, "specular": 2.0, "subsurface_radius": 0.5}
@@ -189,6 +191,28 @@ def test_what_is_read_of_the_object_is_a_factor_on_each(shader, photo, export, n
         bpy.ops.object.select_all(action="DESELECT")
         found = side.shade(scene.node(side.object.name).materials[0], "emission")
         np.testing.assert_allclose(found, side.cycles(), atol=2e-3)
+
+
+@pytest.mark.parametrize("options", [{}, {"frame": 5}])
+def test_each_nested_instance_has_blenders_random_number(shader, export, options):
+    shader.surface(shader.add("ObjectInfo").outputs["Random"])
+    inner, outer = collection("Inner", parent=False), collection("Outer", parent=False)
+    add("Unrendered", None, inner, hide_render=True)
+    collection("Child", inner).objects.link(shader.object)
+    for x in (1, 2):
+        instance(f"Nested {x}", inner, outer, location=(x, 0, 0))
+        instance(f"Top {x}", outer, location=(10 * x, 0, 0))
+    expected = {
+        listed.matrix_world.translation.x: listed.random_id % 2**32 / 2**32
+        for listed in bpy.context.evaluated_depsgraph_get().object_instances
+        if listed.is_instance and listed.object.type == "MESH"
+    }
+    shader.object.hide_viewport = bool(options)
+    with leaves_no_trace():
+        nodes = [node for node in export(**options).nodes if node.mesh and node.parent]
+    found = {node.world[3, 0]: node.materials[0].emission[0] for node in nodes}
+    assert len(found) == 4
+    assert found == pytest.approx(expected)
 
 
 def test_an_attribute_of_the_view_layer_is_a_factor(scene, shader, export):

@@ -56,7 +56,8 @@ class Instance:
     """The world matrix as Blender has it, if that is not the object's own."""
     random: int | None = None
     """The `random_id` of a repeated object."""
-    instancer: bpy.types.Object | None = None
+    instancers: Sequence[bpy.types.Object] = ()
+    """The objects whose collections repeat it, innermost first."""
 
     @property
     def world(self) -> Matrices:
@@ -64,7 +65,7 @@ class Instance:
 
     def value(self, wanted: ObjectInput, material: bpy.types.Material) -> Constant:
         if wanted.source:
-            holders = [self.instancer] if wanted.source == "INSTANCER" else []
+            holders = self.instancers if wanted.source == "INSTANCER" else ()
             return attribute_value(wanted, [*holders, self.owner, self.owner.data])
         match wanted.output:
             case "Location":

@@ -12,14 +12,19 @@ from ...arrays import Matrices
 from ...paw.model import Node, Scatter
 from ...snapshot.meshes import CornerMesh
 from ...snapshot.scene import Snapshot
+from ..borrow.changes import Changes
+from ..borrow.private import private_job
+from ..borrow.settings import show_everything
 from ..job import Job
 from ..objects.placements import Placement
-from .object_inputs import Instance
+from .object_inputs import Instance, ObjectInput
 from .readings import Reading
 from .submeshes import Submesh
 
 Variant = Callable[[bpy.types.Material, Instance], Reading]
 """Reads a material as it is on one object."""
+
+Repetitions = dict[tuple[object, object], list[tuple[Matrices, int | None]]]
 
 _SAMPLED_INSTANCES = 1024
 """So many of a scatter's instances show how large they get, and whether they differ."""
@@ -67,7 +72,7 @@ class SceneUses:
         for submesh, material in zip(self.submeshes[node.mesh], node.materials, strict=True):
             reading = self._readings[material]
             if reading.object_values and isinstance(reading.source, bpy.types.Material):
-                reading = self._variant(reading.source, self._instance(index, matrices[0]))
+                reading = self._variant(reading.source, self._instance(index, matrices[0], reading))
             uses.append(Use(submesh, reading, self._placements[index].object, matrices, False))
         return uses
 
@@ -87,27 +92,32 @@ class SceneUses:
     def _in_blender(self, matrices: Matrices) -> Matrices:
         return (self._to_file @ matrices @ self._from_file).swapaxes(1, 2)
 
-    def _instance(self, node: int, matrix: Matrices) -> Instance:
-        placement, depsgraph = self._placements[node], self._job.depsgraph
-        owner = placement.object.evaluated_get(depsgraph)
-        if placement.frame is None:
+    def _instance(self, node: int, matrix: Matrices, reading: Reading) -> Instance:
+        chain = [self._placements[node]]
+        while (frame := chain[-1].frame) is not None:
+            chain.append(self._placements[frame])
+        owner, *instancers = (place.object.evaluated_get(self._job.depsgraph) for place in chain)
+        if not instancers:
             return Instance(owner)
         random = None
-        if repeated := self._repetitions.get(placement.object):
-            matrices, numbers = repeated
-            random = numbers[abs(matrices - matrix).sum(axis=(1, 2)).argmin()]
-        instancer = self._placements[placement.frame].object.evaluated_get(depsgraph)
-        return Instance(owner, matrix, random, instancer)
+        if ObjectInput("Random") in reading.object_values:
+            listed = self._repetitions.get((chain[0].object, chain[-1].object), [(matrix, None)])
+            _, random = min(listed, key=lambda found: abs(found[0] - matrix).sum())
+        return Instance(owner, matrix, random, instancers)
 
     @cached_property
-    def _repetitions(self) -> dict[bpy.types.ID | None, tuple[Matrices, list[int]]]:
-        """The matrices and random numbers that collection instances give to each object."""
-        matrices, numbers = defaultdict(list), defaultdict(list)
-        for listed in self._job.depsgraph.object_instances:
-            if listed.is_instance and listed.parent.instance_type == "COLLECTION":
-                matrices[listed.object.original].append(np.array(listed.matrix_world))
-                numbers[listed.object.original].append(listed.random_id)
-        return {owner: (np.array(matrices[owner]), numbers[owner]) for owner in matrices}
+    def _repetitions(self) -> Repetitions:
+        """The matrices and random numbers of each object, under each instancer of the scene."""
+        top = (place.object for place in self._placements if place.frame is None)
+        instancers = dict.fromkeys(owner for owner in top if owner.instance_collection)
+        found: Repetitions = defaultdict(list)
+        with Changes() as changes:
+            show_everything(changes)
+            for listed in private_job(changes, self._job, instancers).depsgraph.object_instances:
+                if listed.is_instance:
+                    key = listed.object.original, listed.parent.original
+                    found[key].append((np.array(listed.matrix_world), listed.random_id))
+        return found
 
 
 def _submeshes(mesh: CornerMesh) -> list[Submesh]:
