@@ -147,3 +147,23 @@ def test_many_objects_that_the_viewport_disables_are_drawn_and_stay_disabled(
     scene.collection.objects.link(linked.objects[0])
     assert_as_rendered(export())
     assert [shown.name for shown in bpy.context.evaluated_depsgraph_get().objects] == ["Follower"]
+
+
+@pytest.mark.parametrize("by", ["key", "driver"])
+@pytest.mark.parametrize("is_read", [False, True])
+def test_a_hidden_objects_property_is_where_its_animation_puts_it(scene, export, by, is_read):
+    owner = solid("Hidden")
+    owner["heat"] = 1.0
+    if by == "driver":
+        owner.driver_add('["heat"]').driver.expression = "frame"
+    for frame in (1, 10) if by == "key" else ():
+        owner["heat"] = float(frame)
+        owner.keyframe_insert('["heat"]', frame=frame)
+    if is_read:
+        solid().modifiers.new("Mirror", "MIRROR").mirror_object = owner
+    scene.frame_set(1)
+    owner.hide_viewport = True
+    scene.frame_set(10)
+    before = owner["heat"]
+    assert export(clips="none").node("Hidden").properties == {"heat": 10}
+    assert owner["heat"] == before

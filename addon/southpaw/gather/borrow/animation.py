@@ -62,6 +62,14 @@ def stale_blocks(
     }
 
 
+def unread_values(hidden: Iterable[bpy.types.Object]) -> dict[Address, Value]:
+    """Returns the animated values that Blender may skip even where it places a hidden object."""
+    values = animated_values({owner: owner for owner in hidden if owner.animation_data})
+    return {
+        place: value for place, value in values.items() if place[1].endswith(('"]', "hide_render"))
+    }
+
+
 def _curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
     animation = block.path_resolve("animation_data")
     assert isinstance(animation, bpy.types.AnimData)

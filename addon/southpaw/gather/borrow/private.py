@@ -6,6 +6,7 @@ Its dependency graph is not active, so it writes nothing back to the objects.
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Any
 
 import bpy
 
@@ -51,6 +52,8 @@ def private_job(
     with Changes() as silence, locked_caches(job.frame):
         without_handlers(silence)
         private.evaluate()
+        if scene.background_set and has_nested_bodies(job):
+            play(private, [job.frame])
     return private
 
 
@@ -96,6 +99,27 @@ def has_simulated_bodies(job: Job) -> bool:
         return False
     members = world.collection.all_objects if world.collection else ()
     return any(member.rigid_body and member.rigid_body.type == "ACTIVE" for member in members)
+
+
+def has_nested_bodies(job: Job) -> bool:
+    """Returns whether one body is another's child, which Blender places only on a second pass."""
+    world = job.scene.rigidbody_world
+    members = world.collection.all_objects if world and world.collection else ()
+    parents = (member.parent.rigid_body for member in members if member.parent)
+    return any(body and body.collision_shape != "COMPOUND" for body in parents)
+
+
+def demand(changes: Changes, private: Job, paths: Iterable[tuple[bpy.types.ID, str]]) -> None:
+    """Has drivers read values of objects, as Blender skips a hidden one's that nothing reads."""
+    reader = bpy.data.objects.new("Southpaw", None)
+    changes.callback(bpy.data.objects.remove, reader)
+    for number, (block, path) in enumerate(paths):
+        reader[str(number)] = 0.0
+        curve: Any = reader.driver_add(f'["{number}"]')
+        curve.driver.type = "SUM"
+        target = curve.driver.variables.new().targets[0]
+        target.id, target.data_path = block, path
+    changes.link(private, [reader])
 
 
 def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:

@@ -7,12 +7,19 @@ from contextlib import contextmanager
 import bpy
 
 from ..job import Job
-from .animation import animated_blocks, animated_values, stale_blocks
+from .animation import animated_blocks, animated_values, stale_blocks, unread_values
 from .caches import locked_caches, point_caches
 from .changes import Changes
 from .modes import leave_mode
-from .private import evaluate_unseen, has_simulated_bodies, play, private_job
-from .quiet import set_quietly
+from .private import (
+    demand,
+    evaluate_unseen,
+    has_nested_bodies,
+    has_simulated_bodies,
+    play,
+    private_job,
+)
+from .quiet import set_quietly, value_at
 from .settings import show_everything, use_export_settings
 from .users import keep_users
 
@@ -39,7 +46,7 @@ def staged(
         needs_private = [
             _catch_up(changes, job, objects, hidden),
             use_export_settings(changes, job),
-            has_simulated_bodies(job),
+            has_simulated_bodies(job) or has_nested_bodies(job),
             job.prefab is not None,  # The whole level would be evaluated again for each one.
             any(map(point_caches, hidden)),
         ]
@@ -64,20 +71,24 @@ def _catch_up(
 
     Without the `frame` option only what the viewport skips is played, so unkeyed edits stay.
     """
-    is_chosen = job.options.frame is not None
+    is_chosen, unread = job.options.frame is not None, unread_values(hidden)
     if is_chosen:
         blocks = animated_blocks()
     else:
         blocks = stale_blocks(job.depsgraph, hidden) if hidden else {}
-    if not blocks:
+    if not blocks and not unread:
         return is_chosen
     with Changes() as playing:
         private = private_job(playing, job, (), objects if is_chosen else hidden)
+        demand(playing, private, dict.fromkeys(place[:2] for place in unread))
         if job.scene in blocks:
             private.evaluated_scene.background_set = job.scene
         with locked_caches(job.frame):
             play(private, [job.frame])
-        values = animated_values(blocks, private.evaluate())
+        depsgraph = private.evaluate()
+        values = animated_values(blocks, depsgraph)
+        for block, path, index in unread:
+            values[block, path, index] = value_at((block.evaluated_get(depsgraph), path, index))
     return set_quietly(changes, values) or is_chosen
 
 
