@@ -12,6 +12,7 @@ import numpy as np
 
 from ...arrays import Ints
 from ..buffers import read
+from ..versions import HAS_SLOTS
 from .changes import Changes
 
 _HEADER_WORDS = 128
@@ -28,6 +29,16 @@ def keep_users(changes: Changes) -> None:
         if is_counted and (blocks := getattr(bpy.data, kind.identifier)):
             counts = [read(blocks, name, np.int32) for name in ("session_uid", "users")]
             changes.callback(_restore, kind.identifier, *counts)
+    if not HAS_SLOTS:  # An older file's action also takes the type of its first user for good.
+        kinds = read(bpy.data.actions, "id_root", np.int32)
+        changes.callback(_untype, set(itertools.compress(bpy.data.actions[:], kinds == 0)))
+
+
+def _untype(actions: set[bpy.types.Action]) -> None:
+    if actions:
+        kinds = read(bpy.data.actions, "id_root", np.int32)
+        kinds[[action in actions for action in bpy.data.actions]] = 0
+        bpy.data.actions.foreach_set("id_root", kinds.tolist())
 
 
 def _restore(kind: str, identities: Ints, counts: Ints) -> None:

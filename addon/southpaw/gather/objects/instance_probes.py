@@ -73,7 +73,7 @@ class _Probe:
         self._tree: Any = self._copies.keep(
             bpy.data.node_groups.new("Southpaw", "GeometryNodeTree")
         )
-        new_socket = self._tree.interface.new_socket
+        new_socket: Any = self._tree.interface.new_socket
         self._input = new_socket("Object", socket_type="NodeSocketObject")
         new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
         info = self.node("GeometryNodeObjectInfo", self.node("NodeGroupInput"))
