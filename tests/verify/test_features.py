@@ -9,6 +9,7 @@ from southpaw.report import Code, ExportWarning
 from southpaw.verify.reference.render import Render
 from support import clips, scenes
 from support.dump import leaves_no_trace
+from support.simulations import LAST_FRAME, point_caches, simulated_scene
 
 
 def character(into=None):
@@ -225,3 +226,22 @@ def test_unbaked_simulations_are_played_on_a_copy(scene, exported, tmp_path):
     failures = export.failures()
     assert "Cube: it is out of place" in failures
     assert "Grid: its posed vertices are out of place" in failures
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("mode", "baked"), [("actions", False), ("actions", True), ("scene", False)]
+)
+def test_a_scene_with_every_kind_of_simulation_passes(mode, baked, scene, exported, tmp_path):
+    simulated_scene(scene)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "main.blend"))
+    for cache in point_caches(scene):
+        cache.frame_end = LAST_FRAME
+    for frame in range(1, LAST_FRAME + 1):
+        scene.frame_set(frame)
+    for cache in point_caches(scene)[1:] if baked else ():  # All but the rigid bodies'.
+        with bpy.context.temp_override(point_cache=cache):
+            bpy.ops.ptcache.bake_from_cache()
+    scene.frame_set(4)
+    with leaves_no_trace(tmp_path):
+        assert exported(clips=mode).failures() == ""

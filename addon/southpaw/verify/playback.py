@@ -23,8 +23,8 @@ from .matching.tolerances import Tolerances
 from .reference.clips import Plan, Plans, curves_of, values_on
 from .reference.drawn import read_drawn
 from .reference.render import Render
-from .reference.simulations import unbaked_bodies
-from .reference.stage import assign_all
+from .reference.simulations import has_simulation
+from .reference.stage import Stage, assign_all
 
 _IK_FACTOR = 20
 """Between frames, Blender's IK solver hops whenever it takes another number of steps."""
@@ -33,14 +33,15 @@ _IK_FACTOR = 20
 class Playback:
     """Make it from the stored pose. Whatever Blender evaluates after that counts as moving."""
 
-    def __init__(self, stored: Comparison, meshes: Meshes, materials: Materials) -> None:
+    def __init__(
+        self, stored: Comparison, meshes: Meshes, materials: Materials, stage: Stage
+    ) -> None:
         self._stored, self._meshes, self._materials = stored, meshes, materials
         self._findings, scene = stored.findings, stored.scope.scene
         self._rate = scene.render.fps / scene.render.fps_base
         self._motion = Motion(stored)
         self._tolerances = Tolerances(stored.file, stored.options.clip_error)
-        bodies = [] if stored.options.clips == "scene" else unbaked_bodies(scene)
-        self._ignored = {body.name for body in bodies}
+        self._ignored = {body.name for body in stage.bodies}
         self._updated: set[bpy.types.ID] = set()
 
     def play_clips(self, render: Render, plans: Plans) -> Take | None:
@@ -53,6 +54,9 @@ class Playback:
             whole = self._take(replace(timeline, name=clip.name) if clip else timeline, clip)
         elif not file.clips:  # Whatever time alone moves needs a clip or a warning.
             takes.append(self._take(replace(timeline, is_required=False), None))
+        if whole and any(map(has_simulation, filter(None, set(self._stored.objects)))):
+            # A simulation has a state only for whole frames.
+            whole = replace(whole, frames=[frame for frame in whole.frames if frame % 1 == 0])
         for name in unplayed:
             self._findings.add(name, Fault("the file has a clip that Blender does not"))
         if whole and plans.clips:  # What time alone moves stands still in the other clips.

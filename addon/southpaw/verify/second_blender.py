@@ -16,7 +16,8 @@ import numpy as np
 
 from ..errors import Error
 from ..gather.borrow.animation import animated_blocks
-from ..gather.borrow.caches import all_point_caches
+from ..gather.borrow.caches import all_point_caches, locked_caches
+from ..gather.borrow.changes import Changes
 from ..gather.borrow.quiet import Address, Value
 from ..gather.job import Job
 from ..options import Options
@@ -41,13 +42,9 @@ def verify_copy(
     file: Tables, job: Job, warnings: Sequence[ExportWarning], edits: Mapping[Address, Value]
 ) -> Findings:
     """Compares the unposed meshes and the clips. `edits` are the values that are not keyed yet."""
-    package, original = Path(__file__).parents[1], Path(bpy.data.filepath or "untitled.blend")
+    package = Path(__file__).parents[1]
     with tempfile.TemporaryDirectory(prefix="southpaw-") as folder:
-        copy, caches = Path(folder, original.name), f"blendcache_{original.stem}"
-        blocks = {job.scene, *bpy.data.actions, *bpy.data.collections}
-        bpy.data.libraries.write(str(copy), blocks, path_remap="ABSOLUTE", fake_user=True)
-        if bpy.data.filepath and original.with_name(caches).is_dir():
-            shutil.copytree(original.with_name(caches), copy.with_name(caches))
+        copy = _save_copy(job, Path(folder))
         request = {
             "folder": str(package.parent),
             "module": f"{package.name}.verify.second_blender",
@@ -70,6 +67,28 @@ def verify_copy(
         return Findings.from_json(copy.with_suffix(".json").read_text("ascii"))
 
 
+def _save_copy(job: Job, folder: Path) -> Path:
+    """Saves the whole file, since writing only some data-blocks would drop their baked caches."""
+    original = Path(bpy.data.filepath or "untitled.blend")
+    copy, caches = folder / original.name, original.with_name(f"blendcache_{original.stem}")
+    with Changes() as changes:
+        for handlers in (bpy.app.handlers.save_pre, bpy.app.handlers.save_post):
+            changes.callback(handlers.extend, handlers[:])
+            handlers.clear()
+        for block in (*bpy.data.actions, *bpy.data.collections):
+            changes.set(block, "use_fake_user", block.use_fake_user or not block.users)
+        changes.set(bpy.context.preferences.filepaths, "file_preview_type", "NONE")
+        changes.set(bpy.data, "use_autopack", False)
+        # Rebasing paths would outdate caches, but the copy must not have them locked.
+        bpy.app.handlers.save_post.append(lambda *_: changes.enter_context(locked_caches()))
+        changes.callback(bpy.app.handlers.save_post.clear)
+        bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, compress=False)
+        job.evaluate()
+    if bpy.data.filepath and caches.is_dir():
+        shutil.copytree(caches, folder / caches.name)
+    return copy
+
+
 def _label(block: bpy.types.ID) -> str:
     return f"{block.id_type} {block.name_full}"
 
@@ -77,9 +96,10 @@ def _label(block: bpy.types.ID) -> str:
 def answer(request: dict[str, Any]) -> None:
     """Runs in the other Blender."""
     copy = Path(request["blend"])
-    bpy.ops.wm.open_mainfile(filepath=str(copy), load_ui=False, use_scripts=False)
+    options = Options.parse(request["options"])
+    bpy.ops.wm.open_mainfile(filepath=str(copy), load_ui=False, use_scripts=options.allow_scripts)
     _keep_out_of_users_folders(copy.parent)
-    job = Job.start(Options.parse(request["options"]), Warnings(), lambda share, step: None)
+    job = Job.start(options, Warnings(), lambda share, step: None)
     prefab = {found.name_full: found for found in bpy.data.collections}.get(request["prefab"])
     job = replace(job, view_layer=job.scene.view_layers[request["layer"]], prefab=prefab)
     job.evaluate()

@@ -127,9 +127,8 @@ class Session:
             with Changes() as changes:
                 rendered = stage.layer.id_data.render
                 changes.set(rendered, "frame_map_new", rendered.frame_map_old)
-                self._timeline = Playback(self._stored, self._meshes, self._materials).play_clips(
-                    render, plans
-                )
+                playback = Playback(self._stored, self._meshes, self._materials, stage)
+                self._timeline = playback.play_clips(render, plans)
 
     def _check_stored(
         self, stage: Stage, render: Render, empty: Comparison, findings: Findings
@@ -149,7 +148,7 @@ class Session:
 
     def _play_timeline(self, stage: Stage) -> None:
         if self._timeline:
-            playback = Playback(self._stored, self._meshes, self._materials)
+            playback = Playback(self._stored, self._meshes, self._materials, stage)
             render(stage.layer, partial(playback.play, takes=[self._timeline]))
 
 

@@ -6,6 +6,7 @@ _CONSTRAINTS = (
     *("COPY_LOCATION", "COPY_ROTATION", "COPY_SCALE", "COPY_TRANSFORMS", "CHILD_OF"),
     *("DAMPED_TRACK", "STRETCH_TO", "LIMIT_DISTANCE", "FOLLOW_PATH", "SHRINKWRAP"),
 )
+_LENGTHS = {"LIMIT_DISTANCE": "distance", "STRETCH_TO": "rest_length"}
 
 
 def add_constraint(builder):
@@ -24,6 +25,8 @@ def add_constraint(builder):
         constraint.target, constraint.use_fixed_location = add_guide(builder, owner, "CURVE"), True
     else:
         constraint.target = builder.target_for(owner, *["MESH"] * (kind == "SHRINKWRAP"))
+    if kind in _LENGTHS:  # At 0, Blender takes whichever length it first evaluates.
+        setattr(constraint, _LENGTHS[kind], 2.0)
     if constraint.target and constraint.target.pose and hasattr(constraint, "subtarget"):
         constraint.subtarget = builder.random.choice(["", "B1"])
     for frame in (2, 10) if builder.chance(0.3) else ():

@@ -56,6 +56,8 @@ class _Probe:
     """(n, 3, 3): columns across each ray and against it, in which a swatch's normals are given."""
     clearance: Floats
     """(n,): how far before the surface each ray starts."""
+    is_facing: Mask
+    """Whether the normal is near enough to the triangle's for Cycles to leave it unbent."""
     has_one_normal: Mask
     shaded: list[Shaded]
 
@@ -145,6 +147,11 @@ def _obstacle(stored: Comparison, material: bpy.types.Material, record: Material
     return ""
 
 
+def _can_be_transparent(material: bpy.types.Material) -> bool:
+    shader = _surface(material)
+    return not shader or shader.kind != "BSDF_PRINCIPLED" or shader["Alpha"].constant is None
+
+
 def _images(material: bpy.types.Material) -> list[bpy.types.Image]:
     found = (getattr(node, "image", None) for node in linked_nodes(material.node_tree))
     return [image for image in found if image]
@@ -178,14 +185,13 @@ def _probe(
     for inputs in (values.inputs for values in shaded):
         for name in (row.name for row in INPUTS.values() if row.usage is Usage.NORMAL):
             inputs[name] = np.einsum("ni,nij->nj", _in_blender(inputs[name], space), frames)
-    return _Probe(pair, material, record, rays, frames, clearance, _has_one_normal(points), shaded)
+    return _Probe(pair, material, record, rays, frames, clearance, *_normal_masks(points), shaded)
 
 
-def _has_one_normal(points: Points) -> Mask:
-    """Whether renderers agree on the normal of the bare surface at each point.
+def _normal_masks(points: Points) -> tuple[Mask, Mask]:
+    """Gives a probe's `is_facing`, and whether renderers agree on the bare surface's normal.
 
-    Cycles shades a warped flat face by its triangles, may interpolate after it transforms, and
-    bends a normal that is far from its triangle's.
+    Cycles shades a warped flat face by its triangles, and may interpolate after it transforms.
     """
     assert points.mesh.normals is not None
     a, b, c = points.mesh.positions[points.corners.T]
@@ -194,9 +200,7 @@ def _has_one_normal(points: Points) -> Mask:
     smooth = points.turned(points.mixed(points.mesh.normals))
     is_flat = np.ptp(corners, axis=1).max(axis=1) < 1e-3
     other = np.where(is_flat[:, None], face, np.einsum("nc,nck->nk", points.weights, corners))
-    return (np.abs(normalized(other) - smooth).max(axis=1) < 0.03) & (
-        (smooth * face).sum(axis=1) > 0.7
-    )
+    return (smooth * face).sum(axis=1) > 0.7, np.abs(normalized(other) - smooth).max(axis=1) < 0.03
 
 
 def _in_blender(vectors: Floats, space: Space) -> Floats:
@@ -232,9 +236,10 @@ def _compare(stored: Comparison, probe: _Probe, passes: dict[str, Floats], index
         if np.mean(probe.shaded[0].inputs["alpha"] > 0.5) > 0.5:
             stored.findings.note(record.name, Fault(f"its look on {drawn.name} could not be seen"))
         return
-    is_open = ~probe.shaded[0].settled
-    # Where a ray met nothing, Blender has a hole.
-    counted = (hit | ~passes["position"][0].any(axis=1)) & ~is_open
+    is_open = ~(probe.shaded[0].settled & probe.is_facing)
+    # Where a ray met nothing, Blender has a hole, if the material can make one.
+    holes = ~passes["position"][0].any(axis=1) & _can_be_transparent(probe.material)
+    counted = (hit | holes) & ~is_open
     excuses = [Excuse(code, record.name, "material") for code in (*_LOSSES, *_IMAGE_LOSSES)]
     excuses += [
         Excuse(code, image.name, "image")

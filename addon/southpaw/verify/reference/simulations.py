@@ -75,15 +75,16 @@ def _has_node_simulations() -> bool:
 
 def simulate(scene: bpy.types.Scene) -> None:
     """Plays every simulation afresh. This spoils the scene, so give it only a copy."""
+    caches = [cache for cache in all_point_caches() if not cache.is_baked]
+    first = min([scene.frame_start, *(cache.frame_start for cache in caches)])
+    scene.frame_set(first)
     for block in (*bpy.data.collections, *bpy.data.objects):
         block.hide_viewport = False
     for owner in bpy.data.objects:
         owner.update_tag()
-    caches = [cache for cache in all_point_caches() if not cache.is_baked]
-    for cache in caches:
-        cache.frame_start = cache.frame_start  # Marks it as outdated.
-    first = min([scene.frame_start, *(cache.frame_start for cache in caches)])
-    for frame in (first + 1, *range(first, scene.frame_end + 2)):
+    if world := scene.rigidbody_world:
+        world.substeps_per_frame = world.substeps_per_frame  # This outdates its cache.
+    for frame in range(first, scene.frame_end + 2):
         scene.frame_set(frame)
 
 

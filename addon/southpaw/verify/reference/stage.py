@@ -16,7 +16,7 @@ from ...gather.borrow.users import keep_users
 from ...gather.job import Job
 from .drawn import Drawn
 from .scope import Scope
-from .simulations import replayed_particles, thinned_emitters
+from .simulations import replayed_particles, thinned_emitters, unbaked_bodies
 
 _VIEWPORT_SETTINGS = {
     "show_render": "show_viewport",
@@ -35,6 +35,8 @@ class Stage:
     """The objects whose unbaked cache lacks particles that render."""
     particles: list[Drawn]
     """Their particles, as a bake would give them."""
+    bodies: list[bpy.types.Object]
+    """What unbaked rigid bodies move, which only `clips="scene"` follows."""
 
     def with_particles(self, drawn: list[Drawn]) -> list[Drawn]:
         rendered = {shown.owner for shown in drawn}
@@ -54,6 +56,7 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
                 depsgraph, [owner for owner in bpy.data.objects if owner.hide_viewport]
             )
         emitters = thinned_emitters(job)
+        bodies = [] if job.options.clips == "scene" else unbaked_bodies(job.scene)
         leave_mode(changes, job, bpy.data.objects[:])
         particles = replayed_particles(changes, job, scope, emitters)
         changes.enter_context(locked_caches(job.frame))
@@ -68,7 +71,7 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         set_quietly(changes, {address_of(scope.scene.render, "use_simplify"): False})
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
-        yield Stage(rendered.view_layer, stale, emitters, particles)
+        yield Stage(rendered.view_layer, stale, emitters, particles, bodies)
 
 
 def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:
