@@ -47,10 +47,12 @@ def _owners(comparison: Comparison, tracked: Set[Record]) -> Iterator[tuple[Reco
     if not comparison.scope.is_prefab:
         yield file.info, comparison.scope.scene.evaluated_get(depsgraph)
     nodes = file.tables["nodes"]
-    for index in np.flatnonzero(nodes["properties"]["count"]).tolist():
+    # A render need not evaluate the properties of an object that is hidden or only instanced.
+    holders = np.flatnonzero((nodes["properties"]["count"] > 0) & (comparison.pose.visible >= 0.5))
+    in_scene = {drawn.source for drawn in comparison.drawn if drawn.owner == drawn.source}
+    for index in holders.tolist():
         node, source = file.nodes[index], comparison.objects[index]
-        is_rendered = comparison.pose.visible[index] >= 0.5  # A render evaluates nothing else.
-        if source and is_rendered and (source in comparison.updated or node in tracked):
+        if source and source in in_scene and (source in comparison.updated or node in tracked):
             evaluated = source.evaluated_get(depsgraph)
             if holder := evaluated.pose.bones.get(node.name) if node.bone else evaluated:
                 yield node, holder

@@ -33,9 +33,13 @@ class Take:
 
     @property
     def nodes(self) -> list[int]:
-        """The nodes that the clip moves itself."""
-        travelling = self.clip.root_motions if self.clip else ()
-        return [*self.tracks["node"].tolist(), *(motion.node.index for motion in travelling)]
+        """The nodes that the clip changes itself."""
+        if not self.clip:
+            return []
+        owners = [motion.node for motion in self.clip.root_motions]
+        owners += [track.record for track in self.clip.value_tracks]
+        others = (owner.index for owner in owners if owner.table == "nodes")
+        return [*self.tracks["node"].tolist(), *others]
 
 
 def sample_frames(first: float, last: float) -> list[float]:

@@ -21,9 +21,9 @@ def add_outputs(changes: Changes, shaders: Iterable[Input]) -> None:
         changes.keep(tree.nodes, "active")
         if values := _values(changes, tree, shader):
             output = _new(changes, tree, "ShaderNodeOutputAOV")
+            tree.links.new(values, output.inputs["Color"])
             assert isinstance(output, bpy.types.ShaderNodeOutputAOV)
             output.aov_name = OUTPUT
-            tree.links.new(values, output.inputs["Color"])
 
 
 def _sides(shader: Input) -> list[Input]:
