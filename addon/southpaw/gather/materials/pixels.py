@@ -87,7 +87,7 @@ def _temporary(decoding: Decoding, file: bytes | None = None) -> Iterator[bpy.ty
     data: bpy.types.BlendData
     with bpy.data.temp_data() as data:
         # So would setting `source`. Loading is lazy, so any file will do until `file` is packed.
-        image = (
+        image: bpy.types.Image = (
             data.images.new("", 1, 1, alpha=True) if file is None else data.images.load(__file__)
         )
         try:
