@@ -408,3 +408,17 @@ def test_a_normal_map_overrides_displacement_as_in_cycles(export, photo, tmp_pat
     file = export()
     assert file.images[0].read() == (tmp_path / "photo0.png").read_bytes()
     assert_alike(drawn(file, "normal"), rendered(built, normal), 0.04)
+
+
+@pytest.mark.parametrize(("source", "is_lost"), [("Position", True), ("Object", False)])
+def test_a_texture_that_a_moving_object_slides_through_is_named(source, is_lost, export):
+    carrier = add("Carrier")
+    owner = ball(parent=carrier)
+    built = new_material(owner)
+    place = built.add("NewGeometry" if source == "Position" else "TexCoord").outputs[source]
+    built.tree.links.new(noise(built, place), built.bsdf.inputs["Base Color"])
+    for frame in (1, 10):
+        carrier.location.x = frame
+        carrier.keyframe_insert("location", frame=frame)
+    export(bake_size=16)
+    assert warned(export) == [("unsupported_shader", owner.name)] * is_lost

@@ -11,6 +11,7 @@ from .clips import cook_clips
 from .curves import cook_curves
 from .meshes.deformation import with_deformation_morphs
 from .meshes.indexed import cook_meshes
+from .moved_bakes import warn_of_moved_bakes
 from .skins import bind_skins
 from .textures import CookedTextures
 
@@ -28,6 +29,7 @@ def cook_document(
     progress(0.7, "Building meshes")
     scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
     scene_graph["nodes"] = bind_skins(snapshot, snapshot.nodes, clips)
+    warn_of_moved_bakes(snapshot.baked_in_place, scene_graph["nodes"], clips, warnings)
     document = Document(
         **scene_graph,
         meshes=cook_meshes(snapshot.meshes, Basis(snapshot.forward, snapshot.unit), warnings),

@@ -24,6 +24,8 @@ class Snapshot(model.SceneGraph):
     materials: Sequence[model.Material]
     world: model.World
     images: Sequence[SnapshotImage]
+    baked_in_place: Sequence[tuple[int, str]] = ()
+    """Each node whose baked material depends on its place in the world, with that material."""
     skins: Sequence[SkinBinding] = ()
     animation: Animation | None = None
     deformations: Sequence[Deformation] = ()

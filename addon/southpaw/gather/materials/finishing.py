@@ -55,6 +55,12 @@ def finish_materials(
         meshes=MeshHandover(meshes),
         materials=[reading.material for reading in readings],
         images=images,
+        baked_in_place=[
+            (node, use.reading.material.name)
+            for node, of_node in enumerate(uses.of_nodes)
+            for use in of_node
+            if any(Need.PLACE in recipe.dependencies.needs for recipe in use.reading.recipes)
+        ],
     )
     return finished, readings
 
