@@ -15,6 +15,7 @@ from ..comparison import Comparison, Pair
 from ..findings import Fault
 from ..matching.nearest import distance, pair
 from ..matching.shapes import POSITIONS, Shape, blender_shape, file_shape
+from ..matching.tolerances import HUMAN
 from ..matching.triangles import MISPLACED, compare
 from ..reference.drawn import Drawn
 from ..reference.hair import turned_by_chance
@@ -72,6 +73,15 @@ class _Found:
     @property
     def object_name(self) -> str:
         return self.name.removesuffix(" instances") if self.draw.scatter else self.name
+
+    def slack(self, comparison: Comparison) -> float:
+        """Gives the metres by which a clip may be off. Instances may move as a mesh may."""
+        factor = (
+            max(1, MEASURED_TOLERANCE * HUMAN / comparison.options.clip_error)
+            if self.draw.scatter
+            else 1
+        )
+        return comparison.slack.get(self.name, 0) * factor
 
 
 class RigidMeshes:
@@ -137,8 +147,8 @@ class RigidMeshes:
         return expected
 
     def _faults(self, mesh: _Expected, group: _Found) -> list[Fault]:
-        if not mesh.drawn.matrices[:, :3, :3].any():
-            return []  # At a scale of zero, any mesh will do.
+        if np.abs(mesh.drawn.matrices[:, :3, :3]).max() < ROUNDING / 4:
+            return []  # At a scale that is zero but for rounding, any mesh will do.
         key = mesh.key, group.key
         if key not in self._compared:
             expected = blender_shape(mesh.drawn, self._scope, group.draw.mesh)
@@ -157,7 +167,7 @@ class RigidMeshes:
                 continue
             rows, among = mesh.unmatched.nonzero()[0], group.unmatched.nonzero()[0]
             matrices = mesh.drawn.matrices[rows]
-            tolerance = mesh.tolerance(matrices) + comparison.slack.get(group.name, 0)
+            tolerance = mesh.tolerance(matrices) + group.slack(comparison)
             partners = pair(mesh.probes(matrices), mesh.probes(group.matrices[among]), tolerance)
             if (paired := partners >= 0).any() and not self._faults(mesh, group):
                 among = among[partners[paired]]
@@ -212,7 +222,7 @@ class RigidMeshes:
             gaps = np.array(
                 [np.abs(places - row).max(axis=1).min() for row in mesh.probes(matrices)]
             )
-            tolerance = mesh.tolerance(matrices)[:, 0] + comparison.slack.get(group.name, 0)
+            tolerance = mesh.tolerance(matrices)[:, 0] + group.slack(comparison)
             if misplaced := not (gaps <= tolerance).all():
                 fault = Fault("it is out of place", float(np.nan_to_num(gaps).max()))
                 if group.draw.scatter:

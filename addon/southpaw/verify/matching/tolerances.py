@@ -13,7 +13,7 @@ from ...paw.read.scene import Scene
 from ...paw.read.tables import indices
 from ..reference.space import moved
 
-_HUMAN = 1.8
+HUMAN = 1.8
 """The size in metres at which a clip's tolerance is stated."""
 _CORNERS = np.array(list(product([False, True], repeat=3)))
 
@@ -22,7 +22,7 @@ class Tolerances:
     """A node's size is the longest side of the box around its root and all that hangs on that."""
 
     def __init__(self, file: Scene, clip_error: float) -> None:
-        nodes, self._share = file.tables["nodes"], clip_error / _HUMAN
+        nodes, self._share = file.tables["nodes"], clip_error / HUMAN
         self._names = np.array(file.tables.texts(nodes["name"]), object)
         parents = indices(nodes["parent"])
         self._roots = np.where(parents < 0, np.arange(len(nodes)), parents)
