@@ -47,13 +47,15 @@ class Weights:
 
 def read_groups(mesh: bpy.types.Mesh) -> Weights:
     """Blender offers no array of vertex groups, so this has to loop over the vertices."""
-    memberships = [vertex.groups[:] for vertex in mesh.vertices]
-    members = [member for of_vertex in memberships for member in of_vertex]
-    return Weights(
-        np.arange(len(memberships)).repeat(list(map(len, memberships))),
-        np.array([member.group for member in members], np.intp),
-        np.array([member.weight for member in members], np.float32),
-    )
+    counts, groups, weights = [], [], []
+    for vertex in mesh.vertices:
+        members = vertex.groups[:]
+        counts.append(len(members))
+        for member in members:
+            groups.append(member.group)
+            weights.append(member.weight)
+    vertices = np.arange(len(counts)).repeat(counts)
+    return Weights(vertices, np.array(groups, np.intp), np.array(weights, np.float32))
 
 
 def transfer_groups(source: bpy.types.Mesh, target: bpy.types.Mesh) -> Weights:
