@@ -56,6 +56,7 @@ def gather(job: Job) -> Iterator[Snapshot]:
         meshes, materials = library.finish()
         builder = NodeBuilder(job, scope, placements, contents, holders, materials)
         nodes, camera = builder.nodes(), active_camera(job)
+        object_nodes = builder.finder.first_nodes()
         bindings = {
             owner: content.binding for owner, content in contents.items() if content.binding
         }
@@ -66,11 +67,11 @@ def gather(job: Job) -> Iterator[Snapshot]:
             transforms=transforms,
             forward=job.basis.forward,
             unit=job.basis.unit,
-            active_camera=builder.finder.first_nodes().get(camera.session_uid) if camera else None,
+            active_camera=object_nodes.get(camera.session_uid) if camera else None,
             scatters=builder.scatters(),
             splines=builder.outlines.splines(),
             points=builder.outlines.points(),
-            object_nodes=builder.finder.first_nodes(),
+            object_nodes=object_nodes,
             gravity=read_gravity(job),
             lights=lights.records,
             collections=scope.records,

@@ -109,7 +109,7 @@ class _Layout:
             placements.append(
                 Placement(owner, parent=parent, offset=members.offset, concealed=concealed)
             )
-            if isinstance(owner.data, bpy.types.Armature):
+            if owner.type == "ARMATURE" and isinstance(owner.data, bpy.types.Armature):
                 for (bone, segment), above in kept_joints(
                     owner.data, self._options, sockets[owner]
                 ):

@@ -25,7 +25,11 @@ class NodeFinder:
 
     def first_nodes(self) -> dict[int, int]:
         """Returns the first node of each object."""
-        return {target: nodes[0] for target, nodes in self._nodes.items()}
+        first: dict[int, int] = {}
+        for index, placement in enumerate(self._placements):
+            if placement.role is Role.OBJECT:
+                first.setdefault(placement.object.session_uid, index)
+        return first
 
     def nearest(self, target: int, start: int) -> int | None:
         """Returns the target's node in the innermost instance that also holds the node `start`."""

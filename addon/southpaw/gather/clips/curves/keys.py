@@ -49,6 +49,9 @@ class Keys:
                 keys.foreach_get(name, values[start * width : end * width])
             return values.reshape(-1, width).T
 
+        def read_points(name: str) -> Floats:
+            return zeroed(read(name, np.float32, 2).astype(float, order="C"))
+
         self.modified: Mask = (counts == 0) | np.array(
             [bool(curve.modifiers) for curve in curves], bool
         )
@@ -58,8 +61,7 @@ class Keys:
         )
         self.curves: Ints = np.arange(len(curves)).repeat(counts)
         """The curve of each key."""
-        names = ("co", "handle_left", "handle_right")
-        points, left, right = zeroed(np.array([read(name, np.float32, 2) for name in names], float))
+        points = read_points("co")
         self.frames: Floats = points[0].clip(-MAX_FRAME, MAX_FRAME)
         self.values: Floats = points[1]
         self.interpolations: Ints = read("interpolation", np.int32, 1)[0]
@@ -69,8 +71,11 @@ class Keys:
         nexts = np.arange(len(self.curves)) + self.has_next
         self.lengths, self.rises = points.take(nexts, axis=1) - points
         self.bezier = self.has_next & (self.interpolations == BEZIER)
-        self.handles = (np.array([right, left.take(nexts, axis=1)]) - points) * self.bezier
+        self.handles: Floats = np.zeros((2, *points.shape))
         """The two inner control points of each Bézier span, as frame and value from its start."""
+        if self.bezier.any():
+            inner = [read_points("handle_right"), read_points("handle_left").take(nexts, axis=1)]
+            self.handles = (np.array(inner) - points) * self.bezier
         self.changing: Mask = (self.rises != 0) | self.handles[:, 1].any(axis=0)
 
 
