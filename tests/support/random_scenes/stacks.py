@@ -135,6 +135,8 @@ def add_node_tree(builder):
     for node in owner.modifiers[-1].node_group.nodes:
         if node.type == "OBJECT_INFO":
             node.transform_space = builder.random.choice(["ORIGINAL", "RELATIVE"])
+            if any(link.from_node.type == "SELF_OBJECT" for link in node.inputs[0].links):
+                node.transform_space = "ORIGINAL"  # Relative to itself, it has only rounding.
     _move_up(builder, owner)
 
 

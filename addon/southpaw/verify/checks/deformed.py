@@ -30,6 +30,7 @@ from .rigid import MEASURED_TOLERANCE, check_facing
 from .surfaces import surface_faults
 
 APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
+_PROJECTING = ("UV_PROJECT", "DATA_TRANSFER")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class DeformedMeshes:
             found = found.replaced(POSITIONS, replace(positions, values=points, error=error))
         else:
             difference = compare(expected, found, self._spare_streams)
-        if posed or (difference.faults and has_modifiers_after_armature(drawn.source)):
+        if posed or (difference.faults and _may_depend_on_pose(drawn.source)):
             # The rest may stem from the stored pose, and is compared there.
             difference = compare(_places_only(expected), found, spare_streams=True)
         if difference.faults:
@@ -171,6 +172,12 @@ def has_modifiers_after_armature(source: bpy.types.Object) -> bool:
     kinds = [modifier.type for modifier in source.modifiers]
     kinds = ["ARMATURE", *kinds] if source.parent_type == "ARMATURE" else kinds
     return "ARMATURE" in kinds[:-1]
+
+
+def _may_depend_on_pose(source: bpy.types.Object) -> bool:
+    """Whether a modifier can work out UVs or normals from the bent or morphed shape."""
+    kinds = {modifier.type for modifier in source.modifiers}
+    return has_modifiers_after_armature(source) or not kinds.isdisjoint(_PROJECTING)
 
 
 def _is_plain(source: bpy.types.Object, draw: Draw) -> bool:
