@@ -335,6 +335,12 @@ def scatter_on_a_wave(sheet):
     return "Sheet", "instances move"
 
 
+def scatter_that_a_clip_reveals(sheet):
+    clips.key(sheet, "hide_render", {1: True, 5: False})
+    sheet.hide_render = True
+    return scatter_on_a_wave(sheet)
+
+
 def scatter_of_a_morphing_source(sheet):
     scenes.scatter(sheet, leaf := scenes.solid("Leaf"))
     clips.key(clips.with_shape_key(leaf), "value", {1: 0, 9: 1})
@@ -381,6 +387,7 @@ def hair_on_a_skin(_):
     "build",
     [
         *(sliding_hole, last_of_many_instances, scatter_of_turning_normals),
+        scatter_that_a_clip_reveals,
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

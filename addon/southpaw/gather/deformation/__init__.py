@@ -38,7 +38,7 @@ def read_deformations(
         may_deform = node.weights or placement.object in changing or placement.object in bindings
         if may_deform and _is_ever_drawn(placement, node):
             drawn[placement.object].append(index)
-    scattering = [owner for owner in changing if has_instances(owner) and not owner.hide_render]
+    scattering = [owner for owner in changing if has_instances(owner) and _may_render(owner)]
     warn_of_moving_instances(job, animation, scattering)
 
     shapes, animated = [], animated_stacks(animation.plans, drawn)
@@ -53,6 +53,10 @@ def read_deformations(
 
 def _is_ever_drawn(placement: Placement, node: model.Node) -> bool:
     """Tells whether it is an object's own node, and shows now or may show in a clip."""
-    owner = placement.object
-    stays_hidden = placement.concealed or (owner.hide_render and not owner.animation_data)
+    stays_hidden = placement.concealed or not _may_render(placement.object)
     return placement.role is Role.OBJECT and not (node.hidden and stays_hidden)
+
+
+def _may_render(owner: bpy.types.Object) -> bool:
+    """A key or a driver can enable an object that is disabled in renders now."""
+    return not owner.hide_render or owner.animation_data is not None
