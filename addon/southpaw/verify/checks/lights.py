@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Matrices
+from ...arrays import Array, Floats, Matrices
 from ...paw.read.views import Light
 from ...report import Code
 from ..comparison import Comparison
@@ -39,6 +39,10 @@ def check_lights(comparison: Comparison) -> None:
     for lights in _found(comparison):
         groups[lights.kind].append(lights)
     rows = {kind: np.concatenate([part.rows for part in group]) for kind, group in groups.items()}
+    names = {
+        kind: np.repeat([part.name for part in group], [len(part.rows) for part in group])
+        for kind, group in groups.items()
+    }
     unmatched = []
     for drawn in comparison.drawn:
         if drawn.kind == "LIGHT":
@@ -54,24 +58,29 @@ def check_lights(comparison: Comparison) -> None:
             partners[partners >= 0] = near[partners[partners >= 0]]
             among[partners[partners >= 0]] = np.inf
             lost = np.flatnonzero(partners < 0)
-            unmatched += [(drawn, among, expected.rows[row], tolerance[row]) for row in lost]
-    for drawn, among, row, limits in unmatched:
-        _explain(comparison, drawn, row, among, limits)
+            unmatched += [
+                (drawn, expected.kind, expected.rows[row], tolerance[row]) for row in lost
+            ]
+    for drawn, kind, row, limits in unmatched:
+        if kind in rows and np.isfinite(rows[kind][:, 0]).any():
+            _explain(comparison, drawn, row, limits, rows[kind], names[kind])
+        else:
+            comparison.report_change(drawn, Fault("the file lacks its light"))
     for kind, left in rows.items():
-        names = [lights.name for lights in groups[kind]]
-        counts = [len(lights.rows) for lights in groups[kind]]
-        for name in np.repeat(names, counts)[np.isfinite(left[:, 0])].tolist():
+        for name in names[kind][np.isfinite(left[:, 0])].tolist():
             fault = Fault(f"the file has a {kind.lower()} light that Blender does not")
             owner = name.removesuffix(" instances")
             comparison.report(name, fault, [owner], comparison.lost_animation)
 
 
 def _explain(
-    comparison: Comparison, drawn: Drawn, row: Floats, among: Floats, tolerance: Floats
+    comparison: Comparison,
+    drawn: Drawn,
+    row: Floats,
+    tolerance: Floats,
+    among: Floats,
+    names: Array,
 ) -> None:
-    if not np.isfinite(among[:, 0]).any():
-        comparison.report_change(drawn, Fault("the file lacks its light"))
-        return
     nearest = np.abs(among[:, :12] - np.nan_to_num(row[:12])).max(axis=1).argmin()
     gaps, among[nearest] = np.abs(among[nearest] - row), np.inf
     parts = zip(_PARTS, np.split(gaps, _CUTS), np.split(tolerance, _CUTS), strict=True)
@@ -79,9 +88,13 @@ def _explain(
         if not (gap <= limit).all():
             unit = "m" if part in ("place", "size") else ""
             fault = Fault(f"its light differs in {part}", np.nan_to_num(gap).max(), unit)
-            is_matrix = part in ("place", "direction")
-            report = comparison.report_place if is_matrix else comparison.report_change
-            report(drawn, fault, [Code.INVALID_NUMBER] if np.isnan(gap).any() else [])
+            codes = [Code.INVALID_NUMBER] if np.isnan(gap).any() else []
+            holder = str(names[nearest]).removesuffix(" instances")
+            if part in ("place", "direction") and holder == drawn.name:
+                comparison.report_place(drawn, fault, codes)
+            else:  # A scatter's warning names the object that made it.
+                codes += comparison.lost_animation
+                comparison.report(drawn.label, fault, [*drawn.names, holder], codes)
 
 
 def _tolerance(comparison: Comparison, drawn: Drawn, rows: Floats) -> Floats:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ...arrays import Array, Floats
+from ...arrays import Array, Floats, Matrices
 from ...paw.enums import NodeFlag
-from ...paw.read.clips import Clip
+from ...paw.read.clips import Clip, RootMotion, sample
 from ...paw.read.pose import Pose, tracked_pose
 from ...paw.read.scene import Scene
 from ...paw.read.tables import indices
@@ -85,8 +85,8 @@ def put_back_root_motion(comparison: Comparison, clip: Clip, time: float) -> Non
     """Moves the rigs of the comparison's pose as an engine would, by their root motion."""
     nodes, world = comparison.file.tables["nodes"], comparison.pose.world
     parents = indices(nodes["parent"])
-    for armature in (motion.node for motion in clip.root_motions):
-        travel, top = clip.root_motion(0, time, armature, loop=False), armature.index
+    for motion in sorted(clip.root_motions, key=lambda motion: motion.node.index):
+        travel, top = _travel(motion, time), motion.node.index
         source = comparison.objects[top]
         copies = [drawn.matrices for drawn in comparison.drawn if drawn.source == source]
         if source and not copies:
@@ -99,3 +99,13 @@ def put_back_root_motion(comparison: Comparison, clip: Clip, time: float) -> Non
         while (below := carried[parents] & (parents >= 0) & ~carried).any():
             carried |= below
         world[carried] = world[carried] @ travel
+
+
+def _travel(motion: RootMotion, time: float) -> Matrices:
+    """Turns about the pivot, and then moves along the ground."""
+    record = motion.tables["root_motions"][[motion.index]]
+    x, z, turn = sample(motion.tables, record, 3, time)[0]
+    travel = np.identity(4)
+    travel[:3:2, :3:2] = [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]
+    travel[3, ::2] = motion.pivot + np.array([x, z]) - motion.pivot @ travel[:3:2, :3:2]
+    return travel
