@@ -23,7 +23,7 @@ class Decoding:
     """An image's settings, by Blender's names."""
 
     color_space: str
-    alpha_mode: str
+    alpha_mode: Literal["STRAIGHT", "PREMUL", "CHANNEL_PACKED", "NONE"]
     is_data: bool = False
 
     @classmethod
