@@ -39,6 +39,9 @@ def corpus(tmp_path_factory):
 @pytest.mark.parametrize(("number", "name"), list(enumerate(catalog())))
 def test_a_real_file_is_left_as_it_was(corpus, tmp_path, number, name):
     open_file(str(corpus / name), allow_scripts=False, windows=False)
+    # What lies on a dependency cycle gets its place only when the graph is built a second time.
+    bpy.context.view_layer.update()
+    bpy.data.texts.remove(bpy.data.texts.new("Rebuilds the graph"))
     options = {"clips": CLIPS[number % len(CLIPS)], "bake_size": 32}
     with leaves_no_trace((corpus / name).parent):
         report = southpaw.export(tmp_path / "scene.paw", **options)
