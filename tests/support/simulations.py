@@ -100,9 +100,12 @@ def _rigid_bodies(owner, _):
     owner.rigid_body.kinematic = True
     swinging = primitive("cube", size=0.5, location=(owner.location.x, 2, 1))
     bpy.ops.rigidbody.object_add()
-    joint = bpy.context.view_layer.objects.active = add("Joint", location=owner.location)
+    # On a joint to a body that is animated, Blender's own result differs from run to run.
+    hook = primitive("cone", radius1=0.1, depth=0.1, location=(owner.location.x, 4, 1))
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    joint = bpy.context.view_layer.objects.active = add("Joint", location=hook.location)
     bpy.ops.rigidbody.constraint_add(type="POINT")
-    joint.rigid_body_constraint.object1, joint.rigid_body_constraint.object2 = owner, swinging
+    joint.rigid_body_constraint.object1, joint.rigid_body_constraint.object2 = hook, swinging
 
 
 _SIMULATIONS = (
