@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import warnings
 from contextlib import ExitStack
 from functools import cache, cached_property
 
@@ -39,6 +41,9 @@ _LIBRARIES = {
     "vulkan": ["vulkan", "m"],
 }
 
+_WINE_ITSELF_DIED = {128 + signal.SIGABRT, 128 + signal.SIGSEGV}
+"""A fault in a Windows program never gives these: Wine exits with the code of its exception."""
+
 
 def target_of(api):
     return api.split()[0]
@@ -69,6 +74,15 @@ class Machine(ExitStack):
             return np.asarray(picture).reshape(4, size[1], size[0], 4)
 
     def run(self, *command, cwd=None, check=True, variables=None):
+        """Returns the output. A program starts once more if Wine crashed under it."""
+        status, output = self._call(command, cwd, variables)
+        if status in _WINE_ITSELF_DIED and command[0] == vars(self).get("wine"):
+            warnings.warn(f"Wine crashed under {command[1]}: {output}", stacklevel=2)
+            status, output = self._call(command, cwd, variables)
+        assert (status == 0) == check, f"{command}: status {status}\n{output}"
+        return output
+
+    def _call(self, command, cwd, variables):
         """Output goes to a file, as Wine's services would hold a pipe open."""
         with (self.folder / "log.txt").open("w+") as log:
             status = subprocess.call(
@@ -80,9 +94,7 @@ class Machine(ExitStack):
                 timeout=300,
             )
             log.seek(0)
-            output = log.read()
-        assert (status == 0) == check, f"{command}: status {status}\n{output}"
-        return output
+            return status, log.read()
 
     @cached_property
     def browser(self):
@@ -104,6 +116,8 @@ class Machine(ExitStack):
             "DISPLAY": f":{int(server.stdout.readline())}",
             "WINEPREFIX": str(self.folder / "wine"),
             "WINEDEBUG": "-all",
+            # Otherwise Direct3D draws on a second thread, which Wine kills when the program exits.
+            "WINE_D3D_CONFIG": "csmt=0",
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
         }
 
