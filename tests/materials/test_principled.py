@@ -59,6 +59,24 @@ def test_a_plain_material_has_blenders_defaults_and_stores_none(shader, export):
         assert getattr(scene.materials[0], name) == pytest.approx(typed), name
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_lone_shader_gives_the_same_as_one_among_other_nodes(shader, export, seed):
+    random = np.random.default_rng(seed)
+    layers = {INPUTS[row.layer].socket for row in INPUTS.values() if row.layer}
+    for socket in shader.bsdf.inputs:
+        if socket.type in ("VALUE", "RGBA") and random.random() < 0.8 - 0.7 * (
+            socket.name in layers
+        ):
+            socket.default_value = random.uniform(0, 1.5, np.shape(socket.default_value)).tolist()
+    shader.material.use_backface_culling = seed % 2
+    shader.bsdf.mute, shader.tree.links[0].is_muted = seed == 6, seed == 7
+    export()
+    alone = export.report.path.read_bytes()
+    shader.add("NodeFrame")
+    export()
+    assert export.report.path.read_bytes() == alone
+
+
 def test_a_layer_that_is_off_is_not_read(shader, export):
     shader.set(coat_roughness=shader.add("TexNoise"), sheen_tint=RED)
     assert not export().material("Material").inputs

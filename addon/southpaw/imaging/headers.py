@@ -30,6 +30,8 @@ class Header:
     """Its values can leave the range from 0 to 1."""
     container: Container | None = None
     """This is set if the file can be stored as it is."""
+    grid: tuple[int, int] = (1, 1)
+    """The columns and rows of UDIM tiles that lie side by side in it."""
 
 
 def read_header(file: BinaryIO) -> Header | None:

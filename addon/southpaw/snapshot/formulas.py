@@ -1,12 +1,12 @@
 """What flows through a node socket: a constant, something that varies, or a formula of those."""
 
+import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ..arrays import Array, Floats
 from ..paw.enums import Channel
@@ -133,7 +133,7 @@ def fold(
     return done[value]
 
 
-def evaluate(value: Value, read: Callable[[Leaf], Floats], dtype: DTypeLike = np.float32) -> Array:
+def evaluate(value: Value, read: Callable[[Leaf], Floats], dtype: type = np.float32) -> Array:
     """Computes `value` at the points at which `read` gives its leaves."""
     with np.errstate(all="ignore"):
         return fold(
@@ -141,6 +141,20 @@ def evaluate(value: Value, read: Callable[[Leaf], Floats], dtype: DTypeLike = np
             lambda end: np.array(end, dtype) if isinstance(end, tuple) else read(end),
             lambda formula, arguments: formula.function(*formula.settings, *arguments),
         )
+
+
+def fingerprint(value: Value, of_leaf: Callable[[Leaf], Hashable]) -> Hashable:
+    """Returns something small that is equal for equal formulas, given such a thing for leaves."""
+
+    def of_formula(formula: Formula, arguments: list[Hashable]) -> Hashable:
+        parts = formula.function.__name__, formula.settings, arguments
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    return fold(value, lambda end: end if isinstance(end, tuple) else of_leaf(end), of_formula)
+
+
+def as_tuples(matrix: Floats) -> tuple[Constant, ...]:
+    return tuple(map(tuple, (matrix + 0.0).tolist()))
 
 
 def pick(channel: Channel, color: Floats) -> Floats:

@@ -13,9 +13,9 @@ from ...imaging.bands import map_bands
 from ...imaging.raster import Raster, quantized
 from ...paw.enums import Container
 from ...paw.model import Image, Level
+from ...snapshot.images import ImageRecipe
 from . import containers, formats
 from .filters import Filter
-from .recipes import Recipe
 from .texels import Pixels, compute
 
 _REVISION = 1
@@ -41,7 +41,9 @@ class Compressor:
         self.cache, self._limit = Cache("textures"), limit
         self._container, self._pack = _CONTAINERS[mode]
 
-    def image(self, recipe: Recipe, size: tuple[int, int], load: Callable[[], Pixels]) -> Image:
+    def image(
+        self, recipe: ImageRecipe, size: tuple[int, int], load: Callable[[], Pixels]
+    ) -> Image:
         """Calls `load` only if the cache lacks the image."""
         form, size = formats.format_of(recipe), _whole_blocks(size, self._limit, recipe.nearest)
         levels = containers.mip_chain(*size, form)
@@ -66,7 +68,7 @@ class Compressor:
             levels=placed,
         )
 
-    def _chain(self, recipe: Recipe, sizes: Filter, levels: Sequence[Level]) -> bytes:
+    def _chain(self, recipe: ImageRecipe, sizes: Filter, levels: Sequence[Level]) -> bytes:
         parts = []
         for level in levels:
             raster = sizes.at(level.width, level.height)
@@ -75,7 +77,7 @@ class Compressor:
             )
         return b"".join(parts)
 
-    def _band(self, recipe: Recipe, raster: Raster, band: slice) -> bytes:
+    def _band(self, recipe: ImageRecipe, raster: Raster, band: slice) -> bytes:
         form, library = formats.format_of(recipe), self._library
         texels = _prepared(raster.rows(band), form)
         height, width = texels.shape[:2]

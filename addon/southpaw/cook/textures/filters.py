@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...imaging.bands import map_bands
 from ...imaging.raster import Raster
-from .recipes import Recipe
+from ...snapshot.images import ImageRecipe
 
 _LEAST_WEIGHT = np.float32(1 / 1024)
 """The weight of a transparent texel's colour, so that wholly transparent regions keep theirs."""
@@ -18,7 +18,7 @@ _MARGIN = 0.02
 class Filter:
     """Gives an image at any size, and each size from the one before."""
 
-    def __init__(self, recipe: Recipe, full: Raster) -> None:
+    def __init__(self, recipe: ImageRecipe, full: Raster) -> None:
         self._recipe, self._full = recipe, full
         self._weighted = recipe.opacity and full.channels == 4
         self._last = full.map(_premultiplied) if self._weighted else full

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...paw.enums import ColorSpace, Compression
 from ...paw.schema import BLOCK_BYTES
-from .recipes import Recipe
+from ...snapshot.images import ImageRecipe
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ BC7 = BlockFormat(Compression.BC7, 98, 145, 0x8E8C, 134)
 BC7_SRGB = BlockFormat(Compression.BC7, 99, 146, 0x8E8D, 134, srgb=True)
 
 
-def format_of(recipe: Recipe) -> BlockFormat:
+def format_of(recipe: ImageRecipe) -> BlockFormat:
     if recipe.color_space == ColorSpace.LINEAR:
         return BC6H
     if recipe.color_space == ColorSpace.SRGB:

@@ -8,24 +8,27 @@ from ...paw.enums import AlphaMode, Channel, ColorSpace, Filter
 from ...paw.material_inputs import INPUTS, Usage
 from ...paw.model import Material, Texture
 from ...snapshot.formulas import ONE, ZERO, Sample, Value, call, channel_of, join
-from .recipes import Identities, Recipe
+from ...snapshot.image_source import ImageSource
+from ...snapshot.images import ImageRecipe
 
 _PACKED = {"occlusion": ONE, "roughness": ONE, "metallic": ZERO}
 """These share red, green and blue as in glTF. Each has the value that fills an unused channel."""
-_EDGES = attrgetter("border", "grid", "gutter")
+_EDGES = attrgetter("border", "gutter")
 
 
 class SourcePacking:
     """Keeps each image as it is, once. Its uses decide only how it shrinks."""
 
-    def __init__(self, given: Sequence[Recipe], limit: int) -> None:
+    def __init__(self, given: Sequence[ImageRecipe], limit: int) -> None:
         self._given, self._limit = given, limit
-        self._identify = Identities().of
+        self._first_of_size: dict[int, ImageSource] = {}
         self._indices: dict[Hashable, int] = {}
-        self.recipes: list[Recipe] = []
+        self.recipes: list[ImageRecipe] = []
 
     def material(self, material: Material) -> Material:
         """Returns the material with textures that index `recipes`."""
+        if not material.textures:
+            return material
         maps = self._maps(material)
         extra_maps = {
             label: replace(texture, image=self.whole(texture.image))
@@ -59,11 +62,17 @@ class SourcePacking:
             maps[name] = replace(texture, image=index, channel=channel)
         return maps
 
-    def _add(self, recipe: Recipe) -> int:
+    def _add(self, recipe: ImageRecipe) -> int:
         index = self._indices.setdefault(recipe.key(self._identify), len(self.recipes))
         if index == len(self.recipes):
             self.recipes.append(recipe)
         return index
+
+    def _identify(self, source: ImageSource) -> Hashable:
+        """Tells sources apart by content, which is read only if their files have equal sizes."""
+        first = self._first_of_size.setdefault(source.file_size, source)
+        same = source is first or source.digest == first.digest
+        return source.file_size if same else source.digest
 
     def _value(self, texture: Texture) -> Value:
         recipe = self._given[texture.image]
@@ -72,7 +81,7 @@ class SourcePacking:
             return replace(recipe.color, alpha=True)
         return channel_of(recipe.color, texture.channel)
 
-    def _data(self, texture: Texture) -> Recipe:
+    def _data(self, texture: Texture) -> ImageRecipe:
         """Makes an image of only what the texture reads, as linear numbers."""
         given, value = self._given[texture.image], self._value(texture)
         return replace(given, color=value, alpha=None, color_space=ColorSpace.DATA, hdr=False)
@@ -93,7 +102,7 @@ class BlockPacking(SourcePacking):
 
     def _maps(self, material: Material) -> dict[str, Texture]:
         maps, cutoff = material.maps, _cutoff(material)
-        planned: dict[str, tuple[Recipe, Channel]] = {}
+        planned: dict[str, tuple[ImageRecipe, Channel]] = {}
         for name, texture in maps.items():
             usage = INPUTS[name].usage
             if usage is Usage.COLOR:
@@ -117,16 +126,16 @@ class BlockPacking(SourcePacking):
             planned |= {"base_color": (both, Channel.RGB), "alpha": (both, Channel.ALPHA)}
         return {name: self._texture(maps[name], *planned[name]) for name in maps}
 
-    def _texture(self, texture: Texture, recipe: Recipe, channel: Channel) -> Texture:
+    def _texture(self, texture: Texture, recipe: ImageRecipe, channel: Channel) -> Texture:
         sharp = texture.filter == Filter.NEAREST and any(side % 4 for side in recipe.size)
         return replace(texture, image=self._add(replace(recipe, nearest=sharp)), channel=channel)
 
-    def _color(self, texture: Texture) -> Recipe:
+    def _color(self, texture: Texture) -> ImageRecipe:
         hdr = self._given[texture.image].hdr
         space = ColorSpace.LINEAR if hdr else ColorSpace.SRGB
         return replace(self._data(texture), color_space=space, hdr=hdr)
 
-    def _packed(self, material: Material, name: str) -> tuple[Recipe, Channel]:
+    def _packed(self, material: Material, name: str) -> tuple[ImageRecipe, Channel]:
         maps, alone = material.maps, self._data(material.maps[name])
         shared = (other for other in _PACKED if self._together(maps[name], maps.get(other)))
         values = {other: self._value(maps[other]) for other in shared}

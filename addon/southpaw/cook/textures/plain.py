@@ -7,15 +7,15 @@ from ...imaging import encode
 from ...imaging.raster import Raster, quantized
 from ...paw.enums import ColorSpace, Container
 from ...paw.model import Image
+from ...snapshot.images import ImageRecipe
 from .filters import Filter
-from .recipes import Recipe
 from .texels import Pixels, compute
 
 _ROUNDING = 1e-3
 """Colour conversion can carry a value this far past 0 or 1."""
 
 
-def passed_through(recipe: Recipe, size: tuple[int, int]) -> Image | None:
+def passed_through(recipe: ImageRecipe, size: tuple[int, int]) -> Image | None:
     """Returns the source's own file, if that is what `recipe` asks for."""
     source = recipe.original
     if source is None or source.header.container is None or size != recipe.size:
@@ -23,7 +23,7 @@ def passed_through(recipe: Recipe, size: tuple[int, int]) -> Image | None:
     return Image(source.name, source.header.container, *size, source.color_space, source.content())
 
 
-def encoded(recipe: Recipe, size: tuple[int, int], pixels: Pixels) -> Image:
+def encoded(recipe: ImageRecipe, size: tuple[int, int], pixels: Pixels) -> Image:
     """Makes a PNG as deep as the sources, or an EXR if the values need one."""
     texels = pixels[recipe.original] if recipe.original and size == recipe.size else None
     if texels is not None and texels.dtype == np.uint8:

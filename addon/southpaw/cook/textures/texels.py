@@ -8,13 +8,13 @@ from ...arrays import Array, Floats
 from ...imaging.raster import Raster
 from ...snapshot.formulas import Leaf, Sample, evaluate
 from ...snapshot.image_source import ImageSource
-from .recipes import Recipe
+from ...snapshot.images import ImageRecipe
 
 Pixels = Mapping[ImageSource, Array | None]
 """The decoded sources of a recipe, with None for a file that turned out to be damaged."""
 
 
-def compute(recipe: Recipe, pixels: Pixels) -> Raster:
+def compute(recipe: ImageRecipe, pixels: Pixels) -> Raster:
     width, height = recipe.size
     border, channels = recipe.border, recipe.channels
     blank = np.array([[(0.5, 0.5, 1, 1) if recipe.normal else (1, 1, 1, 1)]], np.float32)

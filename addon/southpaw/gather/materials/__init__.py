@@ -2,23 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import bpy
 
 from ...paw.model import Material, World
 from ...report import Code
 from ...snapshot.formulas import Constant
-from ...snapshot.images import SnapshotImage
+from ...snapshot.images import ImageRecipe
 from ...snapshot.scene import Snapshot
-from ..job import CopiesDiffer, Job, default_view_layer
+from ..job import CopiesDiffer, Job
 from ..objects.placements import Placement
 from ..objects.properties import read_properties
-from .images import Images
 from .object_inputs import Instance, ObjectInput
-from .reader import Settings, Source
-from .readings import Reading, kind_of, read, read_again
-from .tree import Renderer, animated_properties
-from .world import as_world
+from .plain import PlainReader
+from .readings import Reading, as_world, kind_of
+from .tree import Source, animated_properties, renderer
+
+if TYPE_CHECKING:
+    from .node_trees import TreeReader
 
 
 class Shading:
@@ -28,17 +31,12 @@ class Shading:
     """
 
     def __init__(self, job: Job) -> None:
-        self._job = job
-        target: Renderer = "CYCLES" if job.scene.render.engine == "CYCLES" else "EEVEE"
-        sources = Images(int(job.frame), job.warnings)
-        bakes = job.options.bake == "auto" and job.options.textures != "none"
-        holders = (default_view_layer(job.scene), job.scene, job.scene.world)
-        self._settings = Settings(sources, target, job.basis.unit, bakes, holders)
+        self._job, self._plain = job, PlainReader(renderer(job.scene))
         self._object_inputs: dict[bpy.types.Material, list[ObjectInput]] = {}
         self._indices: dict[tuple[object, ...], int] = {}
         self._world: Reading | None = None
         self.readings: list[Reading] = []
-        self.images: list[SnapshotImage] = []
+        self.images: list[ImageRecipe] = []
 
     @property
     def materials(self) -> list[Material]:
@@ -50,6 +48,11 @@ class Shading:
             return index
         if material is None:
             return self._add((None,), Reading(None, Material()))
+        if material not in self._object_inputs:
+            reading = self._read(material, {})
+            if not reading.object_values:
+                return self._add((material,), reading)
+            self._object_inputs[material] = list(reading.object_values)
         return self._variant(material, Instance(owner))
 
     def world(self) -> World:
@@ -66,7 +69,7 @@ class Shading:
     def finish(self, snapshot: Snapshot, placements: Sequence[Placement]) -> Snapshot:
         """Bakes what needs it. That can add UV sets and materials, and renumbers the materials."""
         special = any(reading.recipes or reading.object_values for reading in self.readings)
-        if not special and not self._settings.images.has_tiles:
+        if not special and all(image.grid == (1, 1) for image in self.images):
             return snapshot
         from .finishing import finish_materials
         from .prefabs import copies_differ
@@ -90,17 +93,12 @@ class Shading:
         """Reads a material, or for None the world, again from a copy at any frame."""
         first = self._world if index is None else self.readings[index]
         assert first
-        values = read_again(first, played, self._settings)
+        values = self._trees.read_again(first, played)
         if index is None:
             return {"world_color": values["emission"], "frozen": values["frozen"]}
         return values
 
     def _variant(self, material: bpy.types.Material, instance: Instance) -> int:
-        if material not in self._object_inputs:
-            reading = self._read(material, {})
-            self._object_inputs[material] = list(reading.object_values)
-            if not reading.object_values:
-                return self._add((material,), reading)
         values = {name: instance.value(name, material) for name in self._object_inputs[material]}
         self._warn_if_animated(material, instance.owner.original or instance.owner, values)
         if (key := (material, *values.values())) not in self._indices:
@@ -119,8 +117,16 @@ class Shading:
             self._job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
 
     def _read(self, source: Source, object_values: dict[ObjectInput, Constant]) -> Reading:
+        if plain := self._plain.read(source):
+            return Reading(source, plain)
         is_still = self._job.options.clips == "none"
-        return read(source, self._settings, self.images, object_values, None if is_still else {})
+        return self._trees.read(source, self.images, object_values, None if is_still else {})
+
+    @cached_property
+    def _trees(self) -> "TreeReader":
+        from .node_trees import TreeReader  # A scene of plain materials need not import it.
+
+        return TreeReader(self._job)
 
     def _add(self, key: tuple[object, ...], reading: Reading) -> int:
         self._report(reading)

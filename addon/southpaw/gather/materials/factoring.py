@@ -20,6 +20,7 @@ from ...snapshot.formulas import (
     Leaf,
     Sample,
     Value,
+    as_tuples,
     call,
     channel_of,
     evaluate,
@@ -29,10 +30,9 @@ from ...snapshot.formulas import (
     pick,
     samples,
 )
-from ...snapshot.images import ComputedImage, SnapshotImage
+from ...snapshot.images import ImageRecipe
 from . import algebra
 from .reader import Reader
-from .sampling import as_tuples
 
 TINT_FLAGS = {
     "base_color": MaterialFlag.VERTEX_COLOR,
@@ -59,7 +59,7 @@ class Factoring:
     """Collects the inputs of one material, by their names."""
 
     reader: Reader
-    images: list[SnapshotImage]
+    images: list[ImageRecipe]
     """The list to which the images of the textures are appended."""
     factors: dict[str, Factor] = field(default_factory=dict)
     maps: dict[str, Texture] = field(default_factory=dict)
@@ -97,17 +97,17 @@ class Factoring:
         sampler = sample.sampler
         needs_rgb = usage is Usage.NORMAL or self.reader.kind == "world"
         if channel is not None and (channel == Channel.RGB or not needs_rgb):
-            self.images.append(sample.source)
+            image = ImageRecipe.of(sample.source)
         else:
             if usage is Usage.NORMAL and is_scalar(texels):
                 texels = call(join, texels, texels, texels, scalar=False)
             space = ColorSpace.SRGB if usage is Usage.COLOR else ColorSpace.DATA
-            image = ComputedImage(texels, space, hdr=not bounded and not algebra.bounded(texels))
+            image = ImageRecipe(texels, None, space, not bounded and not algebra.bounded(texels))
             channel = Channel.RED if usage is Usage.NUMBER else Channel.RGB
             if sampler.wrap == Wrap.BORDER and evaluate(texels, _nothing).any():
                 image = replace(image, border=_BORDER)
                 sampler = _inside_border(sampler, image)
-            self.images.append(image)
+        self.images.append(image)
         return replace(sampler, image=len(self.images) - 1, channel=channel)
 
     def _split(self, row: MaterialInput, value: Value) -> Product:
@@ -137,7 +137,7 @@ def _nothing(sample: Leaf) -> Floats:
     return np.zeros(1 if is_scalar(sample) else 3, np.float32)
 
 
-def _inside_border(sampler: Texture, image: ComputedImage) -> Texture:
+def _inside_border(sampler: Texture, image: ImageRecipe) -> Texture:
     """The image's edge holds what lies outside it, since that is not zero."""
     size = np.array(image.size)
     transform = np.array(sampler.transform) * (1 - 2 * image.border / size)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...paw.model import Node, Scatter
 from ...report import Code
-from ...snapshot.images import SnapshotImage
+from ...snapshot.images import ImageRecipe
 from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
 from ..job import Job
@@ -74,7 +74,7 @@ def _renumbered(
     ]
 
 
-def _finished(uses: list[Use], results: list[Baked], images: list[SnapshotImage]) -> Reading:
+def _finished(uses: list[Use], results: list[Baked], images: list[ImageRecipe]) -> Reading:
     """Returns the reading of one material of the file, which all of `uses` show."""
     reading, material = uses[0].reading, uses[0].reading.material
     if not any((reading.animated_paths or {}).values()):  # A texture may scroll across its tiles.

@@ -11,11 +11,9 @@ import numpy as np
 from ...arrays import Floats
 from ...paw.enums import Filter, Wrap
 from ...paw.model import Material, Texture
-from ...snapshot.formulas import samples
-from ...snapshot.images import ComputedImage, PaddedTiles, SnapshotImage
+from ...snapshot.formulas import as_tuples
+from ...snapshot.images import ImageRecipe
 from ...space.basis import flip_v
-from .lazy_image import LazyImage
-from .sampling import as_tuples
 from .submeshes import Submesh, unused_name
 
 _GUTTERS_IN_A_TILE = 128
@@ -23,7 +21,7 @@ _GUTTERS_IN_A_TILE = 128
 
 
 def with_gutters(
-    material: Material, submeshes: Sequence[Submesh], images: list[SnapshotImage]
+    material: Material, submeshes: Sequence[Submesh], images: list[ImageRecipe]
 ) -> Material:
     """Appends the padded images to `images`, and adds any new UV sets to `submeshes`."""
     names: dict[object, str] = {}
@@ -31,21 +29,23 @@ def with_gutters(
 
     def padded(texture: Texture) -> Texture:
         image = images[texture.image]
-        if texture.filter == Filter.NEAREST or (tiles := _padded(image)) is None:
+        if texture.filter == Filter.NEAREST or image.grid == (1, 1) or image.border:
             return texture
-        transform = np.array(texture.transform) * tiles.grid
+        transform = np.array(texture.transform) * image.grid
         places = {submesh: _places(submesh, texture.uv_set, transform) for submesh in submeshes}
         used = np.concatenate([places[submesh][1][submesh.corners] for submesh in submeshes])
         if np.isnan(used).any():  # A face lies across tiles, so the painting goes on across them.
             return texture
-        images.append(tiles)
-        share = np.divide(tiles.gutter, tiles.tile_size)
-        whole = tiles.grid * (1 + 2 * share)
+        tile_size = np.floor_divide(image.size, image.grid)
+        across, down = np.maximum(tile_size // _GUTTERS_IN_A_TILE, 2).tolist()
+        images.append(replace(image, gutter=(across, down)))
+        share = (across, down) / tile_size
+        whole = image.grid * (1 + 2 * share)
         texture = replace(texture, image=len(images) - 1, wrap=Wrap.CLAMP)
         if (used == used[0]).all():  # For a single tile, a transform will do.
             transform[2] += (2 * used[0] + 1) * share
             return replace(texture, transform=as_tuples(transform / whole))
-        key = texture.uv_set, texture.transform, tiles.grid, *share
+        key = texture.uv_set, texture.transform, image.grid, *share
         taken = [name for submesh in submeshes for name in submesh.added]
         name = names.get(key) or unused_name("Tiles", meshes, taken)
         names[key] = name
@@ -58,21 +58,6 @@ def with_gutters(
         maps={name: padded(texture) for name, texture in material.maps.items()},
         extra_maps={label: padded(texture) for label, texture in material.extra_maps.items()},
     )
-
-
-def _padded(image: SnapshotImage) -> PaddedTiles | None:
-    """Returns the image with gutters, if it is made of several tiles."""
-    if isinstance(image, ComputedImage) and not image.border:
-        first, (width, height) = samples(image.color)[0].source, image.size
-    elif isinstance(image, LazyImage):
-        first, width, height = image, image.header.width, image.header.height
-    else:
-        return None
-    if not isinstance(first, LazyImage) or first.grid == (1, 1):
-        return None
-    tile = width // first.grid[0], height // first.grid[1]
-    across, down = (max(side // _GUTTERS_IN_A_TILE, 2) for side in tile)
-    return PaddedTiles(image, first.grid, tile, (across, down))
 
 
 def _places(submesh: Submesh, uv_set: str, transform: Floats) -> tuple[Floats, Floats]:

@@ -9,12 +9,11 @@ from ...paw.material_inputs import DIRECTIONS, INPUTS, Factor, Usage
 from ...paw.model import Material, Texture
 from ...report import Code
 from ...snapshot.formulas import ONE, ZERO, Animated, Procedural, Sample, Value, leaves
-from ...snapshot.images import SnapshotImage
-from ..colors import rec709
-from ..versions import uses_nodes
+from ...snapshot.images import ImageRecipe
 from . import algebra, functions, sampling
 from .directions import MESH_NORMAL, InTangentSpace
 from .factoring import TINT_FLAGS, Factoring
+from .plain import read_without_nodes
 from .reader import NeedsBake, Node, Reader
 from .shaders import BLACK, Surface, read_absorption
 from .surface import read_surface
@@ -22,6 +21,8 @@ from .surface import read_surface
 _OCCLUSION_GROUPS = ("gltf material output", "gltf settings")
 _LEAST_CUTOFF = 1e-6
 """MASK keeps an alpha that equals the cutoff, but "greater than 0" must not."""
+_DEFAULTS = {name: (row.default, row.default[:1]) for name, row in INPUTS.items()}
+"""Every default is a number or a grey, which a socket gives as one number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +36,12 @@ class Factored:
 
 
 def read_material(
-    material: bpy.types.Material, reader: Reader, images: list[SnapshotImage]
+    material: bpy.types.Material, reader: Reader, images: list[ImageRecipe]
 ) -> Factored:
     """Appends to `images` those that the material's textures index."""
-    if not uses_nodes(material):
-        return Factored(_from_viewport_settings(material))
     if (output := reader.output(material)) is None:
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
-        return Factored(_from_viewport_settings(material))
+        return Factored(read_without_nodes(material))
     surface, parts = read_output(output), Factoring(reader, images)
     if output.origin("Displacement") and material.displacement_method != "BUMP":
         reader.lose(Code.UNSUPPORTED_SHADER, "the shape that its displacement gives")
@@ -51,7 +50,7 @@ def read_material(
     inputs["occlusion"], occlusion_strength = _weakened(inputs.get("occlusion", ONE))
     directions = {name: inputs.pop(name) for name in DIRECTIONS if name in inputs}
     for name, row in INPUTS.items():
-        if (value := inputs.get(name)) and value != row.default:
+        if (value := inputs.get(name)) and value not in _DEFAULTS[name]:
             parts.add(row, value)
     tangent_set = _add_directions(parts, directions)
     if "occlusion" in parts.maps:
@@ -105,23 +104,6 @@ def _is_stored(name: str, factor: Factor) -> bool:
     """Blender holds a default such as 0.03 in single precision."""
     default = INPUTS[name].default
     return factor != default and (len(factor) > 1 or abs(factor[0] - default[0]) > 1e-7)
-
-
-def _from_viewport_settings(material: bpy.types.Material) -> Material:
-    color = material.diffuse_color[:]
-    factors = {
-        "base_color": rec709(color[:3]),
-        "alpha": color[3:],
-        "metallic": (material.metallic,),
-        "roughness": (material.roughness,),
-        "specular": (2 * material.specular_intensity,),
-    }
-    return Material(
-        material.name,
-        MaterialFlag(MaterialFlag.CULL_BACK_FACES * material.use_backface_culling),
-        {name: INPUTS[name].clamped(factor) for name, factor in factors.items()},
-        AlphaMode.BLEND if color[3] < 1 else AlphaMode.OPAQUE,
-    )
 
 
 def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str | None:

@@ -13,9 +13,8 @@ from ..versions import FOLDS_CONSTANTS, converts_in_passing, loose_ends_give_zer
 from .images import Images
 from .object_inputs import ObjectInput, attribute_value
 from .sockets import Signal, constant, converted, left_to_cycles
-from .tree import AnimatedPaths, Renderer, Scope, tree_of
+from .tree import AnimatedPaths, Renderer, Scope, Source, tree_of
 
-Source = bpy.types.Material | bpy.types.World
 Handler = Callable[["Node", NodeSocket], Value | None]
 """Gives the value at one output of a node, or None if the output counts as unplugged."""
 

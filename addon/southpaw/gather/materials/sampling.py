@@ -1,7 +1,7 @@
 """Image nodes: which image they read, and where."""
 
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 import numpy as np
 from bpy.types import NodeSocket
@@ -10,9 +10,18 @@ from ...arrays import Floats
 from ...paw.enums import Channel, Filter, Wrap
 from ...paw.model import Texture
 from ...report import Code
-from ...snapshot.formulas import ONE, Attribute, Coordinate, Sample, Value, evaluate, leaves
+from ...snapshot.formulas import (
+    ONE,
+    Attribute,
+    Coordinate,
+    Sample,
+    Value,
+    as_tuples,
+    evaluate,
+    leaves,
+)
+from ...snapshot.image_source import ImageSource
 from . import algebra
-from .images import Found
 from .reader import Node
 
 _WRAPS = {"EXTEND": Wrap.CLAMP, "CLIP": Wrap.BORDER, "MIRROR": Wrap.MIRROR}
@@ -39,15 +48,16 @@ def image(node: Node, output: NodeSocket) -> Value | None:
     data = node.data
     if node.reader.kind == "world":
         return node.needs_bake()
-    if (found := _source(node)) is None:
+    if (source := _source(node)) is None:
         return None
-    source, tiles = found
     if data.projection != "FLAT":
         node.needs_bake(f"{data.projection.title()} projection")
     uv_set, affine = _placement(node, 2)
-    transform = _PLAIN
-    if steps := [matrix for matrix in (affine, tiles) if matrix is not None]:
-        transform = as_tuples((_FLIP_V @ reduce(np.matmul, steps) @ _FLIP_V)[:, :2])
+    transform, (columns, rows), (left, bottom) = _PLAIN, source.header.grid, source.first_tile
+    if affine is not None or (columns, rows, left, bottom) != (1, 1, 0, 0):
+        into_tiles = np.array([[1, 0, 0], [0, 1, 0], [-left, -bottom, 1]]) / (columns, rows, 1)
+        matrix = into_tiles if affine is None else affine @ into_tiles
+        transform = as_tuples((_FLIP_V @ matrix @ _FLIP_V)[:, :2])
     wrap = _WRAPS.get(data.extension, Wrap.REPEAT)
     sampler = Texture(0, Channel.RGB, uv_set, transform, wrap, _filter(node))
     if output.name == "Alpha" and not source.header.alpha and wrap != Wrap.BORDER:
@@ -63,16 +73,16 @@ def environment(node: Node, output: NodeSocket) -> Value | None:
     """The sampler's transform is (3, 3), and takes Blender's directions to the image's."""
     if node.reader.kind != "world" or node.data.projection != "EQUIRECTANGULAR":
         return node.needs_bake()
-    if (found := _source(node)) is None:
+    if (source := _source(node)) is None:
         return None
     _, affine = _placement(node, 3)
     if affine is not None and affine[3, :3].any():
         node.needs_bake("Mapping location")
     turn = np.identity(3) if affine is None else affine[:3, :3]
-    return Sample(found[0], Texture(0, transform=as_tuples(turn), filter=_filter(node)))
+    return Sample(source, Texture(0, transform=as_tuples(turn), filter=_filter(node)))
 
 
-def _source(node: Node) -> Found | None:
+def _source(node: Node) -> ImageSource | None:
     if node.data.image is None:
         node.lose(Code.MISSING_IMAGE, "image")
         return None
@@ -81,10 +91,6 @@ def _source(node: Node) -> Found | None:
 
 def _filter(node: Node) -> Filter:
     return _FILTERS.get(node.data.interpolation, Filter.CUBIC)
-
-
-def as_tuples(matrix: Floats) -> tuple[tuple[float, ...], ...]:
-    return tuple(map(tuple, (matrix + 0.0).tolist()))
 
 
 def _vector(node: Node) -> Value:

@@ -1,18 +1,19 @@
 """UDIM tiles as one image."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ...arrays import Array, Floats
+from ...arrays import Array
 from ...imaging.headers import Header
 from ...imaging.raster import Raster, quantized
 from ...paw.enums import ColorSpace
+from ...snapshot.image_source import ImageSource
 from ...snapshot.images import LARGEST_TILED
-from .lazy_image import LazyImage
 
-Tiles = Mapping[tuple[int, int], LazyImage]
+Tiles = Mapping[tuple[int, int], ImageSource]
 """The tiles go by U and V."""
 
 
@@ -23,10 +24,8 @@ def tile_size(tiles: Tiles, most: float = LARGEST_TILED) -> tuple[int, int]:
         return largest if count == 1 else int(min(largest, most / count))
 
     headers, (columns, rows) = [tile.header for tile in tiles.values()], _grid(tiles)
-    width, height = (
-        max(header.width for header in headers),
-        max(header.height for header in headers),
-    )
+    width = max(header.width for header in headers)
+    height = max(header.height for header in headers)
     return side(width, len(columns)), side(height, len(rows))
 
 
@@ -36,20 +35,21 @@ def _grid(tiles: Tiles) -> tuple[range, range]:
     return range(min(us), max(us) + 1), range(min(vs), max(vs) + 1)
 
 
-def stitch(tiles: Tiles) -> tuple[LazyImage, Floats]:
-    """Returns the image, and the matrix (3, 3) that takes Blender's (u, v, 1) into it."""
+def stitch(tiles: Tiles) -> ImageSource:
     columns, rows = _grid(tiles)
-    shift = np.array([[1, 0, 0], [0, 1, 0], [-columns.start, -rows.start, 1]])
-    matrix = shift / (len(columns), len(rows), 1)
-    first = next(iter(tiles.values()))
+    first = replace(next(iter(tiles.values())), first_tile=(columns.start, rows.start))
     if len(tiles) == 1:
-        return first, matrix
+        return first
     headers = [tile.header for tile in tiles.values()]
     width, height = tile_size(tiles)
-    alpha, deep, hdr = map(
-        any, zip(*((tile.alpha, tile.deep, tile.hdr) for tile in headers), strict=True)
+    header = Header(
+        width * len(columns),
+        height * len(rows),
+        alpha=any(tile.alpha for tile in headers),
+        deep=any(tile.deep for tile in headers),
+        hdr=any(tile.hdr for tile in headers),
+        grid=(len(columns), len(rows)),
     )
-    header = Header(width * len(columns), height * len(rows), alpha, deep, hdr)
     places = {
         source: np.s_[y : y + height, x : x + width]
         for (u, v), source in tiles.items()
@@ -60,12 +60,10 @@ def stitch(tiles: Tiles) -> tuple[LazyImage, Floats]:
         return repr([(place, source.digest) for place, source in tiles.items()]).encode()
 
     size, read = sum(tile.file_size for tile in tiles.values()), partial(_pixels, header, places)
-    grid = len(columns), len(rows)
-    image = LazyImage(first.name, header, first.color_space, content, size, "tiles", read, grid)
-    return image, matrix
+    return replace(first, header=header, content=content, file_size=size, pixels=read)
 
 
-def _pixels(header: Header, places: Mapping[LazyImage, tuple[slice, slice]]) -> Array | None:
+def _pixels(header: Header, places: Mapping[ImageSource, tuple[slice, slice]]) -> Array | None:
     result = np.zeros((header.height, header.width, 4), np.float32 if header.deep else np.uint8)
     for source, place in places.items():
         if (pixels := source.pixels()) is None:

@@ -12,6 +12,7 @@ AnimatedPaths = dict[tuple[str, ...], list[str]]
 """The data paths of the keyed or driven sockets, by the `Scope.path` of their tree."""
 
 Renderer = Literal["CYCLES", "EEVEE"]
+Source = bpy.types.Material | bpy.types.World
 
 _GROUPS = (bpy.types.ShaderNodeGroup, bpy.types.ShaderNodeCustomGroup)
 
@@ -115,7 +116,11 @@ class Scope:
         return self._inner[group]
 
 
-def tree_of(owner: Node | bpy.types.Material | bpy.types.World) -> ShaderNodeTree:
+def renderer(scene: bpy.types.Scene) -> Renderer:
+    return "CYCLES" if scene.render.engine == "CYCLES" else "EEVEE"
+
+
+def tree_of(owner: Node | Source) -> ShaderNodeTree:
     """Returns the tree of a group node, material or world that is known to have one."""
     return cast(ShaderNodeTree, cast("bpy.types.Material", owner).node_tree)
 

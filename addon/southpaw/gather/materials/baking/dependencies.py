@@ -166,7 +166,9 @@ class Dependencies:
             node.lose(Code.MISSING_IMAGE, "image")
             return False
         found = node.reader.settings.images.find(node.data, alpha=node.reader.kind != "world")
-        self.description.append(found and (found[0].digest, node.data.image.alpha_mode))
+        self.description.append(
+            found and (found.digest, found.first_tile, node.data.image.alpha_mode)
+        )
         return found is not None
 
 

@@ -1,18 +1,18 @@
 """Says which inputs of a material are baked together, and from which of its nodes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....cache import digest
 from ....paw.material_inputs import DIRECTIONS, INPUTS
-from ....snapshot.formulas import Animated, Constant, Leaf, Sample, Value, fold, leaves
+from ....snapshot.formulas import Animated, Constant, Leaf, Value, fingerprint, leaves
 from .. import algebra
 from ..directions import TangentAngle
 from ..material import read_output
-from ..reader import Node, Source
+from ..reader import Node
 from ..sockets import OutputValue
 from ..surface import read_surface
-from ..tree import Place, Scope
+from ..tree import Place, Scope, Source
 from .dependencies import Dependencies, Need
 
 
@@ -65,7 +65,9 @@ def _recipe(
     if has_directions and tangent_set is not None:
         dependencies.uv_sets.add(tangent_set)
     displacement = _displacement(output) if has_directions else None
-    formulas = [(name, name in factors, signature(value)) for name, value in still.items()]
+    formulas = [
+        (name, name in factors, fingerprint(value, _leaf_key)) for name, value in still.items()
+    ]
     key = digest(formulas, tangent_set, dependencies.description)
     return BakeRecipe(
         source, still, factors, output.scope, displacement, tangent_set, dependencies, key
@@ -96,20 +98,10 @@ def _displacement(output: Node) -> Place | None:
     return Place(link.from_socket, output.scope) if link else None
 
 
-def signature(value: Value) -> object:
-    """Returns something that is equal for the same value in a copy of its material."""
-
-    def of_end(end: Constant | Leaf) -> object:
-        if isinstance(end, OutputValue):
-            return end.place.scope.path, end.place.node.name, end.place.socket.identifier, end.kind
-        if isinstance(end, Sample):
-            return end.source.name, end.alpha
-        if isinstance(end, TangentAngle):
-            return "angle", signature(end.tangent or ())
-        return end
-
-    return fold(
-        value,
-        of_end,
-        lambda formula, parts: digest(formula.function.__name__, formula.settings, parts),
-    )
+def _leaf_key(leaf: Leaf) -> Hashable:
+    """Returns something that is equal for the same leaf in a copy of its material."""
+    if isinstance(leaf, OutputValue):
+        return leaf.place.scope.path, leaf.place.node.name, leaf.place.socket.identifier, leaf.kind
+    if isinstance(leaf, TangentAngle):
+        return "angle", fingerprint(leaf.tangent or (), _leaf_key)
+    return leaf

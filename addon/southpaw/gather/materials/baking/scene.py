@@ -9,11 +9,11 @@ import numpy as np
 
 from ....arrays import Floats
 from ....paw.model import Texture
-from ....snapshot.images import SnapshotImage
+from ....snapshot.formulas import as_tuples
+from ....snapshot.images import ImageRecipe
 from ...borrow.changes import Changes
 from ...job import Job
 from ..readings import Reading
-from ..sampling import as_tuples
 from ..submeshes import Submesh, unused_name
 from ..uses import Use
 from .baker import Baker
@@ -26,7 +26,7 @@ from .textures import Baked, sampler_for, with_baked
 _UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 1.0]])
 
 
-def bake_world(job: Job, reading: Reading, images: list[SnapshotImage]) -> Reading:
+def bake_world(job: Job, reading: Reading, images: list[ImageRecipe]) -> Reading:
     """Appends the environment image to `images`."""
     [recipe] = reading.recipes
     with Changes() as changes:

@@ -12,10 +12,10 @@ from ....imaging.headers import read_header
 from ....paw.enums import AlphaMode, Channel, ColorSpace, Filter, MaterialFlag, Wrap
 from ....paw.material_inputs import DIRECTIONS, INPUTS, Usage
 from ....paw.model import Material, Texture
-from ....snapshot.images import SnapshotImage
+from ....snapshot.formulas import as_tuples
+from ....snapshot.image_source import ImageSource
+from ....snapshot.images import ImageRecipe
 from .. import pixels
-from ..lazy_image import LazyImage
-from ..sampling import as_tuples
 from .passes import BakedInput
 from .recipe import BakeRecipe
 
@@ -41,7 +41,7 @@ def sampler_for(uv_set: str, box: Floats) -> Texture:
     return Texture(0, uv_set=uv_set, transform=as_tuples(transform), wrap=Wrap.CLAMP)
 
 
-def with_baked(material: Material, baked: Baked, images: list[SnapshotImage]) -> Material:
+def with_baked(material: Material, baked: Baked, images: list[ImageRecipe]) -> Material:
     """Appends the new images to `images`."""
     factors, maps, recipe = dict(material.factors), dict(material.maps), baked.recipe
     for name, (factor, file, _) in baked.inputs.items():
@@ -54,7 +54,7 @@ def with_baked(material: Material, baked: Baked, images: list[SnapshotImage]) ->
             # An angle jumps from 1 to 0, and blending across that would turn it right round.
             kind = Filter.NEAREST if name == "anisotropy_rotation" else Filter.LINEAR
             maps[name] = replace(baked.sampler, image=len(images), channel=channel, filter=kind)
-            images.append(_image(f"{material.name} {name}", file, row.usage))
+            images.append(ImageRecipe.of(_image(f"{material.name} {name}", file, row.usage)))
     material = replace(
         material, factors=factors, maps=maps, flags=material.flags | MaterialFlag.BAKED
     )
@@ -69,11 +69,11 @@ def with_baked(material: Material, baked: Baked, images: list[SnapshotImage]) ->
     return material
 
 
-def _image(name: str, file: bytes, usage: Usage) -> LazyImage:
+def _image(name: str, file: bytes, usage: Usage) -> ImageSource:
     header = read_header(io.BytesIO(file))
     assert header
     space = ColorSpace.LINEAR if header.hdr else ColorSpace.SRGB
     space = space if usage is Usage.COLOR else ColorSpace.DATA
     decoding = pixels.Decoding(_BLENDER_SPACES[space], "NONE", space == ColorSpace.DATA)
     decode = partial(pixels.decode, file, decoding)
-    return LazyImage(name, header, space, lambda: file, len(file), f"baked {space.name}", decode)
+    return ImageSource(name, header, space, lambda: file, len(file), f"baked {space.name}", decode)
