@@ -353,3 +353,39 @@ def test_scatters_that_multiply_within_one_node_tree_are_refused(scene, export):
     geometry_nodes(ground, ("GeometryNodeInstanceOnPoints", {"Instance": outer}))
     with pytest.raises(southpaw.Error, match="Ground brings the scene to 1,600,000,000 instances"):
         export()
+
+
+def test_scattered_empties_bring_the_collections_that_they_instance(scene, export):
+    leaves, tree = collection("Leaves", False, instance_offset=(0, 0, 1)), collection("Tree", False)
+    solid("Leaf", leaves, **PLACED)
+    solid("Trunk", tree, parent=add("Root", into=tree, location=(0, 2, 0)))
+    instance("Crown", leaves, tree, **PLACED)
+    scatter(solid("Forest", location=(9, 0, 0)), instance("Tree", tree, **PLACED))
+    assert_as_rendered(export())
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    ["cccccccc", "oooooooo", "gggggggg", "jgjgjgj", "kkkk", "cccooooo", "ccvcvcgj", "ocokg"],
+)
+def test_nesting_ends_where_blender_stops_drawing(scene, export, kinds):
+    """From the outside in: collection instances, vertex instancers, and Geometry Nodes that repeat
+    an object, its geometry, that joined with a mesh, or a collection."""
+    inner = solid("Leaf", collection("Level", False))
+    for kind in reversed(kinds):
+        source, home = inner.users_collection[0], collection("Level", False)
+        if kind == "c":
+            outer = instance("Outer", source, home)
+        else:
+            outer = add("Outer", mesh([(0, 0, 1)], []), home)
+        if kind == "v":
+            outer.instance_type, inner.parent = "VERTS", outer
+            home.objects.link(inner)
+        elif kind != "c":
+            scatter(outer, source if kind == "k" else inner, as_instance=kind == "o")
+        if kind == "j":
+            join(outer, "GeometryNodeMeshCube")
+        solid("Beside", home, location=(len(bpy.data.objects), 0, 0))
+        inner = outer
+    scene.collection.children.link(home)
+    assert_as_rendered(export())

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import repeat
 
 import bpy
 
@@ -11,7 +11,7 @@ from ..job import Job, Prefab
 from ..level.names import is_only_collider
 from ..meshes.skins import deforming_rig
 from ..skeleton import kept_joints
-from .placements import Placement, Role
+from .placements import MOST_LEVELS, Placement, Role
 from .scope import Members, Scope, repeats_children
 
 MAX_NODES = 1 << 22
@@ -21,22 +21,26 @@ MAX_NODES = 1 << 22
 def lay_out(job: Job, scope: Scope) -> list[Placement]:
     """Returns all nodes, parents first, and those of the scene before those of instances."""
     layout = _Layout(job, scope)
-    placements = list(layout.arrange(scope.top))
-    expanded = (placement for placement in placements if not placed_prefab(job, placement))
-    if sum(map(layout.size, expanded)) > MAX_NODES:
+    placements = layout.arrange(scope.top)
+    instancers = [
+        index
+        for index, placement in enumerate(placements)
+        if _instanced(placement) and not placed_prefab(job, placement)
+    ]
+    if len(placements) + sum(layout.size(placements[index]) for index in instancers) > MAX_NODES:
         raise Error(f"The collection instances expand to more than {MAX_NODES:,} nodes.")
-    for index, placement in enumerate(placements):  # The list grows as instances expand.
-        if placed_prefab(job, placement):
-            continue
-        members, first = layout.instanced_by(placement), len(placements)
+    for index in instancers:  # The list grows as instances expand.
+        first, level = len(placements), placements[index].level + 1
+        members = layout.instanced_by(placements[index])
+        instancers += [node for node, member in enumerate(members, first) if _instanced(member)]
         placements += [
-            replace(
-                member,
+            member._replace(
                 parent=index if member.parent is None else first + member.parent,
                 frame=index if member.frame is None else first + member.frame,
                 rig=None if member.rig is None else first + member.rig,
                 # Blender melts an instanced ball into the scene's own, and never draws it alone.
-                concealed=member.concealed or member.object.type == "META",
+                concealed=member.concealed or member.object.type == "META" or level > MOST_LEVELS,
+                level=level,
             )
             for member in members
         ]
@@ -81,30 +85,34 @@ class _Layout:
         return self._arranged[collection]
 
     def size(self, placement: Placement) -> int:
-        """Returns how many nodes this one expands to."""
+        """Returns how many nodes a collection instance adds, at any depth."""
         if (collection := _instanced(placement)) is None:
-            return 1
+            return 0
         if collection not in self._sizes:
             self._sizes[collection] = None
-            self._sizes[collection] = sum(map(self.size, self.instanced_by(placement)))
+            members = self.instanced_by(placement)
+            self._sizes[collection] = len(members) + sum(map(self.size, members))
         if (size := self._sizes[collection]) is None:
             raise Error(f"Collection {collection.name!r} holds an instance of itself.")
-        return 1 + size
+        return size
 
     def arrange(self, members: Members) -> list[Placement]:
         """Returns the nodes of these objects, and of any armature that they need."""
         rigs = {owner: rig for owner in members.rendered if (rig := deforming_rig(owner))}
         rendered = dict.fromkeys(rigs.values(), True) | members.rendered
+        parents = {owner: parent for owner in rendered if (parent := owner.parent)}
+        on_bones = {owner: owner.parent_bone for owner in parents if owner.parent_type == "BONE"}
         sockets = defaultdict(set)
-        for child in (owner for owner in rendered if owner.parent_type == "BONE"):
-            sockets[child.parent].add(child.parent_bone)
+        for child, bone in on_bones.items():
+            sockets[parents[child]].add(bone)
         placements: list[Placement] = []
         nodes: dict[tuple[bpy.types.Object | None, str], int] = {}
-        for owner, ancestor in _parents_first(rendered):
-            socket = owner.parent_bone if owner.parent_type == "BONE" else ""
-            parent = nodes.get((owner.parent, socket), nodes.get((ancestor, "")))
-            repeated = members is self._scope.top and is_repeated(owner)
-            concealed = not rendered[owner] or repeated or is_only_collider(owner)
+        for owner, ancestor in _parents_first(rendered) if parents else zip(rendered, repeat(None)):
+            parent, concealed = None, not rendered[owner] or is_only_collider(owner)
+            if owner in parents:
+                socket = parents[owner], on_bones.get(owner, "")
+                parent = nodes.get(socket, nodes.get((ancestor, "")))
+                concealed = concealed or (members is self._scope.top and is_repeated(owner))
             index = nodes[owner, ""] = len(placements)
             placements.append(
                 Placement(owner, parent=parent, offset=members.offset, concealed=concealed)
@@ -120,7 +128,7 @@ class _Layout:
                     )
         for owner, rig in rigs.items():
             index = nodes[owner, ""]
-            placements[index] = replace(placements[index], rig=nodes[rig, ""])
+            placements[index] = placements[index]._replace(rig=nodes[rig, ""])
         return placements
 
 

@@ -1,4 +1,8 @@
-"""Reads Geometry Nodes instances as whole arrays, which is far faster than one by one."""
+"""Reads Geometry Nodes instances as whole arrays, which is far faster than one by one.
+
+Each part is read once in its own space, and then repeated at the instances around it.
+A `level` is a depth of nesting as Blender counts it, which stops at `MOST_LEVELS`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,14 +11,18 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...arrays import Matrices
 from ..buffers import read_values, stack_matrices
 from ..job import Job
 from ..rna import original
 from ..versions import geometry_set
 from .instance_attributes import chosen_attributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader, joined
+from .placements import MOST_LEVELS
 
-_ONCE = Batch(np.identity(4, np.float32)[None])
+_PLAIN_TYPES = {"MESH", "LIGHT", "EMPTY", "ARMATURE", "CAMERA", "LATTICE"}
+"""Blender lists an instanced object of these types as it is."""
+_FEW = 16
 
 Found = Iterator[tuple[Source | None, Batch]]
 
@@ -24,85 +32,107 @@ class NeedsListing(Exception):
 
 
 class InstanceArrays:
-    """Reads one evaluated object."""
+    """Reads the instances of one evaluated object."""
 
     def __init__(self, job: Job, sources: SourceReader, owner: bpy.types.Object) -> None:
         self._job, self._sources, self._owner = job, sources, owner
+        self._once = Batch(np.identity(4, np.float32)[None])
 
-    def read(self) -> dict[Source, Batch]:
+    def read(self, level: int) -> dict[Source, Batch]:
         """Returns the instances relative to the object, in Blender's space."""
         owner = self._owner
         if owner.is_instancer or owner.particle_systems:
             raise NeedsListing
         parts = defaultdict(list)
-        for source, batch in self._geometry(owner, geometry_set(owner), _ONCE, owner.type):
+        for source, batch in self._geometry(owner, geometry_set(owner), level, owner.type):
             if source:
                 parts[source].append(batch)
         return {source: joined(batches) for source, batches in parts.items()}
 
-    def _geometry(
-        self, maker: bpy.types.Object, geometry: Any, batch: Batch, own: str = ""
-    ) -> Found:
-        """Yields what a geometry set draws at each instance, but for what an `own` object has."""
+    def _geometry(self, maker: bpy.types.Object, geometry: Any, level: int, own: str = "") -> Found:
+        """Yields what a geometry set draws, but for what an object of the `own` type has itself."""
+        if level >= MOST_LEVELS:
+            return
         if geometry is None or geometry.volume or geometry.grease_pencil:
             raise NeedsListing
-        for data, skipped in (
-            (geometry.mesh, own in MESHED_TYPES),
-            (geometry.curves, own in {"CURVES", "CURVE", "FONT"}),
-            (geometry.pointcloud, own == "POINTCLOUD"),
-        ):
-            if data and not skipped:
-                yield self._sources.of_data(maker, data), batch
-        if (cloud := geometry.instances_pointcloud()) is None or not len(cloud.points):
+        mesh = geometry.mesh if own != "MESH" else None
+        curves = geometry.curves if own not in {"CURVES", "CURVE", "FONT"} else None
+        points = geometry.pointcloud if own != "POINTCLOUD" else None
+        for data in filter(None, (None if own in MESHED_TYPES else mesh, curves, points)):
+            yield self._sources.of_data(maker, data), self._once
+        level += any((mesh, curves, points))
+        cloud = geometry.instances_pointcloud()
+        if level >= MOST_LEVELS or cloud is None or not len(cloud.points):
             return
         attributes = cloud.attributes
         transforms = read_values(attributes["instance_transform"], "value", np.float32, 4, 4)
         instances = Batch(transforms, chosen_attributes(self._job, self._owner.name, attributes))
         handles = read_values(attributes[".reference_index"], "value", np.int32)
-        order = np.argsort(handles, kind="stable")
         references = geometry.instance_references()
+        order = np.argsort(handles, kind="stable")
         ends = np.cumsum(np.bincount(handles, minlength=len(references)))
         for reference, rows in zip(references, np.split(order, ends[:-1]), strict=True):
             if reference is None or not len(rows):
                 continue
-            placed = _nested(instances if len(rows) == len(order) else instances.taken(rows), batch)
             if isinstance(reference, bpy.types.Collection):
-                yield from self._collection(original(reference), placed)
+                inner = self._collection(original(reference), level + 1)
             elif isinstance(reference, bpy.types.Object):
-                yield from self._object(original(reference), placed)
+                inner = self._object(original(reference), level)
             else:
-                yield from self._geometry(maker, reference, placed)
+                inner = self._geometry(maker, reference, level + 1)
+            outer = instances if len(rows) == len(order) else instances.taken(rows)
+            yield from self._repeated(inner, outer)
 
-    def _collection(self, collection: bpy.types.Collection, batch: Batch) -> Found:
+    def _collection(self, collection: bpy.types.Collection, level: int) -> Found:
+        if level >= MOST_LEVELS:
+            return
         if any(inner.hide_render for inner in (collection, *collection.children_recursive)):
             raise NeedsListing
         for member in collection.all_objects:
             if not member.hide_render and member != self._owner.original:
                 world = member.evaluated_get(self._job.depsgraph).matrix_world
-                inside = stack_matrices([world.transposed()])[0]
-                inside[3, :3] -= collection.instance_offset
-                yield from self._object(member, Batch(inside @ batch.matrices, batch.attributes))
+                inside = stack_matrices([world.transposed()])
+                inside[0, 3, :3] -= collection.instance_offset
+                yield from self._repeated(self._object(member, level), Batch(inside))
 
-    def _object(self, member: bpy.types.Object, batch: Batch) -> Found:
+    def _object(self, member: bpy.types.Object, level: int) -> Found:
         evaluated = member.evaluated_get(self._job.depsgraph)
+        has_nodes = any(modifier.type == "NODES" for modifier in member.modifiers)
+        is_collection = member.type == "EMPTY" and member.instance_type == "COLLECTION"
         is_repeated = member.parent and member.parent.is_instancer
-        emits = evaluated.is_instancer or evaluated.particle_systems
-        if emits or is_repeated or member.type not in {"MESH", "LIGHT"}:
+        emits = (evaluated.is_instancer and not is_collection) or evaluated.particle_systems
+        is_unusual = member.type not in ({"MESH"} if has_nodes else _PLAIN_TYPES)
+        if emits or is_repeated or is_unusual:
             raise NeedsListing
-        yield self._sources.of_object(self._owner, evaluated), batch
-        if any(modifier.type == "NODES" for modifier in member.modifiers):
+        yield self._sources.of_object(self._owner, evaluated), self._once
+        if has_nodes or is_collection:
             is_plain = member.visible_camera and member.visible_shadow
             if member.hide_render or not (is_plain and member.show_instancer_for_render):
                 raise NeedsListing
-            yield from self._geometry(evaluated, geometry_set(evaluated), batch, "MESH")
+        if has_nodes:
+            yield from self._geometry(evaluated, geometry_set(evaluated), level + 1, "MESH")
+        elif is_collection and member.instance_collection:
+            yield from self._collection(member.instance_collection, level + 1)
+
+    def _repeated(self, inner: Found, outer: Batch) -> Found:
+        for source, batch in inner:
+            if source:
+                yield source, outer if batch is self._once else _nested(batch, outer)
 
 
 def _nested(inner: Batch, outer: Batch) -> Batch:
     """Repeats the inner instances at each outer one. Their own attributes win, as in a shader."""
-    if outer is _ONCE:
-        return inner
     count = len(inner.matrices)
     attributes = {name: values.repeat(count, axis=0) for name, values in outer.attributes.items()}
     for name, values in inner.attributes.items():
         attributes[name] = np.tile(values, (len(outer.matrices), 1))
-    return Batch((inner.matrices[None] @ outer.matrices[:, None]).reshape(-1, 4, 4), attributes)
+    return Batch(_products(inner.matrices, outer.matrices), attributes)
+
+
+def _products(inner: Matrices, outer: Matrices) -> Matrices:
+    """Multiplies each inner matrix by each outer one, in large products, as small ones are slow."""
+    rows = inner.reshape(-1, 4)
+    if len(inner) > _FEW:
+        return (rows @ outer).reshape(-1, 4, 4)
+    spread = np.kron(rows.T, np.identity(4, np.float32))
+    return (outer.reshape(-1, 16) @ spread).reshape(-1, 4, 4)

@@ -11,6 +11,7 @@ from ...arrays import Matrices
 from ..rna import numbers
 from .instance_attributes import OuterAttributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
+from .placements import MOST_LEVELS
 
 _NO_LEVEL = 2**31 - 1
 """This fills the unused end of an instance's `persistent_id`, which starts at the innermost."""
@@ -48,20 +49,24 @@ def read_listed(
     depsgraph: bpy.types.Depsgraph,
     sources: SourceReader,
     owners: Mapping[bpy.types.Object, OuterAttributes],
+    level: int,
 ) -> dict[bpy.types.Object, dict[Source, Batch]]:
-    """Returns the instances of these original objects, in Blender's world."""
+    """Returns in Blender's world what these original objects draw within `level` instances."""
     originals = {owner.evaluated_get(depsgraph): owner for owner in owners}
     finders = {
         key: _RowFinder(owners[owner]) for key, owner in originals.items() if owners[owner].values
     }
     found: dict[bpy.types.Object, dict[Source | None, _Listed]] = defaultdict(dict)
     known: dict[tuple[object, ...], _Listed] = {}
+    meshed = {owner for owner in originals if owner.type != "MESH"}
     place = -1
     for place, instance in enumerate(depsgraph.object_instances):
         if (owner := instance.parent) not in originals:
             continue
         row = finders[owner].row(instance) if finders and owner in finders else None
-        if owner.type != "MESH" and is_own_mesh(instance):
+        if owner in meshed and is_own_mesh(instance):
+            continue
+        if level and numbers(instance.persistent_id)[max(MOST_LEVELS - level, 0)] != _NO_LEVEL:
             continue
         instanced = instance.object
         assert instanced

@@ -35,13 +35,13 @@ def hold_scatters(
         # Within a collection instance, Blender still draws what a repeated child scatters.
         is_unseen = bool(emits) or (placement.frame is not None and is_repeated(owner))
         if is_unseen:
-            placements[index] = replace(placement, concealed=True)
+            placements[index] = placement._replace(concealed=True)
         if found and found.in_world:
             placements.append(
-                replace(placement, role=Role.WORLD_INSTANCES, parent=placement.frame, rig=None)
+                placement._replace(role=Role.WORLD_INSTANCES, parent=placement.frame, rig=None)
             )
         elif found and is_unseen:
-            placements.append(replace(placement, role=Role.INSTANCES, parent=index, rig=None))
+            placements.append(placement._replace(role=Role.INSTANCES, parent=index, rig=None))
         if found:
             holders[len(placements) - 1 if found.in_world or is_unseen else index] = found
     return holders

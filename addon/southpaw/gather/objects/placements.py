@@ -1,11 +1,14 @@
 """What each node of the file stands for in Blender."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 import bpy
 
 from ..skeleton import Joint
+
+MOST_LEVELS = 7
+"""Blender draws instances within instances to this depth, and leaves out those that lie deeper."""
 
 
 class Role(Enum):
@@ -19,8 +22,7 @@ class Role(Enum):
     """It holds the scatters of an object without an inverse, at the origin of its collection."""
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(NamedTuple):
     """One node. An object has one for each time that the scene or an instance repeats it."""
 
     object: bpy.types.Object
@@ -37,6 +39,8 @@ class Placement:
     """The armature that deforms it."""
     segment: int | None = None
     """Which end of a bendy bone's segments it is."""
+    level: int = 0
+    """How many collection instances lie around it."""
 
     @property
     def joint(self) -> Joint:

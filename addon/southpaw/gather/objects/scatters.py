@@ -1,6 +1,6 @@
 """The instances that Geometry Nodes, particles, vertices and faces make."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,6 +10,7 @@ import numpy as np
 
 from ...report import Code
 from ...space.transform import inverses, is_flat
+from ...threads import chunks
 from ..borrow.changes import Changes
 from ..borrow.private import private_job
 from ..borrow.replay import is_emitted, needs_replay, replayed
@@ -30,9 +31,11 @@ from .losses import warn_of_missing_bakes
 from .placements import Placement, Role
 from .scope import Scope, repeats_children
 
-__all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh", "may_scatter"]
+__all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh"]
 
 _SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
+_CHUNK = 1 << 12
+"""So many matrices stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +57,13 @@ class _Listing:
     repeated: tuple[bpy.types.Object, ...]
     is_hidden: bool
     replays: bool
+    level: int
 
 
-def may_scatter(owner: bpy.types.Object) -> bool:
+def _may_scatter(owner: bpy.types.Object) -> bool:
     """Returns whether the object can have instances other than those of a collection."""
-    modifiers = owner.modifiers
-    return repeats_children(owner) or any(modifier.type in _SCATTERING for modifier in modifiers)
+    kinds = [modifier.type for modifier in owner.modifiers[:]]
+    return repeats_children(owner) or not _SCATTERING.isdisjoint(kinds)
 
 
 def _is_too_much(outline: Outline, batch: Batch) -> bool:
@@ -85,25 +89,25 @@ class ScatterReader:
         """Returns what each node scatters. The viewport skips the objects that are `hidden`."""
         job, nodes = self._job, defaultdict(list)
         for index, placement in enumerate(placements):
-            if placement.role is Role.OBJECT:
-                nodes[placement.object].append(index)
-        owners = [owner for owner in nodes if may_scatter(owner)]
-        refuse_too_many(job, owners)
+            if placement.role is Role.OBJECT and _may_scatter(placement.object):
+                nodes[placement.object, placement.level].append(index)
+        if not nodes:
+            return {}
+        refuse_too_many(job, list(dict.fromkeys(owner for owner, _ in nodes)))
         found: dict[int, Scattered] = {}
         alike: dict[_Listing, dict[bpy.types.Object, list[int]]] = defaultdict(dict)
         repeated = cache(self._scope.repeated)
-        for owner in owners:
+        for (owner, level), copies in nodes.items():
             try:
                 arrays = InstanceArrays(job, self._sources, owner.evaluated_get(job.depsgraph))
-                found |= dict.fromkeys(nodes[owner], self._converted(owner, arrays.read()))
+                found |= dict.fromkeys(copies, self._converted(owner, arrays.read(level)))
             except NeedsListing:
                 replays = needs_replay(job, owner, owner in hidden)
-                for index in nodes[owner]:
+                for index in copies:
                     frame = placements[index].frame
                     home = None if frame is None else placements[frame].object.instance_collection
-                    listing = _Listing(
-                        repeated(home, placements[index].concealed), owner.hide_render, replays
-                    )
+                    children = repeated(home, placements[index].concealed)
+                    listing = _Listing(children, owner.hide_render, replays, level)
                     alike[listing].setdefault(owner, []).append(index)
         for listing, indices in alike.items():
             for owner, scattered in self._read_listed(list(indices), listing).items():
@@ -142,7 +146,7 @@ class ScatterReader:
             depsgraph = job.evaluate()
             self._meshes.forget_addresses()
             wanted = {source: attributes[owner] for source, owner in originals.items()}
-            listed = read_listed(depsgraph, self._sources, wanted)
+            listed = read_listed(depsgraph, self._sources, wanted, listing.level)
             for source, owner in originals.items():
                 evaluated = source.evaluated_get(depsgraph)
                 warn_of_missing_bakes(job.warnings, owner.name, evaluated)
@@ -161,16 +165,21 @@ class ScatterReader:
         world = stack_matrices([evaluated.matrix_world.transposed()])
         if is_flat(world)[0]:
             return replace(self._converted(owner, batches), in_world=True)
-        relative = {
-            source: replace(batch, matrices=(batch.matrices @ inverses(world)).astype(np.float32))
-            for source, batch in batches.items()
-        }
-        return self._converted(owner, relative)
+        to_owner = inverses(world)[0]
+        for batch in batches.values():
+            rows = batch.matrices.reshape(-1, 4)
+            for part in chunks(len(rows)):
+                rows[part] = rows[part] @ to_owner
+        return self._converted(owner, batches)
 
     def _converted(self, owner: bpy.types.Object, batches: Mapping[Source, Batch]) -> Scattered:
+        """Overwrites the matrices where it can, as they may fill gigabytes."""
         converted, outlines = {}, []
+        users = Counter(id(batch.matrices) for batch in batches.values())
         for source, batch in batches.items():
-            if not np.isfinite(batch.matrices).all():
+            is_shared = users[id(batch.matrices)] > 1
+            parts = chunks(len(batch.matrices), _CHUNK)
+            if not all(np.isfinite(batch.matrices[part]).all() for part in parts):
                 text = "some instances' transforms are not numbers, so those are left out."
                 self._job.warnings.add(Code.INVALID_NUMBER, owner.name, text)
                 batch = batch.taken(np.isfinite(batch.matrices).all(axis=(1, 2)))
@@ -182,6 +191,9 @@ class ScatterReader:
             elif outline:
                 outlines.append(placed(owner.name, outline, batch.matrices))
             if source.use or source.solid or source.light is not None:
-                matrices = self._job.basis.matrices(batch.matrices, source.light is not None)
+                matrices = np.empty_like(batch.matrices) if is_shared else batch.matrices
+                looks = source.light is not None
+                for part in chunks(len(matrices), _CHUNK):
+                    matrices[part] = self._job.basis.matrices(batch.matrices[part], looks)
                 converted[source] = replace(batch, matrices=matrices)
         return Scattered(converted, outlines)

@@ -1,7 +1,6 @@
 """Reads the local, world and rest matrices of the nodes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import compress
 
 import bpy
@@ -83,7 +82,7 @@ class NodeMatrices:
         self._nested = any(placement.parent != placement.frame for placement in placements)
         self._largest_parents: Floats = np.zeros(len(placements))
 
-        rows = {(owner, Joint("")): row for row, owner in enumerate(self.objects, 1)}
+        indices = {owner: index for index, owner in enumerate(self.objects)}
         bendy: dict[bpy.types.Object, list[str]] = {
             placement.object: [] for placement in placements if placement.bone
         }
@@ -91,12 +90,18 @@ class NodeMatrices:
             if placement.segment is not None:
                 bendy[placement.object].append(placement.bone)
         self._rigs: dict[int, JointMatrices] = {}
+        # The rows of what `read` returns are the identity, the objects, and then the joints.
+        joint_rows: dict[tuple[bpy.types.Object, Joint], int] = {}
         for rig, bones in bendy.items():
-            reader = JointMatrices(rig.evaluated_get(job.depsgraph), bones)
-            self._rigs[rows[rig, Joint("")] - 1] = reader
-            rows |= {(rig, joint): row for row, joint in enumerate(reader.joints, len(rows) + 1)}
+            reader = self._rigs[indices[rig]] = JointMatrices(
+                rig.evaluated_get(job.depsgraph), bones
+            )
+            first = 1 + len(indices) + len(joint_rows)
+            joint_rows |= {(rig, joint): row for row, joint in enumerate(reader.joints, first)}
         self._rows = [
-            0 if placement.role is Role.WORLD_INSTANCES else rows[placement.object, placement.joint]
+            joint_rows[placement.object, placement.joint]
+            if placement.bone
+            else (1 + indices[placement.object]) * (placement.role is not Role.WORLD_INSTANCES)
             for placement in placements
         ]
 
@@ -172,8 +177,7 @@ def with_parents(
     members = sorted(node for node in {*nodes, *parents, *rigs} if node is not None)
     renumbered: dict[int | None, int] = {node: number for number, node in enumerate(members)}
     chosen = [
-        replace(
-            placement,
+        placement._replace(
             parent=renumbered.get(placement.parent),
             frame=renumbered.get(placement.frame),
         )
@@ -225,5 +229,5 @@ def _free_from_flat_parents(placements: list[Placement], transforms: model.Trans
     reached = np.isclose(transforms.local[children] @ above, transforms.world[children], 1e-4, 1e-4)
     lost = np.compress(flat & ~reached.all(axis=(1, 2)), children)
     for index in lost:
-        placements[index] = replace(placements[index], parent=placements[index].frame)
+        placements[index] = placements[index]._replace(parent=placements[index].frame)
     return bool(len(lost))
