@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from southpaw.cook.meshes import components
+from southpaw.cook.meshes import morph_fitting
 from southpaw.gather.deformation import recording
 from support import clips, geometry, scenes
 
@@ -285,7 +285,7 @@ def test_a_modifier_that_moves_along_with_its_target_adds_nothing(sheet, export)
 def test_past_a_limit_the_warning_states_the_error(sheet, export, monkeypatch, limit):
     modifier(sheet, "WAVE", speed=0.7, width=0.5, narrowness=4)
     if limit == "morphs":
-        monkeypatch.setattr(components, "MAX_MORPHS", 2)
+        monkeypatch.setattr(morph_fitting, "MAX_MORPHS", 2)
     else:
         monkeypatch.setattr(recording, "_MOST_NUMBERS", 1)
     file, errors = export(), []

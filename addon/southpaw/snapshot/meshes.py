@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class Deltas:
 
     rows: Ints
     values: Floats
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
 
 
 @dataclass(frozen=True, slots=True)

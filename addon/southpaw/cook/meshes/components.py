@@ -1,163 +1,143 @@
-"""Reduces the recorded samples of a mesh to a few morph targets and their weights.
+"""Finds a few curves over time of which the path of every vertex is nearly a weighted sum.
 
-The targets are the principal components of the samples (Alexa and Müller, "Representing Animations
-by Principal Components", 2000). Each vertex is in only as many of them as it needs.
+The curves start as the principal components of the samples (Alexa and Müller, "Representing
+Animations by Principal Components", 2000). They are then mixed, so that each path needs only some.
+
+Paths are arrays of (3, vertices, samples). Curves are orthonormal, and are (samples, curves).
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...snapshot.deformation import Deformation
-from ...snapshot.meshes import Deltas, ShapeKey
+from ...arrays import Floats, Mask
 from ...threads import chunks
 
-MAX_MORPHS = 64
-
-_SHARE_FOR_MORPHS = 0.7
-"""The morphs may use this share of the tolerance. The rest is for the time between samples."""
-_SHARE_FOR_SIMULATIONS = 0.95
-"""A simulation is held to whole frames only."""
-_SHARE_OF_MOTION = 0.01
-"""A motion that is small beside its mesh is still kept to this share of its own size."""
-_NORMAL_ERROR = 0.1
-"""Morphs are added while a sample's normals are off by more radians than this, on average."""
-_STILL_NORMAL_ERROR = 0.005
-"""This takes its place if only the normals move."""
-_SHARE_DROPPED = 0.3
-"""A normal leaves out the last morphs if they turn it by less than this share of that error."""
 _MOST_SAMPLES = 512
-"""The components come from an even choice of so many samples, and are checked on all."""
-_COLUMNS = 3 << 10
-"""So many numbers of each sample are worked on together, which keeps them in the cache."""
+"""The components come from an even choice of so many samples."""
+_CHUNK_NUMBERS = 1 << 18
+"""So many numbers are worked on together, which keeps them in the processor's cache."""
+
+_GOLDEN_SECTION = (5**0.5 - 1) / 2
+
+_MIXING_STEPS = 60
+_VERTICES_A_STEP = 256
+_NEGLIGIBLE_SIZES = 3, 0.18
+"""In the first and the last step, a term is negligible if it averages so many tolerances."""
+_MOMENTUM = 0.9
+
+_FIRST_GUESS = 0.6
+"""A path starts with enough curves to be within this share of the tolerance on average."""
+_AIM = 0.82
+"""A path is pulled towards this share of the tolerance, so that it soon comes within the whole."""
+_NEAR = 1.35
+_PULLS = 4
+"""A path within `_NEAR` tolerances is pulled so many times before it gets another curve."""
 
 
-@dataclass(frozen=True)
-class Morphs:
-    keys: list[ShapeKey]
-    weights: Floats
-    """(samples, morphs). The greatest weight of each morph is 1."""
-    error: float
-    """The farthest that a vertex is from a sample."""
-
-
-def reduce_to_morphs(deformation: Deformation) -> Morphs:
-    samples, tolerance = deformation.samples, deformation.tolerance
-    offsets = np.array([sample.positions.ravel() for sample in samples], np.float32)
-    motion = _SHARE_OF_MOTION * float(max(offsets.max(), -offsets.min()))
-    between_frames = any((clip.middles >= 0).any() for clip in deformation.clips)
-    share = _SHARE_FOR_MORPHS if between_frames else _SHARE_FOR_SIMULATIONS
-    allowed = float(min(share * tolerance.distance, max(motion, tolerance.noticeable)))
-    weights = _position_weights(offsets, allowed)
-    deltas, counts, error = _position_deltas(offsets, weights, allowed)
-    del offsets
-
-    turns = np.array([sample.normals.ravel() for sample in samples], np.float32)
-    turn = _NORMAL_ERROR if counts.any() else _STILL_NORMAL_ERROR
-    weights = _with_weights_for_normals(weights[:, : counts.max()], turns, turn)
-    normal_deltas = np.linalg.pinv(weights) @ turns
-    dropped = _dropped_squares(weights, normal_deltas)
-    normal_counts = (dropped > (_SHARE_DROPPED * turn) ** 2).sum(axis=0)
-    keys = [
-        ShapeKey(
-            f"Deformation.{number:03} of {deformation.name}",
-            _sparse(deltas, counts, number, np.arange(len(counts))),
-            _sparse(normal_deltas, normal_counts, number, deformation.normal_rows),
-            (min(float(column.min()), 0), 1),
+def principal_curves(paths: Floats, most: int) -> Floats:
+    """Returns up to `most` principal components of the paths, the largest first."""
+    rows = paths.reshape(-1, paths.shape[2])
+    step, parts = -(-rows.shape[1] // _MOST_SAMPLES), _parts(len(rows), rows.shape[1])
+    chosen = (rows[part, ::step].astype(float) for part in parts)  # Float32 loses small components.
+    energies, curves = np.linalg.eigh(sum(part.T @ part for part in chosen))
+    curves = curves[:, energies > energies[-1] * 1e-11][:, ::-1][:, :most]
+    if step > 1:
+        curves, _ = np.linalg.qr(
+            sum(rows[part].T @ (rows[part, ::step] @ curves) for part in parts)
         )
-        for number, column in enumerate(weights.T)
-    ]
-    return Morphs(keys, weights, error)
+    return curves.astype(np.float32)
 
 
-def _position_weights(offsets: Floats, allowed: float) -> Floats:
-    """Components lower the average error. If all are too few, the worst vertices count for more."""
-    weights = _principal_weights(offsets)
-    if weights.shape[1] < MAX_MORPHS:
-        return weights
-    inverse, errors = np.linalg.pinv(weights), []
-    for part in chunks(offsets.shape[1], _COLUMNS):
-        columns = offsets[:, part]
-        errors.append(_squares(columns - weights @ (inverse @ columns)).max(axis=0))
-    squares = np.concatenate(errors)
-    if squares.max() <= allowed**2:
-        return weights
-    return _principal_weights(offsets * np.maximum(10 * squares / squares.max(), 1).repeat(3))
+def mixed_for_sparsity(curves: Floats, paths: Floats, tolerance: float) -> Floats:
+    """Rotates the curves among themselves, so that more of the paths' terms become negligible.
 
-
-def _principal_weights(values: Floats) -> Floats:
-    """Returns the weight (samples, components) of each principal component, the largest first."""
-    chosen = values[:: -(-len(values) // _MOST_SAMPLES)]
-    products = np.zeros((len(chosen), len(chosen)))
-    for part in chunks(values.shape[1], _COLUMNS):
-        columns = chosen[:, part].astype(float)  # Float32 would lose the small components.
-        products += columns @ columns.T
-    energies, vectors = np.linalg.eigh(products)
-    count = min(int((energies > energies[-1] * 1e-11).sum()), MAX_MORPHS)
-    vectors = vectors[:, ::-1][:, :count]
-    if len(chosen) < len(values):
-        parts = chunks(values.shape[1], _COLUMNS)
-        terms = (values[:, part] @ (chosen[:, part].T @ vectors) for part in parts)
-        vectors, _ = np.linalg.qr(sum(terms, np.zeros((len(values), count))))
-    vectors[np.abs(vectors) < 1e-9] = 0
-    return (vectors / vectors[np.abs(vectors).argmax(axis=0), range(count)]).astype(np.float32)
-
-
-def _position_deltas(
-    offsets: Floats, weights: Floats, allowed: float
-) -> tuple[Floats, Ints, float]:
-    """Returns the deltas (morphs, 3 * vertices), the morphs that each vertex needs, and the error.
-
-    A vertex's average error is cheap to know for any number of morphs, but its greatest is not. So
-    the average is lowered for those vertices whose greatest is still too large.
+    Each step shrinks the small terms of some paths, and then finds the rotation that comes nearest
+    to what is left, which is the orthogonal Procrustes problem. A small mesh is worth few steps.
     """
-    deltas = np.linalg.pinv(weights) @ offsets
-    counts, errors = np.full(offsets.shape[1] // 3, -1), [0.0]
-    for part in chunks(len(counts), _COLUMNS // 3):
-        vertices, average = np.arange(part.start, part.stop), allowed / 2.5
-        columns: slice | Ints = slice(3 * part.start, 3 * part.stop)
-        while len(vertices):
-            own = deltas[:, columns]
-            needed = (_dropped_squares(weights, own) > average**2).sum(axis=0)
-            counts[vertices] = needed = np.maximum(needed, counts[vertices] + 1)
-            kept = own * (np.arange(len(own))[:, None] < needed.repeat(3))
-            squares = _squares(offsets[:, columns] - weights @ kept).max(axis=0)
-            done = (squares <= allowed**2) | (needed >= len(own))
-            errors.append(float(np.sqrt(squares[done].max(initial=0))))
-            vertices, average = vertices[~done], average * 0.7
-            columns = (3 * vertices[:, None] + np.arange(3)).ravel()
-    return deltas, counts, max(errors)
+    steps = min(paths.shape[1] // 100, _MIXING_STEPS)
+    sizes = np.geomspace(*_NEGLIGIBLE_SIZES, steps) * tolerance * len(curves) ** 0.5
+    if not steps:
+        return curves
+    terms = (moving_sample(paths, 4 * _VERTICES_A_STEP) @ curves).astype(float)
+    count = np.count_nonzero(squares(terms).max(axis=0, initial=0) > sizes[-1] ** 2)
+    rotation = before = np.identity(count)
+    for step, size in enumerate(sizes if count > 1 else ()):
+        chosen = terms[:, step % 4 :: 4, :count].reshape(-1, count)
+        mixed = (chosen @ (rotation + _MOMENTUM * (rotation - before))).reshape(3, -1, count)
+        mixed *= 1 - (size**2 / (squares(mixed) + size**2)) ** 2
+        # The last term holds still the curves that none of these paths has.
+        left, _, right = np.linalg.svd(chosen.T @ mixed.reshape(-1, count) + size**2 * rotation)
+        before, rotation = rotation, left @ right
+    return np.hstack([curves[:, :count] @ rotation, curves[:, count:]], dtype=np.float32)
 
 
-def _squares(vectors: Floats) -> Floats:
-    """Returns the squared lengths (rows, n) of vectors that lie end to end, as (rows, 3 * n)."""
-    squares = np.square(vectors)
-    return squares[:, 0::3] + squares[:, 1::3] + squares[:, 2::3]
+def sparse_terms(curves: Floats, paths: Floats, tolerance: float) -> tuple[Floats, Floats]:
+    """Returns how much (3, vertices, curves) of each curve is in each path, and each path's error.
+
+    A path has as few terms other than zero as keep all of its samples within the tolerance.
+    """
+    terms = np.empty((*paths.shape[:2], curves.shape[1]), np.float32)
+    errors = np.empty(paths.shape[1])
+    for part in _parts(paths.shape[1], 3 * len(curves)):
+        terms[:, part], errors[part] = _fit(curves, paths[:, part], tolerance)
+    return terms, errors
 
 
-def _dropped_squares(weights: Floats, deltas: Floats) -> Floats:
-    """Row k has each vertex's mean squared error if it leaves out morph k and all after it."""
-    squares = _squares(deltas) * np.square(weights).mean(axis=0)[:, None]
-    return squares[::-1].cumsum(axis=0)[::-1]
+def _fit(curves: Floats, paths: Floats, tolerance: float) -> tuple[Floats, Floats]:
+    """Starts from the least average error, and then pulls at the samples that are too far off."""
+    all_terms = paths @ curves
+    used = _largest(squares(all_terms), len(curves) * (_FIRST_GUESS * tolerance) ** 2)
+    terms, waiting = all_terms * used, np.arange(len(used))
+    result, errors, rounds = np.empty_like(terms), np.empty(len(used)), 0
+    while True:
+        misses = paths.take(waiting, axis=1)
+        misses -= terms @ curves.T
+        lengths = np.sqrt(squares(misses))
+        errors[waiting] = worst = lengths.max(axis=1)
+        rounds += 1
+        is_far = worst > _NEAR * tolerance
+        grows = is_far | (rounds % _PULLS == 0)
+        is_hopeless = used.all(axis=1) & (is_far | (rounds % _PULLS**2 == 0))
+        goes_on = (worst > tolerance) & ~is_hopeless
+        result[:, waiting[~goes_on]] = terms[:, ~goes_on]
+        if not goes_on.any():
+            return result, errors
+        waiting, used, grows, worst = (
+            waiting[goes_on],
+            used[goes_on],
+            grows[goes_on],
+            worst[goes_on],
+        )
+        aim, misses = np.float32(_AIM * tolerance), misses.compress(goes_on, axis=1)
+        # Twice the excess is the longest step that cannot diverge.
+        misses *= 2 - 2 * aim / np.maximum(lengths[goes_on], aim)
+        pulls, own_terms = misses @ curves, all_terms.take(waiting, axis=1)
+        gains = np.where(used, -np.inf, np.einsum("ijk,ijk->jk", pulls, own_terms).clip(min=0))
+        # The farther a path is from its samples, the more curves it gets at once.
+        least = gains.max(axis=1).clip(min=0) * np.minimum(_NEAR * tolerance / worst, 1)
+        added = (gains >= least[:, None]) & grows[:, None]
+        terms = (terms.compress(goes_on, axis=1) + pulls) * used + own_terms * added
+        used |= added
 
 
-def _with_weights_for_normals(weights: Floats, turns: Floats, error: float) -> Floats:
-    """Adds components if those of the positions leave the normals too far off."""
-    if weights.shape[1] == MAX_MORPHS:
-        return weights
-    left = turns - weights @ (np.linalg.pinv(weights) @ turns)
-    squares = np.einsum("ij,ij->i", left, left)
-    allowed = error**2 * np.count_nonzero(turns.any(axis=0).reshape(-1, 3).any(axis=1))
-    if squares.max() <= allowed:
-        return weights
-    more = _principal_weights(left)[:, : MAX_MORPHS - weights.shape[1]]
-    sizes = np.square(np.linalg.pinv(more) @ left).sum(axis=1)
-    remaining = (squares[:, None] - (np.square(more) * sizes).cumsum(axis=1)).max(axis=0)
-    return np.hstack([weights, more[:, : np.count_nonzero(remaining > allowed) + 1]])
+def _largest(energies: Floats, spare: float) -> Mask:
+    """Marks all in each row but its smallest, which add up to no more than `spare`."""
+    rising = np.sort(energies, axis=1)
+    least = np.where(rising.cumsum(axis=1) > spare, rising, np.inf).min(axis=1, initial=np.inf)
+    return energies >= least[:, None]
 
 
-def _sparse(deltas: Floats, counts: Ints, morph: int, sources: Ints) -> Deltas:
-    """Returns one morph's deltas for the rows that need it. `sources` has where each row's lie."""
-    rows = np.flatnonzero((counts > morph).take(sources))
-    return Deltas(rows, deltas[morph : morph + 1].reshape(-1, 3).take(sources.take(rows), axis=0))
+def moving_sample(paths: Floats, most: int) -> Floats:
+    """Returns an even choice of the paths that are not zero throughout."""
+    moving = np.flatnonzero(np.einsum("ijk,ijk->j", paths, paths))
+    if len(moving) > most:  # Equal steps could keep to a few columns of a grid.
+        moving = moving[(np.arange(most) * _GOLDEN_SECTION % 1 * len(moving)).astype(np.intp)]
+    return paths.take(moving, axis=1)
+
+
+def squares(vectors: Floats) -> Floats:
+    """Returns the squared lengths (n, m) of vectors (3, n, m)."""
+    return np.einsum("ijk,ijk->jk", vectors, vectors)
+
+
+def _parts(count: int, numbers_in_each: int) -> list[slice]:
+    return chunks(count, _CHUNK_NUMBERS // numbers_in_each + 1)

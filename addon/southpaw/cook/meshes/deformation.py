@@ -14,7 +14,7 @@ from ...report import Code, Warnings
 from ...snapshot.deformation import Deformation, DeformedClip
 from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
-from .components import Morphs, reduce_to_morphs
+from .morph_fitting import Morphs, reduce_to_morphs
 
 
 def with_deformation_morphs(
@@ -28,7 +28,10 @@ def with_deformation_morphs(
     users = Counter(node.mesh for node in nodes)
     users.update(scatter.mesh for scatter in snapshot.scatters)
     for group in _equal_deformations(snapshot):
-        morphs = reduce_to_morphs(min(group, key=lambda member: member.tolerance.distance))
+        strictest = min(group, key=lambda member: member.tolerance.distance)
+        shared = nodes[strictest.nodes[0]].mesh
+        assert shared is not None
+        morphs = reduce_to_morphs(strictest, meshes[shared])
         for deformation in group:
             _warn_of_error(warnings, deformation, morphs)
         if not morphs.keys:

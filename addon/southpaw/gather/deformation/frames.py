@@ -69,7 +69,8 @@ def updated_geometry(
     def note_updates(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         updated.update(update.id for update in depsgraph.updates if update.is_updated_geometry)
 
-    frames = animation.play(plan, owners, (plan.end, plan.start))
+    # The first frame is avoided, since Blender sets a cloth up anew on each visit to it.
+    frames = animation.play(plan, owners, (plan.end, (plan.start + plan.end) / 2))
     next(frames)
     handlers: list[Callable[..., None]] = bpy.app.handlers.frame_change_post
     handlers.append(note_updates)

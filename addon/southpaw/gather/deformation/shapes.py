@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Floats, Ints, zeroed
 from ...snapshot.deformation import Sample
 from ...snapshot.meshes import CornerMesh
-from ..buffers import read
+from ..buffers import read, read_cache
 from ..job import Job
 from ..links import active_modifiers
 from ..meshes.arrays import (
@@ -30,7 +30,6 @@ from .matching import Corners, match_corners
 Evaluated = Mapping[bpy.types.Object, bpy.types.Object]
 """Maps objects to what Blender has evaluated for them at one moment."""
 
-
 _AREA_TOLERANCE = 0.005
 
 
@@ -46,13 +45,8 @@ class ExportedShape:
         binding: Binding | None,
     ) -> None:
         """`mesh` is None if the object has no faces on the stored frame."""
-        self._job, self.owner, self.nodes, self.mesh, self.binding = (
-            job,
-            owner,
-            nodes,
-            mesh,
-            binding,
-        )
+        self._job, self.owner, self.nodes = job, owner, nodes
+        self.mesh, self.binding = mesh, binding
         self.rig = deforming_rig(owner) if binding else None
         self.objects = [owner, self.rig] if self.rig else [owner]
         self.has_custom_normals = False
@@ -76,11 +70,14 @@ class ExportedShape:
             if not (source and (arrays := self._in_file_order(source, self.mesh))):
                 return None
             self.has_custom_normals |= source.has_custom_normals
-        (positions, normals), keys = arrays, self.mesh.shape_keys
-        weights = morph_weights(evaluated[self.owner]) if keys else ()
-        positions -= morphed(self.mesh.positions, [key.positions for key in keys], weights)
-        normals -= morphed(self.mesh.normals.data, [key.normals for key in keys], weights)
-        return Sample(zeroed(positions), zeroed(normals.take(self.sampled_normals, axis=0)))
+        positions, normals = arrays
+        base_positions, base_normals = self.mesh.positions, self.mesh.normals.data
+        if keys := self.mesh.shape_keys:
+            weights = morph_weights(evaluated[self.owner])
+            base_positions = morphed(base_positions, [key.positions for key in keys], weights)
+            base_normals = morphed(base_normals, [key.normals for key in keys], weights)
+        normals -= base_normals.take(self.sampled_normals, axis=0)
+        return Sample(zeroed(positions - base_positions), zeroed(normals))
 
     @cached_property
     def sampled_normals(self) -> Ints:
@@ -112,17 +109,20 @@ class ExportedShape:
     def _in_file_order(
         self, source: bpy.types.Mesh, mesh: CornerMesh
     ) -> tuple[Floats, Floats] | None:
-        """Returns the positions and normals of `source`, if it has the faces of the file."""
+        """Returns the positions and the sampled normals of `source`, if it has the file's faces."""
         if not self._has_the_counts(source):
             return None
         positions, on_corners = read_positions(source), mesh.normals.on_corners
+        rows = self.sampled_normals
         if self._has_the_faces(source):
-            return positions, read_normals(source, on_corners)
+            if on_corners and source.normals_domain == "FACE" and len(source.polygons) == len(rows):
+                return positions, read_cache(source.polygon_normals, "vector", np.float32, 3)
+            return positions, read_normals(source, on_corners).take(rows, axis=0)
         with temporary_mesh(self.stored()[self.owner]) as stored:
             if not (stored and self._has_the_counts(stored) and self._has_the_faces(stored)):
                 return None
             if self._triangulates:  # It has turned diagonals, which the file keeps as they were.
-                return positions, read_normals(move_vertices(stored, positions), on_corners)
+                return positions, read_normals(move_vertices(stored, positions), on_corners)[rows]
             order = (numbering := read_corner_vertices(source)).tobytes()
             if order not in self._matches:
                 self._matches[order] = match_corners(Corners.read(stored), Corners.read(source))
@@ -131,7 +131,7 @@ class ExportedShape:
         vertices = np.arange(self.vertex_count)
         vertices[mesh.corner_vertices] = numbering[corners]
         normals = read_normals(source, on_corners)[corners if on_corners else vertices]
-        return positions[vertices], normals
+        return positions[vertices], normals[rows]
 
     def _has_the_counts(self, source: bpy.types.Mesh) -> bool:
         assert self.mesh

@@ -91,8 +91,7 @@ class MorphReader:
             yield key, offsets
 
     def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> Steps[ShapeKey]:
-        still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
-        empty = ShapeKey(key.name, still, still, (key.slider_min, key.slider_max))
+        empty = ShapeKey(key.name, Deltas.none(), Deltas.none(), (key.slider_min, key.slider_max))
         if positions is None:
             return empty
         shaped = yield from self._shaped(positions, f"shape key {key.name!r}")

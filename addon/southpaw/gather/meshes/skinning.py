@@ -93,13 +93,12 @@ def with_posed_values(
         return mesh
     rows = posed.corner_vertices if posed.normals.on_corners else slice(None)
     normals = np.einsum("vij,vj->vi", matrices[rows, :3, :3], posed.normals.data)
-    still = Deltas(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
     return replace(
         posed,
         positions=mesh.positions,
         normals=replace(posed.normals, data=normals),
         layers=mesh.layers,
-        shape_keys=tuple(replace(key, normals=still) for key in mesh.shape_keys),
+        shape_keys=tuple(replace(key, normals=Deltas.none()) for key in mesh.shape_keys),
     )
 
 
