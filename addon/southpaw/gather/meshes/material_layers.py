@@ -11,7 +11,6 @@ from ...paw.model import Material
 from ...report import Code, Warnings
 from ...snapshot.meshes import CornerMesh, Layer
 from ..job import Job
-from ..materials.baking.mesh_arrays import with_bake_arrays
 from ..materials.readings import Reading
 from .attributes import read_attribute
 
@@ -28,7 +27,11 @@ def with_named_attributes(
         absent = name and name not in _names(mesh, semantic)
         if absent and (layer := read_attribute(owner, source, name, semantic)):
             mesh = replace(mesh, layers=(*mesh.layers, layer))
-    return with_bake_arrays(mesh, owner, source, reading.recipes) if reading.recipes else mesh
+    if not reading.recipes:
+        return mesh
+    from ..materials.baking.mesh_arrays import with_bake_arrays  # Most scenes need not import it.
+
+    return with_bake_arrays(mesh, owner, source, reading.recipes)
 
 
 def with_layers_for_materials(
