@@ -300,3 +300,9 @@ def test_the_hull_of_a_dented_mesh_spans_the_dent(scene, export):
     ball.data.vertices[0].co *= 0.1
     (hull,) = export().node("UCX_Ball").colliders
     assert_same_points(hull.mesh.positions, left_handed([v.co for v in ball.data.vertices[1:]]))
+
+
+def test_a_fixed_joint_locks_every_axis(scene, export):
+    joint("FIXED", rigid_body(solid("First")), rigid_body(solid("Second")))
+    found = export().node("Joint").joint
+    assert found.lower.tolist() == found.upper.tolist() == [[0, 0, 0]] * 2

@@ -64,7 +64,7 @@ def read_joint(job: Job, owner: bpy.types.Object, first: int, second: int) -> mo
 
 def _limits(joint: bpy.types.RigidBodyConstraint, axis: str) -> tuple[float, float]:
     if axis not in _MOVABLE.get(joint.type, _AXES):
-        return 0, 0
+        return 0.0, 0.0
     lower, upper = (getattr(joint, f"limit_{axis}_{end}") for end in ("lower", "upper"))
     is_limited = joint.type not in {"POINT", "MOTOR"} and getattr(joint, f"use_limit_{axis}")
     return (lower, upper) if is_limited and lower <= upper else (-math.inf, math.inf)
