@@ -72,3 +72,14 @@ def test_a_link_among_the_assets_leads_no_output_outside(name, target, tmp_path,
     Path("game/assets/southpaw.toml").write_text("texture_dir = 'maps'")
     assert (command("export", "game/assets").status == 0) == (name == ".southpaw")
     assert list(Path("outside").iterdir()) == []
+
+
+@pytest.mark.parametrize("filepath", ["//../../outside/a.paw", "{}/outside/a.paw"])
+def test_a_collection_exporter_leaves_its_project_only_for_a_named_config(filepath, tmp_path, warm):
+    add_exporter(filepath=filepath.format(tmp_path))
+    (file,) = southpaw.export_files("game/assets", collections=True).failed
+    assert "outside the project" in file.error
+    Path("outside").mkdir()  # This fails if the export has made it.
+    Path("outside/southpaw.toml").touch()
+    assert southpaw.export_files("game/assets", collections=True, config="outside/southpaw.toml").ok
+    assert Path("outside/a.paw").exists()

@@ -55,7 +55,7 @@ def test_a_reloaded_addon_works_and_starts_without_the_exporter(scene, tmp_path,
         try:
             fresh.register()
             loaded = {name.split(".")[1] for name in sys.modules if name.startswith("southpaw.")}
-            assert loaded == {"errors", "options", "paths", "report", "ui"}
+            assert loaded == {"errors", "options", "output", "paths", "report", "ui"}
             bpy.ops.export_scene.southpaw(filepath=str(tmp_path / "a.paw"))
         finally:
             fresh.unregister()

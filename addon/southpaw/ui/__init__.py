@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import collection_exporters, messages, on_save, operators, panels, preview, settings
+from . import collection_exporters, messages, on_save, operators, panels, preview, settings, trust
 
 _CLASSES = (
     settings.SouthpawSettings,
@@ -45,6 +45,7 @@ def register(run_command: Callable[[list[str]], int]) -> None:
         (bpy.types.TOPBAR_MT_file_export, operators.draw_menu_entry),
         (bpy.app.handlers.save_post, on_save.export_on_save),
         (bpy.app.handlers.load_post, messages.forget),
+        (bpy.app.handlers.load_post, trust.forget_choices),
     ]
     for entries, function in hooks:
         entries.append(function)

@@ -12,6 +12,7 @@ from .properties import chosen_options, with_export_properties
 from .running import run
 from .settings import export_on_save_property, recall, remember, remembered_export
 from .stored import SUFFIX, StoredExport
+from .trust import note_choice
 
 
 @with_export_properties
@@ -46,10 +47,20 @@ class EXPORT_SCENE_OT_southpaw(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         assert context.scene
         filepath = self.properties.filepath if self.properties.is_property_set("filepath") else ""
-        if self.options.is_invoke:
+        stored, is_dialog = (
+            StoredExport(filepath, chosen_options(self.properties)),
+            self.options.is_invoke,
+        )
+        if is_dialog:
             forget()
-        report = _run_and_report(self, StoredExport(filepath, chosen_options(self.properties)))
-        if report and self.options.is_invoke:
+            note_choice("filepath", filepath)
+        # Export All calls this as a script does, but with what a collection has stored.
+        name = stored.options.get("collection")
+        may_be_stored = name and any(
+            collection.exporters for collection in bpy.data.collections if collection.name == name
+        )
+        report = _run_and_report(self, stored, is_scripted=not (is_dialog or may_be_stored))
+        if report and is_dialog:
             remember(context.scene, self.properties, report.path)
         return {"FINISHED" if report else "CANCELLED"}
 
@@ -79,6 +90,7 @@ class SOUTHPAW_OT_preview(bpy.types.Operator):
         stored = remembered_export(context.scene)
         if not (bpy.data.filepath or context.scene.southpaw.filepath):
             stored = StoredExport(f"{bpy.app.tempdir}untitled{SUFFIX}", stored.options)
+            note_choice("filepath", stored.filepath)
         if report := _run_and_report(self, stored):
             preview.show(report)
         return {"FINISHED" if report else "CANCELLED"}
@@ -88,9 +100,11 @@ def draw_menu_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator(EXPORT_SCENE_OT_southpaw.bl_idname, text=f"Southpaw ({SUFFIX})")
 
 
-def _run_and_report(operator: bpy.types.Operator, stored: StoredExport) -> Report | None:
+def _run_and_report(
+    operator: bpy.types.Operator, stored: StoredExport, is_scripted: bool = False
+) -> Report | None:
     try:
-        report = run(stored)
+        report = run(stored, is_scripted)
     except Error as error:
         operator.report({"ERROR"}, str(error))
         return None

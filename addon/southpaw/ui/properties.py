@@ -1,11 +1,13 @@
 """The export options as Blender properties, and back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..options import SPECS, Spec
+from .trust import note_choice
 
 # Blender has the file open already, and a file must never be able to allow its own scripts.
 OPTIONS = {name: spec for name, spec in SPECS.items() if name != "allow_scripts"}
@@ -23,6 +25,7 @@ def with_export_properties(cls: type) -> type:
         description="The .paw file to write",
         subtype="FILE_PATH",
         options={"SKIP_PRESET", *_RELATIVE_PATHS},
+        update=_choice_noter("filepath"),
     )
     for name, spec in OPTIONS.items():
         properties[name] = _property(name, spec)
@@ -74,6 +77,11 @@ def _as_typed(value: Any) -> Any:
     return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
+def _choice_noter(name: str) -> Callable[[Any, Any], None]:
+    """Blender calls this when the user or a script sets a path, and not when a file brings one."""
+    return lambda owner, context: note_choice(name, getattr(owner, name))
+
+
 def _property(name: str, spec: Spec) -> Any:
     # A preset stores every value, and so cannot say that an option has none.
     in_presets = name not in _NOT_IN_PRESETS and spec.default is not None
@@ -83,6 +91,8 @@ def _property(name: str, spec: Spec) -> Any:
         "default": spec.kind() if spec.default is None else spec.default,
         "options": set() if in_presets else {"SKIP_PRESET"},
     }
+    if name.endswith("_dir"):
+        return StringProperty(update=_choice_noter(name), **common)
     if spec.kind is bool:
         return BoolProperty(**common)
     if spec.kind is str:

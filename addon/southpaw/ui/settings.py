@@ -6,8 +6,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
+from ..paths import stored_path
 from .properties import OPTIONS, assign, chosen_options, value_of, with_export_properties
 from .stored import SUFFIX, StoredExport
+from .trust import noting_no_choices
 
 _REMEMBERED = [name for name in OPTIONS if name != "scene"] + ["export_on_save"]
 
@@ -34,11 +36,14 @@ def remembered_export(scene: bpy.types.Scene) -> StoredExport:
 
 def recall(scene: bpy.types.Scene, properties: bpy.types.OperatorProperties) -> None:
     """Sets the operator's properties from the scene, except those that its caller gave."""
-    if not properties.is_property_set("filepath"):
-        properties.filepath = bpy.path.abspath(remembered_export(scene).filepath)
-    for name in _REMEMBERED:
-        if not properties.is_property_set(name):
-            assign(properties, name, value_of(scene.southpaw, name))
+    path = remembered_export(scene).filepath
+    if path.startswith("//"):  # Without a folder, the file browser opens in the user's usual one.
+        path = stored_path(path) if bpy.data.filepath else path[2:]
+    values = {name: value_of(scene.southpaw, name) for name in _REMEMBERED} | {"filepath": path}
+    with noting_no_choices():
+        for name, value in values.items():
+            if not properties.is_property_set(name):
+                assign(properties, name, value)
 
 
 def remember(scene: bpy.types.Scene, properties: bpy.types.OperatorProperties, path: Path) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 import bpy
 
 from ..errors import Error
-from ..paths import absolute, expanded
+from ..output import destination, lies_within
+from ..paths import absolute, expanded, shared_folder
 
 SUFFIX = ".paw"
 _ON_WINDOWS = re.compile(r"[A-Za-z]:[/\\]|\\\\")
@@ -36,6 +37,18 @@ class StoredExport:
         if self._is_foreign():
             raise Error(f"{self.filepath} is a path on Windows. Make it relative to the .blend.")
         return self.path()
+
+    def folders(self) -> dict[str, Path]:
+        """Returns the real folder of the `filepath`, and of each option that leads out of that."""
+        path = self.destination()
+        own = Path(destination(path)).parent
+        shared = {
+            name: Path(os.path.realpath(path.parent / shared_folder(text, path)))
+            for name, text in self.options.items()
+            if name.endswith("_dir") and text
+        }
+        others = {name: folder for name, folder in shared.items() if not lies_within(folder, [own])}
+        return {"filepath": own, **others}
 
     def within_home(self) -> Path:
         """Returns the path from the folder of the .blend, or only the name if it lies outside."""

@@ -1,8 +1,8 @@
 """One task, inside Blender: open the .blend, export it to drafts, and verify them."""
 
 import traceback
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import Error, UsageError, not_found
@@ -69,6 +69,7 @@ def _scene_export(task: Task) -> tuple[Path, Options]:
 
 def _collection_exports(task: Task) -> Iterator[tuple[Path, Options]]:
     from ...ui.collection_exporters import collection_exports
+    from ...ui.trust import folders_outside_project
 
     exporters = collection_exports()
     if chosen := task.options.get("collection"):
@@ -77,16 +78,27 @@ def _collection_exports(task: Task) -> Iterator[tuple[Path, Options]]:
             raise Error(not_found("collection with an exporter,", chosen, names))
         exporters = [stored for stored in exporters if stored.options["collection"] == chosen]
     for stored in exporters:
+        author = f"The export of the collection {stored.options['collection']}"
+        own = _without(stored.options, task.options)
+        found = {} if task.trusted_defaults else _without(task.defaults, {*own, *task.options})
         if task.named_output:
             output, allowed = Path(task.output).parent / stored.within_home(), task.allowed_folders
+            found |= own
         else:
             output = stored.destination()
             allowed = [*task.allowed_folders, str(output.parent)]
-        found = stored.options if task.trusted_defaults else {**task.defaults, **stored.options}
-        untrusted = {name: value for name, value in found.items() if name not in task.options}
-        author = f"The export of the collection {stored.options['collection']}"
-        confine(untrusted, output, allowed, author, "If you want it there, give it as a flag.")
+            for name, folder in folders_outside_project(replace(stored, options=own)).items():
+                if not lies_within(folder, task.allowed_folders):
+                    raise Error(
+                        f"{author} sets {name} to {folder}, outside the project of its .blend. "
+                        "If you want it there, name a southpaw.toml in or above it with --config."
+                    )
+        confine(found, output, allowed, author, "If you want it there, give it as a flag.")
         yield output, Options.parse({**task.defaults, **stored.options, **task.options})
+
+
+def _without(options: Mapping[str, object], names: Container[str]) -> dict[str, object]:
+    return {name: value for name, value in options.items() if name not in names}
 
 
 def _export(output: Path, options: Options, task: Task, results: _Results) -> None:
