@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .cook.clips.clips_only import CLIP_CODES, clips_only, without_surfaces
 from .cook.document import cook_document
 from .cook.textures import CookedTextures
 from .errors import Error
@@ -63,7 +62,10 @@ def write_drafts(
         raise Error(f"southpaw.export runs in Blender or with the bpy extra: {error}.") from error
 
     destination(path)
-    options = options if options.meshes else without_surfaces(options)
+    if not options.meshes:
+        from .cook.clips.clips_only import CLIP_CODES, clips_only, without_surfaces
+
+        options = without_surfaces(options)
     job = Job.start(options, warnings, progress)
     if options.prefab_dir:
         from .prefabs import PrefabWriter

@@ -50,6 +50,13 @@ FACETED = Case("faceted", "Faceted, 8 materials, {:,} triangles", "faceted", 1_0
 MESHES = Case("meshes", "{:,} small meshes in a hierarchy", "meshes", 3_000, 15, 0.5, lacks=_FLAT)
 OBJECTS = Case("objects", "{:,} objects sharing 10 meshes", "objects", 20_000, lacks=_EXPANDED)
 MILLION = Case("million", "{:,} instances", "instances", 1_000_000, lacks=_NO_SCATTER)
+NESTED = Case(
+    "nested",
+    "{:,} instances, nested through Object Info",
+    "nested_instances",
+    5_000_000,
+    lacks=_NO_SCATTER,
+)
 CHAIN = Case("chain", "One chain of {:,} parents", "chain", 900, lacks=_FLAT)
 MORPHS = Case("morphs", "{:,} shape keys", "morphs", 300, lacks={"obj": "no morphs"}, skimps=_BARE)
 LONG_CLIP = Case("long_clip", "One clip, {:,} frames", "long_clip", 5_000, lacks={"obj": "no skin"})
@@ -102,6 +109,7 @@ FURTHER = (
     CHAIN,
     OBJECTS,
     MILLION,
+    NESTED,
     MORPHS,
     LONG_CLIP,
     MOVERS,

@@ -19,7 +19,8 @@ from .results import Job, Result
 
 _HERE = Path(__file__).resolve().parent
 ENVIRONMENT = os.environ | {
-    "PYTHONPATH": os.pathsep.join([str(_HERE.parent), str(_HERE.parents[1] / "addon")])
+    "PYTHONPATH": os.pathsep.join([str(_HERE.parent), str(_HERE.parents[1] / "addon")]),
+    "PYTHONDONTWRITEBYTECODE": "",  # An installed add-on has its bytecode, as the rivals do.
 }
 OUR_CAP = 300
 """Seconds after which Southpaw counts as hung."""

@@ -113,6 +113,16 @@ def instances(count: int) -> None:
     shapes.place("Scatter", points).modifiers.new("Scatter", "NODES").node_group = tree
 
 
+def nested_instances(count: int) -> None:
+    """Object Info repeats a whole scatter of up to 1,000 instances on each point of another."""
+    inner_count = min(count, 1000)
+    instances(inner_count)
+    inner = bpy.data.objects["Scatter"]
+    instances(count // inner_count)
+    tree = bpy.data.objects["Scatter.001"].modifiers[0].node_group
+    tree.nodes["Object Info"].inputs["Object"].default_value = inner
+
+
 def materials(count: int) -> None:
     mesh = shapes.torus(200 * count)
     shapes.stripe(mesh, count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -105,6 +106,7 @@ def default_view_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
     return next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
 
 
+@cache
 def blender_folder() -> Path:
     """Returns where Blender, or the bpy module, keeps its files and libraries."""
     return Path(bpy.utils.resource_path("LOCAL")).parent

@@ -8,7 +8,7 @@ from ..paw import model
 from .clips import Animation, SkinBinding
 from .curves import Splines
 from .deformation import Deformation
-from .images import SnapshotImage
+from .images import ImageRecipe
 from .meshes import Farthest, MeshHandover
 
 
@@ -23,7 +23,7 @@ class Snapshot(model.SceneGraph):
     """Blender ships libraries here that `cook` uses."""
     materials: Sequence[model.Material]
     world: model.World
-    images: Sequence[SnapshotImage]
+    images: Sequence[ImageRecipe]
     baked_in_place: Sequence[tuple[int, str]] = ()
     """Each node whose baked material depends on its place in the world, with that material."""
     skins: Sequence[SkinBinding] = ()
