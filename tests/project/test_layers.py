@@ -45,7 +45,7 @@ MAY_IMPORT = {
     "verify": {"paw", "paw.read", "gather.borrow", "gather.job", "gather.versions", *BLENDER},
     "preview": {"space", "paw", "paw.read"},
     "viewer": {"paw", "paw.read", "preview"},
-    "ui": {"exporter", "viewer", *BLENDER},
+    "ui": {"cache", "exporter", "viewer", *BLENDER},
     "batch": {"exporter", "paw", "paw.read", "ui", "verify", *BLENDER},
     "cli": {"batch", "paw", "paw.read", "preview", "space", "viewer"},
     "__main__": {"cli"},
