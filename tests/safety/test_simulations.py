@@ -6,8 +6,8 @@ import pytest
 import southpaw
 from southpaw.verify import verify
 from support.dump import leaves_no_trace
-from support.scenes import collection, primitive, rig, solid
-from support.simulations import LAST_FRAME, point_caches, simulated_scene
+from support.scenes import collection, geometry_nodes, primitive, rig, solid
+from support.simulations import LAST_FRAME, add_zone, point_caches, simulated_scene
 
 CLIPS = ["actions", "nla", "scene", "none"]
 STATES = [
@@ -48,7 +48,7 @@ def height_of_node_simulation(scene):
     for frame in (1, LAST_FRAME):
         scene.frame_set(frame)
     evaluated = bpy.data.objects["nodes"].evaluated_get(bpy.context.evaluated_depsgraph_get())
-    return evaluated.data.vertices[0].co.z
+    return evaluated.to_mesh().vertices[0].co.z
 
 
 @pytest.mark.parametrize("checked", CHECKED)
@@ -81,6 +81,38 @@ def test_no_cache_is_touched_by_leaving_a_paint_mode(scene, tmp_path, checked):
         scene.frame_set(frame)
     with leaves_no_trace(tmp_path):
         run(tmp_path, checked, clips="none")
+
+
+@pytest.mark.parametrize("edit", ["EDIT", "WEIGHT_PAINT", "linked Is Viewport", "target"])
+def test_a_simulation_goes_on_after_what_blender_counts_as_an_edit(scene, tmp_path, edit):
+    owner, cloth = primitive("grid"), solid("Cloth")
+    owner.name = "nodes"
+    geometry_nodes(
+        cloth, ("GeometryNodeDeleteGeometry", {"Selection": ("GeometryNodeIsViewport", {}, 0)})
+    )
+    bpy.data.libraries.write(str(tmp_path / "nodes.blend"), {cloth.modifiers[0].node_group})
+    cloth.modifiers.clear()
+    if edit == "linked Is Viewport":
+        with bpy.data.libraries.load(str(tmp_path / "nodes.blend"), link=True) as (_, linked):
+            linked.node_groups = ["Nodes"]
+        linked.node_groups[0].nodes["Delete Geometry"].mute = True
+        for user in (owner, cloth):
+            user.modifiers.new("Linked", "NODES").node_group = linked.node_groups[0]
+    cloth.modifiers.new("Cloth", "CLOTH")
+    add_zone(owner)
+    if edit == "target":
+        wrap = solid().constraints.new("SHRINKWRAP")
+        wrap.target, wrap.shrinkwrap_type = owner, "TARGET_PROJECT"
+    if edit != "linked Is Viewport":
+        bpy.ops.object.mode_set(mode="EDIT" if edit == "target" else edit)
+    for frame in (*range(1, LAST_FRAME + 1), 4):
+        scene.frame_set(frame)
+    with leaves_no_trace(tmp_path):
+        run(tmp_path, False, clips="none")
+    assert southpaw.load(tmp_path / "scene.paw").node("nodes").bounds[0, 1] == pytest.approx(0.4)
+    assert owner.evaluated_get(bpy.context.view_layer.depsgraph).modifiers[-1].show_viewport
+    if edit != "target":  # Here the zone starts again, as the limits say.
+        assert height_of_node_simulation(scene) == pytest.approx(LAST_FRAME / 10)
 
 
 @pytest.mark.parametrize("checked", CHECKED)

@@ -86,8 +86,13 @@ def _waves(owner, _):
 
 
 def _nodes(owner, _):
+    add_zone(owner)
+
+
+def add_zone(owner):
+    """Adds a simulation zone that lifts the mesh by 0.1 on each frame."""
     geometry_nodes(owner, ("GeometryNodeSetPosition", {"Offset": (0, 0, 0.1)}))
-    tree = owner.modifiers[0].node_group
+    tree = owner.modifiers[-1].node_group
     first, last = (tree.nodes.new(f"GeometryNodeSimulation{end}") for end in ("Input", "Output"))
     first.pair_with_output(last)
     chain = [tree.nodes["Group Input"], first, tree.nodes["Set Position"], last]

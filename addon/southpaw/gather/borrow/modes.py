@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from ..job import Job
-from .caches import locked_caches
 from .changes import Changes
+from .edits import edits_hidden, hide_earlier_edits
 from .private import scene_like
 
 _EVALUATED_IN_FULL = {"OBJECT", "POSE"}
@@ -42,7 +42,7 @@ def _leave_active_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.O
     edited_data = {owner.data for owner in editing}
     if all(_is_plain_mesh(owner) for owner in (*editing, *objects) if owner.data in edited_data):
         return
-    changes.callback(_update, job)
+    changes.callback(hide_earlier_edits, job)
     _reveal(changes, job, editing)
     # Edit Mode takes in whatever is selected, and Weight Paint puts selected rigs in Pose Mode.
     joining = {active.mode, "POSE"} if active.mode.startswith("WEIGHT") else {active.mode}
@@ -85,11 +85,6 @@ def _reveal(changes: Changes, job: Job, objects: list[bpy.types.Object]) -> None
             owner.hide_set(False, view_layer=layer)
 
 
-def _update(job: Job) -> None:
-    with locked_caches(job.scene.frame_current):
-        job.evaluate()
-
-
 @contextmanager
 def _context(job: Job) -> Iterator[None]:
     """Lets operators change the active object's mode, which would clear its simulations' caches."""
@@ -97,6 +92,5 @@ def _context(job: Job) -> Iterator[None]:
     override: Any = bpy.context.temp_override(
         scene=job.scene, view_layer=job.view_layer, active_object=active, object=active
     )
-    with locked_caches(job.scene.frame_current), override:
+    with edits_hidden(job), override:
         yield
-        job.evaluate()

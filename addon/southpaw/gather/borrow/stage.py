@@ -10,6 +10,7 @@ from ..job import Job
 from .animation import animated_blocks, animated_values, stale_blocks, unread_values
 from .caches import locked_caches, point_caches
 from .changes import Changes
+from .edits import hide_earlier_edits
 from .modes import leave_mode
 from .private import (
     demand,
@@ -39,6 +40,8 @@ def staged(
     """
     with Changes() as changes:
         keep_users(changes)
+        if bpy.data.libraries or job.options.modifiers == "render":
+            changes.callback(hide_earlier_edits, job)  # Not every setting can be changed quietly.
         if bpy.context.scene.rigidbody_world:
             # Editing any body or joint, even a copy, outdates the cache of the context's scene.
             changes.enter_context(locked_caches(frame=-math.inf))

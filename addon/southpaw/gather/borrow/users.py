@@ -1,6 +1,6 @@
 """Takes back the users that data gains by mistake when Blender makes a copy.
 
-Every copy of an override leaks a user of the linked data. In Blender 4.2, so does the copy of a
+Every copy of an override leaks a user of the linked data. Before Blender 4.4, so does the copy of a
 scene, material or world, for what its collection or its nodes use.
 """
 
@@ -21,14 +21,19 @@ _HEADER_WORDS = 128
 _SKIPPED = {"all_ids", "brushes", "palettes"}
 """Entering a paint mode again may rightly give a brush or a palette a user."""
 
+_KINDS = [
+    kind.identifier
+    for kind in bpy.types.BlendData.bl_rna.properties
+    if kind.type == "COLLECTION" and kind.identifier not in _SKIPPED
+]
+
 
 def keep_users(changes: Changes) -> None:
     """Gives each data-block the count of users that it has now. Call it before any other change."""
-    for kind in bpy.data.bl_rna.properties:
-        is_counted = kind.type == "COLLECTION" and kind.identifier not in _SKIPPED
-        if is_counted and (blocks := getattr(bpy.data, kind.identifier)):
+    for kind in _KINDS if bpy.data.libraries or not HAS_SLOTS else ():
+        if blocks := getattr(bpy.data, kind):
             counts = [read(blocks, name, np.int32) for name in ("session_uid", "users")]
-            changes.callback(_restore, kind.identifier, *counts)
+            changes.callback(_restore, kind, *counts)
     if not HAS_SLOTS:  # An older file's action also takes the type of its first user for good.
         kinds = read(bpy.data.actions, "id_root", np.int32)
         changes.callback(_untype, set(itertools.compress(bpy.data.actions[:], kinds == 0)))
