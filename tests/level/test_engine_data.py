@@ -81,6 +81,8 @@ def test_the_settings_of_a_disabled_add_on_are_exported_as_stored(scene, export,
         {"enemy": {"team": 1}},
         {"home_team": 1},
     )
+    if bpy.app.version >= (5, 0):  # Before, they are custom properties like any other.
+        assert sorted(subject for _, subject in codes(export.report)) == ["Orc", "Scene"]
 
 
 def test_the_settings_of_blenders_own_add_ons_are_left_out(scene, export):

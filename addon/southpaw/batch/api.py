@@ -11,7 +11,7 @@ from ..paths import PathLike
 from . import DEFAULT_TIMEOUT
 from .config import checked
 from .launcher import find_launcher
-from .plan import Entry, Request, plan
+from .plan import Entry, Request, addon_paths, plan
 from .pool import Pool
 from .results import BatchProgress, BatchReport
 from .run import Run, Workers
@@ -28,6 +28,7 @@ def export_files(
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     blender: PathLike | None = None,
+    addon: PathLike | Iterable[PathLike] = (),
     scheduler: str | None = None,
     progress: BatchProgress | None = None,
     **options: Any,
@@ -37,11 +38,15 @@ def export_files(
     The keywords are that command's flags. Other processes do the work, so an open scene is left
     alone. A file that fails is in the report's `failed`; Error means that the batch could not run.
     """
-    named = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    request = Request(named, output, checked(options), config, collections, verify, force)
+    chosen, addons = checked(options), addon_paths(_listed(addon))
+    request = Request(_listed(sources), output, chosen, config, collections, verify, force, addons)
     entries = required(request)
     with closing(find_workers(jobs, timeout, blender, scheduler)) as workers:
         return run_batch(request, entries, workers, progress)
+
+
+def _listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def required(request: Request) -> list[Entry]:

@@ -29,6 +29,8 @@ class Request:
     collections: bool = False
     verify: bool = False
     force: bool = False
+    addons: Sequence[str] = ()
+    """These are absolute paths, as `addon_paths` gives them."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,15 @@ def plan(request: Request) -> list[Entry]:
     if not request.collections:
         refuse_clashes((entry.source, entry.output) for entry in entries.values())
     return list(entries.values())
+
+
+def addon_paths(typed: Iterable[PathLike]) -> list[str]:
+    """Returns the absolute paths of add-ons, and raises if one is not there."""
+    paths = [absolute(expanded(path)) for path in typed]
+    for path in paths:
+        if not (path if path.suffix == ".py" else path / "__init__.py").is_file():
+            raise UsageError(f"{path} is no add-on. Name a .py file, or a folder with __init__.py.")
+    return list(map(str, paths))
 
 
 def refuse_clashes(writes: Iterable[tuple[Path, PathLike]]) -> None:

@@ -101,6 +101,7 @@ class Run:
             named_output=bool(request.output),
             verify=request.verify,
             collections=request.collections,
+            addons=request.addons,
         )
 
     def _skipped(self, entry: Entry, root: Path, record: Record) -> FileReport:

@@ -1,7 +1,7 @@
 """What a batch asks of a worker and what comes back, as records and as lines of JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -33,6 +33,8 @@ class Task:
     verify: bool = False
     collections: bool = False
     """Run the file's collection exporters instead of writing `output`."""
+    addons: Sequence[str] = ()
+    """The Python files and packages to enable."""
     windows: bool = True
     """Load the file's windows too, which say which view layer was active."""
 

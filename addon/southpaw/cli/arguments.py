@@ -88,6 +88,7 @@ def _export(parser: _Parser) -> None:
     add("--collections", action="store_true", help="Run each file's collection exporters")
     add("--config", metavar="FILE", help="Use and trust this file, not the nearest southpaw.toml")
     add("--blender", metavar="PATH", help="The Blender to run (default: bpy, or blender on PATH)")
+    add("--addon", metavar="PATH", action="append", help="Enable this add-on, for its settings")
     add("--verbose", action="store_true", help="Show what Blender prints")
 
     add = parser.add_argument_group("batches").add_argument

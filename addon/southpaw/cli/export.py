@@ -9,7 +9,7 @@ from pathlib import Path
 from ..batch.api import find_workers, required, run_batch
 from ..batch.config import checked
 from ..batch.depfile import write_depfile
-from ..batch.plan import Request, plan
+from ..batch.plan import Request, addon_paths, plan
 from ..batch.results import BatchReport
 from ..batch.watch import Watch
 from ..errors import UsageError
@@ -33,6 +33,7 @@ def export_command(arguments: Namespace, console: Console) -> bool:
         arguments.collections,
         arguments.verify,
         arguments.force,
+        addon_paths(arguments.addon or ()),
     )
     entries = plan(request) if arguments.watch else required(request)
     workers = find_workers(

@@ -92,7 +92,8 @@ class Records:
         options = [
             sorted(item for item in layer.items() if item[0] not in ignored) for layer in layers
         ]
-        recipe = (southpaw_identity(), self._blender, options, bool(request.output))
+        addons = [Path(path).name for path in request.addons]  # Their files are inputs.
+        recipe = (southpaw_identity(), self._blender, options, bool(request.output), addons)
         return hashlib.sha256(repr(recipe).encode()).hexdigest()
 
     def mark(self, path: PathLike, earlier: Mark | None = None) -> Mark:

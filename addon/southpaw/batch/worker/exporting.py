@@ -14,6 +14,7 @@ from ...report import ExportWarning
 from ..tasks import Outcome, Task
 from ..trust import confine
 from . import blendfile
+from .addons import addons_enabled, source_files
 from .inputs import Inputs, find_inputs
 
 
@@ -31,11 +32,12 @@ def run(task: Task) -> Outcome:
     results, inputs = _Results(Drafts(task.token)), Inputs({}, complete=True, remembered=False)
     error, bad_usage = "", False
     try:
-        blendfile.open_file(task.source, task.allow_scripts, task.windows)
-        inputs = find_inputs()
-        exports = list(_collection_exports(task)) if task.collections else [_scene_export(task)]
-        for output, options in exports:
-            _export(output, options, task, results)
+        with addons_enabled(task.addons):
+            blendfile.open_file(task.source, task.allow_scripts, task.windows)
+            inputs = find_inputs(source_files(task.addons))
+            exports = list(_collection_exports(task)) if task.collections else [_scene_export(task)]
+            for output, options in exports:
+                _export(output, options, task, results)
     except Error as failure:
         error, bad_usage = str(failure), isinstance(failure, UsageError)
     except Exception as fault:  # noqa: BLE001 - A fault that one file meets must not end the batch.
@@ -52,7 +54,7 @@ def run(task: Task) -> Outcome:
         checks=results.checks,
         error=error,
         bad_usage=bad_usage,
-        needs_new_worker=inputs.remembered,
+        needs_new_worker=inputs.remembered or bool(error and task.addons),
     )
 
 

@@ -5,7 +5,7 @@ A `*` in a name stands for all the files of a sequence or a cache, so that a new
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,11 +42,13 @@ class _Reference:
         return stored_path(self.path, self.library.filepath if self.library else "")
 
 
-def find_inputs() -> Inputs:
+def find_inputs(scripts: Iterable[str] = ()) -> Inputs:
+    """The `scripts` are those of add-ons, which are taken to move with the .blend."""
     imported = list(imported_paths())
     references = [*_data_files(), *_point_caches(), *_modifier_caches()]
     references += [_Reference(path, tree.library) for tree, path in imported if path]
     written = {reference.absolute: reference.path for reference in references}
+    written |= dict.fromkeys(scripts, "//")
     folders = {str(folder) for path in written if "*" in path for folder in Path(path).parents}
     # Blender's own list has all plain files, but of a cache at most the folder.
     for text, path in zip(

@@ -20,6 +20,11 @@ _BUNDLED = (
 )
 """The settings of the add-ons that come with Blender, and Southpaw's own, start so."""
 
+_NO_ADDON = (
+    "the add-on that declares {!r} is not enabled, so any enumeration in it is a number. "
+    "Enable the add-on, or name it with --addon."
+)
+
 Owner = bpy.types.ID | bpy.types.Bone | bpy.types.PoseBone
 
 
@@ -40,6 +45,8 @@ def read_properties(owner: Owner, warnings: Warnings, kind: SubjectKind = "objec
                 properties[key] = _plain(owner[key], 0)
             elif key not in keys and _is_orphan(key, settings[key]):
                 properties[key] = _plain(settings[key], 0)
+                if _holds_integers(properties[key]):
+                    warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, _NO_ADDON.format(key), kind)
         except ValueError as reason:
             text = f"custom property {key!r} is left out, because {reason}."
             warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text, kind)
@@ -51,6 +58,13 @@ def _is_orphan(key: str, stored: Any) -> bool:
     # Blender 5 stores each custom property of an older file as a setting too, even once deleted.
     is_converted = bpy.data.filepath and numbers(bpy.data.version) < (5, 0)
     return not is_converted and not key.startswith((*_BUNDLED, "_")) and _is_set(stored)
+
+
+def _holds_integers(value: Property) -> bool:
+    """A .blend stores an enumeration's choice as an integer, and only the add-on has its name."""
+    if isinstance(value, dict | list):
+        return any(map(_holds_integers, value.values() if isinstance(value, dict) else value))
+    return type(value) is int
 
 
 def _is_set(stored: Any) -> bool:
