@@ -157,15 +157,31 @@ def test_later_modifiers_see_the_mesh_in_the_pose_of_their_targets(rig, export, 
     clips.with_shape_key(body, offset=(0.01, 0, 0)).value = build is shrinkwrap
     rig.pose.bones["b0"].rotation_quaternion = (0.7, 0.7, 0.1, 0)
     file = export()
+    assert_same_corners(file, file.pose(), body)
+    assert stored_error(file) < 1e-5
+
+
+def test_a_morph_has_the_normals_that_a_later_modifier_gives_it_in_the_pose(rig, export):
+    edit = (body := tube(rig)).modifiers.new("Edit", "NORMAL_EDIT")
+    edit.target, edit.no_polynors_fix = scenes.add("Centre", location=(0, -1, 0)), True
+    key = clips.with_shape_key(body, offset=(0.5, 0, 0))
+    key.value, rig.pose.bones["b0"].rotation_quaternion = 0, (0.7, 0.7, 0.1, 0)
+    file = export()
+    pose = file.pose()
+    key.value = pose.weights[0] = 1
+    assert_same_corners(file, pose, body)
+
+
+def assert_same_corners(file, pose, body):
+    """Compares the position, normal and UV of each vertex with those of Blender's corners."""
     data = evaluated(body)
-    draw = next(draw for draw in file.draws() if draw.node.name == "Body")
+    draw = next(draw for draw in file.draws(pose) if draw.node.name == "Body")
     places = [data.vertices[loop.vertex_index].co for loop in data.loops]
     normals = [normal.vector for normal in data.corner_normals]
     uvs = [(corner.uv.x, 1 - corner.uv.y) for corner in data.uv_layers[0].data]
     expected = np.hstack([scenes.left_handed(places), scenes.left_handed(normals), uvs])
     actual = np.hstack([draw.positions()[0], draw.normals()[0], draw.mesh.uvs()])
     assert np.abs(actual - expected[:, None]).max(axis=2).min(axis=1).max() < 0.02
-    assert stored_error(file) < 1e-5
 
 
 def test_projected_uvs_are_those_of_the_shape_keys_as_they_stand(rig, export):

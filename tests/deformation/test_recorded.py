@@ -353,6 +353,13 @@ def scatter_of_turning_normals(sheet):
     return "Sheet", "instances change their normals"
 
 
+def scatter_of_sliding_uvs(sheet):
+    scenes.scatter(sheet, leaf := geometry.grid("Leaf", cuts=1))
+    leaf.hide_render = True
+    modifier(leaf, "UV_PROJECT").projectors[0].object = moving()
+    return "Sheet", "instances change their UV map"
+
+
 def last_of_many_instances(sheet):
     bpy.data.objects.remove(sheet)
     field = geometry.grid("Field", cuts=50)
@@ -387,7 +394,7 @@ def hair_on_a_skin(_):
     "build",
     [
         *(sliding_hole, last_of_many_instances, scatter_of_turning_normals),
-        scatter_that_a_clip_reveals,
+        *(scatter_that_a_clip_reveals, scatter_of_sliding_uvs),
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

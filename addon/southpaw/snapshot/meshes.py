@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints
+from ..arrays import Array, Floats, Ints, zeroed
 from ..paw.enums import ColorSpace, Format, Semantic
 from ..paw.model import Properties
 
@@ -47,6 +47,14 @@ class Deltas:
     @classmethod
     def none(cls) -> Self:
         return cls(np.zeros(0, np.intp), np.zeros((0, 3), np.float32))
+
+    @classmethod
+    def between(cls, base: Floats, shaped: Floats, least: float = 0.0) -> Self:
+        """Lists the rows of which a component changes by more than `least`."""
+        offsets = shaped - base
+        changed = np.abs(offsets) > least
+        rows = np.flatnonzero(changed[:, 0] | changed[:, 1] | changed[:, 2])
+        return cls(rows, zeroed(offsets.take(rows, axis=0)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +101,22 @@ class CornerMesh:
             for semantic in (Semantic.JOINTS, Semantic.WEIGHTS)
         )
         return joints, weights
+
+    def morphed_positions(self, weights: Iterable[float]) -> Floats:
+        """Returns the positions under one weight for each shape key."""
+        return _morphed(self.positions, [key.positions for key in self.shape_keys], weights)
+
+    def morphed_normals(self, weights: Iterable[float]) -> Floats:
+        """Returns the normals under one weight for each shape key, at any length."""
+        return _morphed(self.normals.data, [key.normals for key in self.shape_keys], weights)
+
+
+def _morphed(values: Floats, deltas: list[Deltas], weights: Iterable[float]) -> Floats:
+    result = values.copy() if deltas else values
+    for delta, weight in zip(deltas, weights, strict=False):
+        if weight:
+            result[delta.rows] += delta.values * weight
+    return result
 
 
 class MeshHandover:

@@ -15,7 +15,6 @@ from ..job import Job
 from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
 from .shapes import Evaluated, ExportedShape
-from .values import ValueWatch
 
 _FIRST_LOOK = 500_000
 """So many vertices are compared, over all clips, to find the meshes that really move."""
@@ -81,7 +80,7 @@ class _Recording:
         self.job, self.shape = job, shape
         self.clips: list[DeformedClip] = []
         self.missed = 0.0
-        self.values, self._has_other_faces = ValueWatch(job.warnings, shape), False
+        self._has_other_faces = False
         mesh = shape.mesh
         rows = shape.vertex_count, len(shape.sampled_normals)
         self.room = _MOST_NUMBERS // (3 * sum(rows) + 1)
@@ -148,7 +147,7 @@ class _ClipRecording:
             return False
         self._samples[frame] = sample
         if frame in self._value_frames:
-            recording.values.check(evaluated)
+            self.shape.check_values(evaluated)
             if self.shape.folds_faces(evaluated, sample):
                 recording.warn_of_topology(f"in the clip {self._plan.name!r}")
         return True

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, Ints, zeroed
+from ...report import Code
 from ...snapshot.deformation import Sample
 from ...snapshot.meshes import CornerMesh
 from ..buffers import read, read_cache
@@ -22,10 +23,10 @@ from ..meshes.arrays import (
     temporary_mesh,
 )
 from ..meshes.morphs import morph_weights
-from ..meshes.skinning import morphed
 from ..meshes.skins import Binding, deforming_rig
 from ..meshes.tolerance import tolerance_of
 from .matching import Corners, match_corners
+from .values import SurfaceValues
 
 Evaluated = Mapping[bpy.types.Object, bpy.types.Object]
 """Maps objects to what Blender has evaluated for them at one moment."""
@@ -56,6 +57,7 @@ class ExportedShape:
         self.modifier_types = {modifier.type for modifier in active_modifiers(owner)}
         self._triangulates = "TRIANGULATE" in self.modifier_types
         self._matches: dict[bytes, Ints | None] = {}
+        self._has_other_values = False
 
     def stored(self) -> Evaluated:
         """Returns its objects in the stored pose."""
@@ -70,14 +72,10 @@ class ExportedShape:
             if not (source and (arrays := self._in_file_order(source, self.mesh))):
                 return None
             self.has_custom_normals |= source.has_custom_normals
-        positions, normals = arrays
-        base_positions, base_normals = self.mesh.positions, self.mesh.normals.data
-        if keys := self.mesh.shape_keys:
-            weights = morph_weights(evaluated[self.owner])
-            base_positions = morphed(base_positions, [key.positions for key in keys], weights)
-            base_normals = morphed(base_normals, [key.normals for key in keys], weights)
-        normals -= base_normals.take(self.sampled_normals, axis=0)
-        return Sample(zeroed(positions - base_positions), zeroed(normals))
+        (positions, normals), weights = arrays, morph_weights(evaluated[self.owner])
+        positions -= self.mesh.morphed_positions(weights)
+        normals -= self.mesh.morphed_normals(weights).take(self.sampled_normals, axis=0)
+        return Sample(zeroed(positions), zeroed(normals))
 
     @cached_property
     def sampled_normals(self) -> Ints:
@@ -88,6 +86,26 @@ class ExportedShape:
             if stored and stored.normals_domain == "FACE" and self._has_the_faces(stored):
                 return read(stored.polygons, "loop_start", np.int32)
         return np.arange(len(self.mesh.normals.data))
+
+    def check_values(self, evaluated: Evaluated) -> None:
+        """Warns, at most once, if its UVs, colours or materials differ from the stored ones."""
+        if self._has_other_values:
+            return
+        if change := self._values(evaluated).change_from(self._stored_values):
+            self._has_other_values = True
+            text = (
+                f"a clip changes its {change}, which the file cannot animate, so it is as on the "
+                "stored frame. Animate that in the material or in the engine."
+            )
+            self._job.warnings.add(Code.UNSUPPORTED_ANIMATION, self.owner.name, text)
+
+    @cached_property
+    def _stored_values(self) -> SurfaceValues:
+        return self._values(self.stored())
+
+    def _values(self, evaluated: Evaluated) -> SurfaceValues:
+        with mesh_of(evaluated[self.owner]) as source:
+            return SurfaceValues.read(source)
 
     def has_the_vertices(self, source: bpy.types.Mesh) -> bool:
         """Tells whether each vertex of `source` is the file's vertex of the same index."""

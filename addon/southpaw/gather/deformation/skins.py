@@ -15,11 +15,10 @@ from ..meshes.arrays import mesh_data, read_normals, read_positions
 from ..meshes.distance import farthest
 from ..meshes.modifiers import SIMULATIONS, after_armature, moves_vertices
 from ..meshes.morphs import morph_weights
-from ..meshes.skinning import Skinning, is_posed, morphed, transformed
+from ..meshes.skinning import Skinning, is_posed, transformed
 from ..meshes.skins import binding_modifier
 from .frames import clips_that_change, key_frames, spread_frames
 from .shapes import Evaluated, ExportedShape
-from .values import ValueWatch
 
 _WORK = 60_000
 """So many vertices are compared over all clips, which gives a small mesh every frame."""
@@ -57,7 +56,7 @@ def measure_skins(job: Job, animation: SceneAnimation, shapes: Sequence[Exported
             for skin in played:
                 skin.measure(evaluated)
                 if frame in (frames[len(frames) // 2], frames[-1]):
-                    skin.values.check(evaluated)
+                    skin.shape.check_values(evaluated)
     for owner, skin in skins.items():
         if text := skin.warning(is_played=owner in animation.changing_geometry):
             job.warnings.add(Code.APPROXIMATE_SKIN, owner.name, text)
@@ -68,7 +67,7 @@ class _MeasuredSkin:
 
     def __init__(self, job: Job, shape: ExportedShape) -> None:
         assert shape.mesh and shape.rig and shape.binding
-        self.shape, self.values = shape, ValueWatch(job.warnings, shape)
+        self.shape = shape
         self._mesh, self._rig, self._binding = shape.mesh, shape.rig, shape.binding
         self._limit, stored = job.options.influences, shape.stored()
         self._skinning = Skinning(shape.mesh, stored[shape.rig], shape.binding.joints)
@@ -82,14 +81,14 @@ class _MeasuredSkin:
     def measure(self, evaluated: Evaluated) -> None:
         owner, mesh = evaluated[self.shape.owner], self._mesh
         source, matrices = mesh_data(owner), self._skinning.matrices(owner, evaluated[self._rig])
-        offsets = [key.positions for key in mesh.shape_keys]
-        posed = transformed(morphed(mesh.positions, offsets, morph_weights(owner)), matrices)
+        weights = morph_weights(owner)
+        posed = transformed(mesh.morphed_positions(weights), matrices)
         if not self.shape.has_the_vertices(source):
             self._distance = max(self._distance, self._surface_distance(posed, source))
             return
         self._distance = max(self._distance, longest(posed - read_positions(source)))
         if self.shape.modifier_types & {"DATA_TRANSFER", "NORMAL_EDIT"}:
-            self._degrees = max(self._degrees, self._mean_angle(matrices, source))
+            self._degrees = max(self._degrees, self._mean_angle(matrices, weights, source))
 
     def warning(self, is_played: bool) -> str:
         """Returns the text of the skin's warning, which is empty if it needs none."""
@@ -122,10 +121,12 @@ class _MeasuredSkin:
             for (positions, faces), other in ((ours, theirs), (theirs, ours))
         )
 
-    def _mean_angle(self, matrices: Matrices, source: bpy.types.Mesh) -> float:
+    def _mean_angle(
+        self, matrices: Matrices, weights: Sequence[float], source: bpy.types.Mesh
+    ) -> float:
         normals = self._mesh.normals
         rows = self._mesh.corner_vertices if normals.on_corners else slice(None)
-        posed = np.einsum("vi,vij->vj", normals.data, matrices[rows, :3, :3])
+        posed = np.einsum("vi,vij->vj", self._mesh.morphed_normals(weights), matrices[rows, :3, :3])
         expected = read_normals(source, normals.on_corners)
         sines = np.linalg.norm(np.cross(posed, expected), axis=1)
         return float(np.degrees(np.arctan2(sines, (posed * expected).sum(axis=1))).mean())

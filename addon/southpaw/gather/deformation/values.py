@@ -1,72 +1,51 @@
-"""Warns if a clip changes the UVs, colours or materials on a mesh, which no track can hold."""
+"""Finds changes to the UVs, colours or materials on a mesh, which no track can hold."""
 
-from functools import cached_property
+from dataclasses import dataclass, field
+from typing import Self
 
 import bpy
 import numpy as np
 
 from ...arrays import Array
 from ...paw.enums import Semantic
-from ...report import Code, Warnings
-from ..meshes.arrays import read_mesh
-from .shapes import Evaluated, ExportedShape, mesh_of
+from ..meshes.arrays import read_corner_vertices, read_layers, read_triangle_slots
 
 _TOLERANCE = 1e-3
-_ORDER = "the order of its corners"
 
 
-class ValueWatch:
-    """Compares the values on one mesh with those of the stored pose, and warns at most once."""
+@dataclass(frozen=True)
+class SurfaceValues:
+    """All that a mesh has at one moment besides its shape."""
 
-    def __init__(self, warnings: Warnings, shape: ExportedShape) -> None:
-        self._warnings, self._shape, self._has_warned = warnings, shape, False
+    corner_vertices: Array
+    by_label: dict[str, Array] = field(default_factory=dict)
+    """A label is how a warning names the values."""
 
-    def check(self, evaluated: Evaluated) -> None:
-        if self._has_warned or not (change := self._change(evaluated)):
-            return
-        text = (
-            f"a clip changes {change}, which the file cannot animate, so it is as on the stored "
-            "frame. Animate that in the material or in the engine."
-        )
-        self._warnings.add(Code.UNSUPPORTED_ANIMATION, self._shape.owner.name, text)
-        self._has_warned = True
+    @classmethod
+    def read(cls, mesh: bpy.types.Mesh | None) -> Self:
+        if not (mesh and mesh.polygons):
+            return cls(np.zeros(0))
+        names = np.array([getattr(material, "name", "") for material in mesh.materials] or [""])
+        slots = read_triangle_slots(mesh, len(names))
+        values = {"materials": names[[0] * len(mesh.loop_triangles) if slots is None else slots]}
+        for layer in read_layers(mesh):
+            kind = "UV map" if layer.semantic is Semantic.UV else "colour attribute"
+            data = layer.data / np.float32(255) if layer.data.dtype == np.uint8 else layer.data
+            values[f"{kind} {layer.name!r}"] = data
+        return cls(read_corner_vertices(mesh), values)
 
-    def _change(self, evaluated: Evaluated) -> str:
-        values, stored = _read(evaluated[self._shape.owner]), self._stored
-        is_reordered = not np.array_equal(values.pop(_ORDER, ()), stored.get(_ORDER, ()))
-        for label in [label for label in values if label in stored]:
-            now, before = values[label], stored[label]
-            if now.shape != before.shape:
+    def change_from(self, earlier: Self) -> str:
+        """Returns the first change as a warning names it, or else an empty string."""
+        is_reordered = not np.array_equal(self.corner_vertices, earlier.corner_vertices)
+        for label, now in self.by_label.items():
+            before = earlier.by_label.get(label)
+            if before is None or now.shape != before.shape:
                 continue
             if is_reordered:  # A face that is cut up anew has other corners, but the same values.
-                now, before = _extremes(now), _extremes(before)
+                now, before = (np.sort(values, axis=0)[[0, -1]] for values in (now, before))
             if now.dtype.kind != "f":
                 if (now != before).any():
                     return label
             elif (size := np.abs(now - before).max()) > _TOLERANCE:
                 return f"{label} by {size:.2g}"
         return ""
-
-    @cached_property
-    def _stored(self) -> dict[str, Array]:
-        return _read(self._shape.stored()[self._shape.owner])
-
-
-def _extremes(values: Array) -> Array:
-    return np.sort(values, axis=0)[[0, -1]]
-
-
-def _read(owner: bpy.types.Object) -> dict[str, Array]:
-    """Returns what a mesh has besides its shape, by how a warning names it."""
-    with mesh_of(owner) as source:
-        if not (source and (mesh := read_mesh(source, "", ""))):
-            return {}
-        names = np.array([getattr(material, "name", "") for material in source.materials] or [""])
-    slots = mesh.triangle_slots
-    slots = np.zeros(len(mesh.triangles), np.intp) if slots is None else slots
-    values = {_ORDER: mesh.corner_vertices, "its materials": names[slots]}
-    for layer in mesh.layers:
-        kind = "UV map" if layer.semantic is Semantic.UV else "colour attribute"
-        data = layer.data / np.float32(255) if layer.data.dtype == np.uint8 else layer.data
-        values[f"its {kind} {layer.name!r}"] = data
-    return values

@@ -64,8 +64,10 @@ def read_mesh(mesh: bpy.types.Mesh, name: str, owner: str, own_slots: int = 0) -
     positions, vertices = read_positions(mesh), read_corner_vertices(mesh)
     if max(len(vertices), len(positions)) <= _MANY_FACES:  # Thousands of small meshes add up.
         vertices, triangles = vertices.astype(np.int16), triangles.astype(np.int16)
-    layers = (*_uv_layers(mesh), *_color_layers(mesh))
-    slots = _slots(mesh, max(len(mesh.materials), own_slots))
+    layers, slots = (
+        read_layers(mesh),
+        read_triangle_slots(mesh, max(len(mesh.materials), own_slots)),
+    )
     return CornerMesh(name, owner, positions, normals, layers, vertices, triangles, slots)
 
 
@@ -94,6 +96,11 @@ def faces_to_corners(mesh: bpy.types.Mesh, of_faces: Array) -> Array:
     return of_faces.repeat(np.diff(starts, append=len(mesh.loops)), axis=0)
 
 
+def read_layers(mesh: bpy.types.Mesh) -> tuple[Layer, ...]:
+    """Returns the UV sets and the colours, each with its default first."""
+    return (*_uv_layers(mesh), *_color_layers(mesh))
+
+
 def _uv_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
     layers = mesh.uv_layers[:]
     if len(layers) > 1:
@@ -116,7 +123,7 @@ def _color_layers(mesh: bpy.types.Mesh) -> Iterator[Layer]:
         yield Layer(Semantic.COLOR, form, data, color.domain == "CORNER", color.name, space)
 
 
-def _slots(mesh: bpy.types.Mesh, count: int) -> Ints | None:
+def read_triangle_slots(mesh: bpy.types.Mesh, count: int) -> Ints | None:
     """Returns each triangle's material slot. Like a render, it takes the nearest that exists."""
     if count < 2 or (attribute := mesh.attributes.get("material_index")) is None:
         return None

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, zeroed
+from ...report import Warnings
 from ...snapshot.meshes import CornerMesh
 from ..borrow.changes import Changes
 from ..borrow.copies import Copies
@@ -24,7 +25,14 @@ from .modifiers import (
     writes_layers,
 )
 from .morphs import MorphReader, Steps, morph_keys, morph_weights
-from .skinning import Skinning, is_posed, with_posed_values, with_shaped_layers
+from .posed import (
+    has_same_faces,
+    has_same_vertices,
+    with_layers_of,
+    with_normals_of,
+    with_positions_of,
+)
+from .skinning import Skinning, is_posed
 from .skins import Binding, deforming_rig
 from .stand_ins import basis_mesh, kept_modifiers, make_stand_in, needs_stand_in, shape_stand_in
 from .vertex_groups import read_groups, transfer_groups
@@ -57,7 +65,7 @@ def read_deformed(
             if identity not in readers:
                 readers[identity] = _Reader(job, copies, owner)
         stand_ins = (stand_in for reader in readers.values() for stand_in in reader.stand_ins)
-        changes.link(job, stand_ins)
+        changes.link(job, filter(None, stand_ins))
         _run_together(job, [reader.read(library) for reader in readers.values()])
         return {
             owner: Deformed(reader.use, reader.binding, morph_weights(owner), _bounds(job, owner))
@@ -112,21 +120,25 @@ class _Reader:
         posed = later if rig and later and is_posed(self._evaluated(rig)) else []
         self._reads_the_pose = any(map(reads_other_objects, posed))
         self._left_out = list(filter(deforms_by_other_objects, posed))
-        self.stand_ins: list[bpy.types.Object] = []
-        """The first gives the mesh. The last has the weights that the armature saw."""
+
+        self._unposed = self._weighted = self._posed = None
         if needs_stand_in(owner):
-            self.stand_ins.append(make_stand_in(copies, owner, self._left_out))
-        if changing := list(filter(changes_weights, later)):
-            self.stand_ins.append(make_stand_in(copies, owner, [*self._left_out, *changing]))
+            self._unposed = make_stand_in(copies, owner, self._left_out)
+        if changing := list(filter(changes_weights, later)):  # It has what the armature saw.
+            self._weighted = make_stand_in(copies, owner, [*self._left_out, *changing])
+        sets_normals = self._reads_the_pose and mesh_data(self._evaluated(owner)).has_custom_normals
+        if sets_normals and morph_keys(owner):
+            self._posed = make_stand_in(copies, owner, posed=True)
+        self.stand_ins = self._unposed, self._weighted, self._posed
 
     def read(self, library: MeshLibrary) -> Steps[None]:
-        if not self.stand_ins:
+        if not self._unposed:
             with basis_mesh(self._copies, self._owner) as source:
                 yield from self._read(library, source)
         elif morph_keys(self._owner) or self._left_out:  # The copy outlasts the next evaluation.
-            yield from self._read(library, self._copies.mesh_of(self._evaluated(self.stand_ins[0])))
+            yield from self._read(library, self._copies.mesh_of(self._evaluated(self._unposed)))
         else:
-            yield from self._read(library, mesh_data(self._evaluated(self.stand_ins[0])))
+            yield from self._read(library, mesh_data(self._evaluated(self._unposed)))
 
     def _read(self, library: MeshLibrary, source: bpy.types.Mesh) -> Steps[None]:
         owner = self._owner
@@ -137,21 +149,21 @@ class _Reader:
         if morph_keys(owner):
             mesh = yield from self._morph_reader(source, mesh).read()
             if any(morph_weights(owner)) and any(map(writes_layers, kept_modifiers(owner))):
-                mesh = with_shaped_layers(mesh, self._evaluated(owner))
+                shaped = self._result_of(owner, mesh)
+                if shaped and has_same_faces(shaped, mesh):
+                    mesh = with_layers_of(shaped, mesh)
         elif not skin:
             return
-        if self._rig and skin and self._reads_the_pose:
-            posed, rig = self._evaluated(owner), self._evaluated(self._rig)
-            matrices = Skinning(mesh, rig, skin.binding.joints).matrices(posed, rig)
-            weights = morph_weights(owner) if self._left_out else None
-            mesh = with_posed_values(mesh, source, posed, matrices, weights)
+        if skin and self._reads_the_pose:
+            mesh = yield from self._with_posed_values(source, mesh, skin)
         self.use = library.add(self._evaluated(owner), source, mesh)
 
     def _skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> Skin | None:
         if not self._rig:
             return None
-        weighted = self._evaluated(self.stand_ins[-1]) if self.stand_ins else self._owner
-        if len(self.stand_ins) > 1:
+        stand_in = self._weighted or self._unposed
+        weighted = self._evaluated(stand_in) if stand_in else self._owner
+        if self._weighted:
             groups = transfer_groups(mesh_data(weighted), source)
         else:
             groups = read_groups(source)
@@ -163,11 +175,9 @@ class _Reader:
         move = partial(move_vertices, source)
 
         def reshape(positions: Floats) -> Steps[bpy.types.Mesh]:
-            if not self.stand_ins:
+            if not self._unposed:
                 return move(positions)
-            shape_stand_in(self.stand_ins[0], positions)
-            yield
-            return mesh_data(self._evaluated(self.stand_ins[0]))
+            return (yield from self._reshape(self._unposed, positions))
 
         shaping = [
             modifier.type
@@ -175,7 +185,39 @@ class _Reader:
             if moves_vertices(modifier) or modifier.type == "TRIANGULATE"
         ]
         refit = move if shaping[-1:] == ["TRIANGULATE"] else None
-        return MorphReader(self._job, self._owner, mesh, reshape, bool(self.stand_ins), refit)
+        return MorphReader(self._job, self._owner, mesh, reshape, bool(self._unposed), refit)
+
+    def _reshape(self, stand_in: bpy.types.Object, positions: Floats) -> Steps[bpy.types.Mesh]:
+        shape_stand_in(stand_in, positions)
+        yield
+        return mesh_data(self._evaluated(stand_in))
+
+    def _with_posed_values(
+        self, source: bpy.types.Mesh, mesh: CornerMesh, skin: Skin
+    ) -> Steps[CornerMesh]:
+        """Takes what the modifiers after the armature made of other objects in the stored pose."""
+        assert self._rig
+        owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
+        if (posed := self._result_of(self._owner, mesh)) is None:
+            return mesh
+        matrices = Skinning(mesh, rig, skin.binding.joints).matrices(owner, rig)
+        mesh = with_layers_of(posed, mesh)
+        if self._left_out:
+            mesh = with_positions_of(posed, mesh, matrices, morph_weights(self._owner), source)
+        if has_same_faces(posed, mesh) and not mesh_data(owner).has_custom_normals:
+            return mesh
+        basis = self._result_of(self._posed, mesh) if self._posed else None
+        if self._posed and basis and has_same_faces(basis, posed):
+            silent = replace(self._job, warnings=Warnings())  # The keys have been warned of.
+            reshape = partial(self._reshape, self._posed)
+            posed = yield from MorphReader(silent, self._owner, basis, reshape, True).read()
+        return with_normals_of(posed, mesh, matrices)
+
+    def _result_of(self, owner: bpy.types.Object, like: CornerMesh) -> CornerMesh | None:
+        """Reads what Blender has evaluated for an object, if that has the vertices of `like`."""
+        source, slots = mesh_data(self._evaluated(owner)), own_slot_count(self._owner)
+        mesh = read_mesh(source, like.name, like.owner, slots)
+        return mesh if mesh and has_same_vertices(mesh, like) else None
 
     def _evaluated(self, owner: bpy.types.Object) -> bpy.types.Object:
         return owner.evaluated_get(self._job.depsgraph)

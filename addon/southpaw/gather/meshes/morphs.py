@@ -15,11 +15,11 @@ from ..buffers import read
 from ..job import Job
 from ..links import active_modifiers
 from .arrays import mesh_data, read_corner_vertices, read_normals, read_positions
-from .skinning import morphed
 from .tolerance import tolerance_of
 from .vertex_groups import Weights, read_groups
 
-_STILL_NORMAL = 1e-5
+STILL_NORMAL = 1e-5
+"""A normal whose components change by less than this gets no delta."""
 
 Result = TypeVar("Result")
 Steps = Generator[None, None, Result]
@@ -71,9 +71,10 @@ class MorphReader:
             if self.modified and len(shape_key.positions.rows):
                 now += offsets * weight
                 halfway += offsets / 2
+        mesh = replace(self.mesh, shape_keys=tuple(keys))
         if self.modified:
-            yield from self._check_blends(keys, [(now, weights), (halfway, (0.5,) * len(keys))])
-        return replace(self.mesh, shape_keys=tuple(keys))
+            yield from self._check_blends(mesh, [(now, weights), (halfway, (0.5,) * len(keys))])
+        return mesh
 
     def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
         """Yields how far each key moves the unmodified mesh, at a value of 1."""
@@ -101,11 +102,11 @@ class MorphReader:
                 "moves nothing. Keep merged vertices together in the key, or apply the modifiers."
             )
             return empty
-        normals = self.mesh.normals
+        normals = read_normals(shaped, self.mesh.normals.on_corners)
         return replace(
             empty,
-            positions=_deltas(read_positions(shaped), self.mesh.positions, 0),
-            normals=_deltas(read_normals(shaped, normals.on_corners), normals.data, _STILL_NORMAL),
+            positions=Deltas.between(self.mesh.positions, read_positions(shaped)),
+            normals=Deltas.between(self.mesh.normals.data, normals, STILL_NORMAL),
         )
 
     def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
@@ -125,20 +126,19 @@ class MorphReader:
         return self.refit(read_positions(shaped))
 
     def _check_blends(
-        self, keys: list[ShapeKey], blends: list[tuple[Floats, tuple[float, ...]]]
+        self, mesh: CornerMesh, blends: list[tuple[Floats, tuple[float, ...]]]
     ) -> Steps[None]:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
-        base, error = self.mesh.positions, 0.0
+        error = 0.0
         for positions, weights in blends:
-            blended = morphed(base, [key.positions for key in keys], weights)
             shaped = yield from self._shaped(positions, "a blend of its shape keys")
             if shaped is None:
                 self._warn(
                     f"a blend of its shape keys changes which faces {self._modifiers()} make."
                 )
                 return
-            error = max(error, longest(read_positions(shaped) - blended))
-        tolerance = tolerance_of(self.job, self.owner, base)
+            error = max(error, longest(read_positions(shaped) - mesh.morphed_positions(weights)))
+        tolerance = tolerance_of(self.job, self.owner, mesh.positions)
         if error > tolerance.distance:
             self._warn(
                 f"a blend of its shape keys is {tolerance.text(error)} from what "
@@ -151,10 +151,3 @@ class MorphReader:
 
     def _warn(self, text: str) -> None:
         self.job.warnings.add(Code.APPROXIMATE_MORPH, self.owner.name, text)
-
-
-def _deltas(shaped: Floats, base: Floats, least: float) -> Deltas:
-    shaped -= base
-    changed = np.abs(shaped) > least
-    rows = np.flatnonzero(changed[:, 0] | changed[:, 1] | changed[:, 2])
-    return Deltas(rows, zeroed(shaped.take(rows, axis=0)))

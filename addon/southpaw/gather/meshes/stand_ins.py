@@ -31,10 +31,15 @@ def kept_modifiers(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
 
 
 def make_stand_in(
-    copies: Copies, owner: bpy.types.Object, without: Collection[bpy.types.Modifier]
+    copies: Copies,
+    owner: bpy.types.Object,
+    without: Collection[bpy.types.Modifier] = (),
+    posed: bool = False,
 ) -> bpy.types.Object:
     """Returns a stand-in that is in no collection yet, and lacks these modifiers too."""
     modifiers = [modifier for modifier in kept_modifiers(owner) if modifier not in without]
+    if posed:
+        modifiers += [modifier for modifier in owner.modifiers if modifier.type == "ARMATURE"]
     stand_in = copies.object(owner, modifiers)
     if morph_keys(owner):
         stand_in.data = _at_basis(copies.mesh_of(owner), owner)
@@ -43,7 +48,7 @@ def make_stand_in(
         stand_in.show_only_shape_key = False
     stand_in.animation_data_clear()
     stand_in.hide_viewport = False
-    if stand_in.parent_type == "ARMATURE":
+    if stand_in.parent_type == "ARMATURE" and not posed:
         stand_in.parent_type = "OBJECT"
     return stand_in
 
