@@ -51,6 +51,33 @@ def test_root_motion_leaves_a_rig_in_place_and_puts_it_back(scene, export, mover
         assert c.distance(points, c.blender_points()) < c.TOLERANCE
 
 
+def walker(name, **settings):
+    rig = c.arm(1, name, **settings)
+    c.key(rig.pose.bones[0], "location", {1: (0, 0, 0), 9: (1, 0, 2)})
+    c.swing(rig.pose.bones[0], (1, 9))
+    return rig
+
+
+@pytest.mark.parametrize("carrier", ["horse", "instancer"])
+def test_one_root_motion_puts_back_a_rig_that_is_carried(scene, export, carrier):
+    rider, scene.frame_end = walker("Rider"), 9
+    if carrier == "horse":
+        rider.parent, rider.parent_type, rider.parent_bone = walker("Horse"), "BONE", "b0"
+    else:
+        asset, cart = bpy.data.collections.new("Asset"), scenes.add("Cart")
+        for member in (rider, *rider.children):
+            scene.collection.objects.unlink(member)
+            asset.objects.link(member)
+        scenes.add("Seat", parent=cart, instance_type="COLLECTION", instance_collection=asset)
+        c.key(cart, "rotation_euler", {1: (0, 0, 0), 9: (0, 0, 2)})
+    file = export(root_motion=True, clips="scene")
+    for frame in (1, 4.5, 9):
+        c.go_to(frame)
+        travel = file.clips[0].root_motion(0, time := (frame - 1) / 24)
+        points = file.world_triangles(scene.name, time).reshape(-1, 3)
+        assert c.distance(points @ travel[:3, :3] + travel[3, :3], c.blender_points()) < c.TOLERANCE
+
+
 def test_a_clip_without_travel_has_no_root_motion(scene, export):
     c.swing(c.arm(2).pose.bones[1])
     assert not export(root_motion=True).clips[0].root_motions

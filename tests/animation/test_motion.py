@@ -349,3 +349,13 @@ def test_cameras_and_lights(scene, export, route):
         assert pose.world[lamp, :, :3] == pytest.approx(
             np.array([right, up, -back, 2 * place]), abs=3e-4
         )
+
+
+def test_a_large_carrier_of_a_rig_keeps_a_skin_that_stays_behind_exact(scene, export):
+    """The skin does not hang on the carrier, whose error the pose more than doubles."""
+    rig = c.arm(1, length=2)
+    bpy.data.objects["Rig skin"].parent, rig.parent = None, scenes.add("Carrier")
+    scenes.add("Far away", parent=rig.parent, location=(40, 0, 0))
+    rig.pose.bones[0].rotation_quaternion = (0, 1, 0, 0)
+    c.key(rig.parent, "location", {1: (0, 0, 0), 21: (0, 1, 1)}, "SINE")
+    c.assert_plays(export(), "CarrierAction", 1, 21, step=0.6)

@@ -107,3 +107,25 @@ def test_simulating_leaves_an_unkeyed_edit_of_a_material(scene, export, tmp_path
     paint.roughness = 0.25
     with leaves_no_trace(tmp_path):
         export(clips="scene")
+
+
+@pytest.mark.parametrize("mode", ["actions", "scene"])
+def test_baked_rigid_bodies_are_read_and_not_run_again(scene, export, tmp_path, mode):
+    scene.frame_end = LAST
+    bake_it = rigid_body(rock := scenes.solid("Rock"))
+    c.constrain(scenes.solid("Follower"), "COPY_LOCATION", target=rock, use_x=False)
+    if mode == "scene":  # Beside the bake, something has to be simulated.
+        cloth(scenes.solid("Flag", location=(0, 9, 0)))
+        scenes.add("Button", parent=bpy.data.objects["Flag"], parent_type="VERTEX")
+    bake_it()
+    scene.gravity = (5, 0, 0)
+    c.go_to(1)
+    with leaves_no_trace(tmp_path):
+        file = export(clips=mode)
+    for frame in range(1, LAST + 1):
+        c.go_to(frame)
+        world = file.pose(scene.name, (frame - 1) / 24).world
+        for owner in scene.objects[:2]:
+            place = scenes.left_handed(owner.matrix_world.translation)
+            assert world[file.node(owner.name).index, 3, :3] == pytest.approx(place, abs=2e-4)
+    assert rock.matrix_world.translation.z < -0.1

@@ -21,7 +21,7 @@ def bind_skins(
     moving = {track.node for track in tracks if track.motion in TRANSFORM_MOTIONS}
     for binding in snapshot.skins:
         binds = inverses(binding.rest)
-        up, down = _paths_to_common_ancestor(nodes, binding.node, binding.armature)
+        up, down = paths_to_common_ancestor(nodes, binding.node, binding.armature)
         floating = any(node in moving or nodes[node].bone for node in (*up, *down))
         if not floating:
             binds = _product(local[up]) @ inverses(_product(local[down])) @ binds
@@ -30,7 +30,7 @@ def bind_skins(
     return bound
 
 
-def _paths_to_common_ancestor(
+def paths_to_common_ancestor(
     nodes: Sequence[model.Node], first: int, second: int
 ) -> tuple[list[int], list[int]]:
     """Each path starts at its node, and stops short of the ancestor."""

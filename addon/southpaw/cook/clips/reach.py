@@ -1,5 +1,6 @@
 """Measures how far geometry reaches from each node, which is how far an error in it carries."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,8 @@ from ...arrays import Floats, longest
 from ...snapshot.clips import SkinBinding
 from ...snapshot.scene import Snapshot
 from ...space.basis import Basis
-from ...space.transform import inverses
+from ...space.transform import inverses, row_lengths
+from ..skins import paths_to_common_ancestor
 
 
 class Reach:
@@ -65,6 +67,19 @@ class Reach:
                 size = float((sides @ np.abs(world[:3, :3])).max())
                 sizes[skin.armature] = max(sizes.get(skin.armature, 0), size)
         return sizes
+
+    def skin_movers(self) -> Iterator[tuple[int, int, float]]:
+        """Yields each node that can move a skin against its armature, that armature, and a factor.
+
+        The node's error enters the skin's vertices both before and after the bones pose them, so
+        it grows by that factor.
+        """
+        world = self._snapshot.transforms.world
+        for skin in self._snapshot.skins:
+            up, down = paths_to_common_ancestor(self._snapshot.nodes, skin.node, skin.armature)
+            scales = row_lengths(world[[skin.armature, *skin.joints]]).max(axis=1)
+            factor = 1 + float(scales.max() / max(scales[0], 1e-9))
+            yield from ((node, skin.armature, factor) for node in (*up, *down))
 
     def morph_size(self, node: int, morph: int) -> float:
         """Returns the morph's longest delta."""

@@ -95,6 +95,11 @@ class Tolerances:
             enumerate(map(_NodeSpan, parents, *(column.tolist() for column in columns)))
         )
         _propagate(self._rest)
+        self._ceilings: dict[int, float] = {}
+        """The metres that nodes may be off for the sake of skins that do not hang on them."""
+        for node, armature, factor in reach.skin_movers():
+            ceiling = self._tolerance(armature, self._rest[armature]) / factor
+            self._ceilings[node] = min(self._ceilings.get(node, math.inf), ceiling)
 
     def allowances(self, signals: Sequence[Signal]) -> Iterator[Allowance]:
         """Yields one for each signal. They must hold whole clips, with aligned quaternions."""
@@ -190,6 +195,8 @@ class Tolerances:
             span.tolerance = (
                 spans[span.parent].tolerance if is_bone else self._tolerance(node, span)
             )
+        for node in spans.keys() & self._ceilings:
+            spans[node].tolerance = min(spans[node].tolerance, self._ceilings[node])
         return spans
 
     def _tolerance(self, node: int, span: _NodeSpan) -> float:

@@ -165,6 +165,10 @@ class SceneAnimation:
             yield block
             if not isinstance(block, bpy.types.Object):
                 yield from (nodes.placements[node].object for node in own_nodes)
+            elif block.pose and self._job.options.root_motion:  # Travel is measured in the world.
+                armatures = (node for node in own_nodes if not nodes.placements[node].bone)
+                above = chain.from_iterable(map(nodes.ancestors, armatures))
+                yield from (nodes.placements[node].object for node in above)
         yield from geometries
         if self._job.scene.animation_data:
             yield self._job.scene

@@ -80,6 +80,13 @@ class AnimatedNodes:
         plain = owner.parent_type in {"OBJECT", "ARMATURE"} and not on_path
         return plain and above is not None and above.object == parent
 
+    def ancestors(self, node: int) -> list[int]:
+        """Returns the nodes above this one, nearest first."""
+        found = []
+        while (parent := self.placements[node].parent) is not None:
+            found.append(node := parent)
+        return found
+
     def hidden_with(self, objects: Iterable[bpy.types.Object]) -> list[int]:
         """Returns the nodes that vanish when the objects are disabled in renders, parents first."""
         own_nodes = (node for owner in objects for node in self._hidden_by[owner])

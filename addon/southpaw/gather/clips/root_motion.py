@@ -26,6 +26,8 @@ class Rig:
     """The root bone, or else the hips."""
     tops: Sequence[int]
     """All bones that have no parent bone."""
+    ancestors: Sequence[int]
+    """The nodes above the armature."""
 
 
 def rigs_of(nodes: AnimatedNodes, owner: bpy.types.Object) -> Iterator[Rig]:
@@ -38,11 +40,8 @@ def rigs_of(nodes: AnimatedNodes, owner: bpy.types.Object) -> Iterator[Rig]:
         if placement.bone and placement.frame is not None and placement.parent == placement.frame:
             tops.setdefault(placement.frame, []).append(node)
     for armature, bones in tops.items():
-        yield Rig(
-            armature,
-            next(node for node in bones if nodes.placements[node].bone == root.name),
-            bones,
-        )
+        root_node = next(node for node in bones if nodes.placements[node].bone == root.name)
+        yield Rig(armature, root_node, bones, nodes.ancestors(armature))
 
 
 class RootMotionSplitter:
@@ -54,13 +53,15 @@ class RootMotionSplitter:
         self._armature, self._root = columns[rig.armature], columns[rig.root]
         self._tops = [columns[node] for node in rig.tops]
         self._first_angles: tuple[Floats, Floats] | None = None
+        self.carriers: Sequence[int] = ()
+        """The nodes that `split` takes some travel out of, and so out of all that hangs on them."""
 
     def split(
         self, frames: Floats, local: Matrices, armature_world: Matrices
     ) -> tuple[RootSubject, Floats]:
         """Returns x, z and the angle (frames, 3), and takes them out of `local` (frames, nodes)."""
         world = local[:, self._root] @ armature_world
-        if self._first_angles is None:
+        if is_first := self._first_angles is None:
             self._start = world[0]
             self._object_moves = not np.allclose(
                 local[:, self._armature], local[0, self._armature], atol=1e-6
@@ -69,6 +70,8 @@ class RootMotionSplitter:
         angles = self._angles(frames, world)
         travel = _turns(angles)
         travel[:, 3, _GROUND] = places - pivot @ travel[:, _GROUND][..., _GROUND]
+        if is_first and not np.allclose(travel, np.identity(4), atol=1e-5):
+            self.carriers = [self.rig.armature] if self._object_moves else self.rig.tops
         undo = armature_world @ inverses(travel) @ inverses(armature_world)
         if self._object_moves:
             local[:, self._armature] = undo @ local[:, self._armature]

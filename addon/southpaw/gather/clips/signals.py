@@ -150,7 +150,8 @@ class ClipSignals:
         """Returns the played data-blocks, and the objects through which they are evaluated."""
         nodes, blocks = self._nodes, list[Part]()
         for sampling in samplings:
-            shown = (node for block in sampling.played for node in nodes.showing[block])
+            shown = [node for block in sampling.played for node in nodes.showing[block]]
+            shown += (node for rig in sampling.rigs for node in rig.ancestors)
             blocks += *sampling.played, *(nodes.placements[node].object for node in shown)
             blocks += (source.block for source in sampling.sources)
         return list(dict.fromkeys(blocks))

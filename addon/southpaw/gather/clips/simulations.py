@@ -1,10 +1,10 @@
 """Tells which modifiers and bodies simulate, and whether their results are baked."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import bpy
 
+from ..borrow.caches import modifier_caches
 from ..job import Job
 from ..links import active_modifiers
 from ..meshes.skins import deforming_rig
@@ -92,7 +92,7 @@ class Simulations:
             return has_baked_zones(self._job, modifier)
         if isinstance(modifier, bpy.types.FluidModifier):
             return modifier.domain_settings.has_cache_baked_any
-        return all(cache.is_baked or cache.use_external for cache in point_caches(modifier))
+        return all(cache.is_baked or cache.use_external for cache in modifier_caches(modifier))
 
     def _simulates(self, modifier: bpy.types.Modifier) -> bool:
         if isinstance(modifier, bpy.types.NodesModifier):
@@ -100,17 +100,8 @@ class Simulations:
             return tree is not None and "GeometryNodeSimulationOutput" in self.node_types(tree)
         if isinstance(modifier, bpy.types.FluidModifier):
             return modifier.fluid_type == "DOMAIN"
-        return any(point_caches(modifier))
-
-
-def point_caches(modifier: bpy.types.Modifier) -> Iterator[bpy.types.PointCache]:
-    """Yields the caches that a modifier simulates into."""
-    if isinstance(modifier, bpy.types.ClothModifier | bpy.types.SoftBodyModifier):
-        yield modifier.point_cache
-    elif isinstance(modifier, bpy.types.ParticleSystemModifier):
-        system, settings = modifier.particle_system, modifier.particle_system.settings
-        changing = settings.physics_type != "NO" or settings.frame_end > settings.frame_start
-        if changing if settings.type == "EMITTER" else system.use_hair_dynamics:
-            yield system.point_cache
-    elif isinstance(modifier, bpy.types.DynamicPaintModifier) and modifier.canvas_settings:
-        yield from (surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces)
+        if isinstance(modifier, bpy.types.ParticleSystemModifier):
+            system, settings = modifier.particle_system, modifier.particle_system.settings
+            changing = settings.physics_type != "NO" or settings.frame_end > settings.frame_start
+            return changing if settings.type == "EMITTER" else system.use_hair_dynamics
+        return bool(modifier_caches(modifier))

@@ -55,7 +55,9 @@ class PlaybackSampler:
         played, self._blinking, clip = sampling.played, sampling.blinking, sampling.plan.index
         objects = [block for block in played if isinstance(block, bpy.types.Object)]
         moved = np.array(sorted(node for owner in objects for node in played[owner]), np.intp)
-        placements, self._rows = with_parents(nodes.placements, moved.tolist())
+        above_rigs = [node for rig in sampling.rigs for node in rig.ancestors]
+        placements, rows = with_parents(nodes.placements, [*moved.tolist(), *above_rigs])
+        self._rows = rows[: len(moved)]
         self._tree = NodeMatrices(nodes.job, placements)
         self._splitter = MatrixSplitter(
             clip, moved, nodes.transforms.rest[moved], nodes.transforms.signs[moved]
@@ -68,7 +70,7 @@ class PlaybackSampler:
         columns = {node: column for column, node in enumerate(moved.tolist())}
         self._roots = {
             RootMotionSplitter(clip, rig, columns): self._rows[columns[rig.armature]]
-            for rig in sampling.rigs
+            for rig in sorted(sampling.rigs, key=lambda rig: rig.armature)
         }
 
     def play(self, frames: Floats) -> list[Recorded]:
@@ -78,7 +80,7 @@ class PlaybackSampler:
         readers = [(reader.read, scene.evaluated(reader.block)) for reader in self._readers]
         blinking = [scene.evaluated(owner) for owner in self._blinking]
         local = np.empty((len(frames), len(self._rows), 4, 4), np.float32)
-        armatures = np.empty((len(frames), len(self._roots), 4, 4))
+        armatures = np.empty((len(self._roots), len(frames), 4, 4))
         values, hidden, step = [], [], max(min(_CHUNK // max(len(self._rows), 1), 256), 1)
         for start in range(0, len(frames), step):
             self._report()
@@ -91,7 +93,9 @@ class PlaybackSampler:
             if movers:
                 own = tree.own_matrices(np.array(matrices))
                 local[start : start + step] = self._local_matrices(own, chunk)
-                armatures[start : start + step] = own[:, list(self._roots.values())]
+            if self._roots:
+                world = tree.world_matrices(own.swapaxes(0, 1))[list(self._roots.values())]
+                armatures[:, start : start + step] = self._nodes.job.basis.matrices(world)
         recorded = list(self._root_motions(frames, local, armatures))
         recorded += self._splitter.split(local) if movers else []
         for reader, column in zip(self._readers, zip(*values, strict=True), strict=True):
@@ -112,13 +116,16 @@ class PlaybackSampler:
     def _root_motions(
         self, frames: Floats, local: Matrices, armatures: Matrices
     ) -> Iterator[Recorded]:
-        """Takes them out of `local`. `armatures` has Blender's own matrix of each rig."""
-        for column, splitter in enumerate(self._roots):
-            world = self._nodes.job.basis.matrices(armatures[:, column])
-            if (instancer := self._nodes.placements[splitter.rig.armature].frame) is not None:
-                world = world @ self._nodes.transforms.world[instancer]
-            subject, travel = splitter.split(frames, local, world)
-            yield Recorded([subject], travel[:, None])
+        """Takes them out of `local`. `armatures` has each rig's world matrices.
+
+        A rig that rides on a travelling one loses that one's travel with it, and no other.
+        """
+        carriers: set[int] = set()
+        for splitter, world in zip(self._roots, armatures, strict=True):
+            if carriers.isdisjoint(splitter.rig.ancestors):
+                subject, travel = splitter.split(frames, local, world)
+                carriers.update(splitter.carriers)
+                yield Recorded([subject], travel[:, None])
 
     def _visibility(self, hidden: Mask) -> Recorded:
         """Records the objects whose switch (objects, frames) changes, and the nodes within them."""

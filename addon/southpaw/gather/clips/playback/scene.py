@@ -10,18 +10,16 @@ import bpy
 import numpy as np
 
 from ...borrow.animation import animated_blocks, animated_values
-from ...borrow.caches import locked_caches
+from ...borrow.caches import locked_caches, point_caches
 from ...borrow.changes import Changes, without_handlers
 from ...borrow.copies import Copies
 from ...borrow.private import scene_like
 from ...borrow.quiet import keep_quietly
 from ...buffers import read
-from ...versions import COPIES_RIGID_BODY_WORLDS
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
 from ..drivers import drivers, reads_own_transform
 from ..nodes import AnimatedNodes
 from ..plans import ClipPlan, Mode
-from ..simulations import point_caches
 from .actions import ActionSwitcher
 from .copying import Block, CopiedParts
 from .rigid_bodies import add_rigid_bodies, remove_rigid_bodies, unlink_all
@@ -125,11 +123,13 @@ class PlaybackScene:
         return (0, 0) if any(map(reads_own_transform, blocks)) else (0,)
 
     def _new_scene(self, copies: Copies, changes: Changes) -> bpy.types.Scene:
-        """A copy of the user's scene takes longer, so it is made only if something reads that."""
+        """A copy of the user's scene takes longer, so it is made only if something reads that.
+
+        It has the bake of the rigid bodies. Without a bake they need a world of their own.
+        """
         original, simulations = self._job.scene, self._graph.simulations
         is_read, world = original in self.parts.parts, original.rigidbody_world
-        keeps_bake = simulations.has_baked_bodies and COPIES_RIGID_BODY_WORLDS
-        if is_read and (not world or (keeps_bake and not world.point_cache.use_disk_cache)):
+        if is_read and (not world or simulations.has_baked_bodies):
             tags = read(bpy.data.objects, "tag", np.bool_)  # Copying a scene sets them.
             scene = _emptied(copies.block(original))
             bpy.data.objects.foreach_set("tag", tags)
@@ -149,12 +149,7 @@ class PlaybackScene:
         """Fills the copies' own caches from their first frame, after which any can be visited."""
         scene, parts = self._scene, self.parts
         owners = [parts[part] for part in parts.simulated if isinstance(part, bpy.types.Object)]
-        caches = [
-            cache
-            for owner in owners
-            for modifier in owner.modifiers
-            for cache in point_caches(modifier)
-        ]
+        caches = [cache for owner in owners for cache in point_caches(owner)]
         for owner in owners:
             scene.collection.objects.link(owner)
         # A simulation keeps only the data that is asked for, such as a vertex parent's index.
