@@ -6,8 +6,10 @@ import pytest
 
 import southpaw
 from southpaw.output import cannot_write
+from support.dump import leaves_no_trace
 from support.scenes import (
     add,
+    assert_as_rendered,
     assert_same_triangles,
     codes,
     collection,
@@ -268,3 +270,30 @@ def test_a_hidden_shape_key_keeps_a_value_outside_its_slider(scene, export):
     key.id_data.key_blocks.foreach_set("slider_max", [1, 1])
     assert export(clips="none").node("Solid").weights.tolist() == [0.5]
     assert (key.value, key.slider_max) == (1.5, 1)
+
+
+def test_an_override_does_not_shift_the_switches_of_other_collections(scene, export, tmp_path):
+    kit = collection("A kit", False)
+    solid("Part", kit)
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {kit})
+    bpy.data.batch_remove([kit, *kit.objects])
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, linked):
+        linked.collections = ["A kit"]
+    linked.collections[0].override_hierarchy_create(scene, bpy.context.view_layer)
+    for name, settings in {"B": {}, "C": {"hide_viewport": True}, "D": {}}.items():
+        solid(name, collection(name, **settings))
+    collection("E", hide_viewport=True, hide_render=True)
+    solid("Leaf", parent=solid("Bush", instance_type="VERTS"))
+    solid("Unseen", hide_viewport=True).location.x = 5
+    with leaves_no_trace():
+        file = export()
+    assert_as_rendered(file)
+
+
+def test_a_hidden_object_is_in_place_in_a_file_that_was_just_opened(scene, export, tmp_path):
+    placed = {"location": (1, 2, 3), "delta_scale": (1, 2, -1), "rotation_euler": (1, 0, 1)}
+    solid("Child", parent=solid("Unseen", hide_viewport=True, **placed), hide_viewport=True)
+    solid("Alone", collection("Unseen", hide_viewport=True), **placed).location.x = 9
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert_as_rendered(export())

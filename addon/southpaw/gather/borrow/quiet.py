@@ -4,11 +4,13 @@ No dependency graph that exists notices such a change, so no simulation loses it
 is evaluated again when it is undone. A graph that is built afterwards sees it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import bpy
+import numpy as np
 
+from ...arrays import Array
 from ..versions import new_curves
 from .changes import Changes, plain_value
 
@@ -72,6 +74,16 @@ def set_members_quietly(
     return bool(before)
 
 
+def set_editable(members: Any, name: str, values: Sequence[Any] | Array) -> None:
+    """Gives each member its value without a tag, unless it is linked or an override forbids that.
+
+    `foreach_set` hands the value of a member that it skips to the next one, so those go last.
+    """
+    is_skipped = [member.is_property_readonly(name) for member in members]
+    ordered = np.asarray(values)[np.argsort(is_skipped, kind="stable")]
+    members.foreach_set(name, ordered.ravel().tolist())
+
+
 def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> None:
     """Applying an action as a pose tags only the rig, wherever the paths of its curves lead."""
     action = bpy.data.actions.new("Southpaw")
@@ -130,7 +142,7 @@ def assign(address: Address, value: Value) -> None:
 
 
 def _set_members(members: Any, name: str, values: Mapping[Any, Value]) -> None:
-    members.foreach_set(name, [values.get(member, getattr(member, name)) for member in members])
+    set_editable(members, name, [values.get(member, getattr(member, name)) for member in members])
     for member, value in values.items():
         if getattr(member, name) != value:
             setattr(member, name, value)

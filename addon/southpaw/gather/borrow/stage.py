@@ -11,6 +11,7 @@ from .animation import animated_blocks, animated_values, stale_blocks, unread_va
 from .caches import locked_caches, point_caches
 from .changes import Changes
 from .edits import hide_earlier_edits
+from .hidden import place_plain_objects
 from .modes import leave_mode
 from .private import (
     demand,
@@ -60,7 +61,7 @@ def staged(
         elif any(needs_private):
             yield private_job(changes, job, (), objects)
         else:
-            evaluate_unseen(changes, job, hidden)
+            evaluate_unseen(changes, job, place_plain_objects(hidden))
             yield job
 
 

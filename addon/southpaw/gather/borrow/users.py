@@ -14,6 +14,7 @@ from ...arrays import Ints
 from ..buffers import read
 from ..versions import HAS_SLOTS
 from .changes import Changes
+from .quiet import set_editable
 
 _HEADER_WORDS = 128
 """The search for the count ends sooner, within the header that every data-block starts with."""
@@ -43,7 +44,7 @@ def _untype(actions: set[bpy.types.Action]) -> None:
     if actions:
         kinds = read(bpy.data.actions, "id_root", np.int32)
         kinds[[action in actions for action in bpy.data.actions]] = 0
-        bpy.data.actions.foreach_set("id_root", kinds.tolist())
+        set_editable(bpy.data.actions, "id_root", kinds)
 
 
 def _restore(kind: str, identities: Ints, counts: Ints) -> None:
