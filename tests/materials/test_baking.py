@@ -7,7 +7,7 @@ import pytest
 from southpaw.paw.enums import AlphaMode, Semantic
 from support.looks import assert_alike, drawn, new_material, rendered
 from support.materials import Tree, texels, warned
-from support.scenes import add, collection, instance, mesh, primitive, rig, scatter
+from support.scenes import add, collection, geometry_nodes, instance, mesh, primitive, rig, scatter
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -153,6 +153,15 @@ def test_a_procedural_normal_map_on_uvs_alone_keeps_its_tangents(check):
     built = new_material(ball())
     color = built.mix("MIX", 0.5, (0.5, 0.5, 1, 1), noise(built, coordinates(built, "UV"), 4.0))
     check(built, built.add("NormalMap", {"Color": color}), "normal", 0.04)
+
+
+def test_two_normal_maps_that_are_added_are_baked_once_for_any_turn(check):
+    built = new_material(owner := ball(scale=(1.5,) * 3, location=(-1.5, 0, 0)))
+    add("Turned", owner.data, scale=(1.5,) * 3, location=(1.5, 0, 0))
+    color = built.mix("MIX", 0.5, (0.5, 0.5, 1, 1), noise(built, coordinates(built, "UV"), 4.0))
+    maps = {side: built.add("NormalMap", {0: 1.0 + side, 1: color}) for side in (0, 1)}
+    total = built.add("VectorMath", {0: built.add("VectorMath", maps)}, operation="NORMALIZE")
+    assert len(check(built, total, "normal", 0.04).materials) == 1
 
 
 def test_displacement_becomes_a_normal_map(export):
@@ -350,6 +359,38 @@ class TestSharing:
         shifted = built.add("VectorMath", {0: coordinates(built, "Object"), 1: random})
         assert len(check(built, noise(built, shifted)).materials) == 2 + repeated
 
+    @pytest.mark.parametrize("repeater", ["collections", "scatter", "prefab"])
+    def test_an_instance_reads_its_outermost_instancer(self, export, repeater):
+        members, outer = collection("Members", parent=False), collection("Outer", parent=False)
+        built = new_material(source := add("Source", ball(hide_render=True).data, members))
+        if repeater == "scatter":
+            scatter(top := add("Top", mesh([(0.25, 0.5, 0)], [])), source)
+        else:
+            instance("Inner", members, outer, location=(0.25, 0.5, 0))["tint"] = 0.125
+            top = instance("Top", outer)
+        top.color, top["tint"], source["tint"] = RED, 0.5, 0.25
+        info = built.add("ObjectInfo").outputs
+        value = info["Color"]
+        if repeater != "prefab":
+            tint = built.add("Attribute", attribute_type="INSTANCER", attribute_name="tint")
+            for term in (tint, info["Location"], info["Random"]):
+                value = built.add("VectorMath", {0: value, 1: term})
+        built.feed(built.bsdf, {"Emission Color": value, "Emission Strength": 1.0})
+        (draw,) = export(prefab_dir="prefabs" * (repeater == "prefab")).draws()
+        expected = rendered(built, value).max(axis=0)
+        assert (draw.materials[0].emission, warned(export)) == (pytest.approx(expected, 1e-2), [])
+
+    def test_a_scatter_takes_the_attribute_of_its_first_instance(self, export):
+        built = new_material(owner := ball())
+        tint = built.add("Attribute", attribute_type="INSTANCER", attribute_name="tint")
+        built.feed(built.bsdf, {"Base Color": tint})
+        stored = ("GeometryNodeStoreNamedAttribute", {"Name": "tint", "Value": 0.25})
+        geometry_nodes(owner, ("GeometryNodeGeometryToInstance", {}), stored)
+        owner.modifiers[0].node_group.nodes["Store Named Attribute"].domain = "INSTANCE"
+        (draw,) = export().draws()
+        expected = rendered(built, tint).max(axis=0)
+        assert (draw.materials[0].base_color, warned(export)) == (pytest.approx(expected), [])
+
     @pytest.mark.parametrize("placed", [False, True])
     def test_a_scatter_keeps_one_mesh(self, export, placed):
         built = new_material(source := ball(hide_render=True))
@@ -410,15 +451,28 @@ def test_a_normal_map_overrides_displacement_as_in_cycles(export, photo, tmp_pat
     assert_alike(drawn(file, "normal"), rendered(built, normal), 0.04)
 
 
-@pytest.mark.parametrize(("source", "is_lost"), [("Position", True), ("Object", False)])
-def test_a_texture_that_a_moving_object_slides_through_is_named(source, is_lost, export):
-    carrier = add("Carrier")
-    owner = ball(parent=carrier)
-    built = new_material(owner)
-    place = built.add("NewGeometry" if source == "Position" else "TexCoord").outputs[source]
-    built.tree.links.new(noise(built, place), built.bsdf.inputs["Base Color"])
-    for frame in (1, 10):
-        carrier.location.x = frame
-        carrier.keyframe_insert("location", frame=frame)
-    export(bake_size=16)
+@pytest.mark.parametrize(
+    ("kind", "output", "space", "motion", "is_lost"),
+    [
+        ("NewGeometry", "Position", None, "Carrier location", True),
+        ("NewGeometry", "Normal", None, "Carrier location", False),
+        ("NewGeometry", "Normal", None, "Carrier rotation_euler", True),
+        ("ObjectInfo", "Location", None, "Carrier location", True),
+        ("TexCoord", "Object", None, "Carrier location", False),
+        ("TexCoord", "Object", "Carrier", "Carrier location", False),
+        ("TexCoord", "Object", "Projector", "Projector location", True),
+    ],
+)
+def test_a_texture_that_slides_over_its_object_is_named(
+    export, kind, output, space, motion, is_lost
+):
+    objects = {name: add(name) for name in ("Carrier", "Projector")}
+    built = new_material(owner := ball(parent=objects["Carrier"]))
+    source = built.add(kind, **{"object": objects[space]} if space else {})
+    built.feed(built.bsdf, {"Base Color": noise(built, source.outputs[output])})
+    mover, path = motion.split()
+    for frame in (1, 3):
+        getattr(objects[mover], path).x = frame
+        objects[mover].keyframe_insert(path, frame=frame)
+    export(bake_size=8)
     assert warned(export) == [("unsupported_shader", owner.name)] * is_lost

@@ -1,14 +1,16 @@
-"""Warns of materials that were baked at one place in the world, and that a clip moves away."""
+"""Warns of materials that are right at only one place, which a clip moves them away from."""
 
 from collections.abc import Sequence
 
+from ..paw.enums import Motion
 from ..paw.model import Clip, Node
 from ..paw.track_kinds import TRANSFORM_MOTIONS
 from ..report import Code, Warnings
+from ..snapshot.images import FixedPlace
 
 
 def warn_of_moved_bakes(
-    baked_in_place: Sequence[tuple[int, str]],
+    baked_in_place: Sequence[FixedPlace],
     nodes: Sequence[Node],
     clips: Sequence[Clip],
     warnings: Warnings,
@@ -16,17 +18,26 @@ def warn_of_moved_bakes(
     """In Blender such an object slides through its texture, which no image on a mesh can do."""
     if not baked_in_place:
         return
-    tracks = (track for clip in clips for track in clip.tracks if len(track.times) > 1)
+    tracks = [track for clip in clips for track in clip.tracks if len(track.times) > 1]
     moved = {track.node for track in tracks if track.motion in TRANSFORM_MOTIONS}
-    for index, node in enumerate(nodes):
-        if node.parent in moved:
-            moved.add(index)
-    for index, material in baked_in_place:
+    turned = {track.node for track in tracks if track.motion in (Motion.ROTATION, Motion.MATRIX)}
+
+    def chain(index: int | None) -> set[int]:
+        """Returns the node and all above it."""
+        found = set()
+        while index is not None:
+            found.add(index)
+            index = nodes[index].parent
+        return found
+
+    for index, material, reference, turns_only in baked_in_place if moved else ():
         node = nodes[index]
-        if not moved.isdisjoint(node.skin.joints if node.skin else [index]):
+        carriers = set().union(*map(chain, node.skin.joints if node.skin else [index]))
+        if (carriers ^ chain(reference)) & (turned if turns_only else moved):
+            space = "the world" if reference is None else repr(nodes[reference].name)
             text = (
-                f"material {material!r} depends on the place in the world, but its bake moves "
-                "with the object in clips. Use Object or Generated coordinates to see that in "
-                "Blender."
+                f"material {material!r} depends on how it lies in the space of {space}, which a "
+                "clip changes, but stays as on the current frame. Use the object's own Object or "
+                "Generated coordinates to see that in Blender."
             )
             warnings.add(Code.UNSUPPORTED_SHADER, node.name, text)

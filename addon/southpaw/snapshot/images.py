@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
 from ..paw.enums import ColorSpace
 from ..paw.model import Texture
@@ -92,7 +93,16 @@ class ImageRecipe:
         return color, alpha, *_RULES(self)
 
 
-SnapshotImage = ImageRecipe
+class FixedPlace(NamedTuple):
+    """A material of a node that is right only while the node stays where it is."""
+
+    node: int
+    material: str
+    reference: int | None = None
+    """The node that it must not move against. None stands for the world."""
+    turns_only: bool = False
+    """It may move in any way that does not turn it."""
+
 
 _CONTENT = attrgetter("color", "alpha", "color_space", "gutter")
 _RULES = attrgetter(*(field.name for field in fields(ImageRecipe)[2:]))

@@ -15,7 +15,7 @@ from ...snapshot.scene import Snapshot
 from ..job import CopiesDiffer, Job
 from ..objects.placements import Placement
 from ..objects.properties import read_properties
-from .object_inputs import Instance, ObjectInput
+from .object_inputs import ObjectInput, ObjectValues, object_value
 from .plain import PlainReader
 from .readings import Reading, as_world, kind_of
 from .tree import Source, animated_properties, renderer
@@ -53,7 +53,10 @@ class Shading:
             if not reading.object_values:
                 return self._add((material,), reading)
             self._object_inputs[material] = list(reading.object_values)
-        return self._variant(material, Instance(owner))
+        values = {
+            name: object_value(name, owner, material) for name in self._object_inputs[material]
+        }
+        return self._variant(material, owner, values)
 
     def world(self) -> World:
         if (world := self._job.world) is None:
@@ -78,8 +81,8 @@ class Shading:
         if self._job.prefab and copies_differ(self._job.prefab, self.readings):
             raise CopiesDiffer
 
-        def variant(material: bpy.types.Material, instance: Instance) -> Reading:
-            return self.readings[self._variant(material, instance)]
+        def variant(material: Source, owner: bpy.types.Object, values: ObjectValues) -> Reading:
+            return self.readings[self._variant(material, owner, values)]
 
         uses = SceneUses(self._job, snapshot, placements, self.readings, variant)
         snapshot, self.readings = finish_materials(self._job, snapshot, uses)
@@ -98,15 +101,15 @@ class Shading:
             return {"world_color": values["emission"], "frozen": values["frozen"]}
         return values
 
-    def _variant(self, material: bpy.types.Material, instance: Instance) -> int:
-        values = {name: instance.value(name, material) for name in self._object_inputs[material]}
-        self._warn_if_animated(material, instance.owner.original or instance.owner, values)
+    def _variant(self, material: Source, owner: bpy.types.Object, values: ObjectValues) -> int:
+        """Reads a material with the values that it takes from `owner`."""
+        self._warn_if_animated(material, owner.original or owner, values)
         if (key := (material, *values.values())) not in self._indices:
             self._add(key, self._read(material, values))
         return self._indices[key]
 
     def _warn_if_animated(
-        self, material: bpy.types.Material, owner: bpy.types.Object, read: Iterable[ObjectInput]
+        self, material: Source, owner: bpy.types.Object, read: Iterable[ObjectInput]
     ) -> None:
         paths = {path for wanted in read for path in wanted.paths}
         if self._job.options.clips != "none" and (moving := paths & animated_properties(owner)):
@@ -116,7 +119,7 @@ class Shading:
             )
             self._job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
 
-    def _read(self, source: Source, object_values: dict[ObjectInput, Constant]) -> Reading:
+    def _read(self, source: Source, object_values: ObjectValues) -> Reading:
         if plain := self._plain.read(source):
             return Reading(source, plain)
         is_still = self._job.options.clips == "none"

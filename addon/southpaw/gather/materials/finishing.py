@@ -1,15 +1,14 @@
 """Completes the materials that depend on the meshes and the places that they are shown on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from ...paw.model import Node, Scatter
-from ...report import Code
-from ...snapshot.images import ImageRecipe
+from ...snapshot.images import FixedPlace, ImageRecipe
 from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
 from ..job import Job
@@ -19,6 +18,8 @@ from .baking.scene import bake_uses
 from .baking.targets import relevant_part
 from .baking.textures import Baked, with_baked
 from .gutters import with_gutters
+from .instances import warn_of_alike_instances
+from .object_inputs import ObjectInput
 from .readings import Reading
 from .submeshes import with_added_uvs
 from .uses import SceneUses, Use
@@ -56,13 +57,25 @@ def finish_materials(
         materials=[reading.material for reading in readings],
         images=images,
         baked_in_place=[
-            (node, use.reading.material.name)
+            fixed
             for node, of_node in enumerate(uses.of_nodes)
             for use in of_node
-            if any(Need.PLACE in recipe.dependencies.needs for recipe in use.reading.recipes)
+            for fixed in _fixed_places(node, use.reading, snapshot.object_nodes)
         ],
     )
     return finished, readings
+
+
+def _fixed_places(node: int, reading: Reading, nodes: Mapping[int, int]) -> Iterator[FixedPlace]:
+    """`nodes` has the node of each object, by its `session_uid`."""
+    name = reading.material.name
+    if ObjectInput("Location") in reading.object_values:
+        yield FixedPlace(node, name)
+    for found in (recipe.dependencies for recipe in reading.recipes):
+        for space in found.spaces:
+            yield FixedPlace(node, name, nodes.get(space.session_uid) if space else None)
+        if Need.ORIENTATION in found.needs:
+            yield FixedPlace(node, name, turns_only=True)
 
 
 def _renumbered(
@@ -94,8 +107,4 @@ def _warn_if_instances_differ(job: Job, use: Use) -> None:
         spread = float(np.ptp(relevant_part(use.matrices, needs), axis=0).max())
         differ |= Need.INSTANCE in needs or spread > 0.01
     if differ:
-        text = (
-            f"material {use.reading.material.name!r} looks different on each of its instances, "
-            "but they share one mesh and so look alike. Realize the instances to keep that."
-        )
-        job.warnings.add(Code.UNSUPPORTED_SHADER, use.owner.name, text)
+        warn_of_alike_instances(job, use.owner, use.reading)

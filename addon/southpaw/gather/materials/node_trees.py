@@ -1,6 +1,5 @@
 """Reads a material or world by following the links of its node tree."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,7 +17,7 @@ from ..versions import uses_nodes
 from .images import Images
 from .material import read_material
 from .nodes import HANDLERS
-from .object_inputs import ObjectInput
+from .object_inputs import ObjectValues
 from .plain import read_without_nodes
 from .reader import Reader, Settings
 from .readings import Reading, kind_of
@@ -37,7 +36,7 @@ class TreeReader:
         self,
         source: Source,
         images: list[ImageRecipe],
-        object_values: Mapping[ObjectInput, Constant],
+        object_values: ObjectValues,
         animated_paths: AnimatedPaths | None,
     ) -> Reading:
         """Appends to `images` those that the textures index."""

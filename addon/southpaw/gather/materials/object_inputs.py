@@ -1,15 +1,15 @@
 """What the Object Info and Attribute nodes read of the object that a material is on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ...arrays import Matrices
-from ...snapshot.formulas import Constant
+from ...arrays import Array
+from ...snapshot.formulas import ZERO, Constant
 from ..colors import rec709
 
 _MASK = 0xFFFFFFFF
@@ -38,65 +38,62 @@ class ObjectInput(NamedTuple):
         """The data paths at which the value is looked for: a custom property comes first."""
         if self.source:
             return f'["{bpy.utils.escape_identifier(self.attribute)}"]', self.attribute
-        return {"Color": ("color",), "Alpha": ("color",), "Location": ("location",)}.get(
-            self.output, ()
-        )
+        return ("color",) if self.is_color else ()
+
+    @property
+    def is_color(self) -> bool:
+        return not self.source and self.output in ("Color", "Alpha")
 
     @property
     def differs_between_instances(self) -> bool:
         return self.source == "INSTANCER" or self.output in ("Location", "Random")
 
+    def output_of(self, attribute: Array) -> Constant:
+        """Returns what an Attribute node makes of a single number, or of up to four."""
+        numbers = (
+            (attribute if attribute.ndim else attribute.repeat(3)).astype(float).ravel().tolist()
+        )
+        numbers += [0.0, 0.0, 0.0, 1.0][len(numbers) :]
+        if self.width == 3:
+            return tuple(numbers[:3])
+        return (numbers[3] if self.output == "Alpha" else sum(numbers[:3]) / 3,)
 
-@dataclass(frozen=True, slots=True)
-class Instance:
-    """An object, in its own place or in one where a collection instance repeats it."""
 
-    owner: bpy.types.Object
-    matrix: Matrices | None = None
-    """The world matrix as Blender has it, if that is not the object's own."""
-    random: int | None = None
-    """The `random_id` of a repeated object."""
-    instancers: Sequence[bpy.types.Object] = ()
-    """The objects whose collections repeat it, innermost first."""
+ObjectValues = Mapping[ObjectInput, Constant]
 
-    @property
-    def world(self) -> Matrices:
-        return np.array(self.owner.matrix_world) if self.matrix is None else self.matrix
 
-    def value(self, wanted: ObjectInput, material: bpy.types.Material) -> Constant:
-        if wanted.source:
-            holders = self.instancers if wanted.source == "INSTANCER" else ()
-            return attribute_value(wanted, [*holders, self.owner, self.owner.data])
-        match wanted.output:
-            case "Location":
-                return tuple(self.world[:3, 3].tolist())
-            case "Color":
-                return rec709(self.owner.color[:3])
-            case "Alpha":
-                return (self.owner.color[3],)
-            case "Random":
-                number = _name_hash(self.owner.name) if self.random is None else self.random
-                return ((number & _MASK) / _MASK,)
-            case "Object Index":
-                return (float(self.owner.pass_index),)
-        return (float(material.pass_index),)
+def object_value(
+    wanted: ObjectInput, owner: bpy.types.Object, material: bpy.types.Material
+) -> Constant:
+    if wanted.source:
+        return attribute_value(wanted, [owner, owner.data]) or ZERO * wanted.width
+    if wanted.is_color:
+        return object_color(wanted, owner)
+    if wanted.output == "Location":
+        return owner.matrix_world.translation[:]
+    if wanted.output == "Random":
+        return random_number(_name_hash(owner.name))
+    return (float((owner if wanted.output == "Object Index" else material).pass_index),)
+
+
+def object_color(wanted: ObjectInput, owner: bpy.types.Object) -> Constant:
+    return rec709(owner.color[:3]) if wanted.output == "Color" else owner.color[3:]
+
+
+def random_number(identity: int) -> Constant:
+    return ((identity & _MASK) / _MASK,)
 
 
 def attribute_value(
     wanted: ObjectInput, holders: Sequence[bpy.types.bpy_struct | None]
-) -> Constant:
+) -> Constant | None:
     """Takes the value from the first of `holders` that has it."""
-    numbers = [0.0] * 4
-    for holder, path in ((holder, path) for holder in holders if holder for path in wanted.paths):
+    for holder, path in product(filter(None, holders), wanted.paths):
         with suppress(ValueError, TypeError):
             found = np.array(holder.path_resolve(path), float)
             if found.size <= 4:
-                numbers = (found if found.ndim else found.repeat(3)).ravel().tolist()
-                numbers += [0.0, 0.0, 0.0, 1.0][len(numbers) :]
-                break
-    if wanted.width == 3:
-        return tuple(numbers[:3])
-    return (numbers[3] if wanted.output == "Alpha" else sum(numbers[:3]) / 3,)
+                return wanted.output_of(found)
+    return None
 
 
 def _name_hash(name: str) -> int:

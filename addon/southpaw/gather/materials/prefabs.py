@@ -10,10 +10,12 @@ from .readings import Reading
 
 
 def copies_differ(prefab: bpy.types.Collection, readings: Iterable[Reading]) -> bool:
-    """A material can read its instance's place, random number or instancer, or depend on scale."""
+    """A material can read its instance's place, colour or random number, or depend on scale."""
     needs = Need.NOTHING
     for reading in readings:
-        if any(wanted.differs_between_instances for wanted in reading.object_values):
+        if any(
+            wanted.differs_between_instances or wanted.is_color for wanted in reading.object_values
+        ):
             return True
         for recipe in reading.recipes:
             needs |= recipe.dependencies.needs

@@ -81,7 +81,7 @@ class Reader:
 
     def object_value(self, wanted: ObjectInput) -> Constant:
         if wanted.source == "VIEW_LAYER":
-            return attribute_value(wanted, self.settings.layer_attributes)
+            return attribute_value(wanted, self.settings.layer_attributes) or ZERO
         if self.kind == "world":
             return ZERO
         return self.object_values.setdefault(wanted, Animated((0.5,) * wanted.width))

@@ -10,9 +10,9 @@ import numpy as np
 from ...paw.material_inputs import Factor
 from ...paw.model import Material, World
 from ...report import Code
-from ...snapshot.formulas import Constant, as_tuples
+from ...snapshot.formulas import as_tuples
 from ...space.basis import Basis
-from .object_inputs import ObjectInput
+from .object_inputs import ObjectValues
 from .tree import AnimatedPaths, Source
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Reading:
     material: Material
     recipes: Sequence["BakeRecipe"] = ()
     """These bake the inputs that factors and images cannot hold."""
-    object_values: Mapping[ObjectInput, Constant] = field(default_factory=dict)
+    object_values: ObjectValues = field(default_factory=dict)
     animated_paths: AnimatedPaths | None = None
     losses: Mapping[Code, str] = field(default_factory=dict)
     """The texts of its warnings."""

@@ -70,6 +70,8 @@ class Dependencies:
     uv_sets: set[str] = field(default_factory=set)
     attributes: set[str] = field(default_factory=set)
     """An empty name, here and in `uv_sets`, stands for the mesh's default."""
+    spaces: set[bpy.types.Object | None] = field(default_factory=set)
+    """The objects in whose space it reads places. None stands for the world."""
     reach: float = 0.0
     """How far Ambient Occlusion looks for other objects."""
     replaced: dict[Place, Constant | None] = field(default_factory=dict)
@@ -93,10 +95,11 @@ class Dependencies:
             place, as_direction = step
             (output, scope), data = place, place.node
             self.description.append((scope.path, data.name, output.identifier, output.type))
+            combines = as_direction and _combines_directions(data, scope)
             if behind := scope.behind(data, output):
                 self.nodes[scope, data] = None
                 inputs, scope = [behind[0]] if behind[0] else [], behind[1]
-            elif self._add_output(Node(reader, data, scope), output, as_direction):
+            elif self._add_output(Node(reader, data, scope), output, as_direction and not combines):
                 inputs = [socket for socket in data.inputs[:] if socket.enabled]
             else:
                 continue
@@ -107,6 +110,7 @@ class Dependencies:
                 self.description.append((socket.type, socket.hide_value, typed, source))
                 if link:
                     takes = socket.name == "Normal" and data.type in _TAKE_DIRECTIONS
+                    takes |= combines and socket.type != "VALUE"
                     feeding = Place(link.from_socket, scope)
                     waiting.append((feeding, as_direction if behind else takes))
 
@@ -132,6 +136,8 @@ class Dependencies:
             needs |= Need.MESH | Need.ORIENTATION
         if Need.VIEW in needs and (node.reader.kind != "world" or output.name in _OF_SCREEN):
             node.lose(Code.PROCEDURAL_INPUT)
+        if Need.PLACE in needs:
+            self.spaces.add(getattr(data, "object", None))
         self.needs |= needs
         return True
 
@@ -176,6 +182,14 @@ def _gives_direction(node: bpy.types.Node, output: NodeSocket) -> bool:
     if node.type == "NEW_GEOMETRY":
         return output.name in ("Normal", "True Normal", "Tangent")
     return node.type in ("NORMAL_MAP", "BUMP", "BEVEL", "TANGENT")
+
+
+def _combines_directions(node: bpy.types.Node, scope: Scope) -> bool:
+    """Returns whether a node's result turns with its inputs, as a mix of two normal maps does."""
+    operation = getattr(node, "operation" if node.type == "VECT_MATH" else "blend_type", "")
+    vectors = [socket for socket in node.inputs if socket.enabled and socket.type != "VALUE"]
+    is_linear = operation in ("MIX", "ADD", "SUBTRACT", "SCALE", "NORMALIZE")
+    return is_linear and bool(vectors) and all(socket in scope.links for socket in vectors)
 
 
 def _settings(struct: Any, skipped: Iterable[str] = ()) -> Iterator[object]:
