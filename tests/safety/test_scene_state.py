@@ -294,6 +294,10 @@ def test_a_hidden_object_is_in_place_in_a_file_that_was_just_opened(scene, expor
     placed = {"location": (1, 2, 3), "delta_scale": (1, 2, -1), "rotation_euler": (1, 0, 1)}
     solid("Child", parent=solid("Unseen", hide_viewport=True, **placed), hide_viewport=True)
     solid("Alone", collection("Unseen", hide_viewport=True), **placed).location.x = 9
+    for is_hidden in (False, True):
+        switch = solid("Switch", hide_viewport=is_hidden)
+        switch.constraints.new("LIMIT_SCALE")
+        switch["opens"] = solid("Door", hide_viewport=True, **placed)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert_as_rendered(export())

@@ -12,9 +12,14 @@ from ..buffers import read
 from .quiet import set_editable
 
 
-def place_plain_objects(hidden: Collection[bpy.types.Object]) -> list[bpy.types.Object]:
+def place_plain_objects(
+    depsgraph: bpy.types.Depsgraph, hidden: Collection[bpy.types.Object]
+) -> list[bpy.types.Object]:
     """Brings the world matrix of each plain object up to date, and returns the other objects."""
-    plain = set(filter(_is_plain, hidden))
+    # The graph can hold a copy that it never evaluates, as when a custom property points at it.
+    plain = {
+        owner for owner in hidden if _is_plain(owner) and owner.evaluated_get(depsgraph) == owner
+    }
     if any(owner.matrix_world != owner.matrix_basis for owner in plain):
         objects = bpy.data.objects
         world, basis = (

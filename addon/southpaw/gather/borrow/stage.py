@@ -61,7 +61,7 @@ def staged(
         elif any(needs_private):
             yield private_job(changes, job, (), objects)
         else:
-            evaluate_unseen(changes, job, place_plain_objects(hidden))
+            evaluate_unseen(changes, job, place_plain_objects(job.depsgraph, hidden))
             yield job
 
 
