@@ -18,14 +18,14 @@ def node_bounds(document: model.Document) -> tuple[Floats, Floats]:
     The box of a node that has no mesh and scatters none is its origin.
     """
     nodes, world = document.nodes, document.transforms.world
-    own: dict[int, Floats] = {}
+    mesh_boxes = np.array([*(mesh.bounds for mesh in document.meshes), _POINT])
+    boxes = mesh_boxes.take([-1 if node.mesh is None else node.mesh for node in nodes], axis=0)
+    with_meshes = {index for index, node in enumerate(nodes) if node.mesh is not None}
     for index, placed in enumerate(nodes):
         if placed.posed_bounds is not None and (placed.mesh is not None or placed.prefab):
-            own[index] = placed.posed_bounds
-        elif placed.mesh is not None:
-            own[index] = document.meshes[placed.mesh].bounds
-    boxes = np.array([own.get(index, _POINT) for index in range(len(nodes))])
-    boxes, with_meshes = moved_boxes(boxes.reshape(-1, 2, 3), world), set(own)
+            boxes[index] = placed.posed_bounds
+            with_meshes.add(index)
+    boxes = moved_boxes(boxes, world)
     for scatter in document.scatters:
         if scatter.mesh is not None:
             mesh_box, node = document.meshes[scatter.mesh].bounds, scatter.node

@@ -52,7 +52,9 @@ class FileBuilder:
     def block(self, *parts: Array | bytes) -> Extent:
         """Writes contiguous arrays end to end, at once, as one aligned block."""
         write: Any = self._file.write
-        start = self._size + write(bytes(-self._size % ALIGNMENT))
+        start = self._size
+        if padding := -start % ALIGNMENT:
+            start += write(bytes(padding))
         self._size = start + sum(map(write, parts))
         return Extent(start, self._size - start) if self._size > start else NOTHING
 

@@ -1,9 +1,9 @@
 """Fills the records of any table from the model, by the names of their fields."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import repeat
-from operator import attrgetter, mul
+from operator import attrgetter, is_, mul
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,14 @@ from ..fields import NONE, Bits, Block, Field, Kind, Number, Ref, Span, Table, T
 from .container import NOTHING, Extent, FileBuilder
 from .properties import flattened
 
-Columns = Mapping[str, Any]
-"""Lists or arrays by the name of a field or flag, with one value for each record."""
+Column = Sequence[Any] | Array
+"""It has one value for each record."""
 
-_LONG_COLUMN = 16
-"""An array with more rows than this is quicker to copy whole than row by row."""
+Columns = Mapping[str, Column]
+"""The keys are the names of fields and flags."""
+
+_FEW_RECORDS = 16
+"""Up to this many records are quicker to store row by row than column by column."""
 
 _INDEX = int | np.integer
 
@@ -45,11 +48,13 @@ class RecordWriter(FileBuilder):
             return NOTHING
         if unknown := columns.keys() - _names(table):
             raise TypeError(f"The table {table} has no field {', '.join(unknown)}.")
-        span = self._add(schema.TABLES[table], records, columns)
+        own = schema.TABLES[table]
+        span = self._add(own, [_values(field, records, columns) for field in own.fields])
         for parallel in schema.PARALLEL_TABLES[table]:
-            if any(_is_set(field, records, columns) for field in parallel.fields):
+            values = [_values(field, records, columns) for field in parallel.fields]
+            if any(map(_is_set, parallel.fields, values)):
                 self._pad(parallel, span.start)
-                self._add(parallel, records, columns)
+                self._add(parallel, values)
         return span
 
     def add_one(self, table: str, record: object, /, **values: object) -> int:
@@ -57,9 +62,9 @@ class RecordWriter(FileBuilder):
         return self.add(table, [record], **{name: [value] for name, value in values.items()}).start
 
     def finish(self) -> int:
-        for table in schema.TABLES.values():
-            if table.parallel_to and self.count(table.name):
-                self._pad(table, self.count(table.parallel_to))
+        for name in list(self._counts):
+            if owners := schema.TABLES[name].parallel_to:
+                self._pad(schema.TABLES[name], self.count(owners))
         return super().finish()
 
     def _pad(self, parallel: Table, count: int) -> None:
@@ -67,50 +72,42 @@ class RecordWriter(FileBuilder):
         default = tuple(field.stored_default for field in parallel.fields)
         self.add_rows(parallel.name, [default] * (count - self.count(parallel.name)))
 
-    def _add(self, table: Table, records: Sequence[object], columns: Columns) -> Extent:
-        by_row: dict[str, Iterable[Any]] = {}
-        whole: dict[str, Array] = {}
-        for field in table.fields:
-            values, store = _values(field, records, columns), self._storing(field.kind)
-            if not store and len(records) > _LONG_COLUMN and isinstance(values, np.ndarray):
-                whole[field.name] = values
-            else:
-                by_row[field.name] = map(store, values) if store else values
-        rows = list(zip(*by_row.values(), strict=True))
-        if not whole:
-            return self.add_rows(table.name, rows)
-        array = np.zeros(len(records), table.dtype)
-        if by_row:
-            array[list(by_row)] = rows
-        for name, values in whole.items():
-            array[name] = values
+    def _add(self, table: Table, values: list[Column]) -> Extent:
+        """Appends records from the model's values, of which each field has one column."""
+        columns = list(map(self._stored, table.fields, values))
+        if len(columns[0]) <= _FEW_RECORDS:
+            return self.add_rows(table.name, list(zip(*columns, strict=True)))
+        array = np.empty(len(columns[0]), table.dtype)
+        for field, column in zip(table.fields, columns, strict=True):
+            listed = isinstance(column, list)
+            array[field.name] = np.fromiter(column, field.dtype) if listed else column
         return self.add_array(table.name, array)
 
-    def _storing(self, kind: Kind) -> Callable[[Any], object] | None:
-        """Returns the function that makes a value's stored form, if that is not the value."""
+    def _stored(self, field: Field, values: Column) -> Column:
+        """Returns the stored form of a field's values, and writes what they refer to."""
+        kind = field.kind
         if type(kind) is Text:
-            return self.text
+            return list(map(self.text, values))
         if type(kind) is Ref:
-            return partial(self._reference, kind.table)
+            return [NONE if value is None else self._index(kind.table, value) for value in values]
         if type(kind) is Span:
-            return partial(self._span, schema.TABLES[kind.table])
-        return self._block if type(kind) is Block else None
+            table = schema.TABLES[kind.table]
+            return [
+                self._span(table, value) if value is not None and len(value) else NOTHING
+                for value in values
+            ]
+        if type(kind) is Block:
+            return [value if type(value) is Extent else self.block(value) for value in values]
+        return values
 
-    def _reference(self, table: str, value: object) -> object:
-        if value is None:
-            return NONE
+    def _index(self, table: str, value: object) -> object:
         return value if isinstance(value, _INDEX) else self.add_one(table, value)
 
-    def _block(self, value: Any) -> Extent:
-        return value if isinstance(value, Extent) else self.block(value)
-
-    def _span(self, table: Table, values: Any) -> Extent:
-        if values is None or not len(values):
-            return NOTHING
+    def _span(self, table: Table, values: Any) -> tuple[int, int]:
         if isinstance(values, Extent):
             return values
         if isinstance(values, range) and not table.packed:
-            return Extent(values.start, len(values))
+            return values.start, len(values)
         if not table.packed:
             if table.name == "properties":
                 values = flattened(values, self.object_nodes)
@@ -122,35 +119,33 @@ class RecordWriter(FileBuilder):
         return self.share(table.name, values)
 
 
-def _values(field: Field, records: Sequence[object], columns: Columns) -> Iterable[Any]:
+def _values(field: Field, records: Sequence[object], columns: Columns) -> Column:
     """Returns the model's value of one field for each record."""
     name, kind = field.name, field.kind
     if name in columns:
         return columns[name]
     if name == "reserved":
-        return repeat(0, len(records))
+        return [0] * len(records)
     if type(kind) is not Bits or hasattr(records[0], name):
-        return map(attrgetter(name), records)
+        return list(map(attrgetter(name), records))
     bits = (
         map(mul, columns[flag] if flag in columns else map(attrgetter(flag), records), repeat(bit))
         for flag, bit in kind.by_name.items()
     )
-    return map(sum, zip(*bits, strict=True))
+    return list(map(sum, zip(*bits, strict=True)))
 
 
-def _is_set(field: Field, records: Sequence[object], columns: Columns) -> bool:
+def _is_set(field: Field, values: Column) -> bool:
     """Returns whether a field of a parallel table differs from its default in any record."""
-    values = _values(field, records, columns)
-    match field.kind:
-        case Ref():
-            return any(value is not None for value in values)
-        case Text() | Span() | Block():
-            return any(len(value) for value in values if value is not None and value is not NOTHING)
-        case Number(_, shape) if shape or field.default:
-            numbers = np.array(list(values), field.dtype.base)
-            return bool((numbers != np.array(field.default, numbers.dtype)).any())
-        case _:
-            return bool(set(values) - {field.default})
+    kind = field.kind
+    if type(kind) is Ref:
+        return not all(map(is_, values, repeat(None)))
+    if type(kind) in (Text, Span, Block):
+        return any(len(value) for value in values if value is not None and value is not NOTHING)
+    if type(kind) is Number and (kind.shape or field.default):
+        numbers = np.array(values, kind.code)
+        return bool((numbers != np.array(field.default, kind.code)).any())
+    return bool(set(values) - {field.default})
 
 
 @cache
