@@ -16,9 +16,6 @@ HAS_FREE_NORMALS = bpy.app.version >= (4, 5)
 FOLDS_CONSTANTS = bpy.app.version >= (5, 0)
 """Whether Blender works out constant shader nodes itself, converting at every socket on the way."""
 
-COPIES_RIGID_BODY_WORLDS = bpy.app.version >= (4, 4)
-"""Before, copying a scene with rigid bodies leaks a user of each."""
-
 _PASSES = {
     "diffuse_color": ("DiffCol", "Diffuse Color"),
     "glossy_color": ("GlossCol", "Glossy Color"),

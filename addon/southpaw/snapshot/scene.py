@@ -8,7 +8,7 @@ from ..paw import model
 from .clips import Animation, SkinBinding
 from .curves import Splines
 from .deformation import Deformation
-from .images import ImageRecipe
+from .images import FixedPlace, ImageRecipe
 from .meshes import Farthest, MeshHandover
 
 
@@ -24,8 +24,7 @@ class Snapshot(model.SceneGraph):
     materials: Sequence[model.Material]
     world: model.World
     images: Sequence[ImageRecipe]
-    baked_in_place: Sequence[tuple[int, str]] = ()
-    """Each node whose baked material depends on its place in the world, with that material."""
+    baked_in_place: Sequence[FixedPlace] = ()
     skins: Sequence[SkinBinding] = ()
     animation: Animation | None = None
     deformations: Sequence[Deformation] = ()

@@ -45,7 +45,7 @@ class Basis:
         `looks` marks cameras and lights, which look along +Z. For local matrices, `parent_looks`
         says the same of each parent.
         """
-        if looks is False and parent_looks is False:
+        if not (np.any(looks) or np.any(parent_looks)):
             signs = np.array(_SIGNS[self.forward], np.float32)
             result: Matrices = transposed.reshape(-1, 16).take(_ELEMENTS, axis=1)
             result = result.reshape(transposed.shape)

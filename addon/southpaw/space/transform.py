@@ -1,4 +1,8 @@
-"""Arithmetic on arrays of affine row-vector matrices. Quaternions are x, y, z, w."""
+"""Arithmetic on arrays of affine row-vector matrices. Quaternions are x, y, z, w.
+
+The work is done on planes (3, 3, ...), which hold each element of all matrices together. That is
+several times faster than short last axes, and starts none of the threads of a matrix product.
+"""
 
 from dataclasses import dataclass
 
@@ -9,22 +13,8 @@ from ..arrays import Floats, Mask, Matrices
 _SHEAR = 1e-5
 """Differences below this share of a matrix's largest scale are float32 rounding."""
 
-_FEW_ELEMENTS = 2000
-_IDENTITY = np.identity(4)
-_LEVI_CIVITA = np.cross(_IDENTITY[:3, None, :3], _IDENTITY[:3, :3])
-
-
-def _quadratic_forms() -> Floats:
-    """Returns the table (9, 16) that takes a quaternion's products to a rotation matrix."""
-    forms = np.zeros((3, 3, 4, 4))
-    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        forms[i, i] = np.diag([1 if axis in (i, 3) else -1 for axis in range(4)])
-        forms[i, j, [i, j, k, 3], [j, i, 3, k]] = 1, 1, 1, 1
-        forms[j, i, [i, j, k, 3], [j, i, 3, k]] = 1, 1, -1, -1
-    return forms.reshape(9, 16)
-
-
-_ROTATION_FORMS = _quadratic_forms()
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_DIAGONAL = np.arange(3), np.arange(3)
 
 
 @dataclass(frozen=True)
@@ -40,30 +30,30 @@ class Parts:
 
 def determinants(matrices: Matrices) -> Floats:
     """Returns the determinants of the 3 by 3 parts of matrices (..., 4, 4), in float64."""
+    return _determinants(_planes(matrices))
+
+
+def row_lengths(matrices: Matrices) -> Floats:
+    """Returns how far matrices stretch their three axes (..., 3), in float64."""
     linear = matrices[..., :3, :3]
-    if linear.size < _FEW_ELEMENTS:  # One call is quicker than twenty, but far slower per matrix.
-        x, y, z = linear[..., 0, :], linear[..., 1, :], linear[..., 2, :]
-        return np.einsum("ijk,...i,...j,...k", _LEVI_CIVITA, x, y, z)
-    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(linear, (-2, -1), (0, 1)).astype(float, "C")
-    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+    return np.sqrt(np.einsum("...ij,...ij->...i", linear, linear, dtype=float))
 
 
 def is_flat(matrices: Matrices) -> Mask:
     """Marks the matrices (..., 4, 4) that collapse an axis, and so have no useful inverse."""
-    lengths = row_lengths(matrices)
-    flat: Mask = np.abs(determinants(matrices)) <= 1e-6 * lengths.prod(axis=-1)
-    return flat | (lengths.min(axis=-1) <= 1e-7 * lengths.max(axis=-1))
+    planes = _planes(matrices)
+    return _is_flat(planes, _determinants(planes))
 
 
 def inverses(matrices: Matrices) -> Matrices:
     """Inverts matrices (n, 4, 4), in float64. A collapsed axis stays collapsed."""
-    linear, flat = matrices[:, :3, :3].astype(float), is_flat(matrices)
-    result = np.zeros(matrices.shape)
+    planes, result = _planes(matrices), np.zeros(matrices.shape)
+    cofactors = np.array([_cross(planes[row - 2], planes[row - 1]) for row in range(3)])
+    volumes = (planes[0] * cofactors[0]).sum(axis=0)
+    flat = _is_flat(planes, volumes)
+    result[:, :3, :3] = (cofactors / np.where(flat, 1, volumes)).T
     if flat.any():
-        result[flat, :3, :3] = np.linalg.pinv(linear[flat], 1e-6)
-        result[~flat, :3, :3] = np.linalg.inv(linear[~flat])
-    else:
-        result[:, :3, :3] = np.linalg.inv(linear)
+        result[flat, :3, :3] = np.linalg.pinv(matrices[flat, :3, :3].astype(float), 1e-6)
     result[:, 3:, :3] = -matrices[:, 3:, :3] @ result[:, :3, :3]
     result[:, 3, 3] = 1
     return result
@@ -72,7 +62,8 @@ def inverses(matrices: Matrices) -> Matrices:
 def compose(translation: Floats, rotation: Floats, scale: Floats) -> Matrices:
     """Makes matrices (..., 4, 4) from parts (..., 3), (..., 4) and (..., 3)."""
     result = np.zeros((*rotation.shape[:-1], 4, 4), rotation.dtype)
-    result[..., :3, :3] = _scaled_rotations(rotation, scale)
+    rotations = _rotations(rotation.T.astype(float, "C")).T.swapaxes(-1, -2)
+    result[..., :3, :3] = rotations * scale[..., None]
     result[..., 3, :3] = translation
     result[..., 3, 3] = 1
     return result
@@ -84,43 +75,68 @@ def decompose(matrices: Matrices, signs: Floats | None = None) -> Parts:
     `signs` (n, 3) proposes which axes have a negative scale. Where that does not fit the
     determinant, X changes sign.
     """
-    linear = matrices[:, :3, :3].astype(float)
-    lengths = row_lengths(linear)
-    scale = lengths.copy() if signs is None else lengths * signs
+    planes = _planes(matrices)
+    lengths = _lengths(planes)
+    scale = lengths.copy() if signs is None else lengths * signs.T
     has_volume = lengths.all()
-    axes = linear / (scale if has_volume else np.where(scale == 0, 1, scale))[..., None]
-    if (mirrored := determinants(axes) < 0).any():
-        scale[mirrored, 0] *= -1
-        axes[mirrored, 0] *= -1
+    axes = planes / (scale if has_volume else np.where(scale == 0, 1, scale))[:, None]
+    if (mirrored := _determinants(axes) < 0).any():
+        scale[0, mirrored] *= -1
+        axes[0][:, mirrored] *= -1
     if not has_volume:
-        flat = ~scale.all(axis=1) & scale.any(axis=1)
-        left, _, right = np.linalg.svd(axes[flat])
+        flat = ~scale.all(axis=0) & scale.any(axis=0)
+        left, _, right = np.linalg.svd(axes.transpose(2, 0, 1)[flat])
         left[:, :, 2] *= np.sign(determinants(left @ right))[:, None]
-        axes[flat] = left @ right
-    translation, rotation = matrices[:, 3, :3].astype(float), _quaternions(axes)
-    error = np.abs(_scaled_rotations(rotation, scale) - linear).max(axis=(1, 2))
-    return Parts(translation, rotation, scale, error > _SHEAR * lengths.max(axis=1))
+        axes.transpose(2, 0, 1)[flat] = left @ right
+    rotation = _quaternions(axes)
+    error = np.abs(_rotations(rotation) * scale[:, None] - planes).max(axis=(0, 1))
+    sheared = error > _SHEAR * lengths.max(axis=0)
+    return Parts(matrices[:, 3, :3].astype(float), rotation.T, scale.T, sheared)
 
 
-def _scaled_rotations(rotation: Floats, scale: Floats) -> Floats:
-    """Returns the 3 by 3 matrices that scale and then rotate."""
-    products = rotation[..., :, None] * rotation[..., None, :]
-    rotations = (products.reshape(-1, 16) @ _ROTATION_FORMS.T).reshape(*rotation.shape[:-1], 3, 3)
-    return rotations * scale[..., None]
+def _planes(matrices: Matrices) -> Floats:
+    return matrices[..., :3, :3].transpose(-2, -1, *range(matrices.ndim - 2)).astype(float, "C")
 
 
-def _quaternions(rotations: Floats) -> Floats:
+def _lengths(planes: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij...,ij...->i...", planes, planes))
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    return first[_NEXT] * second[_LAST] - first[_LAST] * second[_NEXT]
+
+
+def _determinants(planes: Floats) -> Floats:
+    volumes: Floats = (planes[0] * _cross(planes[1], planes[2])).sum(axis=0)
+    return volumes
+
+
+def _is_flat(planes: Floats, volumes: Floats) -> Mask:
+    lengths = _lengths(planes)
+    flat: Mask = np.abs(volumes) <= 1e-6 * lengths.prod(axis=0)
+    return flat | (lengths.min(axis=0) <= 1e-7 * lengths.max(axis=0))
+
+
+def _rotations(quaternions: Floats) -> Floats:
+    """Returns the planes of the rotations by quaternions (4, ...)."""
+    vector, w = quaternions[:3], quaternions[3]
+    planes, turn = 2 * vector[:, None] * vector, 2 * w * vector
+    planes[_DIAGONAL] += w * w - (vector * vector).sum(axis=0)
+    planes[_NEXT, _LAST] += turn
+    planes[_LAST, _NEXT] -= turn
+    return planes
+
+
+def _quaternions(planes: Floats) -> Floats:
     """Each row of `products` is the quaternion times one of its parts; the largest is safest."""
-    products = (rotations.reshape(-1, 9) @ _ROTATION_FORMS).reshape(-1, 4, 4) + _IDENTITY
-    result: Floats = products[np.arange(len(products)), products.diagonal(0, 1, 2).argmax(axis=1)]
-    lengths = np.sqrt(np.einsum("ij,ij->i", result, result))
-    return result / np.copysign(lengths, result[:, 3])[:, None] + 0.0
-
-
-def row_lengths(matrices: Matrices) -> Floats:
-    """Returns how far matrices stretch their three axes (..., 3), in float64."""
-    linear = matrices[..., :3, :3]
-    return np.sqrt(np.einsum("...ij,...ij->...i", linear, linear, dtype=float))
+    products, trace = np.empty((4, 4, planes.shape[2])), planes.trace()
+    np.add(planes, planes.swapaxes(0, 1), out=products[:3, :3])
+    products[_DIAGONAL] += 1 - trace
+    products[3, :3] = products[:3, 3] = planes[_NEXT, _LAST] - planes[_LAST, _NEXT]
+    products[3, 3] = 1 + trace
+    largest = products.diagonal().argmax(axis=1)
+    result: Floats = products.reshape(4, -1).take(largest * len(trace) + np.arange(len(trace)), 1)
+    return result / np.copysign(np.sqrt((result * result).sum(axis=0)), result[3]) + 0.0
 
 
 def moved_boxes(boxes: Floats, matrices: Matrices) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Array
 from .. import schema
-from ..fields import NONE, Bits, Block, Field, Kind, Number, Ref, Span, Table, Text
+from ..fields import NONE, Bits, Block, Field, Number, Ref, Span, Table, Text
 from .container import NOTHING, Extent, FileBuilder
 from .properties import flattened
 
