@@ -212,3 +212,22 @@ def test_loose_vertices_are_kept_with_shape_keys_and_on_instances(scene, export)
     assert file.node("Keyed").points["position"].tolist() == [[0.25, 3, 0.5]]
     expected = [np.add(vertex.co, (0.25, 0.5, 3)) for vertex in ground.data.vertices]
     np.testing.assert_allclose(file.node("Plane").points["position"], left_handed(expected))
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("mode", ["LINEAR", "CARDINAL", "BSPLINE", "EASE"])
+def test_tilt_and_radius_are_interpolated_as_the_spline_asks(scene, export, mode, closed):
+    """Blender extrudes a level curve into a ribbon, whose rungs show its radius and tilt."""
+    level = [(x, y, 0) for x, y, _ in POINTS]
+    owner = spline("BEZIER", level, use_cyclic_u=closed, resolution_u=4, tilt_interpolation=mode)
+    owner.data.extrude, owner.data.twist_mode = 0.5, "Z_UP"
+    made = owner.data.splines[0]
+    made.radius_interpolation = mode
+    for index, control in enumerate(made.bezier_points):
+        control.tilt, control.radius = 0.2 + index**2 % 5 / 5, 1 + index**2 % 3
+    line = export().node("Path").curves[0].line[: -1 if closed else None]
+    rungs = np.diff(blender_line(owner).reshape(-1, 2, 3), axis=1)[:, 0]
+    rungs = np.roll(rungs, -4 * closed, axis=0)  # A closed ribbon starts at the last point.
+    lengths = np.linalg.norm(rungs, axis=1)
+    np.testing.assert_allclose(line["radius"], lengths, atol=1e-4)
+    np.testing.assert_allclose(np.cos(line["tilt"]), np.abs(rungs[:, 1]) / lengths, atol=1e-4)

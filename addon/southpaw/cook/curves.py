@@ -9,9 +9,11 @@ from ..errors import Error
 from ..paw import model
 from ..paw.enums import CurveKind
 from ..paw.schema import MAX_RECORDS
-from ..snapshot.curves import LEFT, POSITION, RADIUS, RIGHT, TILT, WEIGHT, Splines
+from ..snapshot.curves import INTERPOLATIONS, LEFT, POSITION, RADIUS, RIGHT, TILT, WEIGHT, Splines
 
 _INTERPOLATED = [*range(POSITION.stop), TILT, RADIUS]
+_SLOPES = np.array([0, 0.71 / 3, 1 / 6, 0])
+"""For each of `INTERPOLATIONS`, a handle's length as a share of the step between its neighbours."""
 
 
 def cook_curves(splines: Splines) -> model.Curves:
@@ -25,7 +27,9 @@ def cook_curves(splines: Splines) -> model.Curves:
     if is_nurbs.any():
         parts, ends = np.split(lines, line_counts.cumsum()[:-1]), counts.cumsum()
         for index in is_nurbs.nonzero()[0].tolist():
-            count, _, *rules = settings[index].item()
+            count, *rules = settings[["count", "closed", "resolution", "order", "knots"]][
+                index
+            ].item()
             if basis := _nurbs_basis(count, *rules):
                 controls = splines.controls[ends[index] - count : ends[index]]
                 parts[index] = _nurbs_line(controls, *basis)
@@ -69,6 +73,14 @@ def _cubic_lines(splines: Splines) -> tuple[Floats, Ints]:
     is_curved = is_smooth | (is_bezier & ~is_straight)
     steps = np.where(is_curved, settings["resolution"].clip(1).repeat(counts), 1)
     steps[lasts[~closed]] = 0
+    for column, name in ((-2, "tilt"), (-1, "radius")):
+        modes = settings[name].repeat(counts) * (is_bezier & is_curved & (steps > 0))
+        values, rows = start[:, column].copy(), modes.nonzero()[0]
+        rounding = (modes[rows] == INTERPOLATIONS.index("BSPLINE")) / 6
+        for ends, handles, points in ((start, outward, rows), (end, inward, after[rows])):
+            own, previous, following = values[points], values[before[points]], values[after[points]]
+            ends[rows, column] = own + (previous + following - 2 * own) * rounding
+            handles[rows, column] = (following - previous) * _SLOPES[modes[rows]]
     samples = steps.copy()
     samples[lasts] += 1  # The last segment of a spline also gives its end.
     segments = np.arange(len(controls)).repeat(samples)

@@ -10,9 +10,15 @@ POSITION, LEFT, RIGHT, TILT, RADIUS, WEIGHT = slice(0, 3), slice(3, 6), slice(6,
 """The columns of `Splines.controls`."""
 
 SETTINGS = np.dtype(
-    [(name, np.int32) for name in ("count", "kind", "closed", "resolution", "order", "knots")]
+    [
+        (name, np.int32)
+        for name in ("count", "kind", "closed", "resolution", "order", "knots", "tilt", "radius")
+    ]
 )
 """What Blender holds for each spline. In `knots`, 1 is Endpoint and 2 is Bezier."""
+
+INTERPOLATIONS = ("LINEAR", "CARDINAL", "BSPLINE", "EASE")
+"""The `tilt` and `radius` of a Bezier spline's settings are indices into this."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,7 +9,17 @@ import numpy as np
 
 from ...arrays import Array, Floats, Ints
 from ...paw.enums import CurveKind
-from ...snapshot.curves import LEFT, POSITION, RADIUS, RIGHT, SETTINGS, TILT, WEIGHT, Splines
+from ...snapshot.curves import (
+    INTERPOLATIONS,
+    LEFT,
+    POSITION,
+    RADIUS,
+    RIGHT,
+    SETTINGS,
+    TILT,
+    WEIGHT,
+    Splines,
+)
 from ..buffers import attribute_items, read, read_values
 from ..meshes.arrays import temporary_mesh
 from .edges import chains
@@ -141,8 +151,9 @@ def _read_splines(curve: bpy.types.Curve) -> Outline | None:
         parts.append(np.concatenate([*vectors.reshape(3, count, -1)[..., :3], numbers.T], axis=1))
         handles.append(types.T)
         knots = spline.use_endpoint_u + 2 * spline.use_bezier_u
+        modes = map(INTERPOLATIONS.index, (spline.tilt_interpolation, spline.radius_interpolation))
         settings.append(
-            (count, kind, spline.use_cyclic_u, spline.resolution_u, spline.order_u, knots)
+            (count, kind, spline.use_cyclic_u, spline.resolution_u, spline.order_u, knots, *modes)
         )
     if not settings:
         return None
