@@ -35,3 +35,23 @@ def test_compact_merges_vertices_that_become_equal_unless_a_morph_parts_them(
     plain, compact = export(), export(compact=True)
     assert (plain.meshes[0].vertex_count, compact.meshes[0].vertex_count) == (6, vertices)
     np.testing.assert_allclose(compact.world_triangles(), plain.world_triangles(), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting", "value"),
+    [
+        ("SUBSURF", "subdivision_type", "SIMPLE"),
+        ("MIRROR", "use_axis", (0, 1, 0)),
+        ("ARRAY", "count", 3),
+    ],
+)
+def test_linked_duplicates_share_a_mesh_only_under_equal_modifiers(
+    scene, export, kind, setting, value
+):
+    first = solid("First")
+    copies = [add(name, first.data) for name in ("Same", "Other")]
+    added = [owner.modifiers.new(kind, kind) for owner in (first, *copies)]
+    setattr(added[2], setting, value)
+    file = export(modifiers="render")
+    assert file.node("First").mesh == file.node("Same").mesh != file.node("Other").mesh
+    assert_as_rendered(file)

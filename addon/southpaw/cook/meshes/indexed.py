@@ -16,7 +16,7 @@ from ...paw import model
 from ...report import Warnings
 from ...snapshot.meshes import CornerAttribute, CornerMesh, Layer, MeshHandover
 from ...space.basis import Basis, clockwise
-from ...threads import taken
+from ...threads import CHUNK, in_chunks, taken
 from .repair import is_finite, with_finite_values, with_unit_normals
 from .vertices import UnfilledStreams, find_vertices, make_attributes, make_morph
 
@@ -96,11 +96,18 @@ def _cook_batch(batch: list[CornerMesh], basis: Basis, warnings: Warnings) -> It
 def _submeshes_of_batch(
     batch: list[CornerMesh], triangles: Ints, vertex_starts: list[int]
 ) -> Iterator[list[Ints]]:
-    triangle_spans = pairwise(_starts(mesh.triangles for mesh in batch))
-    for mesh, (first, last), span in zip(
-        batch, triangle_spans, pairwise(vertex_starts), strict=True
-    ):
-        yield _submeshes(_renumbered(triangles[first:last], *span), mesh.triangle_slots)
+    """Counts each mesh's vertices from 0, in the smallest type that holds them."""
+    counts = [len(mesh.triangles) for mesh in batch]
+    most = max(end - start for start, end in pairwise(vertex_starts))
+    local = np.empty(triangles.shape, np.uint16 if most <= 0xFFFF else np.uint32)
+    firsts = np.repeat(np.int32(vertex_starts[:-1]), counts) if len(batch) > 1 else 0
+
+    def fill(part: slice) -> None:
+        np.subtract(triangles[part].T, firsts, out=local[part].T, casting="unsafe", order="C")
+
+    in_chunks(fill, len(local), CHUNK if len(batch) == 1 else len(local))
+    for mesh, (start, end) in zip(batch, pairwise(accumulate(counts, initial=0)), strict=True):
+        yield _submeshes(local[start:end], mesh.triangle_slots)
 
 
 def _rows(array: Array, start: int, end: int) -> Array:
@@ -141,15 +148,13 @@ def _joined_indices(indices: list[Ints], targets: list[Array]) -> Ints:
     return (np.concatenate(indices).T + offsets).T
 
 
-def _renumbered(triangles: Ints, start: int, end: int) -> Ints:
-    """Counts vertices from `start`, in the smallest type that holds all up to `end`."""
-    local = np.empty(triangles.shape, np.uint16 if end - start <= 0xFFFF else np.uint32)
-    np.subtract(triangles.T, start, out=local.T, casting="unsafe", order="C")
-    return local
-
-
 def _boxes(positions: Floats, starts: list[int]) -> Floats:
     """Returns the bounds (meshes, 2, 3) of the meshes whose vertices begin at `starts`."""
+    if len(starts) == 1 and len(positions) > CHUNK:  # numpy is quick only along long rows.
+        whole = len(positions) // 256 * 256
+        wide = positions[:whole].reshape(-1, 3 * 256)
+        extremes = np.array([wide.min(axis=0), wide.max(axis=0)]).reshape(-1, 3)
+        positions = np.concatenate([extremes, positions[whole:]])
     ends = [extreme.reduceat(positions, starts) for extreme in (np.minimum, np.maximum)]
     return np.array(ends).swapaxes(0, 1)
 
@@ -157,6 +162,7 @@ def _boxes(positions: Floats, starts: list[int]) -> Floats:
 def _submeshes(triangles: Ints, slots: Ints | None) -> list[Ints]:
     if slots is None:
         return [triangles]
-    ordered = taken(triangles, slots.argsort(kind="stable"))
-    ends = np.bincount(slots).cumsum().tolist()
-    return [ordered[start:end] for start, end in pairwise([0, *ends])]
+    order = slots.argsort(kind="stable")
+    starts = slots.searchsorted(np.arange(slots[order[-1]] + 1, dtype=slots.dtype), sorter=order)
+    ordered = taken(triangles, order)
+    return [ordered[start:end] for start, end in pairwise([*starts.tolist(), len(order)])]

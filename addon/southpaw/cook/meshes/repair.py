@@ -1,18 +1,20 @@
 """Replaces the values in a mesh that would reach a shader as NaN."""
 
 from dataclasses import replace
-from math import isfinite
 
 import numpy as np
 
-from ...arrays import zeroed
+from ...arrays import Floats, zeroed
 from ...report import Code, Warnings
 from ...snapshot.meshes import CornerMesh
+from ...threads import chunks, in_parallel
+
+_LENGTH_TOLERANCE = 0.001
 
 
 def is_finite(mesh: CornerMesh) -> bool:
     arrays = (mesh.positions, mesh.normals.data, *(layer.data for layer in mesh.layers))
-    return all(isfinite(array.min()) and isfinite(array.max()) for array in arrays)
+    return all(np.isfinite(array[part]).all() for array in arrays for part in chunks(len(array)))
 
 
 def with_finite_values(mesh: CornerMesh, warnings: Warnings) -> CornerMesh:
@@ -30,10 +32,12 @@ def with_finite_values(mesh: CornerMesh, warnings: Warnings) -> CornerMesh:
 
 def with_unit_normals(mesh: CornerMesh) -> CornerMesh:
     """Near a fold, Blender's normals can be short. For one of zero, a render takes the face's."""
-    squares = np.einsum("ij,ij->i", mesh.normals.data, mesh.normals.data)
-    if squares.min() >= 0.999 and squares.max() <= 1.001:
+    parts = [mesh.normals.data[part] for part in chunks(len(mesh.normals.data))]
+    if all(in_parallel(_are_unit, parts, fewest=4)):
         return mesh
-    normals, wrong, zero = mesh.normals.data.copy(), np.abs(squares - 1) > 0.001, squares < 1e-12
+    normals = mesh.normals.data.copy()
+    squares = _squares(normals)
+    wrong, zero = np.abs(squares - 1) > _LENGTH_TOLERANCE, squares < 1e-12
     normals[wrong] /= np.sqrt(squares[wrong])[:, None]
 
     vertices = mesh.corner_vertices[mesh.triangles]
@@ -46,3 +50,12 @@ def with_unit_normals(mesh: CornerMesh) -> CornerMesh:
     normals[zero] = (0, 0, 1)
     normals[rows[triangles, corners][has_area]] = crosses[has_area] / lengths[has_area, None]
     return replace(mesh, normals=replace(mesh.normals, data=normals))
+
+
+def _are_unit(vectors: Floats) -> bool:
+    return bool(np.abs(_squares(vectors) - 1).max() <= _LENGTH_TOLERANCE)
+
+
+def _squares(vectors: Floats) -> Floats:
+    x, y, z = np.square(vectors).T
+    return x + y + z

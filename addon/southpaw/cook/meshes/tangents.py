@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Array, Floats, Ints, Mask
 from ...threads import in_chunks, in_parallel, taken
 from .weld import weld
 
@@ -65,7 +65,7 @@ def find_tangents(
         vertex, fan = vertices.take(welded.sources), fans.take(welded.sources)
         tangents = _finished(sums.take(fan, axis=1), normals(vertex), fan & 1)
         owners = weld(vertex - first, count, None).sources
-        values[vertex[owners]] = tangents.take(owners, axis=0)
+        _rows(values)[vertex.take(owners)] = _rows(tangents).take(owners)
         extra = np.ones(len(vertex), bool)
         extra[owners] = False
         moved = extra.take(welded.vertices)
@@ -146,7 +146,7 @@ def _fans(
             fans[unusable] = nearby[own[unusable]]
 
     borrow_directions()
-    chosen = np.flatnonzero(_is_open(fans, after, before) & proper)
+    chosen = np.flatnonzero(_may_be_apart(fans, after, before) & proper)
     if len(chosen):
         fans[chosen] = _separated(
             fans[chosen], after[chosen], before[chosen], 2 * int(own.max()) + 2
@@ -155,15 +155,22 @@ def _fans(
     return fans
 
 
-def _is_open(fans: Ints, after: Ints, before: Ints) -> Mask:
-    """In a closed fan each neighbour comes once after the point and once before, so sums cancel."""
+def _may_be_apart(fans: Ints, after: Ints, before: Ints) -> Mask:
+    """Marks the corners of all fans but single triangles, pairs with a common edge, and rings."""
 
-    def scrambled(points: Ints) -> Ints:
+    def scrambled(points: Ints) -> Floats:
         product = points.astype(np.uint32) * np.uint32(0x9E3779B1)
-        return product ^ product >> 15
+        return (product ^ product >> 15).astype(float)
 
-    turns = np.subtract(scrambled(after), scrambled(before), dtype=float)
-    return ((np.bincount(fans, turns) != 0) & (np.bincount(fans) > 1)).take(fans)
+    exits, entries, counts = scrambled(after), scrambled(before), np.bincount(fans)
+    all_exits, all_entries = np.bincount(fans, exits), np.bincount(fans, entries)
+    # In a ring each neighbour comes once after the point and once before it.
+    is_apart = (all_exits != all_entries) & (counts > 1)
+    if (is_apart & (counts == 2)).any():
+        # In a pair, all entries less a corner's own are the other's.
+        joins = (counts.take(fans) == 2) & (all_entries.take(fans) - entries == exits)
+        is_apart[fans.compress(joins)] = False
+    return is_apart.take(fans)
 
 
 def _separated(fans: Ints, after: Ints, before: Ints, unused: int) -> Ints:
@@ -209,6 +216,11 @@ def _with_splits(
     values = values.repeat(copies, axis=0)
     values[places] = tangents
     return Tangents(values, triangles, copies)
+
+
+def _rows(tangents: Floats) -> Array:
+    """Returns a view with one element for each tangent, which numpy moves many times faster."""
+    return tangents.view(np.complex128)[:, 0]
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

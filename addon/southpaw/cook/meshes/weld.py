@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Ints
-from ...threads import chunks, in_chunks, taken
+from ...arrays import Array, Ints, run_starts
+from ...threads import CHUNK, chunks, in_chunks, in_parallel, taken
 
 _ROUNDS = 6
 """Few vertices split more ways than this; their corners are sorted instead."""
@@ -32,9 +32,9 @@ def weld(vertices: Ints, vertex_count: int, keys: Ints | None) -> Welded:
     """Gives corners one new vertex where they have the same old vertex and the same key."""
     leaders = _leaders(vertices, vertex_count, keys)
     numbers = np.arange(len(vertices), dtype=np.int32)
-    sources = numbers.compress(leaders == numbers)
-    if len(sources) == len(vertices):
-        return Welded(sources, sources)
+    if (is_leader := leaders == numbers).all():
+        return Welded(numbers, numbers)
+    sources = numbers.compress(is_leader)
     numbers[sources] = np.arange(len(sources), dtype=np.int32)
     return Welded(sources, taken(numbers, leaders))
 
@@ -53,18 +53,20 @@ def _leaders(vertices: Ints, vertex_count: int, keys: Ints | None) -> Ints:
     if keys is None:
         return leaders
 
-    waiting = [
-        (keys.take(leaders[part]) != keys[part]).nonzero()[0] + part.start
-        for part in chunks(len(vertices))
-    ]
+    def disagreeing(corners: Ints) -> Ints:
+        leaders[corners] = theirs = picked.take(vertices.take(corners))
+        return corners.compress(keys.take(theirs) != keys.take(corners))
+
+    def disagreeing_at_first(part: slice) -> Ints:
+        return np.flatnonzero(keys.take(leaders[part]) != keys[part]) + part.start
+
+    waiting = in_parallel(disagreeing_at_first, chunks(len(vertices)), fewest=4)
     for _ in range(_ROUNDS):
-        if sum(map(len, waiting)) <= _FEW:
+        if (count := sum(map(len, waiting))) <= _FEW:
             break
         for corners in waiting:
             picked[vertices.take(corners).astype(np.intp)] = corners.astype(np.int32)
-        for index, corners in enumerate(waiting):
-            leaders[corners] = theirs = picked.take(vertices.take(corners))
-            waiting[index] = corners.compress(keys.take(theirs) != keys.take(corners))
+        waiting = in_parallel(disagreeing, waiting, fewest=4 if count > CHUNK else len(waiting) + 1)
     if len(left := np.concatenate(waiting)):
         leaders[left] = left.take(_sorted_leaders(vertices.take(left), keys.take(left)))
     return leaders
@@ -76,9 +78,10 @@ def _sorted_leaders(vertices: Ints, keys: Ints) -> Ints:
 
 def last_equal(keys: Ints) -> Ints:
     """Returns, for each key, where it last occurs."""
-    order = keys.argsort(kind="stable")
-    ordered, found = keys.take(order), np.empty_like(order)
-    found[order] = order.take(ordered.searchsorted(ordered, "right") - 1)
+    order = keys.argsort()
+    is_first = run_starts(keys.take(order))
+    lasts, found = np.maximum.reduceat(order, is_first.nonzero()[0]), np.empty_like(order)
+    found[order] = lasts.take(is_first.cumsum() - 1)
     return found
 
 

@@ -18,7 +18,7 @@ from ..meshes.skins import Binding
 from ..objects.placements import Placement, Role
 from ..objects.scatters import MESHED_TYPES
 from .instances import warn_of_moving_instances
-from .plain import animated_stacks, has_instances, is_plain
+from .plain import animated_inputs, has_instances, is_plain
 from .recording import record_deformations
 from .shapes import ExportedShape
 from .skins import measure_skins
@@ -41,10 +41,11 @@ def read_deformations(
     scattering = [owner for owner in changing if has_instances(owner) and _may_render(owner)]
     warn_of_moving_instances(job, animation, scattering)
 
-    shapes, animated = [], animated_stacks(animation.plans, drawn)
+    shapes, animated = [], animated_inputs(animation.plans, drawn)
     for owner, own_nodes in drawn.items():
         number, binding = nodes[own_nodes[0]].mesh, bindings.get(owner)
-        if owner.type in MESHED_TYPES and (owner in animated or not is_plain(owner, binding)):
+        is_animated = owner in animated or owner.data in animated
+        if owner.type in MESHED_TYPES and (is_animated or not is_plain(owner, binding)):
             mesh = None if number is None else meshes[number]
             shapes.append(ExportedShape(job, owner, own_nodes, mesh, binding))
     measure_skins(job, animation, [shape for shape in shapes if shape.rig])

@@ -10,49 +10,48 @@ import bpy
 from ..clips.drivers import drivers
 from ..clips.plans import ClipPlan
 from ..links import active_modifiers
-from ..meshes.modifiers import after_armature, only_shades, reads_other_objects
+from ..meshes.modifiers import (
+    KEEP_THE_POSE,
+    LINEAR,
+    SELF_CONTAINED,
+    after_armature,
+    are_among,
+    only_shades,
+)
 from ..meshes.morphs import morph_keys
 from ..meshes.skins import Binding, binding_modifier, deforming_rig
 from ..objects.scope import repeats_children
 
-_KEEP_THE_POSE = {
-    *("COLLISION", "EDGE_SPLIT", "MASK", "PARTICLE_SYSTEM", "TRIANGULATE", "WEIGHTED_NORMAL"),
-}
-"""These give the same surface after an armature as before it."""
-_LINEAR = {*_KEEP_THE_POSE, "MIRROR", "SUBSURF"}
-"""Shape keys blend the same after these as before them."""
-_SELF_CONTAINED = {
-    *_LINEAR,
-    *("ARRAY", "BEVEL", "DECIMATE", "MULTIRES", "REMESH", "SCREW", "SKIN", "SMOOTH", "SOLIDIFY"),
-    *("WELD", "WIREFRAME"),
-}
-"""These read nothing but the mesh, unless they point at an object."""
-
 
 def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
-    """Tells whether the object's skin and shape keys hold all, if no modifier is animated."""
-    if owner.type != "MESH" or owner.parent_type == "LATTICE" or owner.data.animation_data:
+    """Tells whether the object's skin and shape keys hold all, apart from `animated_inputs`."""
+    if owner.type != "MESH" or owner.parent_type == "LATTICE":
         return False
     if owner.data.shape_keys and not owner.data.shape_keys.use_relative:
         return False
     earlier = active_modifiers(owner)
     if binding:
         later, armature = after_armature(owner), binding_modifier(owner)
-        if not (_is_linear(owner, binding) and _are_among(later, _KEEP_THE_POSE)):
+        if not (_is_linear(owner, binding) and are_among(later, KEEP_THE_POSE)):
             return False
         earlier = [modifier for modifier in earlier if modifier not in (armature, *later)]
     elif deforming_rig(owner):
         return False
-    return _are_among(earlier, _LINEAR if morph_keys(owner) else _SELF_CONTAINED)
+    return are_among(earlier, LINEAR if morph_keys(owner) else SELF_CONTAINED)
 
 
-def animated_stacks(
+def animated_inputs(
     plans: Sequence[ClipPlan], objects: Iterable[bpy.types.Object]
 ) -> set[bpy.types.ID]:
-    """Returns the objects whose modifiers a clip keys, and those of `objects` with driven ones."""
+    """Returns the objects whose modifiers, and the meshes whose values, are keyed or driven."""
+    blocks = {block for owner in objects for block in (owner, owner.data) if block}
     keyed = ((use.owner, path) for plan in plans for use in plan.uses for path in use.curves.paths)
-    driven = ((owner, curve.data_path) for owner in objects for curve in drivers(owner))
-    return {owner for owner, path in (*keyed, *driven) if path.startswith("modifiers")}
+    driven = ((block, curve.data_path) for block in blocks for curve in drivers(block))
+    return {
+        block
+        for block, path in (*keyed, *driven)
+        if (path[:1] != "[" if block.id_type == "MESH" else path.startswith("modifiers"))
+    }
 
 
 def has_instances(owner: bpy.types.Object) -> bool:
@@ -71,12 +70,3 @@ def _is_linear(owner: bpy.types.Object, binding: Binding) -> bool:
     # Envelopes and bendy bones weigh a vertex by where it is, which a clip can change.
     by_place = (bone.use_envelope_multiply or bone.bbone_segments > 1 for bone in bones)
     return binding.lost_weight < 1e-6 and not any(by_place)
-
-
-def _are_among(modifiers: Iterable[bpy.types.Modifier], types: set[str]) -> bool:
-    return all(
-        only_shades(modifier)
-        or modifier.type == "PARTICLE_SYSTEM"
-        or (modifier.type in types and not reads_other_objects(modifier))
-        for modifier in modifiers
-    )

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array, Floats, Ints
 from ...paw.enums import ColorSpace, Format, Semantic
 from ...snapshot.meshes import CornerMesh, Layer
-from ...threads import taken
+from ...threads import CHUNK, taken
 from ..buffers import attribute_items, read_byte_colors, read_cache, read_values
 from ..colors import convert_to_rec709
 
@@ -88,6 +88,22 @@ def read_corner_vertices(mesh: bpy.types.Mesh) -> Ints:
     """Returns the vertex of each corner."""
     attribute = mesh.attributes.get(".corner_vert")  # A mesh without faces may lack it.
     return read_values(attribute, "value", np.int32) if attribute else np.zeros(0, np.int32)
+
+
+def has_loose_parts(mesh: bpy.types.Mesh, corner_vertices: Ints) -> bool:
+    """Tells whether any edge or vertex of a mesh that has faces is in none of them."""
+    corner_edges = read_values(mesh.attributes[".corner_edge"], "value", np.int32)
+    return not (
+        _covers(corner_edges, len(mesh.edges)) and _covers(corner_vertices, len(mesh.vertices))
+    )
+
+
+def _covers(indices: Ints, count: int) -> bool:
+    """Tells whether every number below `count` occurs."""
+    found = np.zeros(count, bool)
+    for start in range(0, len(indices), CHUNK):
+        found[indices[start : start + CHUNK].astype(np.intp)] = True
+    return np.count_nonzero(found) == count
 
 
 def faces_to_corners(mesh: bpy.types.Mesh, of_faces: Array) -> Array:

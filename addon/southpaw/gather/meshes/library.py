@@ -1,7 +1,7 @@
 """The meshes of an export, each kept once however many objects and instances show it."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -16,9 +16,10 @@ from ..job import Job
 from ..materials import Shading
 from ..objects.properties import read_properties
 from ..versions import own_slot_count
-from .arrays import mesh_data, read_mesh, temporary_mesh
+from .arrays import has_loose_parts, mesh_data, read_mesh, temporary_mesh
 from .attributes import read_engine_attributes
 from .material_layers import with_layers_for_materials, with_named_attributes
+from .modifiers import stack_identity
 
 _DIGEST_ROWS = 4096
 
@@ -29,6 +30,8 @@ class Use:
 
     mesh: int
     materials: tuple[int, ...]
+    has_loose_parts: bool = field(default=False, compare=False)
+    """Whether Blender's mesh also has edges or vertices that are in no face."""
 
 
 @dataclass(slots=True)
@@ -37,6 +40,9 @@ class _Source:
 
     mesh: CornerMesh
     used_slots: list[int]
+    materials: list[bpy.types.Material | None]
+    """The material in each used slot."""
+    has_loose_parts: bool
     uses: dict[tuple[int, ...], Use] = field(default_factory=dict)
     """The use that each list of materials led to."""
 
@@ -56,7 +62,7 @@ class MeshLibrary:
         self._job = job
         self._shading = shading
         self._entries: list[_Entry] = []
-        self._by_address: dict[int, _Source | None] = {}
+        self._by_identity: dict[Hashable, _Source | None] = {}
         self._by_digest: dict[int, list[int]] = {}
 
     def add(
@@ -70,24 +76,26 @@ class MeshLibrary:
         `source` is Blender's mesh, by default the object's own. A caller that has read it already,
         to add a skin or shape keys, passes the result as `mesh`.
         """
-        shared = owner.type == "MESH" and mesh is None and (source is None or source == owner.data)
-        address = owner.data.as_pointer() if shared else None
-        if address in self._by_address:
-            known = self._by_address[address]
-            return self._use(owner, mesh_data(owner), known) if known else None
+        identity = None
+        if owner.type == "MESH" and mesh is None and (source is None or source == owner.data):
+            # Asking for the data makes Blender carry out a Subdivision that it has put off.
+            identity = (source is None and stack_identity(owner)) or owner.data.as_pointer()
+        if identity in self._by_identity:
+            known = self._by_identity[identity]
+            return self._use(owner, None, known) if known else None
         block = source if source and mesh is None else cast("bpy.types.ID", owner.original.data)
         with nullcontext(source) if source else temporary_mesh(owner) as source:
             if source is None:
                 return None
             mesh = mesh or read_mesh(source, block.name, owner.name, own_slot_count(owner))
             known = self._completed(owner, source, block, mesh) if mesh else None
-            if address:
-                self._by_address[address] = known
+            if identity:
+                self._by_identity[identity] = known
             return self._use(owner, source, known) if known else None
 
     def forget_addresses(self) -> None:
         """Call this after an evaluation, which can put another mesh where one was."""
-        self._by_address.clear()
+        self._by_identity.clear()
 
     def finish(self) -> tuple[MeshHandover, dict[Use, tuple[int, ...]]]:
         """Returns the meshes, and for each use its materials by submesh."""
@@ -104,7 +112,7 @@ class MeshLibrary:
             for before, after in zip(entry.owners, by_submesh, strict=True):
                 materials[Use(index, before)] = after
         self._entries.clear()
-        self._by_address.clear()
+        self._by_identity.clear()
         return MeshHandover(meshes), materials
 
     def _completed(
@@ -115,17 +123,20 @@ class MeshLibrary:
         properties = read_properties(block, self._job.warnings)
         if attributes or properties:
             mesh = replace(mesh, attributes=attributes, properties=properties)
-        return _Source(mesh, _used_slots(mesh))
+        slots, shown = _used_slots(mesh), source.materials[:]
+        materials = [shown[slot] if slot < len(shown) else None for slot in slots]
+        return _Source(mesh, slots, materials, has_loose_parts(source, mesh.corner_vertices))
 
-    def _use(self, owner: bpy.types.Object, source: bpy.types.Mesh, known: _Source) -> Use:
-        materials = self._materials(owner, source, known.used_slots)
+    def _use(self, owner: bpy.types.Object, source: bpy.types.Mesh | None, known: _Source) -> Use:
+        """`source` is the mesh that `known` was read from, by default the object's own."""
+        materials = self._materials(owner, known)
         if materials not in known.uses:
-            mesh = known.mesh
+            mesh, source = known.mesh, source or mesh_data(owner)
             for number in materials:
                 mesh = with_named_attributes(mesh, owner, source, self._shading.readings[number])
             index = self._index(mesh, known.used_slots)
             self._entries[index].owners.setdefault(materials, []).append(owner.name)
-            known.uses[materials] = Use(index, materials)
+            known.uses[materials] = Use(index, materials, known.has_loose_parts)
         return known.uses[materials]
 
     def _index(self, mesh: CornerMesh, used_slots: list[int]) -> int:
@@ -142,19 +153,14 @@ class MeshLibrary:
         self._entries.append(_Entry(mesh, used_slots))
         return alike[-1]
 
-    def _materials(
-        self, owner: bpy.types.Object, source: bpy.types.Mesh, used_slots: list[int]
-    ) -> tuple[int, ...]:
+    def _materials(self, owner: bpy.types.Object, known: _Source) -> tuple[int, ...]:
         """Returns the materials of the used slots. The object's own override those of the mesh."""
-        shown: list[bpy.types.Material | None] = [*source.materials[:]]
-        shown += [None] * (used_slots[-1] + 1 - len(shown))
-        for position, slot in enumerate(owner.material_slots[: len(shown)]):
-            if slot.link == "OBJECT" and slot.material:
-                shown[position] = slot.material
-        used = [shown[slot] for slot in used_slots]
-        return tuple(
-            [self._shading.index(material and material.original, owner) for material in used]
-        )
+        own_slots, numbers = owner.material_slots[:], []
+        for slot, material in zip(known.used_slots, known.materials, strict=True):
+            if slot < len(own_slots) and own_slots[slot].link == "OBJECT":
+                material = own_slots[slot].material or material
+            numbers.append(self._shading.index(material and material.original, owner))
+        return tuple(numbers)
 
 
 def _used_slots(mesh: CornerMesh) -> list[int]:

@@ -1,4 +1,9 @@
-"""Sorts a mesh's modifiers by how they get along with a skin and with shape keys."""
+"""Sorts a mesh's modifiers by what they read, and by what they do to a skin or to shape keys."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from operator import attrgetter
+from typing import Any
 
 import bpy
 
@@ -7,10 +12,20 @@ from .skins import binding_modifier
 
 SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "EXPLODE"}
 
-_KEEP_POSITIONS = {
-    *("COLLISION", "DATA_TRANSFER", "EDGE_SPLIT", "MASK", "NORMAL_EDIT", "PARTICLE_SYSTEM"),
-    *("TRIANGULATE", "UV_PROJECT", "UV_WARP", "WEIGHTED_NORMAL"),
+KEEP_THE_POSE = {
+    *("COLLISION", "EDGE_SPLIT", "MASK", "PARTICLE_SYSTEM", "TRIANGULATE", "WEIGHTED_NORMAL"),
 }
+"""These give the same surface after an armature as before it."""
+LINEAR = {*KEEP_THE_POSE, "MIRROR", "SUBSURF"}
+"""Shape keys blend the same after these as before them."""
+SELF_CONTAINED = {
+    *LINEAR,
+    *("ARRAY", "BEVEL", "DECIMATE", "MULTIRES", "REMESH", "SCREW", "SKIN", "SMOOTH", "SOLIDIFY"),
+    *("WELD", "WIREFRAME"),
+}
+"""These read nothing but the mesh, unless they point at an object."""
+
+_KEEP_POSITIONS = {*KEEP_THE_POSE, "DATA_TRANSFER", "NORMAL_EDIT", "UV_PROJECT", "UV_WARP"}
 _ONLY_MOVE_VERTICES = {
     *("CAST", "CURVE", "DISPLACE", "HOOK", "LATTICE", "MESH_DEFORM", "SHRINKWRAP"),
     *("SIMPLE_DEFORM", "SURFACE_DEFORM", "WARP", "WAVE"),
@@ -20,6 +35,7 @@ _CHANGE_WEIGHTS = {
     *("VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX", "VERTEX_WEIGHT_PROXIMITY"),
 }
 _SHADING_GROUPS = ("Smooth by Angle", "Auto Smooth")
+_WITH_HIDDEN_SETTINGS = {"COLLISION", "MULTIRES", "NODES", "PARTICLE_SYSTEM"}
 
 
 def after_armature(owner: bpy.types.Object) -> list[bpy.types.Modifier]:
@@ -57,3 +73,47 @@ def reads_other_objects(modifier: bpy.types.Modifier) -> bool:
 
 def deforms_by_other_objects(modifier: bpy.types.Modifier) -> bool:
     return modifier.type in _ONLY_MOVE_VERTICES and reads_other_objects(modifier)
+
+
+def are_among(modifiers: Iterable[bpy.types.Modifier], types: set[str]) -> bool:
+    """Tells whether each changes no shape, or is of these types and reads no other object."""
+    return all(
+        only_shades(modifier)
+        or modifier.type == "PARTICLE_SYSTEM"
+        or (modifier.type in types and not reads_other_objects(modifier))
+        for modifier in modifiers
+    )
+
+
+def stack_identity(owner: bpy.types.Object) -> Hashable:
+    """Returns what is equal for linked duplicates whose modifiers give the same mesh.
+
+    That is None for an evaluated object of which this cannot be told.
+    """
+    if not owner.modifiers:
+        return None
+    data, stack = owner.original.data, active_modifiers(owner)
+    if not isinstance(data, bpy.types.Mesh) or data.users < 2 or data.shape_keys:
+        return None
+    if owner.mode != "OBJECT" or owner.parent_type in {"ARMATURE", "LATTICE"}:
+        return None
+    for modifier in stack:
+        if (
+            modifier.type in _WITH_HIDDEN_SETTINGS
+            or getattr(modifier, "profile_type", "") == "CUSTOM"
+        ):
+            return None
+    if not are_among(stack, SELF_CONTAINED):
+        return None
+    values = (value for modifier in stack for value in _settings(type(modifier))(modifier))
+    settings = [value if isinstance(value, int | float | str) else (*value,) for value in values]
+    return data, len(owner.material_slots), owner.add_rest_position_attribute, *settings
+
+
+@cache
+def _settings(kind: type[bpy.types.Modifier]) -> Callable[[bpy.types.Modifier], tuple[Any, ...]]:
+    """Returns a function that reads a modifier's type, and all values that are its type's own."""
+    common = bpy.types.Modifier.bl_rna.properties
+    own = (item for item in kind.bl_rna.properties if item.identifier not in common)
+    names = [item.identifier for item in own if item.type != "POINTER" and not item.is_readonly]
+    return attrgetter("type", *names)
