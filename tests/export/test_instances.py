@@ -389,3 +389,26 @@ def test_nesting_ends_where_blender_stops_drawing(scene, export, kinds):
         inner = outer
     scene.collection.children.link(home)
     assert_as_rendered(export())
+
+
+@pytest.mark.parametrize("use", ["alone", "realized", "scattered", "instanced", "prefab"])
+def test_nodes_on_an_empty_change_the_collection_that_it_instances(scene, export, use):
+    kit, home = collection("Kit", False, instance_offset=(0, 1, 0)), collection("Home")
+    solid(into=kit, **PLACED)
+    empty = instance("Empty", kit, home)
+    steps = [("GeometryNodeTransform", {"Translation": (0, 0, 5)})]
+    if bpy.app.version >= (5, 2):  # Before, an empty takes no modifiers.
+        geometry_nodes(empty, *steps, *[("GeometryNodeRealizeInstances", {})] * (use == "realized"))
+    if use == "scattered":
+        scatter(solid("Ground"), empty)
+    if use == "instanced":
+        instance("Copy", home, location=(0, 9, 0))
+    assert_as_rendered(export(prefab_dir="prefabs" if use == "prefab" else ""))
+
+
+def test_an_object_font_replaces_the_letters(scene, export):
+    text = add("Text", bpy.data.curves.new("Text", "FONT"))
+    text.data.body, text.data.family, text.instance_type = "aba", "Letter ", "VERTS"
+    solid("Letter a")
+    solid("Letter b", scale=(2, 2, 2))
+    assert_as_rendered(export())

@@ -56,3 +56,10 @@ def test_a_camera_has_its_focus(scene, export, target, expected):
         dof.focus_subtarget = "Eye" * (target == "bone")
     camera = export(scale=2).camera("Camera")
     assert (camera.depth_of_field, camera.focus_distance, camera.fstop) == (True, 2 * expected, 1.5)
+
+
+def test_what_a_scattered_object_scatters_has_its_ray_visibility(scene, export):
+    grass = scatter(solid("Grass", visible_shadow=False), solid("Blade"), as_instance=False)
+    scatter(solid("Meadow"), grass)
+    (blades,) = [found for found in export().scatters if found.node.name == "Meadow"]
+    assert (len(blades.instances), blades.no_shadow, blades.shadow_only) == (16, True, False)

@@ -55,7 +55,8 @@ class Pool:
                 return self.run(replace(task, windows=False))
             outcome = Outcome(error=f"Blender crashed ({ending}).")
         else:
-            if task.allow_scripts or outcome.needs_new_worker:
+            # An add-on that fails can be left half registered.
+            if task.allow_scripts or outcome.needs_new_worker or (task.addons and outcome.error):
                 self._retire(process)
             else:
                 self._idle.append(process)

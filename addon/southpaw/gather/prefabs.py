@@ -7,15 +7,14 @@ import bpy
 
 from ..snapshot.scene import Snapshot
 from .job import Job
-from .objects.hierarchy import placed_prefab
+from .objects.hierarchy import placed_prefabs
 from .objects.placements import Placement
-from .objects.scope import Scope, repeats_children
+from .objects.scope import Scope, instanced_collection, repeats_children
 
 
 def prefab_collections(job: Job) -> list[bpy.types.Collection]:
     """Lists the collections that the job's own objects instance, without those nested in them."""
-    instancers = (owner for owner in Scope(job).top.rendered if owner.instance_type == "COLLECTION")
-    collections = dict.fromkeys(owner.instance_collection for owner in instancers)
+    collections = dict.fromkeys(map(instanced_collection, Scope(job).top.rendered))
     return [collection for collection in collections if collection and _stands_alone(collection)]
 
 
@@ -26,18 +25,19 @@ def with_references(job: Job, snapshot: Snapshot, placements: Sequence[Placement
     """
     if job.prefab:
         snapshot = replace(snapshot, name=job.prefab.name, properties={}, active_camera=None)
-    if not job.prefabs:
+    if not (placed := placed_prefabs(job, placements)):
         return snapshot
     nodes = list(snapshot.nodes)
-    for index, placement in enumerate(placements):
-        if prefab := placed_prefab(job, placement):
-            nodes[index] = replace(nodes[index], prefab=prefab.path, posed_bounds=prefab.bounds)
+    for index, prefab in placed.items():
+        nodes[index] = replace(nodes[index], prefab=prefab.path, posed_bounds=prefab.bounds)
     return replace(snapshot, nodes=nodes)
 
 
 def _stands_alone(collection: bpy.types.Collection) -> bool:
-    """Blender draws metaballs, and the children of a vertex or face instancer, in another way
-    inside an instance. A collection that has them stays in the file that instances it.
+    """Returns whether a collection can be exported apart from its instancer.
+
+    Blender draws metaballs, and the children of a vertex or face instancer, in another way inside
+    an instance.
     """
     return not any(
         member.type == "META" or (member.parent and repeats_children(member.parent))

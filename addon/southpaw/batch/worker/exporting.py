@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import Error, UsageError, not_found
@@ -10,52 +10,32 @@ from ...exporter import write_drafts
 from ...options import Options
 from ...output import Drafts, check_strict, destination, lies_within
 from ...paths import folded
-from ...report import ExportWarning
 from ..tasks import Outcome, Task
 from ..trust import confine
 from . import blendfile
 from .addons import addons_enabled, source_files
-from .inputs import Inputs, find_inputs
-
-
-@dataclass
-class _Results:
-    """What a task has produced so far, which a failure reports too."""
-
-    drafts: Drafts
-    warnings: list[ExportWarning] = field(default_factory=list)
-    checks: list[str] = field(default_factory=list)
+from .inputs import with_inputs
 
 
 def run(task: Task) -> Outcome:
     """Does a task. It never raises: a failure is the outcome's `error`."""
-    results, inputs = _Results(Drafts(task.token)), Inputs({}, complete=True, remembered=False)
-    error, bad_usage = "", False
+    outcome = Outcome(Drafts(task.token))
     try:
         with addons_enabled(task.addons):
             blendfile.open_file(task.source, task.allow_scripts, task.windows)
-            inputs = find_inputs(source_files(task.addons))
+            outcome = with_inputs(outcome, source_files(task.addons))
             exports = list(_collection_exports(task)) if task.collections else [_scene_export(task)]
             for output, options in exports:
-                _export(output, options, task, results)
+                _export(output, options, task, outcome)
     except Error as failure:
-        error, bad_usage = str(failure), isinstance(failure, UsageError)
+        outcome = replace(outcome, error=str(failure), bad_usage=isinstance(failure, UsageError))
     except Exception as fault:  # noqa: BLE001 - A fault that one file meets must not end the batch.
         traceback.print_exc()
         cause = f"{type(fault).__name__}: {fault}".strip()
-        error = f"Unexpected {cause} (--verbose shows where)."
-    if error:
-        results.drafts.discard()
-    return Outcome(
-        drafts=results.drafts,
-        inputs=inputs.paths,
-        inputs_complete=inputs.complete,
-        warnings=list(dict.fromkeys(results.warnings)),
-        checks=results.checks,
-        error=error,
-        bad_usage=bad_usage,
-        needs_new_worker=inputs.remembered or bool(error and task.addons),
-    )
+        outcome = replace(outcome, error=f"Unexpected {cause} (--verbose shows where).")
+    if outcome.error:
+        outcome.drafts.discard()
+    return replace(outcome, warnings=list(dict.fromkeys(outcome.warnings)))
 
 
 def _scene_export(task: Task) -> tuple[Path, Options]:
@@ -103,17 +83,18 @@ def _without(options: Mapping[str, object], names: Container[str]) -> dict[str, 
     return {name: value for name, value in options.items() if name not in names}
 
 
-def _export(output: Path, options: Options, task: Task, results: _Results) -> None:
-    if folded(output) in map(folded, results.drafts.named):
+def _export(output: Path, options: Options, task: Task, outcome: Outcome) -> None:
+    """Adds one export's drafts, warnings and checks to the outcome."""
+    if folded(output) in map(folded, outcome.drafts.named):
         raise Error(f"Two of its collection exporters would write {output}.")
-    warnings = write_drafts(output, options, results.drafts).warnings
+    warnings = write_drafts(output, options, outcome.drafts).warnings
     blocked = blendfile.blocked_scripts()
-    results.warnings += [*warnings, *blocked]
+    outcome.warnings.extend([*warnings, *blocked])
     check_strict(options, [*warnings, *blocked])
     if task.verify:
         from ...verify import verify
 
-        verdict = verify(output, options, warnings, results.drafts.unfinished)
+        verdict = verify(output, options, warnings, outcome.drafts.unfinished)
         if verdict.failures:
             raise Error("The export differs from Blender's scene: " + " ".join(verdict.failures))
-        results.checks += [verdict.summary, *verdict.notes]
+        outcome.checks.extend([verdict.summary, *verdict.notes])

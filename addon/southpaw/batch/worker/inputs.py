@@ -6,12 +6,14 @@ A `*` in a name stands for all the files of a sequence or a cache, so that a new
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bpy
 
+from ...gather.borrow.caches import all_point_caches
 from ...paths import FRAME_NUMBER, stored_path, tile_path
+from ..tasks import Outcome
 from .import_nodes import imported_paths
 
 _FLUID_FOLDERS = ("config", "data", "mesh", "particles")
@@ -21,17 +23,9 @@ _NOT_READ = re.compile(r"\.blend$|<UDIM>|<UVTILE>")
 
 
 @dataclass(frozen=True)
-class Inputs:
-    paths: dict[str, str]
-    """The files, in the form of `Outcome.inputs`."""
-    complete: bool
-    """This is false if nodes work out the name of a file, or if a USD file may name others."""
-    remembered: bool
-    """Blender keeps imported files and volumes for the next .blend, even after they change."""
-
-
-@dataclass(frozen=True)
 class _Reference:
+    """A file that a data-block names."""
+
     path: str
     """The path as the .blend has it."""
     library: bpy.types.Library | None = None
@@ -42,8 +36,8 @@ class _Reference:
         return stored_path(self.path, self.library.filepath if self.library else "")
 
 
-def find_inputs(scripts: Iterable[str] = ()) -> Inputs:
-    """The `scripts` are those of add-ons, which are taken to move with the .blend."""
+def with_inputs(outcome: Outcome, scripts: Iterable[str]) -> Outcome:
+    """Adds the open file's inputs, and add-ons' `scripts`, which are taken to move with it."""
     imported = list(imported_paths())
     references = [*_data_files(), *_point_caches(), *_modifier_caches()]
     references += [_Reference(path, tree.library) for tree, path in imported if path]
@@ -63,9 +57,12 @@ def find_inputs(scripts: Iterable[str] = ()) -> Inputs:
         for path, text in written.items()
         if not Path(path).is_relative_to(blenders_own)
     }
-    layered = any(cache.filepath.lower().endswith(_USD) for cache in bpy.data.cache_files)
-    complete = not layered and all(path is not None for _, path in imported)
-    return Inputs(paths, complete, bool(imported or bpy.data.volumes))
+    # A USD file can name others, and nodes can work out the name of a file.
+    has_usd = any(cache.filepath.lower().endswith(_USD) for cache in bpy.data.cache_files)
+    is_complete = not has_usd and all(path is not None for _, path in imported)
+    # Blender keeps imported files and volumes for the next .blend, even after they change.
+    is_kept = bool(imported or bpy.data.volumes)
+    return replace(outcome, inputs=paths, inputs_complete=is_complete, needs_new_worker=is_kept)
 
 
 def _portable(path: str, written: str) -> str:
@@ -105,22 +102,13 @@ def _image_parts(image: bpy.types.Image) -> Iterator[str]:
 
 def _point_caches() -> Iterator[_Reference]:
     """Lists the disk caches of cloth, soft bodies, particles, dynamic paint and rigid bodies."""
-    simulations: list[bpy.types.bpy_struct | None] = [
-        scene.rigidbody_world for scene in bpy.data.scenes
-    ]
-    for owner in bpy.data.objects:
-        for modifier in owner.modifiers:
-            canvas = getattr(modifier, "canvas_settings", None)
-            simulations += [modifier, getattr(modifier, "particle_system", None)]
-            simulations += canvas.canvas_surfaces if canvas else ()
-    for simulation in simulations:
-        if cache := getattr(simulation, "point_cache", None):
-            library = simulation.id_data.library if cache.use_library_path else None
-            if cache.use_external and cache.filepath:
-                yield _Reference(f"{cache.filepath}/*.bphys", library)
-            elif cache.use_disk_cache:
-                blend = Path(stored_path((library or bpy.data).filepath))
-                yield _Reference(f"//blendcache_{blend.stem}/*.bphys", library)
+    for cache in all_point_caches():
+        library = cache.id_data.library if cache.use_library_path else None
+        if cache.use_external and cache.filepath:
+            yield _Reference(f"{cache.filepath}/*.bphys", library)
+        elif cache.use_disk_cache:
+            blend = Path(stored_path((library or bpy.data).filepath))
+            yield _Reference(f"//blendcache_{blend.stem}/*.bphys", library)
 
 
 def _modifier_caches() -> Iterator[_Reference]:

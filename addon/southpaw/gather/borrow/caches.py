@@ -25,7 +25,7 @@ def modifier_caches(modifier: bpy.types.Modifier) -> list[bpy.types.PointCache]:
 
 
 def point_caches(owner: bpy.types.Object) -> list[bpy.types.PointCache]:
-    """Returns those of all the object's modifiers."""
+    """Returns the active caches of all the object's modifiers."""
     return [cache for modifier in owner.modifiers for cache in modifier_caches(modifier)]
 
 

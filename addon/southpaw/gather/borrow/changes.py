@@ -55,7 +55,7 @@ def without_handlers(changes: Changes) -> None:
 
 
 def sync_view_layers() -> None:
-    """Until a view layer is asked for its active object, it can list objects that are gone."""
+    """Has each view layer drop the objects that are gone, as asking for its active one does."""
     for scene in bpy.data.scenes:
         for layer in scene.view_layers:
             _ = layer.objects.active

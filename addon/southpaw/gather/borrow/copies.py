@@ -59,7 +59,7 @@ class Copies:
         return self.keep(bpy.data.meshes.new_from_object(owner))
 
     def _detach(self, cache: bpy.types.PointCache, needs_folder: bool) -> None:
-        """Assigning these switches would move or delete files that are still the original's."""
+        """Parts a cache from the original's files, which an assignment would move or delete."""
         for name, value in (("use_disk_cache", False), ("use_external", needs_folder)):
             cache.point_caches.foreach_set(name, [value] * len(cache.point_caches))
         if needs_folder:

@@ -16,7 +16,7 @@ _EVALUATED_IN_FULL = {"OBJECT", "POSE"}
 
 
 def flush_edited_bones() -> None:
-    """An armature's bones lag behind those that Edit Mode shows."""
+    """Gives each armature the bones that Edit Mode shows, which it otherwise gets on leaving."""
     if any(armature.is_editmode for armature in bpy.data.armatures):
         for owner in bpy.data.objects:
             if owner.type == "ARMATURE" and owner.mode == "EDIT":
@@ -53,7 +53,7 @@ def _leave_active_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.O
 
 
 def _is_plain_mesh(owner: bpy.types.Object) -> bool:
-    """Such a mesh is read in Edit Mode as it is, which keeps scripts' BMesh handles alive."""
+    """Returns whether it can be read without leaving Edit Mode, which ends scripts' BMeshes."""
     plain = owner.type == "MESH" and not owner.modifiers and not owner.data.shape_keys
     # Copying the evaluated object of a body in Edit Mode, as `Copies` does, crashes Blender.
     plain = plain and not (owner.rigid_body or owner.rigid_body_constraint)
@@ -73,7 +73,7 @@ def _enter_mode(job: Job, selected: list[bpy.types.Object], mode: Any, dyntopo: 
 
 
 def _reveal(changes: Changes, job: Job, objects: list[bpy.types.Object]) -> None:
-    """Blender changes the mode of no object that is hidden."""
+    """Shows the objects, since Blender changes the mode of none that is hidden."""
     layer = job.view_layer
     if unseen := [owner for owner in objects if not owner.visible_get(view_layer=layer)]:
         changes.keep_selection()

@@ -9,7 +9,7 @@ import numpy as np
 
 @contextmanager
 def unsaved_paint_kept() -> Iterator[None]:
-    """Without a window, Cycles in Blender 4 frees the pixels of every image that has a file."""
+    """Puts back the pixels that Cycles in Blender 4 frees when it runs without a window."""
     kept = []
     for image in bpy.data.images:
         if image.is_dirty and image.source != "GENERATED" and not image.packed_file:

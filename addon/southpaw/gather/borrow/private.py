@@ -97,19 +97,23 @@ def has_simulated_bodies(job: Job) -> bool:
     world = job.scene.rigidbody_world
     if not (world and world.enabled and job.frame > world.point_cache.frame_start):
         return False
-    members = world.collection.all_objects if world.collection else ()
-    return any(member.rigid_body and member.rigid_body.type == "ACTIVE" for member in members)
+    return any(body.rigid_body and body.rigid_body.type == "ACTIVE" for body in _bodies(job))
 
 
 def has_nested_bodies(job: Job) -> bool:
     """Returns whether one body is another's child, which Blender places only on a second pass."""
-    world = job.scene.rigidbody_world
-    members = world.collection.all_objects if world and world.collection else ()
-    parents = (member.parent.rigid_body for member in members if member.parent)
+    parents = (child.parent.rigid_body for child in _bodies(job) if child.parent)
     return any(body and body.collision_shape != "COMPOUND" for body in parents)
 
 
-def demand(changes: Changes, private: Job, paths: Iterable[tuple[bpy.types.ID, str]]) -> None:
+def _bodies(job: Job) -> Iterable[bpy.types.Object]:
+    world = job.scene.rigidbody_world
+    return world.collection.all_objects if world and world.collection else ()
+
+
+def read_by_drivers(
+    changes: Changes, private: Job, paths: Iterable[tuple[bpy.types.ID, str]]
+) -> None:
     """Has drivers read values of objects, as Blender skips a hidden one's that nothing reads."""
     reader = bpy.data.objects.new("Southpaw", None)
     changes.callback(bpy.data.objects.remove, reader)

@@ -27,7 +27,7 @@ def address_of(owner: bpy.types.bpy_struct, name: str) -> Address:
 
 
 def value_at(address: Address) -> Value:
-    """Raises ValueError or IndexError if the address leads nowhere."""
+    """Returns a property's value. It raises ValueError or IndexError if there is none."""
     block, path, index = address
     value = plain_value(block.path_resolve(path))
     found: Value = value[index] if isinstance(value, list) else value
@@ -107,7 +107,7 @@ def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> No
 
 
 def _set_outside_slider(key: bpy.types.ShapeKey, value: Value) -> None:
-    """Older files have such values, and every way of setting one clamps it."""
+    """Sets a value past the key's range, as older files have, which Blender would clamp."""
     keys = cast(bpy.types.Key, key.id_data).key_blocks
     with Changes() as widened:
         set_members_quietly(widened, keys, "slider_min", dict.fromkeys(keys, -10))

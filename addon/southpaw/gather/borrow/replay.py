@@ -18,8 +18,9 @@ def is_emitted(settings: bpy.types.ParticleSettings) -> bool:
 
 
 def needs_replay(job: Job, owner: bpy.types.Object, is_hidden: bool) -> bool:
-    """The viewport simulates only the particles that it shows, and only the frames that it visits.
+    """Returns whether the user's cache lacks particles that a render has.
 
+    The viewport simulates only the particles that it shows, and only the frames that it visits.
     Ask before the display settings are changed.
     """
     return any(

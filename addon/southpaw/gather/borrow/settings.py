@@ -20,7 +20,7 @@ _SIMPLIFIED = {"SUBSURF", "MULTIRES", "PARTICLE_SYSTEM"}
 
 def use_export_settings(changes: Changes, job: Job) -> bool:
     """Sets what decides the shape of meshes. Returns whether the viewport shows anything else."""
-    differs = [_answer_is_viewport(changes)]
+    differs = [_mute_is_viewport(changes)]
     if job.options.modifiers == "render":
         differs.append(_use_render_levels(changes))
     if bpy.data.particles and any(
@@ -59,7 +59,7 @@ def hide_as_rendered(changes: Changes) -> bool:
         if owner.show_instancer_for_viewport != owner.show_instancer_for_render
     }
     differs = [
-        set_hidden(changes, {owner: owner.hide_render for owner in bpy.data.objects}),
+        _set_hidden(changes, {owner: owner.hide_render for owner in bpy.data.objects}),
         set_members_quietly(changes, collections, "hide_viewport", flags),
         _override(changes, instancers),
     ]
@@ -68,13 +68,13 @@ def hide_as_rendered(changes: Changes) -> bool:
 
 def show_everything(changes: Changes, but: Collection[bpy.types.Object] = ()) -> bool:
     """Enables every collection, and every object but these. Returns whether any was not so."""
-    differs = set_hidden(changes, {owner: owner in but for owner in bpy.data.objects})
+    differs = _set_hidden(changes, {owner: owner in but for owner in bpy.data.objects})
     collections = bpy.data.collections
     flags = dict.fromkeys(collections, False)
     return set_members_quietly(changes, collections, "hide_viewport", flags) or differs
 
 
-def set_hidden(changes: Changes, flags: Mapping[bpy.types.Object, bool]) -> bool:
+def _set_hidden(changes: Changes, flags: Mapping[bpy.types.Object, bool]) -> bool:
     """Disables or enables objects in viewports. Returns whether any was not so already."""
     values: dict[Address, Value] = {
         (owner, "hide_viewport", 0): flag
@@ -93,22 +93,24 @@ def _override(changes: Changes, values: Mapping[Address, Value]) -> bool:
     for block in {block for block, _, _ in values}:
         animation = getattr(block, "animation_data", None)
         drivers = animation.drivers if animation else ()
-        rivals = (curve for curve in drivers if (block, curve.data_path, 0) in values)
-        set_members_quietly(changes, drivers, "mute", dict.fromkeys(rivals, True))
+        overriding = (curve for curve in drivers if (block, curve.data_path, 0) in values)
+        set_members_quietly(changes, drivers, "mute", dict.fromkeys(overriding, True))
     return True
 
 
-def _answer_is_viewport(changes: Changes) -> bool:
+def _mute_is_viewport(changes: Changes) -> bool:
     """Mutes the Is Viewport nodes, which then give the False of a render."""
     differs = [
-        set_members_quietly(changes, tree.nodes, "mute", dict.fromkeys(_questions(tree), True))
+        set_members_quietly(
+            changes, tree.nodes, "mute", dict.fromkeys(_is_viewport_nodes(tree), True)
+        )
         for tree in bpy.data.node_groups
         if tree.users
     ]
     return any(differs)
 
 
-def _questions(tree: bpy.types.NodeTree) -> Iterable[bpy.types.Node]:
+def _is_viewport_nodes(tree: bpy.types.NodeTree) -> Iterable[bpy.types.Node]:
     return (node for node in tree.nodes if node.type == "IS_VIEWPORT" and node.outputs[0].is_linked)
 
 

@@ -14,12 +14,12 @@ from .edits import hide_earlier_edits
 from .hidden import place_plain_objects
 from .modes import leave_mode
 from .private import (
-    demand,
     evaluate_unseen,
     has_nested_bodies,
     has_simulated_bodies,
     play,
     private_job,
+    read_by_drivers,
 )
 from .quiet import set_quietly, value_at
 from .settings import show_everything, use_export_settings
@@ -48,7 +48,7 @@ def staged(
             changes.enter_context(locked_caches(frame=-math.inf))
         leave_mode(changes, job, objects)
         needs_private = [
-            _catch_up(changes, job, objects, hidden),
+            _update_animated_values(changes, job, objects, hidden),
             use_export_settings(changes, job),
             has_simulated_bodies(job) or has_nested_bodies(job),
             job.prefab is not None,  # The whole level would be evaluated again for each one.
@@ -65,7 +65,7 @@ def staged(
             yield job
 
 
-def _catch_up(
+def _update_animated_values(
     changes: Changes,
     job: Job,
     objects: Collection[bpy.types.Object],
@@ -84,7 +84,7 @@ def _catch_up(
         return is_chosen
     with Changes() as playing:
         private = private_job(playing, job, (), objects if is_chosen else hidden)
-        demand(playing, private, dict.fromkeys(place[:2] for place in unread))
+        read_by_drivers(playing, private, dict.fromkeys(place[:2] for place in unread))
         if job.scene in blocks:
             private.evaluated_scene.background_set = job.scene
         with locked_caches(job.frame):
@@ -99,7 +99,7 @@ def _catch_up(
 def _show_rendered_metaballs(
     changes: Changes, objects: Iterable[bpy.types.Object], top: Mapping[bpy.types.Object, bool]
 ) -> None:
-    """Balls of one name melt into one mesh, so a ball that is not rendered must not join others."""
+    """Shows all but the unrendered balls that would melt into rendered ones of the same name."""
     families = {ball: ball.name.partition(".")[0] for ball in objects if ball.type == "META"}
     left_out = {ball for ball in families if ball.hide_render or not top.get(ball, True)}
     drawn = {family for ball, family in families.items() if ball not in left_out}

@@ -14,6 +14,7 @@ from ...report import Code
 from ..borrow.changes import Changes
 from ..borrow.copies import Copies
 from ..job import Job
+from ..links import active_modifiers
 from ..rna import data_of, numbers
 from .shapes import ColliderMaker, Triple, is_sheared, scale_of
 
@@ -92,7 +93,7 @@ class BodyShapes:
         self._depsgraph = job.evaluate()
 
     def colliders(self, owner: bpy.types.Object) -> tuple[model.Collider, ...]:
-        """Returns those of an original object, in its own space."""
+        """Returns the colliders of an original object, in its own space."""
         world = owner.evaluated_get(self._depsgraph).matrix_world
         matrix, scale = None, scale_of(world)
         if world.is_negative or is_sheared(world):
@@ -141,11 +142,11 @@ class BodyShapes:
 
 
 def _modifiers_taken(owner: bpy.types.Object) -> list[bpy.types.Modifier] | None:
-    """Returns those that shape a body's mesh, unless that is the original or the evaluated one."""
+    """Returns the modifiers that shape a body, unless it takes the original or the final mesh."""
     body = owner.rigid_body
     if body.mesh_source != "DEFORM" or body.collision_shape not in {"CONVEX_HULL", "MESH"}:
         return None
-    enabled = [modifier for modifier in owner.modifiers if modifier.show_viewport]
+    enabled = active_modifiers(owner)
     taken = list(takewhile(lambda modifier: modifier.type in _DEFORMING, enabled))
     return None if taken == enabled else taken
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...arrays import Array, Floats, Ints
+from ...arrays import Array, Floats, Ints, Mask
 from ...paw.enums import CurveKind
 from ...snapshot.curves import (
     INTERPOLATIONS,
@@ -20,7 +20,9 @@ from ...snapshot.curves import (
     WEIGHT,
     Splines,
 )
+from ...threads import CHUNK
 from ..buffers import attribute_items, read, read_values
+from ..links import active_modifiers
 from ..meshes.arrays import temporary_mesh
 from .edges import chains
 
@@ -56,7 +58,7 @@ def read_outline(
             return read_loose(mesh) if mesh and not owner.is_instancer else None
     if owner.type != "CURVE" or not isinstance(data, bpy.types.Curve):
         return read_data(data, unit)
-    modifiers = [modifier for modifier in owner.modifiers if modifier.show_viewport]
+    modifiers = active_modifiers(owner)
     if not modifiers and not data.shape_keys:
         return _read_splines(data)
     if not has_faces and not all(map(_moves_controls, modifiers)):
@@ -93,16 +95,11 @@ def read_data(data: bpy.types.ID | None, unit: float) -> Outline | None:
 
 def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     """Reads the edges that are in no face, and the vertices that are in no edge."""
-    vertex_count, edge_count, attributes = len(mesh.vertices), len(mesh.edges), mesh.attributes
-    edges, corner_edges = np.empty((edge_count, 2), np.int32), np.empty(len(mesh.loops), np.int32)
-    for name, values in ((".edge_verts", edges.ravel()), (".corner_edge", corner_edges)):
-        if len(values):
-            attribute_items(attributes[name]).foreach_get("value", values)
-    edge_uses = np.bincount(corner_edges, minlength=edge_count)
-    vertex_uses = np.bincount(edges.ravel(), minlength=vertex_count)
-    if np.count_nonzero(edge_uses) + np.count_nonzero(vertex_uses) == edge_count + vertex_count:
+    edges = np.empty((len(mesh.edges), 2), np.int32)
+    is_loose = _unused(mesh, ".corner_edge", np.empty(len(mesh.loops), np.int32), len(edges))
+    is_alone = _unused(mesh, ".edge_verts", edges.ravel(), len(mesh.vertices))
+    if not np.count_nonzero(is_loose) and not np.count_nonzero(is_alone):
         return None
-    is_loose, is_alone = edge_uses == 0, vertex_uses == 0
     positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
     points = np.pad(positions[is_alone], ((0, 0), (0, 1))) if is_alone.any() else None
     if not is_loose.any():
@@ -112,6 +109,16 @@ def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     settings["count"], settings["kind"], settings["closed"] = counts, CurveKind.POLY, closed
     controls = _controls(positions[vertices])
     return Outline(Splines(settings, controls, np.zeros((len(controls), 2), bool)), points, True)
+
+
+def _unused(mesh: bpy.types.Mesh, name: str, indices: Ints, count: int) -> Mask:
+    """Fills `indices` from an attribute, and marks those of `count` items that it never names."""
+    is_used = np.zeros(count, bool)
+    if len(indices):
+        attribute_items(mesh.attributes[name]).foreach_get("value", indices)
+    for start in range(0, len(indices), CHUNK):
+        is_used[indices[start : start + CHUNK].astype(np.intp)] = True
+    return ~is_used
 
 
 def _moves_controls(modifier: bpy.types.Modifier) -> bool:

@@ -16,6 +16,8 @@ from .curves import Outline
 
 
 class OutlineLibrary:
+    """Keeps the outlines in the order of the file."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
         self._named: list[tuple[str, Outline]] = []

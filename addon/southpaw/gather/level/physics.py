@@ -24,7 +24,7 @@ Colliders = tuple[model.Collider, ...]
 
 @dataclass(frozen=True, slots=True)
 class Physics:
-    """Each by the index of its node."""
+    """The bodies, colliders and joints, each by the index of its node."""
 
     bodies: dict[int, model.Body]
     colliders: dict[int, Colliders]
@@ -32,13 +32,16 @@ class Physics:
 
 
 def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) -> Physics:
-    """Colliders that are named after an object take the place of its rigid body's own shape."""
+    """Reads all nodes. Colliders that are named after a rigid body replace its own shape."""
     nodes = {
-        index: found.object for index, found in enumerate(placements) if found.role is Role.OBJECT
+        index: placement.object
+        for index, placement in enumerate(placements)
+        if placement.role is Role.OBJECT
     }
     maker, objects = ColliderMaker(job.basis), dict.fromkeys(nodes.values())
     colliders = _named_colliders(job, maker, placements, nodes)
-    simulated = [owner for owner in objects if owner.type == "MESH" and owner.rigid_body]
+    if not (simulated := [owner for owner in objects if owner.rigid_body and owner.type == "MESH"]):
+        return Physics({}, colliders, dict(_joints(job, nodes, {}, finder)))
     whole = [owner for owner in simulated if not is_compound_part(owner)]
     with Changes() as changes:
         shapes = BodyShapes(job, changes, maker, simulated)
@@ -47,9 +50,7 @@ def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) 
         settings = {owner: read_body(job, owner.evaluated_get(depsgraph)) for owner in whole}
     bodies = {index: settings[owner] for index, owner in nodes.items() if owner in settings}
     colliders = {index: own_shapes[nodes[index]] for index in bodies} | colliders
-    joined = {owner for owner in objects if owner.rigid_body_constraint}
-    holders = [index for index, owner in nodes.items() if owner in joined] if joined else []
-    return Physics(bodies, colliders, dict(_joints(job, holders, nodes, bodies, finder)))
+    return Physics(bodies, colliders, dict(_joints(job, nodes, bodies, finder)))
 
 
 def read_scattered_colliders(
@@ -88,9 +89,13 @@ def _named_colliders(
     placements: Sequence[Placement],
     nodes: dict[int, bpy.types.Object],
 ) -> dict[int, Colliders]:
-    """An object that is a rigid body itself has the shape that its settings give it."""
-    names = {owner: name for owner in set(nodes.values()) if (name := collider_name(owner))}
-    if not (names := {owner: name for owner, name in names.items() if not owner.rigid_body}):
+    """Returns the colliders by their owners' nodes. The name of a rigid body does not count."""
+    names = {
+        owner: name
+        for owner in nodes.values()
+        if (name := collider_name(owner)) and not owner.rigid_body
+    }
+    if not names:
         return {}
     copies: dict[int | None, dict[bpy.types.Object, int]] = defaultdict(dict)
     for index, owner in nodes.items():
@@ -115,20 +120,20 @@ def _named_colliders(
 
 def _joints(
     job: Job,
-    holders: Iterable[int],
     nodes: dict[int, bpy.types.Object],
     bodies: dict[int, model.Body],
     finder: NodeFinder,
 ) -> Iterator[tuple[int, model.Joint]]:
-    """Blender ignores a constraint that lacks either body."""
-    for index in holders:
-        constraint = nodes[index].rigid_body_constraint
+    """Yields each joint after its node. Blender ignores a constraint that lacks either body."""
+    for index, owner in nodes.items():
+        if not (constraint := owner.rigid_body_constraint):
+            continue
         ends = constraint.object1, constraint.object2
         if not all(end and end.rigid_body and not is_compound_part(end) for end in ends):
             continue
         first, second = (finder.nearest(end.session_uid, index) for end in ends)
         if first in bodies and second in bodies:
-            yield index, read_joint(job, nodes[index].evaluated_get(job.evaluate()), first, second)
+            yield index, read_joint(job, owner.evaluated_get(job.evaluate()), first, second)
         else:
             text = "one of the two bodies that it joins is not exported, so the joint is left out."
-            job.warnings.add(Code.UNSUPPORTED_PROPERTY, nodes[index].name, text)
+            job.warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text)

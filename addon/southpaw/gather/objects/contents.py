@@ -27,6 +27,8 @@ _WITHOUT_RECORD = {"ARMATURE", "CURVE", "CURVES", "POINTCLOUD"}
 
 
 class Content(NamedTuple):
+    """What all nodes of one object have in common."""
+
     properties: model.Properties
     use: Use | None = None
     binding: Binding | None = None
@@ -48,7 +50,7 @@ def read_contents(
     library: MeshLibrary,
     lights: Lights,
 ) -> dict[bpy.types.Object, Content]:
-    """Only what is `drawn` gives a warning when it is lost."""
+    """Reads each object. Only one that is `drawn` gives a warning for what the file loses."""
     colliders = {owner for owner in objects if owner not in drawn and is_only_collider(owner)}
     deformed = read_deformed(job, [owner for owner in objects if owner not in colliders], library)
     depsgraph, unit = job.evaluate(), job.basis.unit

@@ -10,9 +10,10 @@ from ...errors import Error
 from ..job import Job, Prefab
 from ..level.names import is_only_collider
 from ..meshes.skins import deforming_rig
+from ..rna import data_of
 from ..skeleton import kept_joints
 from .placements import MOST_LEVELS, Placement, Role
-from .scope import Members, Scope, repeats_children
+from .scope import Members, Scope, instanced_collection, repeats_children
 
 MAX_NODES = 1 << 22
 """Nested collection instances multiply, so a small file can ask for billions."""
@@ -22,17 +23,13 @@ def lay_out(job: Job, scope: Scope) -> list[Placement]:
     """Returns all nodes, parents first, and those of the scene before those of instances."""
     layout = _Layout(job, scope)
     placements = layout.arrange(scope.top)
-    instancers = [
-        index
-        for index, placement in enumerate(placements)
-        if _instanced(placement) and not placed_prefab(job, placement)
-    ]
-    if len(placements) + sum(layout.size(placements[index]) for index in instancers) > MAX_NODES:
+    instancers = [pair for pair in _instancers(placements) if pair[1] not in job.prefabs]
+    if len(placements) + sum(layout.size(collection) for _, collection in instancers) > MAX_NODES:
         raise Error(f"The collection instances expand to more than {MAX_NODES:,} nodes.")
-    for index in instancers:  # The list grows as instances expand.
+    for index, collection in instancers:  # The list grows as instances expand.
         first, level = len(placements), placements[index].level + 1
-        members = layout.instanced_by(placements[index])
-        instancers += [node for node, member in enumerate(members, first) if _instanced(member)]
+        members = layout.members(collection)
+        instancers += _instancers(members, first)
         placements += [
             member._replace(
                 parent=index if member.parent is None else first + member.parent,
@@ -47,18 +44,26 @@ def lay_out(job: Job, scope: Scope) -> list[Placement]:
     return placements
 
 
-def placed_prefab(job: Job, placement: Placement) -> Prefab | None:
-    """Returns the file that stands for the members of a collection instance, if there is one."""
-    collection = _instanced(placement) if job.prefabs and placement.frame is None else None
-    return job.prefabs.get(collection) if collection else None
+def placed_prefabs(job: Job, placements: Sequence[Placement]) -> dict[int, Prefab]:
+    """Returns for each node the file that stands for the members of its collection instance."""
+    return {
+        index: job.prefabs[collection]
+        for index, collection in (_instancers(placements) if job.prefabs else ())
+        if collection in job.prefabs and placements[index].frame is None
+    }
 
 
 def hidden_flags(placements: Sequence[Placement]) -> list[bool]:
     """Returns which nodes a render leaves out, as the objects' `hide_render` stands now."""
-    flags: list[bool] = []
-    for placement in placements:
-        inherited = placement.frame is not None and flags[placement.frame]
-        flags.append(inherited or placement.concealed or placement.object.hide_render)
+    own = [placement.concealed or placement.object.hide_render for placement in placements]
+    return passed_to_members(placements, own)
+
+
+def passed_to_members(placements: Sequence[Placement], flags: list[bool]) -> list[bool]:
+    """Also flags the bones of each flagged armature, and the members of each flagged instance."""
+    for index, placement in enumerate(placements if any(flags) else ()):
+        if placement.frame is not None and flags[placement.frame]:
+            flags[index] = True
     return flags
 
 
@@ -76,22 +81,19 @@ class _Layout:
         self._arranged: dict[bpy.types.Collection, list[Placement]] = {}
         self._sizes: dict[bpy.types.Collection, int | None] = {}
 
-    def instanced_by(self, placement: Placement) -> list[Placement]:
-        """Returns the nodes that a collection instance adds, with indices from the first."""
-        if (collection := _instanced(placement)) is None:
-            return []
+    def members(self, collection: bpy.types.Collection) -> list[Placement]:
+        """Returns the nodes that an instance of a collection adds, with indices from the first."""
         if collection not in self._arranged:
             self._arranged[collection] = self.arrange(self._scope.members(collection))
         return self._arranged[collection]
 
-    def size(self, placement: Placement) -> int:
-        """Returns how many nodes a collection instance adds, at any depth."""
-        if (collection := _instanced(placement)) is None:
-            return 0
+    def size(self, collection: bpy.types.Collection) -> int:
+        """Returns how many nodes an instance of a collection adds, at any depth."""
         if collection not in self._sizes:
             self._sizes[collection] = None
-            members = self.instanced_by(placement)
-            self._sizes[collection] = len(members) + sum(map(self.size, members))
+            members = self.members(collection)
+            nested = sum(self.size(inner) for _, inner in _instancers(members))
+            self._sizes[collection] = len(members) + nested
         if (size := self._sizes[collection]) is None:
             raise Error(f"Collection {collection.name!r} holds an instance of itself.")
         return size
@@ -106,6 +108,7 @@ class _Layout:
         for child, bone in on_bones.items():
             sockets[parents[child]].add(bone)
         placements: list[Placement] = []
+        # The node of each object and bone, by the object and the bone's name or "".
         nodes: dict[tuple[bpy.types.Object | None, str], int] = {}
         for owner, ancestor in _parents_first(rendered) if parents else zip(rendered, repeat(None)):
             parent, concealed = None, not rendered[owner] or is_only_collider(owner)
@@ -117,10 +120,9 @@ class _Layout:
             placements.append(
                 Placement(owner, parent=parent, offset=members.offset, concealed=concealed)
             )
-            if owner.type == "ARMATURE" and isinstance(owner.data, bpy.types.Armature):
-                for (bone, segment), above in kept_joints(
-                    owner.data, self._options, sockets[owner]
-                ):
+            if owner.type == "ARMATURE":
+                armature = data_of(owner, bpy.types.Armature)
+                for (bone, segment), above in kept_joints(armature, self._options, sockets[owner]):
                     nodes.setdefault((owner, bone), len(placements))
                     parent = nodes[owner, above]
                     placements.append(
@@ -132,10 +134,13 @@ class _Layout:
         return placements
 
 
-def _instanced(placement: Placement) -> bpy.types.Collection | None:
-    owner = placement.object
-    instances = placement.role is Role.OBJECT and owner.instance_type == "COLLECTION"
-    return owner.instance_collection if instances else None
+def _instancers(
+    placements: Sequence[Placement], first: int = 0
+) -> Iterator[tuple[int, bpy.types.Collection]]:
+    """Yields each node that instances a collection, counted from `first`, with that collection."""
+    for index, placement in enumerate(placements, first):
+        if placement.role is Role.OBJECT and (collection := instanced_collection(placement.object)):
+            yield index, collection
 
 
 def _parents_first(

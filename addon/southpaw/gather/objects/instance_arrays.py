@@ -19,10 +19,12 @@ from ..versions import geometry_set
 from .instance_attributes import chosen_attributes
 from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader, joined
 from .placements import MOST_LEVELS
+from .scope import instanced_collection
 
 _PLAIN_TYPES = {"MESH", "LIGHT", "EMPTY", "ARMATURE", "CAMERA", "LATTICE"}
 """Blender lists an instanced object of these types as it is."""
 _FEW = 16
+_IDENTITY = np.identity(4, np.float32)[None]
 
 Found = Iterator[tuple[Source | None, Batch]]
 
@@ -36,7 +38,6 @@ class InstanceArrays:
 
     def __init__(self, job: Job, sources: SourceReader, owner: bpy.types.Object) -> None:
         self._job, self._sources, self._owner = job, sources, owner
-        self._once = Batch(np.identity(4, np.float32)[None])
 
     def read(self, level: int) -> dict[Source, Batch]:
         """Returns the instances relative to the object, in Blender's space."""
@@ -59,7 +60,7 @@ class InstanceArrays:
         curves = geometry.curves if own not in {"CURVES", "CURVE", "FONT"} else None
         points = geometry.pointcloud if own != "POINTCLOUD" else None
         for data in filter(None, (None if own in MESHED_TYPES else mesh, curves, points)):
-            yield self._sources.of_data(maker, data), self._once
+            yield self._sources.of_data(self._owner, maker, data), _once()
         level += any((mesh, curves, points))
         cloud = geometry.instances_pointcloud()
         if level >= MOST_LEVELS or cloud is None or not len(cloud.points):
@@ -81,7 +82,7 @@ class InstanceArrays:
             else:
                 inner = self._geometry(maker, reference, level + 1)
             outer = instances if len(rows) == len(order) else instances.taken(rows)
-            yield from self._repeated(inner, outer)
+            yield from _repeated(inner, outer)
 
     def _collection(self, collection: bpy.types.Collection, level: int) -> Found:
         if level >= MOST_LEVELS:
@@ -93,44 +94,46 @@ class InstanceArrays:
                 world = member.evaluated_get(self._job.depsgraph).matrix_world
                 inside = stack_matrices([world.transposed()])
                 inside[0, 3, :3] -= collection.instance_offset
-                yield from self._repeated(self._object(member, level), Batch(inside))
+                yield from _repeated(self._object(member, level), Batch(inside))
 
     def _object(self, member: bpy.types.Object, level: int) -> Found:
         evaluated = member.evaluated_get(self._job.depsgraph)
         has_nodes = any(modifier.type == "NODES" for modifier in member.modifiers)
-        is_collection = member.type == "EMPTY" and member.instance_type == "COLLECTION"
+        collection = instanced_collection(member)
         is_repeated = member.parent and member.parent.is_instancer
-        emits = (evaluated.is_instancer and not is_collection) or evaluated.particle_systems
+        emits = (evaluated.is_instancer and not collection) or evaluated.particle_systems
         is_unusual = member.type not in ({"MESH"} if has_nodes else _PLAIN_TYPES)
-        if emits or is_repeated or is_unusual:
+        is_unseen = member.hide_render or not member.show_instancer_for_render
+        if emits or is_repeated or is_unusual or (is_unseen and (has_nodes or collection)):
             raise NeedsListing
-        yield self._sources.of_object(self._owner, evaluated), self._once
-        if has_nodes or is_collection:
-            is_plain = member.visible_camera and member.visible_shadow
-            if member.hide_render or not (is_plain and member.show_instancer_for_render):
-                raise NeedsListing
+        yield self._sources.of_object(self._owner, evaluated), _once()
         if has_nodes:
             yield from self._geometry(evaluated, geometry_set(evaluated), level + 1, "MESH")
-        elif is_collection and member.instance_collection:
-            yield from self._collection(member.instance_collection, level + 1)
-
-    def _repeated(self, inner: Found, outer: Batch) -> Found:
-        for source, batch in inner:
-            if source:
-                yield source, outer if batch is self._once else _nested(batch, outer)
+        elif collection:
+            yield from self._collection(collection, level + 1)
 
 
-def _nested(inner: Batch, outer: Batch) -> Batch:
-    """Repeats the inner instances at each outer one. Their own attributes win, as in a shader."""
-    count = len(inner.matrices)
-    attributes = {name: values.repeat(count, axis=0) for name, values in outer.attributes.items()}
-    for name, values in inner.attributes.items():
-        attributes[name] = np.tile(values, (len(outer.matrices), 1))
-    return Batch(_products(inner.matrices, outer.matrices), attributes)
+def _once() -> Batch:
+    return Batch(_IDENTITY.copy())
+
+
+def _repeated(found: Found, outer: Batch) -> Found:
+    """Repeats inner instances at each outer one. Their own attributes win, as in a shader."""
+    for source, inner in found:
+        if source:
+            count = len(inner.matrices)
+            attributes = {
+                name: rows.repeat(count, axis=0) for name, rows in outer.attributes.items()
+            }
+            for name, rows in inner.attributes.items():
+                attributes[name] = np.tile(rows, (len(outer.matrices), 1))
+            yield source, Batch(_products(inner.matrices, outer.matrices), attributes)
 
 
 def _products(inner: Matrices, outer: Matrices) -> Matrices:
     """Multiplies each inner matrix by each outer one, in large products, as small ones are slow."""
+    if np.array_equal(inner, _IDENTITY):
+        return outer
     rows = inner.reshape(-1, 4)
     if len(inner) > _FEW:
         return (rows @ outer).reshape(-1, 4, 4)

@@ -20,7 +20,7 @@ from .instance_probes import instances_as_vertices, modifier_nodes
 
 @dataclass(frozen=True, slots=True)
 class OuterAttributes:
-    """Those of an object's outermost instances."""
+    """The attributes of an object's outermost instances."""
 
     values: Mapping[str, Array]
     rows: Mapping[int, int] | None = None

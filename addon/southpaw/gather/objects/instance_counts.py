@@ -13,15 +13,13 @@ from ..job import Job
 from ..rna import original
 from ..versions import HAS_GEOMETRY_SETS, geometry_set
 from .instance_probes import estimated_counts, modifier_nodes
-from .scope import repeats_children
+from .scope import instanced_collection, repeats_children
 
 
 def refuse_too_many(job: Job, owners: Sequence[bpy.types.Object]) -> None:
     """Raises an error if these objects scatter more than a file can hold."""
-    counter, total = (
-        _Counter(job.depsgraph, {} if HAS_GEOMETRY_SETS else _estimates(job, owners)),
-        0.0,
-    )
+    counter = _Counter(job.depsgraph, {} if HAS_GEOMETRY_SETS else _estimates(job, owners))
+    total = 0.0
     for owner in owners:
         if (total := total + counter.scattered_by(owner)) > MAX_RECORDS:
             raise Error(
@@ -43,6 +41,8 @@ def _estimates(job: Job, owners: Sequence[bpy.types.Object]) -> dict[bpy.types.O
 
 
 class _Counter:
+    """Counts each object once. `estimates` stand in for the nodes that Blender cannot be asked."""
+
     def __init__(
         self, depsgraph: bpy.types.Depsgraph, estimates: Mapping[bpy.types.Object, float]
     ) -> None:
@@ -58,8 +58,8 @@ class _Counter:
 
     def _count(self, owner: bpy.types.Object, evaluated: bpy.types.Object) -> float:
         count = self._estimates.get(owner, 0.0)
-        if owner.instance_type == "COLLECTION":
-            count += self._drawn(owner.instance_collection)
+        if collection := instanced_collection(owner):
+            count += self._drawn(collection)
         elif repeats_children(owner) and isinstance(mesh := evaluated.data, bpy.types.Mesh):
             places = mesh.vertices if owner.instance_type == "VERTS" else mesh.polygons
             count += len(places) * sum(map(self._drawn, owner.children))

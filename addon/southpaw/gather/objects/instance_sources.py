@@ -48,7 +48,7 @@ class Batch:
 
 
 def joined(batches: Sequence[Batch]) -> Batch:
-    """An attribute is 0 on the batches that lack it, or that have another type of that name."""
+    """Makes one batch of several. An attribute is 0 on those that lack it or have another type."""
     if len(batches) == 1:
         return batches[0]
     patterns = {name: values for batch in batches for name, values in batch.attributes.items()}
@@ -65,34 +65,39 @@ def joined(batches: Sequence[Batch]) -> Batch:
 
 
 class SourceReader:
-    """Takes evaluated objects. `owner` is the one that scatters."""
+    """Reads what instances repeat. It takes evaluated objects, of which `owner` scatters."""
 
     def __init__(self, job: Job, meshes: MeshLibrary, lights: Lights) -> None:
         self._job, self._meshes, self._lights = job, meshes, lights
         self.with_hidden_curves: set[bpy.types.Object] = set()
         """Blender lists the curves that these objects' nodes make as empty ones."""
 
-    def of_data(self, owner: bpy.types.Object, data: bpy.types.ID) -> Source | None:
-        """Reads a mesh, curves or a point cloud that Geometry Nodes made."""
+    def of_data(
+        self, owner: bpy.types.Object, maker: bpy.types.Object, data: bpy.types.ID
+    ) -> Source | None:
+        """Reads a mesh, curves or a point cloud that the Geometry Nodes of `maker` made."""
         if isinstance(data, bpy.types.Mesh):
-            use, outline = self._meshes.add(owner, data), read_loose(data)
+            use, outline = self._meshes.add(maker, data), read_loose(data)
         else:
             use, outline = None, read_data(data, self._job.basis.unit)
-        return Source(use, outline=outline) if use or outline else None
+        return _source(owner, maker, use, outline)
 
     def of_object(self, owner: bpy.types.Object, instanced: bpy.types.Object) -> Source | None:
         """Reads what an instanced object draws by itself, without its own instances."""
         source, kind = original(instanced), instanced.type
+        has_splines = source.type in {"CURVE", "FONT", "SURFACE"}
         if kind == "LIGHT":
             return Source(light=self._lights.index(instanced))
         if kind in UNSUPPORTED_TYPES and not owner.hide_render:
             warn_of_geometry(self._job.warnings, owner.name, UNSUPPORTED_TYPES[kind])
-        if kind == "CURVE" and source.type not in {"CURVE", "FONT", "SURFACE"}:
+        if kind == "CURVE" and not has_splines:
             self.with_hidden_curves.add(original(owner))
         if kind in {"CURVES", "POINTCLOUD"}:
             # A curve or text object lists its splines beside its mesh, and a render skips them.
-            is_drawn = kind == "POINTCLOUD" or source.type not in {"CURVE", "FONT", "SURFACE"}
-            return self.of_data(owner, data_of(instanced, bpy.types.ID)) if is_drawn else None
+            is_drawn = kind == "POINTCLOUD" or not has_splines
+            return (
+                self.of_data(owner, owner, data_of(instanced, bpy.types.ID)) if is_drawn else None
+            )
         is_other = source != original(owner)
         name = collider_name(source) if is_other and kind in {"MESH", "EMPTY"} else None
         is_solid = name or (is_other and kind == "MESH" and source.rigid_body)
@@ -107,6 +112,18 @@ class SourceReader:
                 use = self._meshes.add(instanced, data_of(instanced, bpy.types.Mesh))
             with evaluated_mesh(instanced) as mesh:
                 outline = read_loose(mesh) if mesh and not emits else None
-        flags = is_other and not source.visible_camera, is_other and not source.visible_shadow
-        solid = source if is_solid else None
-        return Source(use, None, solid, outline, *flags) if use or solid or outline else None
+        return _source(owner, instanced, use, outline, source if is_solid else None)
+
+
+def _source(
+    owner: bpy.types.Object,
+    instanced: bpy.types.Object,
+    use: Use | None,
+    outline: Outline | None,
+    solid: bpy.types.Object | None = None,
+) -> Source | None:
+    """Adds the ray visibility of the instanced object. The owner's own is that of its node."""
+    source = original(instanced)
+    is_other = source != original(owner)
+    flags = is_other and not source.visible_camera, is_other and not source.visible_shadow
+    return Source(use, None, solid, outline, *flags) if use or solid or outline else None

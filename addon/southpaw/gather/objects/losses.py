@@ -8,7 +8,6 @@ from ...report import Code, Warnings
 from ..borrow.caches import modifier_caches
 from ..borrow.private import has_simulated_bodies
 from ..borrow.replay import is_emitted
-from ..clips.simulations import Simulations
 from ..job import Job
 
 UNSUPPORTED_TYPES = {
@@ -58,6 +57,8 @@ def warn_of_unbaked_frame(job: Job, objects: Iterable[bpy.types.Object]) -> None
     """Warns of simulations that the option `frame` cannot reach. Particles are simulated anew."""
     if job.options.frame is None:
         return
+    from ..clips.simulations import Simulations  # A still scene loads nothing of `clips`.
+
     text = f"a simulation is not baked, so frame {job.frame:g} may lack it. Bake it."
     simulations = Simulations(job)
     for owner in objects:

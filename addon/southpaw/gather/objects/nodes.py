@@ -11,12 +11,14 @@ from ..level.outlines import OutlineLibrary
 from ..level.physics import read_physics, read_scattered_colliders
 from ..meshes.library import Use
 from .contents import Content
-from .hierarchy import hidden_flags, is_repeated
+from .hierarchy import hidden_flags, is_repeated, passed_to_members
 from .placements import Placement, Role
 from .properties import read_properties
 from .references import NodeFinder
 from .scatters import Scattered
-from .scope import Scope
+from .scope import Scope, instanced_collection
+
+_NO_OUTLINE = range(0), range(0)
 
 
 def hold_scatters(
@@ -25,30 +27,38 @@ def hold_scatters(
     """Finds the node for each scatter, and adds one where the object's own will not do."""
     holders = {}
     for index, placement in enumerate(placements[:]):
-        owner = placement.object
-        if placement.role is not Role.OBJECT or owner.instance_type == "COLLECTION":
-            continue
         found = scattered.get(index)
-        emits = not owner.show_instancer_for_render and (
-            (found and found.batches) or owner.is_instancer or owner.particle_systems
-        )
-        # Within a collection instance, Blender still draws what a repeated child scatters.
-        is_unseen = bool(emits) or (placement.frame is not None and is_repeated(owner))
-        if is_unseen:
+        if is_unseen := _draws_only_instances(placement, found):
             placements[index] = placement._replace(concealed=True)
-        if found and found.in_world:
-            placements.append(
-                placement._replace(role=Role.WORLD_INSTANCES, parent=placement.frame, rig=None)
-            )
-        elif found and is_unseen:
-            placements.append(placement._replace(role=Role.INSTANCES, parent=index, rig=None))
-        if found:
-            holders[len(placements) - 1 if found.in_world or is_unseen else index] = found
+        if found and (found.in_world or is_unseen):
+            role = Role.WORLD_INSTANCES if found.in_world else Role.INSTANCES
+            parent = placement.frame if found.in_world else index
+            holders[len(placements)] = found
+            placements.append(placement._replace(role=role, parent=parent, rig=None))
+        elif found:
+            holders[index] = found
     return holders
 
 
+def _draws_only_instances(placement: Placement, found: Scattered | None) -> bool:
+    """Returns whether a render leaves out the object itself, but not what it scatters."""
+    owner = placement.object
+    # The objects that Object Font puts in the place of a text's letters always replace them.
+    is_replaced = owner.instance_type == "VERTS" and owner.type == "FONT"
+    is_unseen = (is_replaced or not owner.show_instancer_for_render) and (
+        (found and found.batches) or owner.is_instancer or owner.particle_systems
+    )
+    # Within a collection instance, Blender still draws what a repeated child scatters.
+    if is_unseen or (placement.frame is not None and is_repeated(owner)):
+        return placement.role is Role.OBJECT and not instanced_collection(owner)
+    return False
+
+
 class NodeBuilder:
-    """`holders` are the scatters by their nodes, and `materials` those of each use by submesh."""
+    """Makes the file's records of the nodes and scatters.
+
+    `holders` has the scatters by their nodes, and `materials` those of each use by submesh.
+    """
 
     def __init__(
         self,
@@ -68,7 +78,7 @@ class NodeBuilder:
         self._no_shadow = _switched_off(placements, "visible_shadow")
 
     def nodes(self) -> list[model.Node]:
-        """Returns one for each placement."""
+        """Returns a node for each placement."""
         nodes = []
         for index, hidden in enumerate(hidden_flags(self._placements)):
             placement = self._placements[index]
@@ -85,7 +95,7 @@ class NodeBuilder:
         return nodes
 
     def scatters(self) -> list[model.Scatter]:
-        """Returns them in the order of their nodes."""
+        """Returns the scatters in the order of their nodes."""
         sources = (source for found in self._holders.values() for source in found.batches)
         colliders = read_scattered_colliders(
             self._job, filter(None, (source.solid for source in sources))
@@ -158,20 +168,14 @@ class NodeBuilder:
         owner, scattered = placement.object, self._holders.get(index)
         own = self._contents[owner].outline if placement.role is Role.OBJECT else None
         if not own and not scattered:
-            return _NONE
+            return _NO_OUTLINE
         if (key := (owner, placement.role, scattered)) not in self._spans:
             outlines = filter(None, (own, *(scattered.outlines if scattered else ())))
             self._spans[key] = self.outlines.add(owner.name, outlines)
         return self._spans[key]
 
 
-_NONE = range(0), range(0)
-
-
 def _switched_off(placements: Sequence[Placement], name: str) -> list[bool]:
     """Returns which nodes lack a kind of ray visibility, or have an instancer that does."""
-    flags: list[bool] = []
-    for placement in placements:
-        inherited = placement.frame is not None and flags[placement.frame]
-        flags.append(inherited or not getattr(placement.object, name))
-    return flags
+    own = [not getattr(placement.object, name) for placement in placements]
+    return passed_to_members(placements, own)

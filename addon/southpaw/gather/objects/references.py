@@ -2,34 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from ...paw.model import Properties, Property, Reference
 from .placements import Placement, Role
 
 
 class NodeFinder:
-    """Knows objects by their `session_uid`."""
+    """Finds the nodes of objects, which it knows by their `session_uid`."""
 
     def __init__(self, placements: Sequence[Placement]) -> None:
         self._placements = placements
         self._within: dict[int, dict[int | None, int]] = {}
-
-    @cached_property
-    def _nodes(self) -> dict[int, list[int]]:
-        nodes = defaultdict(list)
-        for index, placement in enumerate(self._placements):
+        self._nodes: dict[int, list[int]] = defaultdict(list)
+        for index, placement in enumerate(placements):
             if placement.role is Role.OBJECT:
-                nodes[placement.object.session_uid].append(index)
-        return nodes
+                self._nodes[placement.object.session_uid].append(index)
 
     def first_nodes(self) -> dict[int, int]:
         """Returns the first node of each object."""
-        first: dict[int, int] = {}
-        for index, placement in enumerate(self._placements):
-            if placement.role is Role.OBJECT:
-                first.setdefault(placement.object.session_uid, index)
-        return first
+        return {identity: nodes[0] for identity, nodes in self._nodes.items()}
 
     def nearest(self, target: int, start: int) -> int | None:
         """Returns the target's node in the innermost instance that also holds the node `start`."""

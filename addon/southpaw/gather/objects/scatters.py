@@ -29,11 +29,10 @@ from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
 from .lights import Lights
 from .losses import warn_of_missing_bakes
 from .placements import Placement, Role
-from .scope import Scope, repeats_children
+from .scope import Scope, has_scattering_modifier, repeats_children
 
 __all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh"]
 
-_SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
 _CHUNK = 1 << 12
 """So many matrices stay in the processor's cache."""
 
@@ -60,12 +59,6 @@ class _Listing:
     level: int
 
 
-def _may_scatter(owner: bpy.types.Object) -> bool:
-    """Returns whether the object can have instances other than those of a collection."""
-    kinds = [modifier.type for modifier in owner.modifiers[:]]
-    return repeats_children(owner) or not _SCATTERING.isdisjoint(kinds)
-
-
 def _is_too_much(outline: Outline, batch: Batch) -> bool:
     """Strays in a scattered mesh are mostly by accident, and must not swell the file."""
     return outline.is_loose and outline.size * len(batch.matrices) > 1_000_000
@@ -79,6 +72,8 @@ def _particle_sources() -> set[bpy.types.Object]:
 
 
 class ScatterReader:
+    """Reads instances as arrays where it can, and else from Blender's list of them."""
+
     def __init__(self, job: Job, scope: Scope, meshes: MeshLibrary, lights: Lights) -> None:
         self._job, self._scope, self._meshes = job, scope, meshes
         self._sources = SourceReader(job, meshes, lights)
@@ -89,8 +84,11 @@ class ScatterReader:
         """Returns what each node scatters. The viewport skips the objects that are `hidden`."""
         job, nodes = self._job, defaultdict(list)
         for index, placement in enumerate(placements):
-            if placement.role is Role.OBJECT and _may_scatter(placement.object):
-                nodes[placement.object, placement.level].append(index)
+            owner = placement.object
+            if placement.role is Role.OBJECT and (
+                has_scattering_modifier(owner) or repeats_children(owner)
+            ):
+                nodes[owner, placement.level].append(index)
         if not nodes:
             return {}
         refuse_too_many(job, list(dict.fromkeys(owner for owner, _ in nodes)))
@@ -173,7 +171,7 @@ class ScatterReader:
         return self._converted(owner, batches)
 
     def _converted(self, owner: bpy.types.Object, batches: Mapping[Source, Batch]) -> Scattered:
-        """Overwrites the matrices where it can, as they may fill gigabytes."""
+        """Converts to the file's space, in place where it can, as matrices may fill gigabytes."""
         converted, outlines = {}, []
         users = Counter(id(batch.matrices) for batch in batches.values())
         for source, batch in batches.items():

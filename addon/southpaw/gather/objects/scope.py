@@ -13,6 +13,8 @@ from ..job import Job, default_view_layer, named
 from ..rna import numbers
 from .properties import read_properties
 
+_SCATTERING = {"NODES", "PARTICLE_SYSTEM"}
+
 
 @dataclass(frozen=True)
 class Members:
@@ -124,6 +126,20 @@ class Scope:
 def repeats_children(owner: bpy.types.Object) -> bool:
     """Returns whether the object instances its children on its vertices or faces."""
     return owner.instance_type in {"VERTS", "FACES"}
+
+
+def has_scattering_modifier(owner: bpy.types.Object) -> bool:
+    """Returns whether the object has Geometry Nodes or particles that are not switched off."""
+    for modifier in owner.modifiers[:]:
+        if modifier.type in _SCATTERING and (modifier.show_viewport or modifier.show_render):
+            return True
+    return False
+
+
+def instanced_collection(owner: bpy.types.Object) -> bpy.types.Collection | None:
+    """Returns the collection that the object draws as it is, which a modifier would prevent."""
+    is_plain = owner.instance_type == "COLLECTION" and not has_scattering_modifier(owner)
+    return owner.instance_collection if is_plain else None
 
 
 def _layers(view_layer: bpy.types.ViewLayer) -> Iterator[bpy.types.LayerCollection]:
