@@ -41,7 +41,7 @@ def test_compact_merges_vertices_that_become_equal_unless_a_morph_parts_them(
     ("kind", "setting", "value"),
     [
         ("SUBSURF", "subdivision_type", "SIMPLE"),
-        ("MIRROR", "use_axis", (0, 1, 0)),
+        ("MIRROR", "use_axis", (False, True, False)),
         ("ARRAY", "count", 3),
     ],
 )
