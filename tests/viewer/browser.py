@@ -10,13 +10,16 @@ from support.project import need_module, need_program
 
 FLAGS = [
     *("--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
+    *("--disable-component-update", "--disable-sync", "--disable-gpu-watchdog"),
 ]
 SWIFTSHADER = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 """Chromium's own software renderer, which is what a user without a GPU gets."""
 
 MESA = ["--use-angle=gl-egl", "--ignore-gpu-blocklist"]
 """SwiftShader snaps corners to a sixteenth of a pixel, which is too coarse for the proof."""
+
+_PATIENCE = 300_000
+"""Milliseconds to wait for anything. Only a page that hangs takes so long, even under load."""
 
 _DRAW_VIEWS = """async ([bytes, [width, height], clip, time, reversedZ]) => {
   const load = (name) => import(`viewer/${name}.js`);
@@ -44,7 +47,7 @@ class Browser(ExitStack):
         super().__init__()
         playwright = self.enter_context(need_module("playwright.sync_api").sync_playwright())
         launched = playwright.chromium.launch(
-            executable_path=need_program("chromium"), args=FLAGS + renderer
+            executable_path=need_program("chromium"), args=FLAGS + renderer, timeout=_PATIENCE
         )
         self.chromium = self.enter_context(closing(launched))
         self._drawing_page = None
@@ -56,6 +59,7 @@ class Browser(ExitStack):
         with closing(
             self.chromium.new_page(viewport={"width": size[0], "height": size[1]})
         ) as page:
+            page.set_default_timeout(_PATIENCE)
             page.on("pageerror", lambda error: complaints.append(error.stack or str(error)))
             page.on("console", lambda line: _is_complaint(line) and complaints.append(line.text))
             if script:

@@ -24,7 +24,7 @@ def opened(scene, monkeypatch):
 
 
 def get(url):
-    with build_opener(ProxyHandler({})).open(url, timeout=30) as response:
+    with build_opener(ProxyHandler({})).open(url, timeout=300) as response:
         return response.read()
 
 

@@ -1,5 +1,6 @@
 """The viewer in Chromium, used as an artist would."""
 
+import base64
 import io
 from contextlib import ExitStack, closing
 
@@ -26,6 +27,14 @@ WebGL2RenderingContext.prototype.getExtension = function (name) {
   return name.includes("compression") ? null : original.call(this, name);
 };"""
 
+WITHOUT_TIMED_SMOOTHING = """
+const wait = window.setTimeout;
+window.setTimeout = (call, time, ...rest) => {
+  if (time !== 250) return wait(call, time, ...rest);
+  window.smooth = call;
+};"""
+"""Edges are smoothed 250 ms after the picture rests, which a screenshot would race with."""
+
 DROP = """([name, bytes]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
@@ -43,10 +52,12 @@ def browser():
 def view(browser, tmp_path):
     """Exports the open scene, and returns the page that shows it."""
 
-    def run(script=None, size=(900, 420), **options):
+    def run(script="", size=(900, 420), **options):
         southpaw.export(tmp_path / "scene.paw", **options)
         run.server = stack.enter_context(closing(Server(tmp_path / "scene.paw")))
-        page = stack.enter_context(browser.page(run.server.url, size, script))
+        page = stack.enter_context(
+            browser.page(run.server.url, size, WITHOUT_TIMED_SMOOTHING + script)
+        )
         settle(page)
         return page
 
@@ -216,6 +227,20 @@ def test_a_badly_lit_model_is_framed_and_exposed(scene, view, strength):
     assert 0.35 < face.mean() < 0.97
 
 
+def test_edges_are_smoothed_once_the_picture_rests(scene, view):
+    glowing_cube("Cube", RED)
+    page = view()
+    rough = picture(page)
+    page.evaluate("smooth()")
+    smooth = picture(page)
+    reds = [
+        np.unique(pixels[..., 0][pixels[..., 0] > pixels[..., 1] + 0.4])
+        for pixels in (rough, smooth)
+    ]
+    assert len(reds[0]) < len(reds[1])
+    np.testing.assert_allclose(where(smooth, RED), where(rough, RED), atol=1)
+
+
 def test_views_levels_of_detail_and_overlays(scene, view):
     bpy.ops.mesh.primitive_uv_sphere_add(segments=64, ring_count=32)
     bpy.ops.rigidbody.object_add()
@@ -271,7 +296,7 @@ def test_a_standalone_page_draws_prefabs_and_a_float_image(scene, browser, tmp_p
     path = tmp_path / "export" / "level.paw"
     southpaw.export(path, prefab_dir="prefabs", texture_dir="textures")
     assert main(["view", str(path), "--html", str(tmp_path / "level.html")]) == 0
-    with browser.page((tmp_path / "level.html").as_uri()) as page:
+    with browser.page((tmp_path / "level.html").as_uri(), script=WITHOUT_TIMED_SMOOTHING) as page:
         settle(page)
         page.keyboard.press("1")
         pixels = picture(page)
@@ -301,13 +326,22 @@ def test_without_bcn_it_draws_the_factors_and_says_what_is_missing(scene, view):
 @pytest.mark.parametrize("dtype", [np.float16, np.float32])
 def test_exr_files_are_decoded_as_openexr_wrote_them(scene, view, tmp_path, dtype):
     exr, page = need_module("OpenEXR"), view()
-    pixels = np.random.default_rng(0).integers(-4, 40, (37, 5, 4)).repeat(9, 1).astype(dtype) / 8
-    decode = """async (bytes) => {
+    random = np.random.default_rng(0)
+    runs = random.integers(-4, 40, (37, 5, 4)).repeat(9, 1) / 8
+    # So many different values take PIZ to its other transform.
+    slope = np.linspace(-14, 14, 33 * 301 * 4).reshape(33, 301, 4)
+    varied = np.exp2(slope) * np.array([1, 1, -1, -1])
+    decode = """async ([file, width, height]) => {
       const { decodeExr } = await import("viewer/draw/exr.js");
-      return Array.from(await decodeExr(Uint8Array.from(bytes), 45, 37));
+      const bytes = Uint8Array.from(atob(file), (letter) => letter.charCodeAt(0));
+      return (await decodeExr(bytes, width, height)).join();
     }"""
-    for method in "NO", "RLE", "ZIPS", "ZIP":
+    cases = [(method, runs) for method in ("NO", "RLE", "ZIPS", "ZIP", "PIZ")] + [("PIZ", varied)]
+    for method, values in cases:
         header = {"compression": getattr(exr, f"{method}_COMPRESSION"), "type": exr.scanlineimage}
+        pixels = values.astype(dtype)
         exr.File(header, {"RGBA": pixels}).write(str(tmp_path / "image.exr"))
-        decoded = page.evaluate(decode, list((tmp_path / "image.exr").read_bytes()))
-        np.testing.assert_array_equal(decoded, pixels.ravel(), method)
+        file = (tmp_path / "image.exr").read_bytes()
+        assert method != "PIZ" or len(file) < 0.9 * pixels.nbytes, "it is stored as it is"
+        decoded = page.evaluate(decode, [base64.b64encode(file).decode(), *pixels.shape[1::-1]])
+        np.testing.assert_array_equal(np.array(decoded.split(","), float), pixels.ravel(), method)

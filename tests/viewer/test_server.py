@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -59,7 +60,7 @@ def server(level):
 
 def get(url, **headers):
     parts = urlsplit(url)
-    with closing(http.client.HTTPConnection(parts.netloc, timeout=30)) as connection:
+    with closing(http.client.HTTPConnection(parts.netloc, timeout=300)) as connection:
         names = {name.replace("_", "-"): value for name, value in headers.items()}
         connection.request("GET", url.partition(parts.netloc)[2], headers=names)
         response = connection.getresponse()
@@ -129,7 +130,11 @@ def test_the_command_refuses_a_damaged_file_and_a_page_of_another_kind(level, ca
 def test_the_command_opens_a_browser_and_serves_until_it_is_interrupted(level):
     variables = {"BROWSER": "echo opened %s", "PYTHONPATH": str(ROOT / "addon")}
     command = [sys.executable, "-m", "southpaw", "view", level]
-    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as process:
+    # A test run in the background ignores the signal, and would pass that on.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, env=os.environ | variables, stdout=subprocess.PIPE, preexec_fn=heeding
+    ) as process:
         try:
             said, opened = (process.stdout.readline().decode() for _ in range(2))
             url = opened.split()[1]

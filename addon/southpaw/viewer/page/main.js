@@ -65,7 +65,10 @@ class Viewer {
     this.tree.show(model, keep);
     this.tree.select(viewport.selected);
     this.nodePanel.show(model, viewport.selected);
-    showFile(byId("panel-file"), model, viewport.batches.triangles);
+    // This comes after the first draw, so that the GPU works meanwhile.
+    requestAnimationFrame(() => {
+      showFile(byId("panel-file"), viewport.model, viewport.batches.triangles);
+    });
     earlier?.close();
 
     const warnings = warningsOf(model).length;

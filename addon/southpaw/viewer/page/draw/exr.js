@@ -1,15 +1,17 @@
-// Decodes the scanline OpenEXR files that Southpaw writes or passes through, except PIZ ones.
+// Decodes the scanline OpenEXR files that Southpaw writes or passes through.
+
+import { decodePiz } from "./piz.js";
 
 /** Methods of compression. The one between RLE and ZIP is ZIP with one row in a block. */
-const [NONE, RLE, ZIP] = [0, 1, 3];
+const [NONE, RLE, ZIP, PIZ] = [0, 1, 3, 4];
 const HALF = 1;
 
 /** Returns RGBA floats, top row first. */
 export async function decodeExr(bytes, width, height) {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { channels, compression, top, tableStart } = readHeader(bytes, view);
-  if (compression > ZIP) throw new Error("the viewer cannot decode EXR files with PIZ compression");
-  const rowsInBlock = compression === ZIP ? 16 : 1;
+  if (compression > PIZ) throw new Error("the viewer does not know its compression");
+  const rowsInBlock = { [ZIP]: 16, [PIZ]: 32 }[compression] ?? 1;
   const rowSize = channels.reduce((sum, channel) => sum + width * channel.size, 0);
   const pixels = new Float32Array(4 * width * height).fill(1);
   const readBlock = async (start) => {
@@ -17,7 +19,9 @@ export async function decodeExr(bytes, width, height) {
     const rows = Math.min(rowsInBlock, height - firstRow);
     let data = bytes.subarray(start + 8, start + 8 + view.getUint32(start + 4, true));
     if (compression !== NONE && data.length < rows * rowSize) {
-      data = unshuffled(compression === RLE ? expandedRuns(data, rowSize) : await inflated(data));
+      if (compression === PIZ) data = decodePiz(data, channels, width, rows);
+      else if (compression === RLE) data = unshuffled(expandedRuns(data, rowSize));
+      else data = unshuffled(await inflated(data));
     }
     copyRows(pixels.subarray(4 * width * firstRow), data, channels, width, rows);
   };

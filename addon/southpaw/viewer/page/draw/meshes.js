@@ -17,21 +17,20 @@ const FORMATS = {
 /** The attribute locations of the summed morphs, in scene.glsl. */
 const [POSITION_DELTA, NORMAL_DELTA] = [12, 13];
 
-/** The part of a file that holds some of its blocks, as one buffer. */
-class FileBuffer {
-  constructor(gl, kind, blocks) {
-    this.start = blocks.reduce((least, block) => Math.min(least, block.byteOffset), Infinity);
-    const end = blocks.reduce((most, block) => Math.max(most, block.byteOffset + block.length), 0);
-    this.buffer = gl.createBuffer();
-    if (!blocks.length) return;
-    gl.bindBuffer(kind, this.buffer);
-    const bytes = new Uint8Array(blocks[0].buffer, this.start, end - this.start);
-    gl.bufferData(kind, bytes, gl.STATIC_DRAW);
+/** Uploads blocks of a file as one `buffer`, and gives the `offsets` at which they lie in it. */
+function uploadBlocks(gl, kind, blocks) {
+  let size = 0;
+  const offsets = [];
+  for (const { length } of blocks) {
+    offsets.push(size);
+    size += 4 * Math.ceil(length / 4);
   }
-
-  offsetOf(block) {
-    return block.byteOffset - this.start;
-  }
+  const bytes = new Uint8Array(size);
+  blocks.forEach((block, index) => bytes.set(block, offsets[index]));
+  const buffer = gl.createBuffer();
+  gl.bindBuffer(kind, buffer);
+  gl.bufferData(kind, bytes, gl.STATIC_DRAW);
+  return { buffer, offsets };
 }
 
 export class Meshes {
@@ -41,9 +40,9 @@ export class Meshes {
   constructor(gl, scene) {
     this.gl = gl;
     const streams = scene.streams.map((stream) => stream.data);
-    this.vertices = new FileBuffer(gl, gl.ARRAY_BUFFER, streams);
+    this.vertices = uploadBlocks(gl, gl.ARRAY_BUFFER, streams);
     const indices = scene.meshes.map((mesh) => mesh.indices);
-    this.indices = new FileBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, indices);
+    this.indices = uploadBlocks(gl, gl.ELEMENT_ARRAY_BUFFER, indices);
   }
 
   /** Returns where each attribute location reads its stream, or null if it has none. */
@@ -51,7 +50,7 @@ export class Meshes {
     return streams.map((stream) => {
       if (!stream) return null;
       const [type, count, whole] = FORMATS[stream.format];
-      const offset = this.vertices.offsetOf(stream.data);
+      const offset = this.vertices.offsets[stream.index];
       return { type: this.gl[type], count, whole, stride: stream.stride, offset };
     });
   }
@@ -85,7 +84,7 @@ export class Meshes {
     const { gl } = this;
     const size = mesh.indexSize;
     const type = size === 2 ? gl.UNSIGNED_SHORT : gl.UNSIGNED_INT;
-    const offset = this.indices.offsetOf(mesh.indices) + firstIndex * size;
+    const offset = this.indices.offsets[mesh.index] + firstIndex * size;
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.indices.buffer);
     gl.drawElementsInstanced(gl.TRIANGLES, indexCount, type, offset, instances);
   }
