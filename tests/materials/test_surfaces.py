@@ -89,13 +89,23 @@ def test_mixing_with_transparent_gives_alpha(shader, photo, export, transparent)
     assert not warned(export)
 
 
-def test_transparent_back_faces_are_culled(shader, export):
-    back = shader.add("NewGeometry").outputs["Backfacing"]
-    shader.surface(
-        shader.add("MixShader", {0: back, 1: shader.bsdf, 2: shader.add("BsdfTransparent")})
-    )
+@pytest.mark.parametrize(
+    ("back", "is_double_sided", "is_culled", "is_lost"),
+    [
+        ("BsdfTransparent", 0, True, False),
+        ("BsdfTransparent", 1, False, False),
+        ("Emission", 0, False, True),
+    ],
+)
+def test_back_faces(shader, photo, export, back, is_double_sided, is_culled, is_lost):
+    shader.set(base_color=shader.texture(photo()))
+    is_front = shader.math("SUBTRACT", 1.0, shader.add("NewGeometry").outputs["Backfacing"])
+    factor = shader.math("MAXIMUM", is_front, is_double_sided)
+    shader.surface(shader.add("MixShader", {0: factor, 1: shader.add(back), 2: shader.bsdf}))
     found = export().material("Material")
-    assert (found.cull_back_faces, found.alpha_mode) == (True, AlphaMode.OPAQUE)
+    assert (found.cull_back_faces, found.alpha_mode) == (is_culled, AlphaMode.OPAQUE)
+    assert (found.base_color_map.image.name, found.baked) == ("photo0.png", False)
+    assert warned(export) == [("unsupported_shader", "Material")] * is_lost
 
 
 def hard_ramp(shader, alpha):

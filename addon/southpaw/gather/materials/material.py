@@ -16,7 +16,7 @@ from .factoring import TINT_FLAGS, Factoring
 from .plain import read_without_nodes
 from .reader import NeedsBake, Node, Reader
 from .shaders import BLACK, Surface, read_absorption
-from .surface import read_surface
+from .surface import has_invisible_back, read_surface
 
 _OCCLUSION_GROUPS = ("gltf material output", "gltf settings")
 _LEAST_CUTOFF = 1e-6
@@ -57,7 +57,9 @@ def read_material(
         parts.factors["occlusion"] = occlusion_strength
 
     flags: int = sum(TINT_FLAGS[name] for name in parts.tints)
-    flags += MaterialFlag.CULL_BACK_FACES * (surface.one_sided or material.use_backface_culling)
+    flags += MaterialFlag.CULL_BACK_FACES * (
+        material.use_backface_culling or has_invisible_back(output)
+    )
     flags += MaterialFlag.UNLIT * (
         not surface.reflects and not algebra.equals(surface["emission"], 0)
     )
@@ -97,7 +99,7 @@ def read_output(output: Node) -> Surface:
         elif not output.reader.for_cycles:
             normals = (name for name in inputs if INPUTS[name].usage is Usage.NORMAL)
             inputs |= {name: Procedural(False) for name in normals if inputs[name] is MESH_NORMAL}
-    return Surface(inputs, surface.reflects, surface.one_sided)
+    return Surface(inputs, surface.reflects)
 
 
 def _is_stored(name: str, factor: Factor) -> bool:

@@ -198,6 +198,13 @@ def _object_info(node: Node, output: NodeSocket) -> Value | None:
     return wanted and node.reader.object_value(wanted)
 
 
+def _geometry(node: Node, output: NodeSocket) -> Value | None:
+    if output.name != "Backfacing":
+        return node.needs_bake()
+    node.reader.reads_backfacing = True
+    return node.reader.backfacing
+
+
 def _unbakeable(node: Node, output: NodeSocket) -> None:
     node.lose(Code.UNSUPPORTED_SHADER)
 
@@ -234,6 +241,7 @@ HANDLERS: dict[str, Handler] = {
     "ATTRIBUTE": _attribute,
     "OBJECT_INFO": _object_info,
     **dict.fromkeys(UNBAKEABLE, _unbakeable),
+    "NEW_GEOMETRY": _geometry,
     "LIGHT_PATH": _light_path,
     "TEX_IMAGE": sampling.image,
     "TEX_ENVIRONMENT": sampling.environment,

@@ -58,21 +58,24 @@ class Reader:
     """What the nodes read of the object. Whatever else they ask for is added, with a stand-in."""
     for_cycles: bool = False
     """Every varying output but a product is left to Cycles, so that the result can be baked."""
+    backfacing: Constant = ZERO
+    """This is 1 while the back of the faces is read."""
+    reads_backfacing: bool = False
     known: dict[tuple[Scope, NodeSocket], Any] = field(default_factory=dict)
     """What each output gives, so that it is read once however many inputs it feeds."""
-    _losses: dict[Code, dict[str, None]] = field(default_factory=dict)
+    losses: dict[Code, dict[str, None]] = field(default_factory=dict)
 
     def output(self, source: Source) -> "Node | None":
         found = Scope(tree_of(source), self.animated_paths).output(self.settings.target)
         return None if found is None else Node(self, *found)
 
     def lose(self, code: Code, what: str) -> None:
-        self._losses.setdefault(code, {})[what] = None
+        self.losses.setdefault(code, {})[what] = None
 
     def texts(self) -> dict[Code, str]:
         """Words what was lost as one warning for each code."""
         texts = {}
-        for code, (*others, last) in self._losses.items():
+        for code, (*others, last) in self.losses.items():
             lost = f"{', '.join(others)} and {last} are" if others else f"{last} is"
             is_view = code is Code.PROCEDURAL_INPUT and self.settings.bakes
             outcome = _HEAD_ON if is_view else f"not exported. {_ADVICE[code]}"

@@ -60,7 +60,6 @@ class Surface:
     inputs: Mapping[str, Value]
     """The inputs that the shader has, by the names in `INPUTS`."""
     reflects: bool = False
-    one_sided: bool = False
 
     def __getitem__(self, name: str) -> Value:
         return self.inputs.get(name) or BLACK.get(name) or INPUTS[name].default

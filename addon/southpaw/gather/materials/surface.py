@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...paw.material_inputs import INPUTS, Usage
 from ...report import Code
-from ...snapshot.formulas import ZERO, Animated, Value
+from ...snapshot.formulas import ONE, ZERO, Animated, Value, fingerprint
 from . import algebra
 from .directions import MESH_NORMAL
 from .reader import Node
@@ -28,10 +28,21 @@ def read_surface(node: Node, key: str | int) -> Surface:
     return known[place]
 
 
+def has_invisible_back(output: Node) -> bool:
+    """Reads the surface again as seen from behind, and notes a loss if it has another look."""
+    front = read_surface(output, "Surface")
+    if not output.reader.reads_backfacing:
+        return False
+    reader = replace(output.reader, backfacing=ONE, known={}, losses={})
+    back = read_surface(Node(reader, output.data, output.scope), "Surface")
+    if _is_invisible(back):
+        return True
+    if any(fingerprint(front[name], repr) != fingerprint(back[name], repr) for name in INPUTS):
+        output.reader.lose(Code.UNSUPPORTED_SHADER, "the different look of its back faces")
+    return False
+
+
 def _mixed(node: Node) -> Surface:
-    control = node.origin(0)
-    if control and control[1].name == "Backfacing" and _is_invisible(read_surface(node, 2)):
-        return replace(read_surface(node, 1), one_sided=True)
     factor = algebra.saturate(node[0])
     if algebra.equals(factor, 0) or algebra.equals(factor, 1):
         return read_surface(node, 1 if factor == ZERO else 2)
@@ -43,7 +54,7 @@ def _mixed(node: Node) -> Surface:
     if not algebra.same(first["alpha"], second["alpha"]):
         factor = algebra.math("DIVIDE", algebra.product(factor, second["alpha"]), alpha)
     inputs = _blended(node, first, second, factor) | {"alpha": alpha}
-    return Surface(inputs, first.reflects or second.reflects, first.one_sided and second.one_sided)
+    return Surface(inputs, first.reflects or second.reflects)
 
 
 def _is_invisible(surface: Surface) -> bool:
