@@ -412,3 +412,34 @@ def test_an_object_font_replaces_the_letters(scene, export):
     solid("Letter a")
     solid("Letter b", scale=(2, 2, 2))
     assert_as_rendered(export())
+
+
+@pytest.mark.parametrize("kind", ["text with instances", "mesh with curves", "mesh with points"])
+def test_show_instancer_hides_what_blender_hides(scene, export, kind):
+    solid("Other", location=(9, 0, 0))
+    if kind == "text with instances":
+        owner = add("Text", bpy.data.curves.new("Text", "FONT"))
+        owner.data.body = "L"
+        join(scatter(owner, solid()), "GeometryNodeMeshCube")
+    else:
+        made = "GeometryNodePoints" if "points" in kind else "GeometryNodeCurvePrimitiveLine"
+        owner = join(solid(), made)
+    owner.show_instancer_for_render = False
+    assert_as_rendered(export())
+
+
+def test_the_geometry_of_a_metaball_can_be_scattered(scene, export):
+    ball = add("Ball", bpy.data.metaballs.new("Ball"))
+    ball.data.elements.new()
+    ball.data.resolution = ball.data.render_resolution = 0.9
+    scatter(solid("Ground"), ball, as_instance=False)
+    assert_as_rendered(export())
+
+
+def test_a_mesh_is_scattered_while_it_is_edited(scene, export):
+    source = solid()
+    scatter(solid("Ground"), source, as_instance=False)
+    expected = rendered_triangles()
+    bpy.context.view_layer.objects.active = source
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert_same_triangles(export().world_triangles(), expected)

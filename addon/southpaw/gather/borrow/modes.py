@@ -40,7 +40,10 @@ def _leave_active_mode(changes: Changes, job: Job, objects: Iterable[bpy.types.O
         return
     editing = [owner for owner in job.view_layer.objects if owner.mode == active.mode]
     edited_data = {owner.data for owner in editing}
-    if all(_is_plain_mesh(owner) for owner in (*editing, *objects) if owner.data in edited_data):
+    edited = (owner for owner in (*editing, *objects) if owner.data in edited_data)
+    # Geometry Nodes pass a mesh on as Edit Mode holds it, without arrays.
+    kinds = (modifier.type for owner in objects for modifier in owner.modifiers)
+    if all(map(_is_plain_mesh, edited)) and "NODES" not in kinds:
         return
     changes.callback(hide_earlier_edits, job)
     _reveal(changes, job, editing)

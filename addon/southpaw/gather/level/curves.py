@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...arrays import Array, Floats, Ints, Mask
+from ...arrays import Array, Floats, Ints
 from ...paw.enums import CurveKind
 from ...snapshot.curves import (
     INTERPOLATIONS,
@@ -20,8 +20,7 @@ from ...snapshot.curves import (
     WEIGHT,
     Splines,
 )
-from ...threads import CHUNK
-from ..buffers import attribute_items, read, read_values
+from ..buffers import read, read_values
 from ..links import active_modifiers
 from ..meshes.arrays import temporary_mesh
 from .edges import chains
@@ -95,10 +94,10 @@ def read_data(data: bpy.types.ID | None, unit: float) -> Outline | None:
 
 def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     """Reads the edges that are in no face, and the vertices that are in no edge."""
-    edges = np.empty((len(mesh.edges), 2), np.int32)
-    is_loose = _unused(mesh, ".corner_edge", np.empty(len(mesh.loops), np.int32), len(edges))
-    is_alone = _unused(mesh, ".edge_verts", edges.ravel(), len(mesh.vertices))
-    if not np.count_nonzero(is_loose) and not np.count_nonzero(is_alone):
+    edges = _indices(mesh, ".edge_verts", 2)
+    is_loose = np.bincount(_indices(mesh, ".corner_edge"), minlength=len(edges)) == 0
+    is_alone = np.bincount(edges.ravel(), minlength=len(mesh.vertices)) == 0
+    if not is_loose.any() and not is_alone.any():
         return None
     positions = read_values(mesh.attributes["position"], "vector", np.float32, 3)
     points = np.pad(positions[is_alone], ((0, 0), (0, 1))) if is_alone.any() else None
@@ -111,14 +110,11 @@ def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     return Outline(Splines(settings, controls, np.zeros((len(controls), 2), bool)), points, True)
 
 
-def _unused(mesh: bpy.types.Mesh, name: str, indices: Ints, count: int) -> Mask:
-    """Fills `indices` from an attribute, and marks those of `count` items that it never names."""
-    is_used = np.zeros(count, bool)
-    if len(indices):
-        attribute_items(mesh.attributes[name]).foreach_get("value", indices)
-    for start in range(0, len(indices), CHUNK):
-        is_used[indices[start : start + CHUNK].astype(np.intp)] = True
-    return ~is_used
+def _indices(mesh: bpy.types.Mesh, name: str, *shape: int) -> Ints:
+    """Returns an attribute of the topology, which a mesh without edges or faces may lack."""
+    if (attribute := mesh.attributes.get(name)) is None:
+        return np.zeros((0, *shape), np.int32)
+    return read_values(attribute, "value", np.int32, *shape)
 
 
 def _moves_controls(modifier: bpy.types.Modifier) -> bool:

@@ -57,6 +57,14 @@ def read_contents(
     library.forget_addresses()
     contents: dict[bpy.types.Object, Content] = {}
     outlines: dict[bpy.types.ID | None, Outline | None] = {}
+
+    def outline_of(evaluated: bpy.types.Object, use: Use | None) -> Outline | None:
+        if use and not use.has_loose_parts and evaluated.type == "MESH":
+            return None
+        if (data := evaluated.data) not in outlines or evaluated.modifiers:
+            outlines[data] = read_outline(evaluated, depsgraph, unit, has_faces=bool(use))
+        return outlines[data]
+
     for number, owner in enumerate(objects):
         if number % 256 == 0:
             job.progress(0.1 + 0.1 * number / len(objects), "Reading objects")
@@ -78,16 +86,14 @@ def read_contents(
         elif owner in colliders:
             content = Content(properties)
         elif found := deformed.get(owner):
-            outline = read_outline(evaluated, depsgraph, unit, has_faces=True)
+            outline = outline_of(evaluated, found.use)
             content = Content(
                 properties, found.use, found.binding, found.weights, found.bounds, outline
             )
         else:
             is_meshed = kind in MESHED_TYPES and not _is_bare_curve(evaluated)
             use = library.add(evaluated) if is_meshed else None
-            if (data := evaluated.data) not in outlines or owner.modifiers:
-                outlines[data] = read_outline(evaluated, depsgraph, unit, bool(use))
-            content = Content(properties, use, outline=outlines[data])
+            content = Content(properties, use, outline=outline_of(evaluated, use))
         if owner in drawn:
             warn_of_losses(job.warnings, evaluated, owner in scattering)
         contents[owner] = content

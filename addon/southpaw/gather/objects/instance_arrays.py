@@ -103,8 +103,11 @@ class InstanceArrays:
         is_repeated = member.parent and member.parent.is_instancer
         emits = (evaluated.is_instancer and not collection) or evaluated.particle_systems
         is_unusual = member.type not in ({"MESH"} if has_nodes else _PLAIN_TYPES)
-        is_unseen = member.hide_render or not member.show_instancer_for_render
-        if emits or is_repeated or is_unusual or (is_unseen and (has_nodes or collection)):
+        if emits or is_repeated or is_unusual:
+            raise NeedsListing
+        # Blender takes inner instances out of the world's space, which a flat object prevents.
+        is_shown = member.show_instancer_for_render and not member.hide_render
+        if (has_nodes or collection) and not (is_shown and evaluated.matrix_world.determinant()):
             raise NeedsListing
         yield self._sources.of_object(self._owner, evaluated), _once()
         if has_nodes:

@@ -12,6 +12,7 @@ from ..level.physics import read_physics, read_scattered_colliders
 from ..meshes.library import Use
 from .contents import Content
 from .hierarchy import hidden_flags, is_repeated, passed_to_members
+from .instance_sources import MESHED_TYPES
 from .placements import Placement, Role
 from .properties import read_properties
 from .references import NodeFinder
@@ -43,11 +44,13 @@ def hold_scatters(
 def _draws_only_instances(placement: Placement, found: Scattered | None) -> bool:
     """Returns whether a render leaves out the object itself, but not what it scatters."""
     owner = placement.object
-    # The objects that Object Font puts in the place of a text's letters always replace them.
-    is_replaced = owner.instance_type == "VERTS" and owner.type == "FONT"
-    is_unseen = (is_replaced or not owner.show_instancer_for_render) and (
-        (found and found.batches) or owner.is_instancer or owner.particle_systems
-    )
+    if (kind := owner.type) != "MESH" and kind in MESHED_TYPES:
+        # Blender draws this mesh as one more instance, unless Object Font replaces the letters.
+        is_unseen = kind == "FONT" and owner.instance_type == "VERTS"
+    else:
+        is_unseen = not owner.show_instancer_for_render and bool(
+            found or owner.is_instancer or owner.particle_systems
+        )
     # Within a collection instance, Blender still draws what a repeated child scatters.
     if is_unseen or (placement.frame is not None and is_repeated(owner)):
         return placement.role is Role.OBJECT and not instanced_collection(owner)

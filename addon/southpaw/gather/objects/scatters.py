@@ -139,7 +139,10 @@ class ScatterReader:
                 job, copies = replayed(changes, job, owners)
                 originals = {copy: owner for owner, copy in copies.items()}
             elif any(needs_private):
-                shown = dict.fromkeys((*owners, *listing.repeated))
+                # Blender gives metaballs a mesh only in the scene that holds them.
+                candidates = job.view_layer.objects if bpy.data.metaballs else ()
+                balls = (ball for ball in candidates if ball.type == "META")
+                shown = dict.fromkeys((*owners, *listing.repeated, *balls))
                 job = private_job(changes, job, shown, _particle_sources())
             depsgraph = job.evaluate()
             self._meshes.forget_addresses()
