@@ -22,6 +22,10 @@ _FLAGS = [
     "--enable-unsafe-swiftshader",
 ]
 _DRAWN = "body:not(.empty) #canvas[aria-busy=false]"
+_WATCH = f"""new MutationObserver(() => {{
+  if (document.querySelector("{_DRAWN}")) window.drawnAt ??= performance.now();
+}}).observe(document, {{ subtree: true, attributeFilter: ["aria-busy"] }});"""
+"""The page notes the moment itself, since Playwright looks for a selector only twice a second."""
 _REPEATS = 3
 
 
@@ -50,9 +54,10 @@ def _seconds(chromium: str, path: Path) -> float:
         browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
         for _ in range(_REPEATS):
             with closing(browser.new_page()) as page:
+                page.add_init_script(_WATCH)
                 page.goto(server.url)
                 page.wait_for_selector(_DRAWN)
-                times.append(page.evaluate("performance.now()") / 1000)
+                times.append(page.evaluate("drawnAt") / 1000)
     return statistics.median(times)
 
 

@@ -46,7 +46,7 @@ MAY_IMPORT = {
     "preview": {"space", "paw", "paw.read"},
     "viewer": {"paw", "paw.read", "preview"},
     "ui": {"cache", "exporter", "viewer", *BLENDER},
-    "batch": {"exporter", "paw", "paw.read", "ui", "verify", *BLENDER},
+    "batch": {"exporter", "gather.borrow", "paw", "paw.read", "ui", "verify", *BLENDER},
     "cli": {"batch", "paw", "paw.read", "preview", "space", "viewer"},
     "__main__": {"cli"},
 }

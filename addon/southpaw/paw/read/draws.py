@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Matrices
 from ...errors import Error
+from ...threads import chunks
 from ..enums import NodeFlag
 from ..fields import NONE
 from .materials import Material
@@ -66,7 +67,9 @@ class Draw:
     def matrices(self) -> Matrices:
         """The world matrices (instances, 4, 4). `skinning`, if any, takes their place."""
         world = self.pose.world[self.pose.slot(self.node)]
-        return self.scatter.instances @ world if self.scatter else world[None]
+        if not self.scatter:
+            return world[None]
+        return (self.scatter.instances.reshape(-1, 4) @ world).reshape(-1, 4, 4)
 
     @cached_property
     def skinning(self) -> Matrices | None:
@@ -116,10 +119,10 @@ class Draw:
         """Returns each vertex's own matrix (vertices, 4, 3)."""
         joints, weights = self.mesh.joints, self.mesh.weights
         assert joints is not None and weights is not None
-        result = np.zeros((len(joints), 4, 3))
-        for joint, weight in zip(joints.T, weights.T, strict=True):
-            result += skinning[joint, :, :3] * weight[:, None, None]
-        return result
+        rows, result = skinning[:, :, :3].reshape(-1, 12), np.empty((len(joints), 1, 12))
+        for part in chunks(len(joints), 4096):
+            np.matmul(weights[part, None], rows.take(joints[part], axis=0), out=result[part])
+        return result.reshape(-1, 4, 3)
 
 
 def draws(pose: Pose) -> list[Draw]:

@@ -56,7 +56,11 @@ class Record:
             return bool(self._stored(table)[field.name] & bit)
         if name in self._fields:
             table, field = self._fields[name]
-            return _resolve(self.tables, field.kind, self._stored(table)[name])
+            value = _resolve(self.tables, field.kind, self._stored(table)[name])
+            # An array could hold the file open, and a caller may change it or a dictionary.
+            if not isinstance(value, np.ndarray | dict):
+                vars(self)[name] = value
+            return value
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
     def __dir__(self) -> list[str]:
