@@ -231,3 +231,11 @@ def test_tilt_and_radius_are_interpolated_as_the_spline_asks(scene, export, mode
     lengths = np.linalg.norm(rungs, axis=1)
     np.testing.assert_allclose(line["radius"], lengths, atol=1e-4)
     np.testing.assert_allclose(np.cos(line["tilt"]), np.abs(rungs[:, 1]) / lengths, atol=1e-4)
+
+
+def test_an_instancer_does_not_take_the_points_of_an_object_with_its_mesh(scene, export):
+    shared = mesh(POINTS, [])
+    solid(parent=add("Instancer", shared, instance_type="VERTS"))
+    add("Points", shared)
+    file = export()
+    assert [len(file.node(name).points) for name in ("Instancer", "Points")] == [0, len(POINTS)]

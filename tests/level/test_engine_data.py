@@ -178,3 +178,9 @@ def test_the_attributes_of_nested_instances_are_kept_or_named(scene, export):
         assert codes(export.report) == [("unsupported_property", "Inner")]
     else:
         assert found.tolist() == [list(vertex.co) for vertex in inner.data.vertices]
+
+
+def test_text_that_would_be_cut_short_is_named(scene, export):
+    add("Sign")["text"] = "a\0b"
+    assert export().node("Sign").properties == {}
+    assert codes(export.report) == [("unsupported_property", "Sign")]

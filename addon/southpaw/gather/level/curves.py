@@ -54,7 +54,7 @@ def read_outline(
     data = owner.data
     if owner.type == "MESH":
         with evaluated_mesh(owner) as mesh:
-            return read_loose(mesh) if mesh and not owner.is_instancer else None
+            return read_loose(mesh) if mesh else None
     if owner.type != "CURVE" or not isinstance(data, bpy.types.Curve):
         return read_data(data, unit)
     modifiers = active_modifiers(owner)

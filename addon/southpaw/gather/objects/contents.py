@@ -59,7 +59,10 @@ def read_contents(
     outlines: dict[bpy.types.ID | None, Outline | None] = {}
 
     def outline_of(evaluated: bpy.types.Object, use: Use | None) -> Outline | None:
-        if use and not use.has_loose_parts and evaluated.type == "MESH":
+        # The loose vertices of an instancer only place its children.
+        if evaluated.type == "MESH" and (
+            (use and not use.has_loose_parts) or evaluated.is_instancer
+        ):
             return None
         if (data := evaluated.data) not in outlines or evaluated.modifiers:
             outlines[data] = read_outline(evaluated, depsgraph, unit, has_faces=bool(use))

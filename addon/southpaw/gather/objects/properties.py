@@ -75,6 +75,8 @@ def _is_set(stored: Any) -> bool:
 def _plain(value: Any, depth: int) -> Property:
     if depth >= MAX_PROPERTY_DEPTH:
         raise ValueError(f"it is nested more than {MAX_PROPERTY_DEPTH} deep")
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("it has a null character")
     if isinstance(value, bool | int | float | str):
         return value
     if value is None or isinstance(value, bpy.types.ID):
