@@ -57,8 +57,8 @@ class Record:
         if name in self._fields:
             table, field = self._fields[name]
             value = _resolve(self.tables, field.kind, self._stored(table)[name])
-            # An array could hold the file open, and a caller may change it or a dictionary.
-            if not isinstance(value, np.ndarray | dict):
+            # What a caller could change is made anew each time.
+            if not isinstance(value, np.ndarray | dict | list):
                 vars(self)[name] = value
             return value
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
