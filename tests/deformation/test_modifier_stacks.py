@@ -95,6 +95,18 @@ def test_a_cause_without_an_effect_gives_no_warning(rig, export):
     clips.assert_plays(file, "RigAction", 1, 11, step=2)
 
 
+@pytest.mark.parametrize("grouped", [False, True])
+def test_envelopes_are_measured_only_where_they_weigh_a_vertex(rig, export, grouped):
+    body, steps = tube(rig), []
+    body.modifiers[0].use_bone_envelopes = True
+    if not grouped:
+        body.vertex_groups.clear()
+    clips.swing(rig.pose.bones["b1"])
+    file = export(progress=lambda share, step: steps.append(step))
+    assert ("Measuring skins in RigAction" not in steps) == grouped
+    clips.assert_plays(file, "RigAction", 1, 11, step=5)
+
+
 def test_a_baked_simulation_on_a_skin_is_named(rig, export):
     cloth = tube(rig).modifiers.new("Cape", "CLOTH")
     cloth.point_cache.frame_end = bpy.context.scene.frame_end = 5

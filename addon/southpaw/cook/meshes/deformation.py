@@ -14,7 +14,6 @@ from ...report import Code, Warnings
 from ...snapshot.deformation import Deformation, DeformedClip
 from ...snapshot.meshes import MeshHandover
 from ...snapshot.scene import Snapshot
-from .morph_fitting import Morphs, reduce_to_morphs
 
 
 def with_deformation_morphs(
@@ -23,6 +22,8 @@ def with_deformation_morphs(
     """Returns the snapshot with morphs after the shape keys, and their tracks for each clip."""
     if not snapshot.deformations:
         return snapshot, {}
+    from .morph_fitting import reduce_to_morphs  # Most scenes need not wait for this import.
+
     meshes, nodes = list(snapshot.meshes), list(snapshot.nodes)
     tracks: dict[int, list[model.Track]] = defaultdict(list)
     users = Counter(node.mesh for node in nodes)
@@ -33,7 +34,7 @@ def with_deformation_morphs(
         assert shared is not None
         morphs = reduce_to_morphs(strictest, meshes[shared])
         for deformation in group:
-            _warn_of_error(warnings, deformation, morphs)
+            _warn_of_error(warnings, deformation, len(morphs.keys), morphs.error)
         if not morphs.keys:
             continue
         own_nodes = [node for deformation in group for node in deformation.nodes]
@@ -67,10 +68,12 @@ def _equal_deformations(snapshot: Snapshot) -> list[list[Deformation]]:
     return list(groups.values())
 
 
-def _warn_of_error(warnings: Warnings, deformation: Deformation, morphs: Morphs) -> None:
-    tolerance, error = deformation.tolerance, max(morphs.error, deformation.missed)
+def _warn_of_error(
+    warnings: Warnings, deformation: Deformation, count: int, fit_error: float
+) -> None:
+    tolerance, error = deformation.tolerance, max(fit_error, deformation.missed)
     if error > tolerance.distance:
-        lack = f"{len(morphs.keys)} morphs" if error == morphs.error else "its samples"
+        lack = f"{count} morphs" if error == fit_error else "its samples"
         text = (
             f"its deformation is up to {tolerance.text(error)} from Blender's, since {lack} cannot "
             "hold it all. Shorten the clip, or make the motion smoother."

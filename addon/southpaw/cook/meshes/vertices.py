@@ -10,7 +10,6 @@ from ...paw.enums import Format, Semantic
 from ...snapshot.meshes import CornerMesh, Deltas, Layer, ShapeKey
 from ...space.basis import Basis, flip_v
 from ...threads import chunks, taken
-from .tangents import Lookup, find_tangents
 from .weld import all_differ, fingerprints, last_equal, weld
 
 
@@ -56,6 +55,8 @@ def _creases(mesh: CornerMesh) -> Ints:
 
 
 def _with_tangents(vertices: Vertices, mesh: CornerMesh, uv_set: str, sizes: list[int]) -> Vertices:
+    from .tangents import Lookup, find_tangents  # Most meshes need not wait for this import.
+
     positions = Layer(Semantic.POSITION, Format.FLOAT32X3, mesh.positions)
     named = (layer for layer in mesh.layers_of(Semantic.UV) if layer.name == uv_set)
     no_uvs = Layer(Semantic.UV, Format.FLOAT32X2, np.zeros((len(mesh.positions), 2), np.float32))

@@ -15,13 +15,9 @@ from ...snapshot.meshes import MeshHandover
 from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.skins import Binding
+from ..objects.instance_sources import MESHED_TYPES
 from ..objects.placements import Placement, Role
-from ..objects.scatters import MESHED_TYPES
-from .instances import warn_of_moving_instances
 from .plain import animated_inputs, has_instances, is_plain
-from .recording import record_deformations
-from .shapes import ExportedShape
-from .skins import measure_skins
 
 
 def read_deformations(
@@ -39,15 +35,29 @@ def read_deformations(
         if may_deform and _is_ever_drawn(placement, node):
             drawn[placement.object].append(index)
     scattering = [owner for owner in changing if has_instances(owner) and _may_render(owner)]
-    warn_of_moving_instances(job, animation, scattering)
+    animated = animated_inputs(animation.plans, drawn)
+    measured = [
+        owner
+        for owner in drawn
+        if owner.type in MESHED_TYPES
+        and (
+            owner in animated or owner.data in animated or not is_plain(owner, bindings.get(owner))
+        )
+    ]
+    if not (scattering or measured):
+        return []
+    # Most scenes need not wait for these imports.
+    from .instances import warn_of_moving_instances
+    from .recording import record_deformations
+    from .shapes import ExportedShape
+    from .skins import measure_skins
 
-    shapes, animated = [], animated_inputs(animation.plans, drawn)
-    for owner, own_nodes in drawn.items():
-        number, binding = nodes[own_nodes[0]].mesh, bindings.get(owner)
-        is_animated = owner in animated or owner.data in animated
-        if owner.type in MESHED_TYPES and (is_animated or not is_plain(owner, binding)):
-            mesh = None if number is None else meshes[number]
-            shapes.append(ExportedShape(job, owner, own_nodes, mesh, binding))
+    warn_of_moving_instances(job, animation, scattering)
+    shapes = []
+    for owner in measured:
+        number = nodes[drawn[owner][0]].mesh
+        mesh = None if number is None else meshes[number]
+        shapes.append(ExportedShape(job, owner, drawn[owner], mesh, bindings.get(owner)))
     measure_skins(job, animation, [shape for shape in shapes if shape.rig])
     return record_deformations(job, animation, [shape for shape in shapes if not shape.rig])
 

@@ -16,7 +16,7 @@ from ..clips.animation import SceneAnimation
 from ..job import Job
 from ..meshes.arrays import mesh_data, read_normals, read_positions
 from ..meshes.tolerance import tolerance_of
-from ..objects.scatters import is_own_mesh
+from ..objects.instance_list import is_own_mesh
 from ..objects.scope import repeats_children
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry
 from .values import SurfaceValues

@@ -32,7 +32,9 @@ def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
     earlier = active_modifiers(owner)
     if binding:
         later, armature = after_armature(owner), binding_modifier(owner)
-        if not (_is_linear(owner, binding) and are_among(later, KEEP_THE_POSE)):
+        is_linear = not (armature and armature.use_deform_preserve_volume)
+        is_exact = is_linear and binding.lost_weight < 1e-6 and not binding.goes_by_place
+        if not (is_exact and are_among(later, KEEP_THE_POSE)):
             return False
         earlier = [modifier for modifier in earlier if modifier not in (armature, *later)]
     elif deforming_rig(owner):
@@ -60,13 +62,3 @@ def has_instances(owner: bpy.types.Object) -> bool:
     return repeats_children(owner) or any(
         modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in makers
     )
-
-
-def _is_linear(owner: bpy.types.Object, binding: Binding) -> bool:
-    """Tells whether Blender's armature does just what an engine's skin does."""
-    bones, modifier = deforming_rig(owner).data.bones, binding_modifier(owner)
-    if modifier and (modifier.use_deform_preserve_volume or modifier.use_bone_envelopes):
-        return False
-    # Envelopes and bendy bones weigh a vertex by where it is, which a clip can change.
-    by_place = (bone.use_envelope_multiply or bone.bbone_segments > 1 for bone in bones)
-    return binding.lost_weight < 1e-6 and not any(by_place)

@@ -21,10 +21,10 @@ from .frames import clips_that_change, key_frames, spread_frames
 from .shapes import Evaluated, ExportedShape
 
 _WORK = 60_000
-"""So many vertices are compared over all clips, which gives a small mesh every frame."""
+"""About so many vertices are compared over all clips."""
 _BONE_WORK = 50
 """A bone takes about as long to evaluate as this many vertices."""
-_FEWEST_FRAMES = 3
+_FEWEST_FRAMES, _MOST_FRAMES = 3, 24
 """Every clip gets so many, unless each of its skins is already known to need a warning."""
 _SURFACE_POINTS = 1000
 """Surfaces with different vertices are compared at about so many points of each."""
@@ -41,7 +41,7 @@ def measure_skins(job: Job, animation: SceneAnimation, shapes: Sequence[Exported
     bones = [bone for rig in rigs for bone in rig.pose.bones]
     work += _BONE_WORK * len(bones)
     frames_left = _WORK // max(work, 1)
-    count = max(frames_left // max(len(animation.plans), 1), _FEWEST_FRAMES)
+    count = min(max(frames_left // max(len(animation.plans), 1), _FEWEST_FRAMES), _MOST_FRAMES)
     for plan, owners in clips_that_change(animation, list(skins)):
         job.progress(0.4, f"Measuring skins in {plan.name}")
         played = [skins[owner] for owner in owners]
@@ -137,7 +137,7 @@ def _known_causes(shape: ExportedShape, limit: int) -> Iterator[tuple[str, str]]
     armature, later = binding_modifier(shape.owner), after_armature(shape.owner)
     if armature and armature.use_deform_preserve_volume:
         yield "Preserve Volume is on", "Turn it off to see what an engine draws"
-    if armature and armature.use_bone_envelopes:
+    if armature and armature.use_bone_envelopes and shape.binding and shape.binding.goes_by_place:
         yield "bone envelopes became fixed weights", "Bind it to vertex groups"
     for modifier in active_modifiers(shape.owner):
         if modifier.type in SIMULATIONS:

@@ -1,44 +1,16 @@
 """Reads meshes that have a skin or shape keys, as they are before either applies."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats, zeroed
-from ...report import Warnings
-from ...snapshot.meshes import CornerMesh
-from ..borrow.changes import Changes
-from ..borrow.copies import Copies
 from ..job import Job
-from ..versions import own_slot_count
-from .arrays import mesh_data, move_vertices, read_mesh
 from .library import MeshLibrary, Use
-from .modifiers import (
-    after_armature,
-    changes_weights,
-    deforms_by_other_objects,
-    moves_vertices,
-    reads_other_objects,
-    writes_layers,
-)
-from .morphs import MorphReader, Steps, morph_keys, morph_weights
-from .posed import (
-    has_same_faces,
-    has_same_vertices,
-    with_layers_of,
-    with_normals_of,
-    with_positions_of,
-)
-from .skinning import Skinning, is_posed
+from .morphs import morph_keys, morph_weights
 from .skins import Binding, deforming_rig
-from .stand_ins import basis_mesh, kept_modifiers, make_stand_in, needs_stand_in, shape_stand_in
-from .vertex_groups import read_groups, transfer_groups
-from .weights import Skin, read_skin, skin_settings
-
-_DONE = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,45 +29,15 @@ def read_deformed(
     owners = [owner for owner in objects if deforming_rig(owner) or morph_keys(owner)]
     if not owners:
         return {}
-    with Changes() as changes:
-        copies = Copies(job, changes)
-        identities = {owner: _identity(job, owner) for owner in owners}
-        readers: dict[object, _Reader] = {}
-        for owner, identity in identities.items():
-            if identity not in readers:
-                readers[identity] = _Reader(job, copies, owner)
-        stand_ins = (stand_in for reader in readers.values() for stand_in in reader.stand_ins)
-        changes.link(job, filter(None, stand_ins))
-        _run_together(job, [reader.read(library) for reader in readers.values()])
-        return {
-            owner: Deformed(reader.use, reader.binding, morph_weights(owner), _bounds(job, owner))
-            for owner in owners
-            if (reader := readers[identities[owner]]).use
-        }
+    from .deformed_reader import read_together  # Most scenes need not wait for this import.
 
-
-def _run_together(job: Job, work: list[Steps[None]]) -> None:
-    """An evaluation costs as much as the scene is large, so each serves all that wait for one."""
-    count = len(work)
-    while work:
-        job.evaluate()
-        waiting: list[Steps[None]] = []
-        for number, steps in enumerate(work, count - len(work)):
-            job.progress(0.1 * (number - len(waiting)) / count, "Reading skins and shape keys")
-            if next(steps, _DONE) is not _DONE:
-                waiting.append(steps)
-        work = waiting
-
-
-def _identity(job: Job, owner: bpy.types.Object) -> object:
-    """Returns what is equal for copies of one character, whose mesh is then read once."""
-    if needs_stand_in(owner):
-        return owner
-    rig, materials = deforming_rig(owner), [slot.material for slot in owner.material_slots]
-    if rig is None:
-        return owner.data, *materials
-    settings = skin_settings(owner.evaluated_get(job.depsgraph), rig.evaluated_get(job.depsgraph))
-    return owner.data, rig.data, settings, *materials
+    job.evaluate()
+    bounds = {owner: _bounds(job, owner) for owner in owners}
+    return {
+        owner: Deformed(reader.use, reader.binding, morph_weights(owner), bounds[owner])
+        for owner, reader in read_together(job, owners, library).items()
+        if reader.use
+    }
 
 
 def _bounds(job: Job, owner: bpy.types.Object) -> Floats:
@@ -103,121 +45,3 @@ def _bounds(job: Job, owner: bpy.types.Object) -> Floats:
     ends = job.basis.points(zeroed(np.array([box[0][:], box[6][:]])))  # These are opposite corners.
     ends.sort(axis=0)
     return ends
-
-
-class _Reader:
-    """Reads the mesh of one object. `use` stays None if neither bones nor keys move it."""
-
-    def __init__(self, job: Job, copies: Copies, owner: bpy.types.Object) -> None:
-        self._job, self._copies, self._owner = job, copies, owner
-        self._rig = rig = deforming_rig(owner)
-        self.use: Use | None = None
-        self.binding: Binding | None = None
-
-        later = after_armature(owner) if rig else []
-        later = [modifier for modifier in later if modifier.type != "ARMATURE"]
-        # On a stand-in, these would fit the unposed mesh to objects that stand as they are posed.
-        posed = later if rig and later and is_posed(self._evaluated(rig)) else []
-        self._reads_the_pose = any(map(reads_other_objects, posed))
-        self._left_out = list(filter(deforms_by_other_objects, posed))
-
-        self._unposed = self._weighted = self._posed = None
-        if needs_stand_in(owner):
-            self._unposed = make_stand_in(copies, owner, self._left_out)
-        if changing := list(filter(changes_weights, later)):  # It has what the armature saw.
-            self._weighted = make_stand_in(copies, owner, [*self._left_out, *changing])
-        sets_normals = self._reads_the_pose and mesh_data(self._evaluated(owner)).has_custom_normals
-        if sets_normals and morph_keys(owner):
-            self._posed = make_stand_in(copies, owner, posed=True)
-        self.stand_ins = self._unposed, self._weighted, self._posed
-
-    def read(self, library: MeshLibrary) -> Steps[None]:
-        if not self._unposed:
-            with basis_mesh(self._copies, self._owner) as source:
-                yield from self._read(library, source)
-        elif morph_keys(self._owner) or self._left_out:  # The copy outlasts the next evaluation.
-            yield from self._read(library, self._copies.mesh_of(self._evaluated(self._unposed)))
-        else:
-            yield from self._read(library, mesh_data(self._evaluated(self._unposed)))
-
-    def _read(self, library: MeshLibrary, source: bpy.types.Mesh) -> Steps[None]:
-        owner = self._owner
-        if (mesh := read_mesh(source, owner.data.name, owner.name, own_slot_count(owner))) is None:
-            return
-        if skin := self._skin(source, mesh):
-            mesh, self.binding = replace(mesh, layers=(*mesh.layers, *skin.layers)), skin.binding
-        if morph_keys(owner):
-            mesh = yield from self._morph_reader(source, mesh).read()
-            if any(morph_weights(owner)) and any(map(writes_layers, kept_modifiers(owner))):
-                shaped = self._result_of(owner, mesh)
-                if shaped and has_same_faces(shaped, mesh):
-                    mesh = with_layers_of(shaped, mesh)
-        elif not skin:
-            return
-        if skin and self._reads_the_pose:
-            mesh = yield from self._with_posed_values(source, mesh, skin)
-        self.use = library.add(self._evaluated(owner), source, mesh)
-
-    def _skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> Skin | None:
-        if not self._rig:
-            return None
-        stand_in = self._weighted or self._unposed
-        weighted = self._evaluated(stand_in) if stand_in else self._owner
-        if self._weighted:
-            groups = transfer_groups(mesh_data(weighted), source)
-        else:
-            groups = read_groups(source)
-        owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
-        names, limit = weighted.vertex_groups.keys(), self._job.options.influences
-        return read_skin(owner, rig, groups, names, mesh.positions, limit)
-
-    def _morph_reader(self, source: bpy.types.Mesh, mesh: CornerMesh) -> MorphReader:
-        move = partial(move_vertices, source)
-
-        def reshape(positions: Floats) -> Steps[bpy.types.Mesh]:
-            if not self._unposed:
-                return move(positions)
-            return (yield from self._reshape(self._unposed, positions))
-
-        shaping = [
-            modifier.type
-            for modifier in kept_modifiers(self._owner)
-            if moves_vertices(modifier) or modifier.type == "TRIANGULATE"
-        ]
-        refit = move if shaping[-1:] == ["TRIANGULATE"] else None
-        return MorphReader(self._job, self._owner, mesh, reshape, bool(self._unposed), refit)
-
-    def _reshape(self, stand_in: bpy.types.Object, positions: Floats) -> Steps[bpy.types.Mesh]:
-        shape_stand_in(stand_in, positions)
-        yield
-        return mesh_data(self._evaluated(stand_in))
-
-    def _with_posed_values(
-        self, source: bpy.types.Mesh, mesh: CornerMesh, skin: Skin
-    ) -> Steps[CornerMesh]:
-        """Takes what the modifiers after the armature made of other objects in the stored pose."""
-        assert self._rig
-        owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
-        if (posed := self._result_of(self._owner, mesh)) is None:
-            return mesh
-        matrices = Skinning(mesh, rig, skin.binding.joints).matrices(owner, rig)
-        mesh = with_layers_of(posed, mesh)
-        if self._left_out:
-            mesh = with_positions_of(posed, mesh, matrices, morph_weights(self._owner), source)
-        if has_same_faces(posed, mesh) and not mesh_data(owner).has_custom_normals:
-            return mesh
-        basis = self._result_of(self._posed, mesh) if self._posed else None
-        if self._posed and basis and has_same_faces(basis, posed):
-            silent = replace(self._job, warnings=Warnings())  # The keys have been warned of.
-            reshape = partial(self._reshape, self._posed)
-            posed = yield from MorphReader(silent, self._owner, basis, reshape, True).read()
-        return with_normals_of(posed, mesh, matrices)
-
-    def _result_of(self, owner: bpy.types.Object, like: CornerMesh) -> CornerMesh | None:
-        """Reads what Blender has evaluated for an object, if that has the vertices of `like`."""
-        source, slots = mesh_data(self._evaluated(owner)), own_slot_count(self._owner)
-        mesh = read_mesh(source, like.name, like.owner, slots)
-        return mesh if mesh and has_same_vertices(mesh, like) else None
-
-    def _evaluated(self, owner: bpy.types.Object) -> bpy.types.Object:
-        return owner.evaluated_get(self._job.depsgraph)

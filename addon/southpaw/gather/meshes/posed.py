@@ -13,7 +13,7 @@ from ...arrays import Floats, Matrices
 from ...snapshot.meshes import CornerMesh, Deltas
 from ...space.transform import inverses, is_flat
 from .arrays import move_vertices, read_normals
-from .morphs import STILL_NORMAL
+from .morph_reader import STILL_NORMAL
 from .skinning import transformed
 
 

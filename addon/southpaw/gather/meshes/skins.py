@@ -21,6 +21,8 @@ class Binding:
     joints: tuple[str, ...]
     lost_weight: float = 0.0
     """The most weight that a vertex has lost to the limit on influences."""
+    goes_by_place: bool = False
+    """Whether Blender weighs any vertex by where it is, as envelopes and bendy bones do."""
 
 
 def armature_modifier(owner: bpy.types.Object) -> bpy.types.ArmatureModifier | None:

@@ -1,6 +1,6 @@
 """Works out the joints and weights of each vertex, as Blender's Armature modifier does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -42,7 +42,11 @@ def read_skin(
     bones = [bone for bone in rig.data.bones if bone.use_deform]
     to_rig = _to_rig(owner, rig)
     points = positions @ to_rig[:3, :3].T + to_rig[:3, 3]
-    weights = _bone_weights(modifier, bones, groups, names, points)
+    weights = _group_weights(modifier, bones, groups, names)
+    ungrouped = np.flatnonzero(np.bincount(weights.vertices, minlength=count) == 0)
+    reached = ungrouped if modifier and modifier.use_bone_envelopes else ungrouped[:0]
+    if goes_by_place := bool(len(reached) or any(bone.use_envelope_multiply for bone in bones)):
+        weights = _with_envelopes(weights, bones, points, reached)
 
     totals = np.bincount(weights.vertices, weights.values, count)
     shares = (totals > _LEAST_TOTAL).astype(float)
@@ -58,9 +62,10 @@ def read_skin(
 
     joints_of_bones = [*map(joint_names, bones), [""]]
     if (counts := np.array(list(map(len, joints_of_bones)))).max() > 1:
+        goes_by_place |= bool(counts[weights.keys].max() > 1)
         weights = _joint_weights(weights, rig, bones, counts, points, limit)
     joints = [name for of_bone in joints_of_bones for name in of_bone]
-    return _skin(weights, joints, count, limit)
+    return _skin(weights, joints, count, limit, goes_by_place)
 
 
 def skin_settings(owner: bpy.types.Object, rig: bpy.types.Object) -> tuple[object, ...]:
@@ -68,7 +73,8 @@ def skin_settings(owner: bpy.types.Object, rig: bpy.types.Object) -> tuple[objec
     modifier, bones = binding_modifier(owner), rig.data.bones
     names = ("use_vertex_groups", "use_bone_envelopes", "vertex_group", "invert_vertex_group")
     settings = tuple(getattr(modifier, name, None) for name in names)
-    if _uses_envelopes(modifier, bones) or any(bone.bbone_segments > 1 for bone in bones):
+    by_place = (bone.use_envelope_multiply or bone.bbone_segments > 1 for bone in bones)
+    if (modifier and modifier.use_bone_envelopes) or any(by_place):
         return *settings, *_to_rig(owner, rig).round(5).flat
     return settings
 
@@ -78,37 +84,31 @@ def _to_rig(owner: bpy.types.Object, rig: bpy.types.Object) -> Floats:
     return np.array(rig.matrix_world.inverted_safe() @ owner.matrix_world)
 
 
-def _uses_envelopes(
-    modifier: bpy.types.ArmatureModifier | None, bones: Iterable[bpy.types.Bone]
-) -> bool:
-    multiplied = any(bone.use_envelope_multiply for bone in bones)
-    return multiplied or bool(modifier and modifier.use_bone_envelopes)
-
-
-def _bone_weights(
+def _group_weights(
     modifier: bpy.types.ArmatureModifier | None,
     bones: list[bpy.types.Bone],
     groups: Weights,
     names: Sequence[str],
-    points: Floats,
 ) -> Weights:
     """Returns the weights by the index of the bone, before they are scaled to sum to 1."""
     numbers = {bone.name: number for number, bone in enumerate(bones)}
     used = not modifier or modifier.use_vertex_groups
     bone_of_group = np.array([*(numbers.get(name, -1) if used else -1 for name in names), -1])
     keys = bone_of_group[groups.keys.clip(max=len(names))]
-    weights = Weights(groups.vertices, keys, groups.values.astype(float)).where(keys >= 0)
+    return Weights(groups.vertices, keys, groups.values.astype(float)).where(keys >= 0)
 
-    if not _uses_envelopes(modifier, bones):
-        return weights
-    ungrouped = np.flatnonzero(np.bincount(weights.vertices, minlength=len(points)) == 0)
+
+def _with_envelopes(
+    weights: Weights, bones: list[bpy.types.Bone], points: Floats, reached: Ints
+) -> Weights:
+    """The vertices that are `reached` have no groups, and take their weights from the envelopes."""
     for number, bone in enumerate(bones):
         if bone.use_envelope_multiply:
             chosen = weights.keys == number
             weights.values[chosen] *= _envelope(bone, points[weights.vertices[chosen]])
-        if modifier and modifier.use_bone_envelopes and len(ungrouped):
-            reach = _envelope(bone, points[ungrouped]) * bone.envelope_weight
-            weights = weights.plus(number, ungrouped, reach)
+        if len(reached):
+            reach = _envelope(bone, points[reached]) * bone.envelope_weight
+            weights = weights.plus(number, reached, reach)
     return weights
 
 
@@ -151,13 +151,14 @@ def _joint_weights(
 
 def _ranks(weights: Weights) -> Ints:
     """Returns the place of each entry among those of its vertex, from the largest down."""
-    order, counts = np.lexsort((-weights.values, weights.vertices)), np.bincount(weights.vertices)
+    order = np.argsort(2 * weights.vertices - weights.values, kind="stable")  # None is above 1.
+    counts = np.bincount(weights.vertices)
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
     return ranks
 
 
-def _skin(weights: Weights, names: list[str], count: int, limit: int) -> Skin:
+def _skin(weights: Weights, names: list[str], count: int, limit: int, goes_by_place: bool) -> Skin:
     """Keeps the largest influences in layers of four, and lists only the joints that those use."""
     ranks = _ranks(weights)
     width = 4 if min(int(ranks.max()) + 1, limit) <= 4 else 8
@@ -176,4 +177,4 @@ def _skin(weights: Weights, names: list[str], count: int, limit: int) -> Skin:
             Layer(Semantic.WEIGHTS, Format.FLOAT32X4, np.float32(values[:, part] / totals)),
         ]
     used_names = tuple(names[joint] for joint in used.nonzero()[0])
-    return Skin(Binding(used_names, lost_weight=1 - float(totals.min())), layers)
+    return Skin(Binding(used_names, 1 - float(totals.min()), goes_by_place), layers)
