@@ -148,6 +148,13 @@ def test_sizes_go_by_area_within_the_budget(export, monkeypatch):
     assert max(image.width for image in export(max_texture_size=16).images) == 16
 
 
+def test_a_small_object_keeps_the_detail_of_an_image(export, photo):
+    built = new_material(primitive("plane", size=0.01))
+    image = built.texture(photo(size=(64, 64)))
+    built.feed(built.bsdf, {"Roughness": built.math("ADD", image, built.add("TexNoise"))})
+    assert export().images[0].width == 64
+
+
 @pytest.mark.extras
 def test_bakes_are_compressed_like_any_image(rock, export):
     need_module("ispc_texcomp")

@@ -86,6 +86,9 @@ SOURCES = {
         "VectorMath", {0: built.add("NewGeometry").outputs["Normal"]}, operation="ABSOLUTE"
     ),
     "uv": lambda built, owner: noise(built, coordinates(built, "UV"), 4.0),
+    "offset": lambda built, owner: built.add(
+        "VectorMath", {0: built.add("Displacement", {"Scale": 0.5})}, operation="ABSOLUTE"
+    ),
     "attribute": attribute,
     "groups": in_groups,
 }

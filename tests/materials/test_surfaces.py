@@ -254,6 +254,15 @@ def test_the_first_image_survives_a_layer_that_is_lost(shader, photo, export, la
                 metallic=s.texture(x, s.add("VectorMath", {0: s.add("UVMap")}, operation="SINE"))
             ),
         ),
+        (
+            "unsupported_shader",
+            lambda s, x: s.surface(
+                s.add(
+                    "BsdfAnisotropic",
+                    {"Anisotropy": 0.8, "Tangent": s.add("Tangent", direction_type="UV_MAP")},
+                )
+            ),
+        ),
         ("missing_image", lambda s, x: s.set(metallic=s.add("TexImage"))),
         ("invalid_number", lambda s, x: s.set(metallic=s.math("EXPONENT", 1000.0))),
     ],

@@ -25,8 +25,8 @@ from .object_inputs import ObjectInput
 from .reader import Handler, NeedsBake, Node
 from .sockets import constant
 
-UNBAKEABLE = ("SHADERTORGB", "SCRIPT", "CUSTOM", "UNDEFINED", "MATERIAL_RAYCAST")
-"""These nodes need EEVEE's lighting, a script, an add-on or the whole scene."""
+UNBAKEABLE = ("SHADERTORGB", "SCRIPT", "CUSTOM", "UNDEFINED", "MATERIAL_RAYCAST", "SQUEEZE")
+"""These nodes need EEVEE's own code, a script, an add-on or the whole scene."""
 
 _TABLE = np.linspace(0, 1, 256).tolist()
 """Ramps and curves are sampled here, as finely as Cycles does."""

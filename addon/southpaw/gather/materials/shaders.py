@@ -85,6 +85,8 @@ def read_shader(node: Node) -> Surface:
         is_off = layer and (weight := inputs.get(layer, ZERO)) == ZERO and type(weight) is tuple
         if not is_off and (socket := find(key)) is not None:
             inputs[name] = _input(node, name, key) if name in _DERIVED else node.read(socket)
+    if isinstance(backward := inputs.get("subsurface_anisotropy"), tuple) and backward[0] < 0:
+        node.lose(Code.UNSUPPORTED_SHADER, "negative subsurface anisotropy")
     if kind == "BSDF_GLOSSY":
         inputs |= _glossy_anisotropy(node, inputs["anisotropy"])
     elif kind == "BSDF_METALLIC" and node.data.fresnel_type == "PHYSICAL_CONDUCTOR":
@@ -120,6 +122,8 @@ def _glossy_anisotropy(node: Node, amount: Value) -> dict[str, Value]:
     """The Glossy BSDF has a scale of its own, on which the sign chooses the direction."""
     if algebra.equals(amount, 0):
         return {}
+    if isinstance(amount, tuple) and (1 - abs(amount[0])) ** 2 < 0.1:
+        node.lose(Code.UNSUPPORTED_SHADER, "anisotropy past 0.68")
     aspect = algebra.complement(algebra.math("ABSOLUTE", amount))
     stretch = algebra.complement(algebra.product(aspect, aspect))
     across = algebra.product(algebra.math("GREATER_THAN", amount, ZERO), (0.25,))

@@ -34,12 +34,14 @@ class Need(Flag):
     VIEW = auto()
 
 
+_DISPLACING = ("DISPLACEMENT", "VECTOR_DISPLACEMENT")
 _ON_MESH = Need.MESH | Need.SCALE
 _IN_WORLD = Need.MESH | Need.PLACE
 _GENERATED = Need.MESH | Need.GENERATED
 _NEEDS = {
     **dict.fromkeys(("FRESNEL", "LAYER_WEIGHT", "CAMERA", "LIGHT_FALLOFF"), Need.VIEW),
     **dict.fromkeys(("BUMP", "BEVEL", "WIREFRAME", "AMBIENT_OCCLUSION"), _ON_MESH),
+    **dict.fromkeys(_DISPLACING, _ON_MESH),
     **dict.fromkeys(("NEW_GEOMETRY", "TEX_COORD", "VERTEX_COLOR", "ATTRIBUTE"), Need.MESH),
     **dict.fromkeys(("VECT_TRANSFORM", "TEX_ENVIRONMENT", "TEX_IES"), _IN_WORLD),
     "TANGENT": _GENERATED,
@@ -57,7 +59,7 @@ _NEEDS = {
 }
 """These go by a node's type and output, or else by its type."""
 
-_TAKE_DIRECTIONS = ("BUMP", "BEVEL", "FRESNEL", "LAYER_WEIGHT", "AMBIENT_OCCLUSION")
+_TAKE_DIRECTIONS = ("BUMP", "BEVEL", "FRESNEL", "LAYER_WEIGHT", "AMBIENT_OCCLUSION", *_DISPLACING)
 _OF_SCREEN = ("Camera", "Window", "View Vector")
 """Of all that depends on the view, only these outputs do so in the world too."""
 _IGNORED_SETTINGS = ("rna_type", "select", "frame_current")
@@ -74,6 +76,8 @@ class Dependencies:
     """The objects in whose space it reads places. None stands for the world."""
     reach: float = 0.0
     """How far Ambient Occlusion looks for other objects."""
+    texels: int = 0
+    """The texels of the largest image that is read."""
     replaced: dict[Place, Constant | None] = field(default_factory=dict)
     """The outputs that get a constant for the bake, or that are unplugged for it."""
     nodes: dict[tuple[Scope, bpy.types.Node], None] = field(default_factory=dict)
@@ -172,16 +176,18 @@ class Dependencies:
             node.lose(Code.MISSING_IMAGE, "image")
             return False
         found = node.reader.settings.images.find(node.data, alpha=node.reader.kind != "world")
-        self.description.append(
-            found and (found.digest, found.first_tile, node.data.image.alpha_mode)
-        )
+        if found:
+            self.description.append((found.digest, found.first_tile, node.data.image.alpha_mode))
+            self.texels = max(self.texels, found.header.width * found.header.height)
         return found is not None
 
 
 def _gives_direction(node: bpy.types.Node, output: NodeSocket) -> bool:
     if node.type == "NEW_GEOMETRY":
         return output.name in ("Normal", "True Normal", "Tangent")
-    return node.type in ("NORMAL_MAP", "BUMP", "BEVEL", "TANGENT")
+    if node.type == "VECTOR_DISPLACEMENT":
+        return getattr(node, "space", "") != "WORLD"
+    return node.type in ("NORMAL_MAP", "BUMP", "BEVEL", "TANGENT", "DISPLACEMENT")
 
 
 def _combines_directions(node: bpy.types.Node, scope: Scope) -> bool:

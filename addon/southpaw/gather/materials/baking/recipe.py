@@ -87,7 +87,7 @@ def _dependencies(output: Node, values: Mapping[str, Value]) -> Dependencies:
         if name in DIRECTIONS:
             found.needs |= Need.UV if leaves(value) else Need.MESH | Need.ORIENTATION
             if displacement := _displacement(output):
-                found.add(reader, displacement, is_direction=False)
+                found.add(reader, displacement, is_direction=True)
                 found.needs |= Need.MESH | Need.SCALE
     return found
 

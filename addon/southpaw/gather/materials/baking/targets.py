@@ -114,7 +114,7 @@ def choose_sizes(targets: Sequence[Target], unit: float, largest: int) -> None:
 def _wanted_texels(target: Target, unit: float) -> float:
     triangles = len(target.uses[0].submesh.triangles) if target.on_mesh else 0
     by_area = _image_area(target) * (unit * TEXELS_PER_METRE) ** 2
-    return max(by_area, triangles * _TEXELS_PER_TRIANGLE)
+    return max(by_area, triangles * _TEXELS_PER_TRIANGLE, target.recipe.dependencies.texels)
 
 
 def _image_area(target: Target) -> float:
