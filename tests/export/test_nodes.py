@@ -173,3 +173,12 @@ def test_an_empty_scene_is_a_valid_file(scene, export):
     file = export()
     assert (len(file.nodes), file.world_triangles().shape) == (0, (0, 3, 3))
     assert file.target("opengl").transpose
+
+
+@pytest.mark.parametrize("bone", ["", "Deleted"])
+def test_the_child_of_a_missing_bone_stays_with_the_armature(scene, export, tmp_path, bone):
+    armature = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}, parent=add("Root", location=(3, 0, 0)))
+    add("Child", parent=armature, parent_type="BONE", parent_bone=bone, location=(0, 4, 0))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert export().node("Child").world[3, :3].tolist() == [3, 0, 4]
