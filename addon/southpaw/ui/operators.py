@@ -56,7 +56,7 @@ class EXPORT_SCENE_OT_southpaw(bpy.types.Operator):
             note_choice("filepath", filepath)
         # Export All calls this as a script does, but with what a collection has stored.
         name = stored.options.get("collection")
-        may_be_stored = name and any(
+        may_be_stored = any(
             collection.exporters for collection in bpy.data.collections if collection.name == name
         )
         report = _run_and_report(self, stored, is_scripted=not (is_dialog or may_be_stored))

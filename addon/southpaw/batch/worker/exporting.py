@@ -72,8 +72,9 @@ def _collection_exports(task: Task) -> Iterator[tuple[Path, Options]]:
             for name, folder in folders_outside_project(replace(stored, options=own)).items():
                 if not lies_within(folder, task.allowed_folders):
                     raise Error(
-                        f"{author} sets {name} to {folder}, outside the project of its .blend. "
-                        "If you want it there, name a southpaw.toml in or above it with --config."
+                        f"{author} sets {name} to write in {folder}, outside the project of its "
+                        ".blend. To allow that, put a southpaw.toml in a folder above both, or "
+                        "name one in or above that folder with --config."
                     )
         confine(found, output, allowed, author, "If you want it there, give it as a flag.")
         yield output, Options.parse({**task.defaults, **stored.options, **task.options})
