@@ -215,6 +215,38 @@ def test_normals_follow(sheet, export, build, smooth):
     assert np.linalg.norm(actual - expected[loops], axis=2).mean() < tolerance
 
 
+@pytest.mark.parametrize("by", ["a shape key", "a hook"])
+def test_an_edge_that_turns_sharp_as_the_mesh_folds_gets_a_crease(sheet, export, by):
+    if by == "a hook":
+        half = [vertex.index for vertex in sheet.data.vertices if vertex.co.x > 0.1]
+        modifier(sheet, "HOOK", object=(hinge := scenes.add("Hinge"))).vertex_indices_set(half)
+        clips.key(hinge, "rotation_euler", {1: (0, 0, 0), 9: (0, -np.pi / 2, 0)})
+    else:
+        fold = geometry.shape_key(sheet, "Fold", lambda at: np.multiply((-1, 0, 1), max(at.x, 0)))
+        clips.key(fold, "value", {1: 0, 9: 1})
+    angle = ("GeometryNodeInputMeshEdgeAngle", {}, 0)
+    is_flat = ("ShaderNodeMath", {0: angle, 1: 0.5}, 0)
+    scenes.geometry_nodes(sheet, ("GeometryNodeSetShadeSmooth", {"Shade Smooth": is_flat}))
+    nodes = {node.type: node for node in sheet.modifiers[-1].node_group.nodes}
+    nodes["MATH"].operation, nodes["SET_SHADE_SMOOTH"].domain = "LESS_THAN", "EDGE"
+    clips.go_to(1)
+    file = export()
+    [draw] = file.draws(file.pose(file.clips[0], 8 / 24))
+    assert np.abs(draw.normals()[0]).max(axis=1).min() > 0.97  # A smooth fold would have 0.71.
+
+
+def test_a_brief_motion_between_the_first_frames_that_are_compared_is_found(
+    scene, sheet, export, monkeypatch
+):
+    monkeypatch.setattr(recording, "_FIRST_LOOK", 0)
+    scene.frame_end = 100
+    modifier(sheet, "WAVE", time_offset=70, lifetime=2, damping_time=1)
+    shown = export().world_triangles("Scene", 70 / 24).reshape(-1, 3)
+    clips.go_to(71)
+    assert shown[:, 1].max() > 0.01
+    assert clips.distance(shown, clips.blender_points()) < 1e-3
+
+
 def test_what_only_time_moves_goes_into_one_more_clip(sheet, export):
     wave(sheet)
     moving()

@@ -1,7 +1,7 @@
 """A mesh as Blender holds it: in Blender's space, with values on vertices or on face corners."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -101,6 +101,13 @@ class CornerMesh:
             for semantic in (Semantic.JOINTS, Semantic.WEIGHTS)
         )
         return joints, weights
+
+    def with_corner_normals(self) -> Self:
+        """Returns a mesh without shape keys in a form in which morphs can give it creases."""
+        if self.normals.on_corners:
+            return self
+        data = self.normals.data.take(self.corner_vertices, axis=0)
+        return replace(self, normals=replace(self.normals, data=data, on_corners=True))
 
     def morphed_positions(self, weights: Iterable[float]) -> Floats:
         """Returns the positions under one weight for each shape key."""

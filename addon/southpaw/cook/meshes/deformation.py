@@ -12,7 +12,7 @@ from ...paw import model
 from ...paw.enums import Interpolation, Motion
 from ...report import Code, Warnings
 from ...snapshot.deformation import Deformation, DeformedClip
-from ...snapshot.meshes import MeshHandover
+from ...snapshot.meshes import CornerMesh, MeshHandover
 from ...snapshot.scene import Snapshot
 
 
@@ -32,7 +32,7 @@ def with_deformation_morphs(
         strictest = min(group, key=lambda member: member.tolerance.distance)
         shared = nodes[strictest.nodes[0]].mesh
         assert shared is not None
-        morphs = reduce_to_morphs(strictest, meshes[shared])
+        morphs = reduce_to_morphs(strictest, _ready_for(strictest, meshes[shared]))
         for deformation in group:
             _warn_of_error(warnings, deformation, len(morphs.keys), morphs.error)
         if not morphs.keys:
@@ -40,7 +40,8 @@ def with_deformation_morphs(
         own_nodes = [node for deformation in group for node in deformation.nodes]
         own_users, numbers = Counter(nodes[node].mesh for node in own_nodes), {}
         for number in (number for number in own_users if number is not None):
-            mesh = replace(meshes[number], shape_keys=(*meshes[number].shape_keys, *morphs.keys))
+            mesh = _ready_for(strictest, meshes[number])
+            mesh = replace(mesh, shape_keys=(*mesh.shape_keys, *morphs.keys))
             users[number] -= own_users[number]
             numbers[number] = len(meshes) if users[number] else number
             meshes[numbers[number] : numbers[number] + 1] = [mesh]
@@ -53,6 +54,12 @@ def with_deformation_morphs(
                 for clip in deformation.clips:
                     tracks[clip.clip] += _tracks(clip, morphs.weights, index, first)
     return replace(snapshot, meshes=MeshHandover(meshes), nodes=nodes), tracks
+
+
+def _ready_for(deformation: Deformation, mesh: CornerMesh) -> CornerMesh:
+    """A mesh that is all smooth as stored can get creases in a clip."""
+    has_its_normals = len(deformation.normal_rows) == len(mesh.normals.data)
+    return mesh if has_its_normals else mesh.with_corner_normals()
 
 
 def _equal_deformations(snapshot: Snapshot) -> list[list[Deformation]]:

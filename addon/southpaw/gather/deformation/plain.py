@@ -9,7 +9,7 @@ import bpy
 
 from ..clips.drivers import drivers
 from ..clips.plans import ClipPlan
-from ..links import active_modifiers
+from ..links import active_modifiers, modifier_links, playable_modifiers
 from ..meshes.modifiers import (
     KEEP_THE_POSE,
     LINEAR,
@@ -40,6 +40,25 @@ def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
     elif deforming_rig(owner):
         return False
     return are_among(earlier, LINEAR if morph_keys(owner) else SELF_CONTAINED)
+
+
+def follows_only_keys(owner: bpy.types.Object) -> bool:
+    """Tells whether a mesh that holds still on its keyed frames will do so between them too.
+
+    Its modifiers may read objects that it carries along, such as the cutters of a Boolean.
+    """
+    if owner.type != "MESH" or owner.parent_type == "LATTICE" or any(drivers(owner)):
+        return False
+    for modifier in playable_modifiers(owner):
+        if modifier.type not in {*SELF_CONTAINED, "BOOLEAN"} and not only_shades(modifier):
+            return False
+        for link in () if only_shades(modifier) else modifier_links(modifier):
+            target = link.target
+            if not isinstance(target, bpy.types.Object) or target.parent != owner:
+                return False
+            if target.animation_data or target.constraints:
+                return False
+    return True
 
 
 def animated_inputs(

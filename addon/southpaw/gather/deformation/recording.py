@@ -9,18 +9,21 @@ import numpy as np
 from ...arrays import Floats, longest
 from ...report import Code
 from ...snapshot.deformation import Deformation, DeformedClip, Sample
+from ...threads import chunks
 from ..clips.animation import SceneAnimation
 from ..clips.plans import ClipPlan
 from ..job import Job
 from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
+from .plain import follows_only_keys
 from .shapes import Evaluated, ExportedShape
 
 _FIRST_LOOK = 500_000
-"""So many vertices are compared, over all clips, to find the meshes that really move."""
+"""So many vertices are compared at first, over all clips, to find the meshes that really move."""
 _SMALLEST_MESH = 500
 """Evaluating any mesh takes at least as long as this many vertices."""
 _FEWEST_FRAMES = 6
+_FRAMES_AT_ONCE = 16
 _NOTICEABLE_TURN = 0.01
 """Custom normals that turn by fewer radians are not worth a morph. Others follow the vertices."""
 _MOST_NUMBERS = 1 << 28
@@ -89,9 +92,12 @@ class _Recording:
         stored = shape.sample(shape.stored()) if mesh and mesh.shape_keys else None
         self.samples = [stored or Sample(*(np.zeros((count, 3), np.float32) for count in rows))]
         if mesh and mesh.shape_keys and not stored:
-            own = (found.code for found in job.warnings if found.subject == shape.owner.name)
-            self._has_other_faces = Code.APPROXIMATE_MORPH in own  # That names the shape key.
+            self._has_other_faces = self.has_warning(Code.APPROXIMATE_MORPH)  # That names the key.
             self.warn_of_topology("on the stored frame")
+
+    def has_warning(self, code: Code) -> bool:
+        name = self.shape.owner.name
+        return any((found.code, found.subject) == (code, name) for found in self.job.warnings)
 
     def warn_of_topology(self, when: str) -> None:
         """An object gets one such warning, however many clips change its faces."""
@@ -153,9 +159,9 @@ class _ClipRecording:
         return True
 
     def record(self) -> Requests:
-        plan, stored = self._plan, self._recording.samples[0]
+        plan = self._plan
         yield self._first_look or [plan.start]
-        if all(self._are_alike(sample, stored) for sample in self._samples.values()):
+        if self._is_still() and not (yield from self._moves_on_other_frames()):
             return
         if self._first_look is None:
             self._keep([plan.start])
@@ -167,6 +173,19 @@ class _ClipRecording:
         room = min(room, max(int(_MOST_SAMPLES_A_FRAME * plan.frame_count), _MOST_SAMPLES))
         keys += yield from self._refine(list(pairwise(keys)), room)
         self._keep(sorted(keys))
+
+    def _moves_on_other_frames(self) -> Generator[Sequence[float], None, bool]:
+        """Looks at the whole frames that the first look left out, and keeps no still samples."""
+        is_named = self._recording.has_warning(Code.UNSUPPORTED_ANIMATION)
+        if self._first_look is None or is_named or follows_only_keys(self.shape.owner):
+            return False
+        frames = self._missing(whole_frames(self._plan))
+        for part in chunks(len(frames), _FRAMES_AT_ONCE):
+            self._samples.clear()
+            yield frames[part]
+            if not self._is_still():
+                return True
+        return False
 
     def _refine(
         self, spans: list[tuple[float, float]], room: int
@@ -206,10 +225,18 @@ class _ClipRecording:
     def _missing(self, frames: Sequence[float]) -> list[float]:
         return [frame for frame in frames if frame not in self._samples]
 
-    def _are_alike(self, first: Sample, second: Sample) -> bool:
-        moved = longest(first.positions - second.positions) > self.shape.tolerance.noticeable
-        turned = longest(first.normals - second.normals) > _NOTICEABLE_TURN
-        return not (moved or (turned and self.shape.has_custom_normals))
+    def _is_still(self) -> bool:
+        """Tells whether all samples so far are like the stored pose."""
+        stored, shape = self._recording.samples[0], self.shape
+        for sample in self._samples.values():
+            if longest(sample.positions - stored.positions) > shape.tolerance.noticeable:
+                return False
+            if (
+                shape.has_custom_normals
+                and longest(sample.normals - stored.normals) > _NOTICEABLE_TURN
+            ):
+                return False
+        return True
 
     def _keep(self, keys: Sequence[float]) -> None:
         """Hands the samples at these frames, and halfway between them, to the whole recording."""

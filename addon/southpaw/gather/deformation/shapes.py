@@ -22,6 +22,7 @@ from ..meshes.arrays import (
     read_positions,
     temporary_mesh,
 )
+from ..meshes.modifiers import may_crease
 from ..meshes.morphs import morph_weights
 from ..meshes.skins import Binding, deforming_rig
 from ..meshes.tolerance import tolerance_of
@@ -58,6 +59,20 @@ class ExportedShape:
         self._triangulates = "TRIANGULATE" in self.modifier_types
         self._matches: dict[bytes, Ints | None] = {}
         self._has_other_values = False
+        self.sampled_normals: Ints = np.arange(len(mesh.normals.data) if mesh else 0)
+        """The normals that a sample keeps: all, or the first of each face if the mesh is flat."""
+        if mesh and not self.rig:
+            self._choose_normals(mesh)
+
+    def _choose_normals(self, mesh: CornerMesh) -> None:
+        with mesh_of(self.stored()[self.owner]) as stored:
+            if not stored:
+                return
+            if may_crease(self.owner, stored):
+                self.mesh = mesh.with_corner_normals()
+                self.sampled_normals = np.arange(len(mesh.corner_vertices))
+            elif stored.normals_domain == "FACE" and self._has_the_faces(stored):
+                self.sampled_normals = read(stored.polygons, "loop_start", np.int32)
 
     def stored(self) -> Evaluated:
         """Returns its objects in the stored pose."""
@@ -76,16 +91,6 @@ class ExportedShape:
         positions -= self.mesh.morphed_positions(weights)
         normals -= self.mesh.morphed_normals(weights).take(self.sampled_normals, axis=0)
         return Sample(zeroed(positions), zeroed(normals))
-
-    @cached_property
-    def sampled_normals(self) -> Ints:
-        """The normals that a sample keeps: all, or the first of each face if the mesh is flat."""
-        if self.mesh is None:
-            return np.zeros(0, np.intp)
-        with mesh_of(self.stored()[self.owner]) as stored:
-            if stored and stored.normals_domain == "FACE" and self._has_the_faces(stored):
-                return read(stored.polygons, "loop_start", np.int32)
-        return np.arange(len(self.mesh.normals.data))
 
     def check_values(self, evaluated: Evaluated) -> None:
         """Warns, at most once, if its UVs, colours or materials differ from the stored ones."""

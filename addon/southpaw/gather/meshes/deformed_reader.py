@@ -19,6 +19,7 @@ from .modifiers import (
     after_armature,
     changes_weights,
     deforms_by_other_objects,
+    may_crease,
     moves_vertices,
     reads_other_objects,
     writes_layers,
@@ -124,6 +125,7 @@ class DeformedReader:
         if skin := self._skin(source, mesh):
             mesh, self.binding = replace(mesh, layers=(*mesh.layers, *skin.layers)), skin.binding
         if morph_keys(owner):
+            mesh = mesh.with_corner_normals() if may_crease(owner, source) else mesh
             mesh = yield from self._morph_reader(source, mesh).read()
             if any(morph_weights(owner)) and any(map(writes_layers, kept_modifiers(owner))):
                 shaped = self._result_of(owner, mesh)

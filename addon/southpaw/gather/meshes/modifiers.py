@@ -56,6 +56,12 @@ def moves_vertices(modifier: bpy.types.Modifier) -> bool:
     return modifier.type not in _KEEP_POSITIONS and not only_shades(modifier)
 
 
+def may_crease(owner: bpy.types.Object, mesh: bpy.types.Mesh) -> bool:
+    """Tells whether nodes, such as Smooth by Angle, may sharpen other edges as the mesh moves."""
+    is_marked = "sharp_edge" in mesh.attributes or "sharp_face" in mesh.attributes
+    return is_marked and any(modifier.type == "NODES" for modifier in active_modifiers(owner))
+
+
 def changes_weights(modifier: bpy.types.Modifier) -> bool:
     """Tells whether it may edit or lose vertex groups, where others hand them on."""
     return modifier.type in _CHANGE_WEIGHTS and not only_shades(modifier)
