@@ -198,3 +198,28 @@ def test_bones_that_one_played_action_holds_at_rest_and_another_moves(scene, exp
     for name in ("Bend", "Nod"):
         c.play(rig, name)
         c.assert_plays(file, name, 1, 11, step=2.3)
+
+
+def test_a_thigh_is_read_from_its_curves_despite_a_stretched_rest_matrix(scene, export, plays):
+    """Blender's rounding stretches it by an amount that goes by chance with the lean."""
+    leans = np.linspace(0.112, 0.12, 41)
+    thighs = {f"Thigh{lean}": ((0.1, 0, 1), (0.1 + lean, 0.003, 0), "Hips") for lean in leans}
+    rig = scenes.rig({"Hips": ((0, 0, 1), (0, 0, 1.8), ""), **thighs})
+    lengths = np.linalg.svd([bone.matrix for bone in rig.data.bones], compute_uv=False)
+    assert np.ptp(lengths, axis=1).max() > 2e-5
+    c.skin(rig)
+    for bone in rig.pose.bones:
+        c.swing(bone)
+    assert not plays()
+    c.assert_plays(export(), "RigAction", 1, 11, step=1.7)
+
+
+def test_many_constrained_bones_with_a_limit_between_frames(scene, export):
+    """Smooth gaps between played frames are interpolated, which must not round off the limit."""
+    rig = scenes.rig({f"b{n}": ((n / 25, 0, 0), (n / 25, 0, 1), "") for n in range(45)})
+    c.skin(rig)
+    c.key(driver := scenes.add("Driver"), "rotation_euler", {1: (0, 0, 0), 25: (3, 0.4, 0)})
+    for bone in rig.pose.bones:
+        c.constrain(bone, "COPY_ROTATION", target=driver)
+    c.constrain(rig.pose.bones[0], "LIMIT_ROTATION", use_limit_x=True, max_x=1.6)
+    c.assert_plays(export(), "DriverAction", 1, 25, step=0.77)

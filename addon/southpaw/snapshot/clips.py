@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from ..arrays import Matrices
+import numpy as np
+
+from ..arrays import Floats, Matrices
 from ..paw import model
 from ..paw.track_kinds import Holder
 from .signals import Signal
+
+HUMAN_SIZES = (1.8, 6.0)
+"""Metres. `clip_error` holds for things of these sizes, and in proportion for others."""
 
 IDLE = -1
 """The number of a clip in which nothing plays. It samples the poses that real clips leave alone."""
@@ -58,3 +63,10 @@ class SkinBinding:
     joints: Sequence[int]
     rest: Matrices
     """(joints, 4, 4): the unposed joints in the armature's space."""
+
+
+def stretches(matrices: Matrices) -> Floats:
+    """Returns by what share each matrix lengthens one direction more than another."""
+    lengths = np.linalg.svd(np.nan_to_num(matrices[:, :3, :3].astype(float)), compute_uv=False)
+    result: Floats = 1 - lengths[:, 2] / lengths[:, 0].clip(min=1e-30)
+    return result

@@ -16,8 +16,9 @@ from ...snapshot.signals import (
     sort_keys,
 )
 from .cutting import cut
-from .probing import ProbedSampler, probe_slack
+from .probing import ProbedSampler, SparingSampler, probe_slack
 from .segments import Runs, Samples, Segments, fit
+from .tolerances import Allowance
 
 _WIDEST_GAP = 0.3
 """The widest gap between samples, as a share of their segment. That leaves three samples inside,
@@ -27,8 +28,12 @@ _CLOSER_GAP = 0.21
 """Sample more densely when the fit barely passes or is strongly S-shaped."""
 _BARELY_PASSING, _STRONG_S = 0.4, 20
 
-_SLACK = 12
-"""Between frames an IK solver hops, so a fit may be off by so many tolerances there."""
+_SLACK = 4
+"""Between frames an IK solver hops, so there a fit may be off by so many of its tolerances for
+independent errors."""
+
+_MANY_ROWS = 40
+"""With fewer rows, Blender plays a frame in less time than it takes to tell whether it must."""
 
 _MOST_SAMPLES_A_FRAME = 16
 _SPARE_SAMPLES = 512
@@ -45,15 +50,17 @@ class Fitter:
     """Follows the rows of a signal that move."""
 
     def __init__(
-        self, signal: Signal, moves: Mask, gains: Floats, is_rotation: Mask, clip_error: float
+        self, signal: Signal, allowance: Allowance, is_rotation: Mask, clip_error: float
     ) -> None:
-        """The arrays go by row. `gains` are as in `Samples`."""
-        self._signal, self._gains, self._is_rotation = signal, gains, is_rotation
+        """`is_rotation` goes by row."""
+        self._signal, self._allowance, self._is_rotation = signal, allowance, is_rotation
         self._sampler: Sampler = signal.sampler
+        moves, self._gains = allowance.moves, allowance.gains
+        if signal.source is Source.PLAYED and moves.sum() >= _MANY_ROWS:
+            self._sampler = SparingSampler(signal, moves, allowance.gains, is_rotation)
         if signal.source is Source.SOLVED:
-            self._sampler = probed = ProbedSampler(
-                signal, moves, gains / probe_slack(clip_error), is_rotation
-            )
+            gains = allowance.independent_gains / probe_slack(clip_error)
+            self._sampler = probed = ProbedSampler(signal, moves, gains, is_rotation)
             self.samples = self._weighed(*probed.samples())
             self._on_key = np.isin(self.samples.frames, signal.frames[signal.on_key])
         else:
@@ -90,9 +97,10 @@ class Fitter:
     def _weighed(self, rows: Ints, frames: Floats, values: Floats) -> Samples:
         gains, is_rotation = self._gains.take(rows, axis=1), self._is_rotation[rows]
         squares = np.where(is_rotation, np.einsum("ij,ij->j", values, values), 1)
-        gains /= np.sqrt(squares)
         if self._signal.source is Source.SOLVED:
-            gains[:, frames % 1 > 0] /= _SLACK
+            slack = self._allowance.independent_gains.take(rows, axis=1) / _SLACK
+            gains = np.where(frames % 1 > 0, np.minimum(slack, gains), gains)
+        gains /= np.sqrt(squares)
         return Samples(rows, frames, sort_keys(rows, frames), values, gains, is_rotation / squares)
 
     def _first_runs(self) -> Runs:

@@ -17,12 +17,12 @@ import numpy as np
 from ...arrays import Floats, Mask, run_starts
 from ...paw.enums import Motion
 from ...paw.track_kinds import TRANSFORM_MOTIONS
+from ...snapshot.clips import HUMAN_SIZES, stretches
 from ...snapshot.scene import Snapshot
 from ...snapshot.signals import RootSubject, Signal, Subject, ValueSubject
+from ...space.transform import row_lengths
 from .reach import Reach
 
-_HUMAN_SIZES = (1.8, 6.0)
-"""Metres. `clip_error` holds for things of these sizes, and in proportion for others."""
 _MORPH_SHARE = 0.2
 """The weights' share of the tolerance, in a clip that also changes transforms."""
 _ROOT_MOTION_SHARE = 0.1
@@ -35,6 +35,12 @@ _ROUNDING = 3e-7
 """What float32 arithmetic leaves in Blender's results, as a share of their size."""
 _OTHER_VALUES = 1e-4
 """The tolerance of a weight or a texture's transform, and as a share of its size of any other."""
+_BRANCH_POWER = 1.25
+"""A cubic's error goes by the fourth power of its length. So keys are fewest if the weights of a
+node's branches are added up in this power."""
+_MOST_FOR_BRANCHES = 3
+"""Many branches together weigh at most so many times the heaviest. Otherwise their parent would get
+so small a share that Blender had to play it on many more frames."""
 _MATRIX_PARTS = (9, 3)
 """A matrix's axes count as a scale, and its last row as a translation."""
 
@@ -46,14 +52,15 @@ class Allowance:
     moves: Mask
     gains: Floats
     """(1 or width, rows), for the fit."""
-    code_gains: Floats
-    """The same for rounding to 16 bits."""
+    independent_gains: Floats
+    """The same for errors that differ from node to node by chance, such as those of rounding.
+    Their squares add up, so each may be larger. They are for the whole of the tolerance."""
 
 
 class _Gains(NamedTuple):
     moves: bool
     fit: float
-    code: float
+    independent: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,6 +82,8 @@ class _NodeSpan:
     scale: float
     reach: float
     """How far all that hangs on it reaches, before its own scale."""
+    stretch: float
+    """By what share a bone's rest matrix is longer in one direction than in another."""
     parent_scale: float = 1.0
     """The parent's scale in the world."""
     distance: float = 0.0
@@ -86,11 +95,18 @@ class _NodeSpan:
 class Tolerances:
     def __init__(self, snapshot: Snapshot, clip_error: float) -> None:
         reach, self._nodes, self._clip_error = Reach(snapshot), snapshot.nodes, clip_error
-        self._code_share = _CODE_SHARE * min(math.sqrt(_AT_ERROR / clip_error), 1)
+        self.code_share = _CODE_SHARE * min(math.sqrt(_AT_ERROR / clip_error), 1)
+        """The share of the tolerance that is left for rounding to 16 bits."""
         self._morph_size, self._skin_sizes = cache(reach.morph_size), reach.skin_sizes()
         parents = [-1 if node.parent is None else node.parent for node in snapshot.nodes]
-        rows = snapshot.transforms.rest[..., :3].transpose(1, 2, 0)
-        columns = _longest_axes(rows[3:]), _longest_axes(rows[:3]), reach.radii()
+        rest = snapshot.transforms.rest
+        bones, bone_stretches = (
+            np.flatnonzero([node.bone for node in self._nodes]),
+            np.zeros(len(rest)),
+        )
+        bone_stretches[bones] = stretches(rest[bones])
+        offsets, scales = np.linalg.norm(rest[:, 3, :3], axis=1), row_lengths(rest).max(axis=1)
+        columns = offsets, scales, reach.radii(), bone_stretches
         self._rest = dict(
             enumerate(map(_NodeSpan, parents, *(column.tolist() for column in columns)))
         )
@@ -135,45 +151,34 @@ class Tolerances:
                 size = 1 if subject.value.absolute else max(float(sizes[:, row].max()), 1e-6)
                 errors[:, row] = _OTHER_VALUES * size
         gains = 1 / np.maximum(errors, 4 * _ROUNDING * sizes.max(axis=0))
-        return Allowance(
-            (changes * gains).max(axis=0) > 1,
-            gains / (1 - self._code_share),
-            gains / self._code_share,
-        )
+        return Allowance((changes * gains).max(axis=0) > 1, gains / (1 - self.code_share), gains)
 
     def _share_out(self, extents: Sequence[_Extent]) -> Iterator[tuple[_Extent, _Gains]]:
         """Shares the tolerance among all the extents of one clip."""
         spans = self._spans(extents)
-        rows = [
-            (extent, self._whole_gain(extent, spans), _noise_gain(extent, spans))
-            for extent in extents
-        ]
+        wholes = {extent: self._whole_gain(extent, spans) for extent in extents}
         still_gains = {
-            extent: min(max(whole, _own_gain(extent)) / _STILL, most)
-            for extent, whole, most in rows
+            extent: min(max(whole, _own_gain(extent)) / _STILL, _noise_gain(extent, spans))
+            for extent, whole in wholes.items()
         }
         moving = {
             extent.subject for extent, gain in still_gains.items() if extent.change * gain > 2
         }
         morphs = Counter(subject.node for subject in moving if subject.motion is Motion.WEIGHT)
         parts = Counter(subject.node for subject in moving if subject.motion in TRANSFORM_MOTIONS)
-        chains = _longest_chains(spans, parts)
-        for extent, whole, most in rows:
+        shares = _chain_shares(spans, parts)
+        for extent, whole in wholes.items():
             if extent.subject not in moving:
                 yield extent, _Gains(False, still_gains[extent], 0)
                 continue
-            sharers, share = 1, 1.0
+            share, of_whole = 1.0, 1.0
             if extent.motion in TRANSFORM_MOTIONS:
-                sharers, share = chains[extent.subject.node], 1 - _MORPH_SHARE * bool(morphs)
+                share, of_whole = shares[extent.subject.node], 1 - _MORPH_SHARE * bool(morphs)
             elif extent.motion is Motion.WEIGHT:
-                sharers, share = morphs[extent.subject.node], _MORPH_SHARE if parts else 1
-            own = _own_gain(extent)
-            gain = min(max(whole * sharers / share, own) / (1 - self._code_share), most)
-            # Errors of rounding are independent, so they grow with the root of their number.
-            yield (
-                extent,
-                _Gains(True, gain, max(whole * sharers**0.5 / share, own) / self._code_share),
-            )
+                share, of_whole = 1 / morphs[extent.subject.node], _MORPH_SHARE if parts else 1
+            gain, own = whole / of_whole, _own_gain(extent)
+            fit = min(max(gain / share, own) / (1 - self.code_share), _noise_gain(extent, spans))
+            yield extent, _Gains(True, fit, max(gain / math.sqrt(share), own))
 
     def _spans(self, extents: Iterable[_Extent]) -> dict[int, _NodeSpan]:
         """Returns the sampled nodes and their ancestors, parents first."""
@@ -182,7 +187,9 @@ class Tolerances:
             node = extent.subject.node
             while node >= 0 and node not in spans:
                 rest = self._rest[node]
-                spans[node] = _NodeSpan(rest.parent, rest.offset, rest.scale, rest.reach)
+                spans[node] = _NodeSpan(
+                    rest.parent, rest.offset, rest.scale, rest.reach, rest.stretch
+                )
                 node = rest.parent
             if extent.motion is Motion.TRANSLATION:
                 spans[extent.subject.node].offset = extent.size
@@ -202,7 +209,7 @@ class Tolerances:
     def _tolerance(self, node: int, span: _NodeSpan) -> float:
         """Returns the metres that an object may be off, by its size or that of its skin."""
         size = self._skin_sizes.get(node) or self._rest[node].reach * span.scale * span.parent_scale
-        return self._clip_error * max(min(size / _HUMAN_SIZES[0], 1), size / _HUMAN_SIZES[1], 1e-9)
+        return self._clip_error * max(min(size / HUMAN_SIZES[0], 1), size / HUMAN_SIZES[1], 1e-9)
 
     def _whole_gain(self, extent: _Extent, spans: Mapping[int, _NodeSpan]) -> float:
         """Returns the gain of a track that had the skin's whole tolerance to itself."""
@@ -247,7 +254,7 @@ def _extents(signal: Signal) -> list[_Extent]:
             for subject, sizes, changes in rows
         ]
     axes, firsts = signal.values[:9].reshape(3, 3, -1), run_starts(signal.rows).nonzero()[0]
-    scales = np.maximum.reduceat(_longest_axes(axes), firsts).tolist()
+    scales = np.maximum.reduceat(np.linalg.norm(axes, axis=1).max(axis=0), firsts).tolist()
     return [
         extent
         for (subject, sizes, changes), scale in zip(rows, scales, strict=True)
@@ -256,11 +263,6 @@ def _extents(signal: Signal) -> list[_Extent]:
             _Extent(subject, Motion.TRANSLATION, math.hypot(*sizes[9:]), max(changes[9:])),
         )
     ]
-
-
-def _longest_axes(axes: Floats) -> Floats:
-    """Returns the length of the longest axis, of (axes, components, ...)."""
-    return np.sqrt((axes * axes).sum(axis=1).max(axis=0))
 
 
 def _propagate(spans: Mapping[int, _NodeSpan]) -> None:
@@ -274,14 +276,24 @@ def _propagate(spans: Mapping[int, _NodeSpan]) -> None:
         span.distance += span.offset * span.parent_scale
 
 
-def _longest_chains(spans: Mapping[int, _NodeSpan], parts: Mapping[int, int]) -> dict[int, int]:
-    """Returns for each node the most moving parts on a way through it from a root to a leaf."""
-    chains = {-1: 0}
-    for node, span in spans.items():
-        chains[node] = chains[span.parent] + parts.get(node, 0)
+def _chain_shares(spans: Mapping[int, _NodeSpan], parts: Counter[int]) -> dict[int, float]:
+    """Returns the share of each of a node's moving parts. From a root to a leaf they add up to 1.
+
+    Each node divides what its ancestors leave between its own parts and its branches.
+    """
+    weights, branches = dict[int, float](), defaultdict[int, list[float]](lambda: [0])
     for node, span in reversed(list(spans.items())):
-        chains[span.parent] = max(chains[span.parent], chains[node])
-    return chains
+        below = sum(weight**_BRANCH_POWER for weight in branches[node]) ** (1 / _BRANCH_POWER)
+        weights[node] = parts[node] + min(below, _MOST_FOR_BRANCHES * max(branches[node]))
+        branches[span.parent].append(weights[node])
+    left, shares = {-1: 1.0}, {}
+    for node, span in spans.items():
+        # Curves give a stretched bone as three parts, which are a little off once it turns.
+        error = span.stretch * span.reach * span.scale * span.parent_scale * bool(parts[node])
+        whole = left[span.parent] - min(error / span.tolerance, 0.7 * left[span.parent])
+        shares[node] = whole / (weights[node] or 1)
+        left[node] = whole - shares[node] * parts[node]
+    return shares
 
 
 def _own_gain(extent: _Extent) -> float:

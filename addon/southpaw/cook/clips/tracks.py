@@ -50,11 +50,10 @@ class TrackFitter:
     def _moving(self, signal: Signal, is_rotation: Mask, allowance: Allowance) -> Iterator[Fitted]:
         moves = allowance.moves
         subjects = list(compress(signal.subjects, moves))
-        fitter = Fitter(signal, moves, allowance.gains, is_rotation, self._clip_error)
+        fitter = Fitter(signal, allowance, is_rotation, self._clip_error)
         segments = fewest_segments(fitter)
-        keys = pack(
-            subjects, fitter.samples, segments, allowance.code_gains[:, moves], self._frame_rate
-        )
+        code_gains = allowance.independent_gains[:, moves] / self._tolerances.code_share
+        keys = pack(subjects, fitter.samples, segments, code_gains, self._frame_rate)
         return map(Fitted, subjects, keys, fitter.unproven[moves].tolist())
 
     def _constant(self, signal: Signal, allowance: Allowance) -> Iterator[Fitted]:

@@ -1,12 +1,14 @@
 """Objects and bones whose local matrix is their own channels times a fixed offset matrix."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ....arrays import Floats, Matrices
+from ....snapshot.clips import HUMAN_SIZES, stretches
 from ....space.transform import decompose
 from ...links import has_effect
 from ...objects.placements import Placement
@@ -40,8 +42,9 @@ def channel_maps(nodes: AnimatedNodes, chosen: Sequence[int]) -> list[Floats | N
     basis, placements = nodes.job.basis, [nodes.placements[node] for node in chosen]
     matrices = _offset_matrices(nodes, chosen)
     offsets = decompose(matrices)
-    sizes = offsets.scale[:, :1]
-    uneven = offsets.sheared | (np.abs(offsets.scale - sizes) >= _UNEVEN * sizes).any(axis=1)
+    uneven = stretches(matrices) >= _stretch_limits(nodes, chosen)
+    uneven |= offsets.scale.min(axis=1) <= 0
+    scales = np.where(np.abs(offsets.scale - 1) < 2e-6, 1, offsets.scale)
     axes = np.array([basis.directions(np.identity(3)), np.diag([1, 1, -1])])
     axes = axes[[int(looks_along_z(placement.object)) for placement in placements]]
     movable = np.array([not _is_connected(placement) for placement in placements])[:, None, None]
@@ -51,10 +54,26 @@ def channel_maps(nodes: AnimatedNodes, chosen: Sequence[int]) -> list[Floats | N
     maps[:, 0, 4, :3] = offsets.translation
     maps[:, 1, :4] = rotations.followed_by(offsets.rotation)
     maps[:, 1, :3] = -axes @ maps[:, 1, :3]  # A mirror reverses the sense of a rotation.
-    maps[:, 2, :3, :3] = np.abs(axes) * np.where(np.abs(sizes - 1) < 2e-6, 1, sizes)[:, None]
-    return [
-        None if stretches else own for own, stretches in zip(maps, uneven.tolist(), strict=True)
-    ]
+    maps[:, 2, :3, :3] = np.abs(axes) * scales[:, None]
+    return [None if is_uneven else own for own, is_uneven in zip(maps, uneven, strict=True)]
+
+
+def _stretch_limits(nodes: AnimatedNodes, chosen: Sequence[int]) -> Floats:
+    """Returns how much each node's offset matrix may stretch.
+
+    Blender's rest matrix of a bone that points almost straight back from its parent, as a thigh
+    does, is stretched a little. Leaving that out is an error of up to 0.6 of `clip_error` for a
+    limb half as long as its rig, and the key fitter leaves room for it.
+    """
+
+    @cache
+    def limit(rig: bpy.types.Object) -> float:
+        heads = nodes.transforms.world[nodes.showing[rig], 3, :3]
+        size = np.ptp(heads, axis=0).max().clip(*HUMAN_SIZES)
+        return max(float(1.2 * nodes.job.options.clip_error / size), _UNEVEN)
+
+    placements = (nodes.placements[node] for node in chosen)
+    return np.array([limit(own.object) if own.bone else _UNEVEN for own in placements])
 
 
 def _offset_matrices(nodes: AnimatedNodes, chosen: Sequence[int]) -> Matrices:
