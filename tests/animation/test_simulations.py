@@ -129,3 +129,12 @@ def test_baked_rigid_bodies_are_read_and_not_run_again(scene, export, tmp_path, 
             place = scenes.left_handed(owner.matrix_world.translation)
             assert world[file.node(owner.name).index, 3, :3] == pytest.approx(place, abs=2e-4)
     assert rock.matrix_world.translation.z < -0.1
+
+
+def test_a_bake_that_has_to_be_simulated_again_is_named(scene, export):
+    scene.frame_end = 3
+    cloth(sheet := scenes.solid("Sheet"))()
+    sheet.modifiers.new("Collision", "COLLISION")
+    cloth(scenes.solid("Flag", location=(0, 0, 9)))
+    export(clips="scene")
+    assert scenes.codes(export.report) == [("unsupported_animation", "Sheet")]

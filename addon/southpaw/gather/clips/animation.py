@@ -15,7 +15,6 @@ from ..borrow.changes import Changes
 from ..job import Job
 from ..materials import Shading
 from ..objects.placements import Placement
-from ..versions import action_slots
 from .dependencies import DependencyGraph, Geometry, Part, follows_time
 from .drivers import drivers
 from .frames import check_length
@@ -32,6 +31,7 @@ from .playback.pool import PlaybackScenes
 from .signals import ClipSignals
 from .simulations import Simulations
 from .spare_actions import spare_object_actions
+from .stillness import may_move
 from .values import shaded_blocks, value_sources
 
 _MOVING_KINDS = {"OBJECT", "KEY", "ARMATURE", "CAMERA", "LIGHT", "MESH", "CURVE", "LATTICE", "META"}
@@ -51,30 +51,19 @@ class SceneAnimation:
     ) -> None:
         """Playback scenes are removed when `changes` ends."""
         self.plans: list[ClipPlan] = []
-        if job.options.clips == "none":
-            return
-        animated = animated_blocks()
-        self._job, self._animated, self._shading = job, animated, shading
         self._objects = dict.fromkeys(placement.object for placement in placements)
-        self._deformable = dict.fromkeys(filter(_may_deform, self._objects))
-        geometries = list(map(Geometry, self._deformable))
-        simulations = Simulations(job)
-        warn_of_camera_markers(job)
-        if job.options.clips != "scene" and not _may_move(simulations, animated, geometries):
+        if not may_move(job, self._objects):
             return
-
-        spares = list(spare_object_actions()) if job.options.clips == "actions" else []
-        spares = [spare for spare in spares if spare[2] in self._objects]
+        animated, simulations = animated_blocks(), Simulations(job)
+        self._job, self._animated, self._shading = job, animated, shading
+        self._deformable = dict.fromkeys(filter(_may_deform, self._objects))
+        warn_of_camera_markers(job)
+        spares = spare_object_actions(self._objects) if job.options.clips == "actions" else {}
         nodes = AnimatedNodes(
-            job,
-            placements,
-            scene_graph.nodes,
-            scene_graph.transforms,
-            {},
-            {spare[2] for spare in spares},
+            job, placements, scene_graph.nodes, scene_graph.transforms, spare_actions=spares
         )
         self._shaded = shaded_blocks(job, shading, animated)
-        self._graph = graph = DependencyGraph(job, simulations, self._roots(nodes, geometries))
+        self._graph = graph = DependencyGraph(job, simulations, self._roots(nodes))
         self._timed = [part for part in graph.inputs if follows_time(part, simulations)]
         warn_of_unbaked(job, graph, self._objects)
         planner = Planner(job.scene, [block for block in animated if block in graph.inputs])
@@ -159,8 +148,8 @@ class SceneAnimation:
         ]
         return Animation(outlines, signals)
 
-    def _roots(self, nodes: AnimatedNodes, geometries: Sequence[Geometry]) -> Iterator[Part]:
-        """Yields all whose changes would show in the file, whether or not a track can hold them."""
+    def _roots(self, nodes: AnimatedNodes) -> Iterator[Part]:
+        """Yields the parts whose changes would show in the file, even if no track can hold them."""
         for block, own_nodes in nodes.showing.items():
             yield block
             if not isinstance(block, bpy.types.Object):
@@ -169,14 +158,14 @@ class SceneAnimation:
                 armatures = (node for node in own_nodes if not nodes.placements[node].bone)
                 above = chain.from_iterable(map(nodes.ancestors, armatures))
                 yield from (nodes.placements[node].object for node in above)
-        yield from geometries
+        yield from map(Geometry, self._deformable)
         if self._job.scene.animation_data:
             yield self._job.scene
         yield from self._shaded
         yield from (block for block in self._animated if block in nodes.using)
 
     def _timeline_rule(self) -> Keep | None:
-        """Tells when the timeline is a clip. Beside others, it holds what they cannot."""
+        """Tells when the timeline is a clip. Beside other clips, it holds what they cannot."""
         if self._job.options.clips == "scene":
             return Keep.ALWAYS
         # What a driver moves by the frame is in every other clip, if there is one.
@@ -192,18 +181,6 @@ class SceneAnimation:
             return self._keep_timeline
         moves = any(use.owner.id_type in _MOVING_KINDS for use in plan.uses)
         return Keep.ALWAYS if moves else Keep.IF_IT_HAS_TRACKS
-
-
-def _may_move(
-    simulations: Simulations, animated: Iterable[bpy.types.ID], geometries: Sequence[Geometry]
-) -> bool:
-    """Tells quickly whether anything may change with time, so that a still scene pays nothing."""
-    recorded = bpy.data.cache_files or bpy.data.movieclips or bpy.data.textures
-    if recorded or simulations.bodies or any(map(action_slots, bpy.data.actions)):
-        return True
-    simulated = (simulations.modifiers(geometry.object) for geometry in geometries)
-    parts: list[Part] = [*animated, *geometries]
-    return any(simulated) or any(follows_time(part, simulations) for part in parts)
 
 
 def _may_deform(owner: bpy.types.Object) -> bool:
@@ -225,7 +202,7 @@ def _is_posable(block: bpy.types.ID) -> bool:
 
 
 def _bone_channels(uses: Iterable[ActionUse]) -> dict[bpy.types.ID, ChannelSet]:
-    """Returns the channels that these key on each rig."""
+    """Returns the channels that the actions key on each rig."""
     rigs: dict[bpy.types.ID, ChannelSet] = {}
     for use in uses:
         if getattr(use.owner, "pose", None):

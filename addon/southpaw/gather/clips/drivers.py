@@ -13,7 +13,10 @@ GEOMETRY_PATHS = ("dimensions", "bound_box", "modifiers", "data.vertices", "data
 Address = tuple[bpy.types.ID, str]
 """A data-block and a path in it."""
 
-_PATH_STEP = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\w+')
+QUOTED_KEY = r'\["((?:[^"\\]|\\.)*)"\]'
+"""The pattern of `["name"]` in a path. Its group is the name, still escaped."""
+
+_PATH_STEP = re.compile(rf"{QUOTED_KEY}|\[\d+\]|\w+")
 
 
 class DriverInput(NamedTuple):

@@ -43,8 +43,7 @@ def curve_frames(
     """
     keys, rows = channels.keys, np.arange(len(angles))
     key_rows, moves = curve_rows[keys.curves], np.zeros(len(angles), bool)
-    moves[key_rows[keys.changing | (keys.interpolations > BEZIER)]] = True
-    moves[curve_rows[channels.endless]] = True
+    moves[curve_rows[channels.endless | ~keys.level]] = True
     low, high = as_frames(clip_ranges)
     high = np.where(moves, high, low)
 

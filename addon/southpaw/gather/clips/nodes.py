@@ -35,7 +35,8 @@ class AnimatedNodes:
     transforms: model.Transforms
     reset_channels: Mapping[bpy.types.ID, ChannelSet] = field(default_factory=dict)
     """For each rig that has actions, the channels that are at rest unless a clip keys them."""
-    with_spare_actions: Container[bpy.types.Object] = ()
+    spare_actions: Container[bpy.types.Object] = ()
+    """The objects that are given an action which nothing plays."""
 
     @cached_property
     def showing(self) -> dict[bpy.types.ID, list[int]]:
@@ -107,4 +108,4 @@ class AnimatedNodes:
             return False
         if block.animation_data or block.constraints or block.pose or block.rigid_body:
             return False
-        return block not in self.with_spare_actions and all(map(self.follows_its_parent, nodes))
+        return block not in self.spare_actions and all(map(self.follows_its_parent, nodes))

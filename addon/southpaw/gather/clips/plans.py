@@ -12,10 +12,14 @@ import bpy
 
 from ..versions import Slot, action_slots, assigned, slot_curves, suits
 from .curves.keys import SlotCurves, plays_in_strips
+from .drivers import QUOTED_KEY
 
-_MEMBER = re.compile(r'(pose\.bones|key_blocks)\["(?:[^"\\]|\\.)*"\]')
+_MEMBER = re.compile(rf"(pose\.bones|key_blocks){QUOTED_KEY}")
 
 Mode = Literal["actions", "nla", "scene"]
+
+SpareActions = dict[bpy.types.Object, list[tuple[bpy.types.Action, Slot]]]
+"""Actions that nothing plays, by the object to play them on."""
 
 
 @dataclass(frozen=True)
@@ -60,21 +64,13 @@ class Planner:
         self._scene, self._owners = scene, owners
         self.curves = cache(lambda action, slot: SlotCurves(slot_curves(action, slot)))
 
-    def by_action(
-        self,
-        posables: Sequence[bpy.types.ID],
-        spares: Iterable[tuple[bpy.types.Action, Slot, bpy.types.Object]],
-    ) -> list[ClipPlan]:
-        """`posables` are the rigs and shape keys that an action may fit without being assigned.
-
-        `spares` are other actions that nothing plays, each with the object to play it on.
-        """
+    def by_action(self, posables: Sequence[bpy.types.ID], spares: SpareActions) -> list[ClipPlan]:
+        """`posables` are the rigs and shape keys that an action may fit without being assigned."""
         players: dict[bpy.types.Action, dict[bpy.types.ID, Slot]] = defaultdict(dict)
-        for owner in self._owners:
-            for action, slot in assigned_actions(owner):
+        own_actions = ((owner, assigned_actions(owner)) for owner in self._owners)
+        for owner, pairs in (*own_actions, *spares.items()):
+            for action, slot in pairs:
                 players[action].setdefault(owner, slot)
-        for action, slot, owner in spares:
-            players[action].setdefault(owner, slot)
         active = {action for owner in self._owners for action, _ in assigned(animation_of(owner))}
         members = cache(_members)
         plans: list[ClipPlan] = []

@@ -1,16 +1,17 @@
 """Finds the object that a spare action was made for, such as a door's Open beside its Close."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Sequence
 
 import bpy
 
 from ..versions import Slot, action_slots, slot_curves, suits
 from .drivers import path_exists
-from .plans import assigned_actions
+from .plans import SpareActions, assigned_actions
 
 
-def spare_object_actions() -> Iterator[tuple[bpy.types.Action, Slot, bpy.types.Object]]:
-    """Yields each slot that only a fake user keeps, and that only one object can be meant by."""
+def spare_object_actions(exported: Container[bpy.types.Object]) -> SpareActions:
+    """Returns each slot that only a fake user keeps, and that only one object can be meant by."""
+    found: SpareActions = {}
     for action in bpy.data.actions:
         for slot in action_slots(action) if action.use_fake_user and action.users == 1 else ():
             paths = {curve.data_path for curve in slot_curves(action, slot)}
@@ -18,7 +19,8 @@ def spare_object_actions() -> Iterator[tuple[bpy.types.Action, Slot, bpy.types.O
                 objects = [owner for owner in bpy.data.objects if suits(action, slot, owner)]
                 meant = _narrowed(objects, action, slot, paths) if len(objects) > 1 else objects
                 if len(meant) == 1 and all(path_exists(meant[0], path) for path in paths):
-                    yield action, slot, meant[0]
+                    found.setdefault(meant[0], []).append((action, slot))
+    return {owner: spares for owner, spares in found.items() if owner in exported}
 
 
 def _narrowed(

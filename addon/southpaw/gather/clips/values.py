@@ -1,4 +1,4 @@
-"""Finds the animated values that are not those of nodes. Each function here is one kind of them.
+"""Finds the animated values that are not those of nodes.
 
 To add a kind of value track, yield a `ValueSource` for it from `value_sources`.
 """
@@ -16,12 +16,11 @@ from ...snapshot.signals import AnimatedValue
 from ..job import Job
 from ..materials import Shading
 from .curves.keys import Keys
-from .drivers import Address, drivers, path_exists
+from .drivers import QUOTED_KEY, Address, drivers, path_exists
 from .nodes import AnimatedNodes
 from .plans import ClipPlan
 
-_QUOTED = r'\["((?:[^"\\]|\\.)*)"\]'
-_CUSTOM_PROPERTY = re.compile(rf"(?:(?:pose\.)?bones{_QUOTED})?{_QUOTED}")
+_CUSTOM_PROPERTY = re.compile(rf"(?:(?:pose\.)?bones{QUOTED_KEY})?{QUOTED_KEY}")
 
 Numbers = Sequence[float]
 
@@ -38,17 +37,14 @@ class ValueSource:
     """The one path that changes them. Without it, any change to the data-block may."""
 
     def changes_in(self, plan: ClipPlan) -> bool:
-        """Tells whether a clip that changes the data-block may take the values from their own."""
+        """Tells whether a clip that changes the data-block may change these values too."""
         if not self.path or any(curve.data_path == self.path for curve in drivers(self.block)):
             return True
         stored = dict(enumerate(self.values[0].stored))
         for use in (use for use in plan.uses if use.owner == self.block):
             for index, curve in use.curves.paths.get(self.path, {}).items():
                 keys = Keys([curve])
-                is_level = not (
-                    keys.modified.any() or keys.extrapolated.any() or keys.changing.any()
-                )
-                if not (use.unmixed and is_level and keys.values[0] == stored.get(index)):
+                if not (use.unmixed and keys.level[0] and keys.values[0] == stored.get(index)):
                     return True
         return False
 

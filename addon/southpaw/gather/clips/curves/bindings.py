@@ -17,12 +17,12 @@ from ...colors import rec709
 from ...links import inner_blocks
 from ...meshes.morphs import morph_keys
 from ...objects.lights import light_factors
-from ..drivers import drivers
+from ..drivers import QUOTED_KEY, drivers
 from ..nodes import REST, AnimatedNodes
 from ..plans import animation_of, member_path
 from .local_maps import channel_maps, unconstrained_nodes
 
-_BONE = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\.?(.*)')
+_BONE = re.compile(rf"(pose\.bones{QUOTED_KEY})\.?(.*)")
 _UNDERSTOOD = {
     "OBJECT": r"location|rotation_(quaternion|euler|axis_angle)|scale|color|modifiers.*"
     r"|(bbone|custom_shape|empty|hide|lock|show)_.*",
@@ -82,7 +82,7 @@ class BlockBindings:
     def invalidated_by(self, paths: Iterable[str]) -> Iterator[int]:
         """Yields the nodes whose bindings no longer tell all once these paths change."""
         for path in paths:
-            bone_path, name = match.groups() if (match := _BONE.fullmatch(path)) else ("", path)
+            bone_path, name = match.group(1, 3) if (match := _BONE.fullmatch(path)) else ("", path)
             if name.startswith(("data", "pose")):
                 yield from (node for nodes in self.nodes.values() for node in nodes)
             elif not (name.startswith('["') or re.fullmatch(_UNDERSTOOD[self.id_type], name)):

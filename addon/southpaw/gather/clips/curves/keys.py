@@ -77,6 +77,14 @@ class Keys:
             inner = [read_points("handle_right"), read_points("handle_left").take(nexts, axis=1)]
             self.handles = (np.array(inner) - points) * self.bezier
         self.changing: Mask = (self.rises != 0) | self.handles[:, 1].any(axis=0)
+        """Which spans leave the value of their first key."""
+
+    @property
+    def level(self) -> Mask:
+        """Which curves have one value at all times."""
+        level = ~(self.modified | self.extrapolated)
+        level[self.curves[self.changing | (self.interpolations > BEZIER)]] = False
+        return level
 
 
 def plays_in_strips(curve: bpy.types.FCurve) -> bool:

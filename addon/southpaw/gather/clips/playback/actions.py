@@ -8,7 +8,6 @@ import bpy
 
 from ...borrow.copies import Copies
 from ...versions import Slot, action_slots, assign, slot_curves
-from ..curves.keys import BEZIER
 from ..nodes import REST, ChannelSet
 from ..plans import ActionUse, ClipPlan
 from .copying import CopiedParts
@@ -66,8 +65,7 @@ class ActionSwitcher:
 
 def _resting_channels(use: ActionUse) -> Iterator[tuple[str, int]]:
     keys, paths = use.curves.keys, use.curves.paths
-    is_level = ~(keys.modified | keys.extrapolated)
-    is_level[keys.curves[keys.changing | (keys.interpolations > BEZIER)]] = False
+    is_level = keys.level
     channels = compress(((path, index) for path in paths for index in paths[path]), is_level)
     values = keys.values[keys.curves.searchsorted(is_level.nonzero()[0])].tolist()
     for (path, index), value in zip(channels, values, strict=True):

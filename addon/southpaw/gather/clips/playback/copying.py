@@ -5,6 +5,7 @@ from typing import TypeVar, cast
 
 import bpy
 
+from ....report import Code
 from ...borrow.copies import Copies
 from ...job import Job
 from ...links import block_links, geometry_links, inner_blocks, playable_modifiers
@@ -72,6 +73,13 @@ class CopiedParts:
         self.simulated = self._graph.upstream(unbaked)
         # Running a simulation writes to all that it evaluates, which must therefore be copies.
         self.baked = {owner for owner in playing if owner not in self.simulated}
+        for owner in filter(simulations.is_baked, playing):
+            if owner not in self.baked:
+                text = (
+                    "rigid bodies or an unbaked simulation depend on it, so its bake is simulated "
+                    "anew and may differ. Bake the others, and keep it apart from rigid bodies."
+                )
+                self._job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
 
     def _inputs(self, part: Part) -> list[Part]:
         if isinstance(part, Geometry):

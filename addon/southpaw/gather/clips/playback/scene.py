@@ -14,7 +14,7 @@ from ...borrow.caches import locked_caches, point_caches
 from ...borrow.changes import Changes, without_handlers
 from ...borrow.copies import Copies
 from ...borrow.private import scene_like
-from ...borrow.quiet import keep_quietly
+from ...borrow.quiet import keep_quietly, set_editable
 from ...buffers import read
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
 from ..drivers import drivers, reads_own_transform
@@ -132,7 +132,7 @@ class PlaybackScene:
         if is_read and (not world or simulations.has_baked_bodies):
             tags = read(bpy.data.objects, "tag", np.bool_)  # Copying a scene sets them.
             scene = _emptied(copies.block(original))
-            bpy.data.objects.foreach_set("tag", tags)
+            set_editable(bpy.data.objects, "tag", tags)
         else:
             scene = scene_like(changes, original)
             if not is_read:
