@@ -9,7 +9,7 @@ Paths are arrays of (3, vertices, samples). Curves are orthonormal, and are (sam
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ...threads import chunks
+from ...threads import chunks, in_parallel
 
 _MOST_SAMPLES = 512
 """The components come from an even choice of so many samples."""
@@ -37,8 +37,14 @@ def principal_curves(paths: Floats, most: int) -> Floats:
     """Returns up to `most` principal components of the paths, the largest first."""
     rows = paths.reshape(-1, paths.shape[2])
     step, parts = -(-rows.shape[1] // _MOST_SAMPLES), _parts(len(rows), rows.shape[1])
-    chosen = (rows[part, ::step].astype(float) for part in parts)  # Float32 loses small components.
-    energies, curves = np.linalg.eigh(sum(part.T @ part for part in chosen))
+
+    def products(part: slice) -> Floats:
+        chosen = rows[part, ::step].astype(float)  # Float32 would lose the small components.
+        return chosen.T @ chosen
+
+    # Each part's products take memory until all are summed.
+    groups = (in_parallel(products, parts[group]) for group in chunks(len(parts), 32))
+    energies, curves = np.linalg.eigh(sum(map(sum, groups)))
     curves = curves[:, energies > energies[-1] * 1e-11][:, ::-1][:, :most]
     if step > 1:
         curves, _ = np.linalg.qr(
@@ -77,8 +83,11 @@ def sparse_terms(curves: Floats, paths: Floats, tolerance: float) -> tuple[Float
     """
     terms = np.empty((*paths.shape[:2], curves.shape[1]), np.float32)
     errors = np.empty(paths.shape[1])
-    for part in _parts(paths.shape[1], 3 * len(curves)):
+
+    def fit(part: slice) -> None:
         terms[:, part], errors[part] = _fit(curves, paths[:, part], tolerance)
+
+    in_parallel(fit, _parts(paths.shape[1], 3 * len(curves)))
     return terms, errors
 
 

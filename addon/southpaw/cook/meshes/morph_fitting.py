@@ -11,7 +11,8 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...snapshot.deformation import Deformation
 from ...snapshot.meshes import CornerMesh, Deltas, ShapeKey
-from ...threads import chunks
+from ...threads import in_chunks
+from .blas import without_blas_threads
 from .components import mixed_for_sparsity, moving_sample, principal_curves, sparse_terms, squares
 
 MAX_MORPHS = 64
@@ -38,6 +39,7 @@ class Morphs:
     """The farthest that a vertex is from a sample."""
 
 
+@without_blas_threads()
 def reduce_to_morphs(deformation: Deformation, mesh: CornerMesh) -> Morphs:
     curves, offsets, error = _fit_positions(deformation)
     moved = offsets.any(axis=0).T
@@ -91,8 +93,11 @@ def _fit_positions(deformation: Deformation) -> tuple[Floats, Floats, float]:
 def _paths(samples: Sequence[Floats]) -> Floats:
     """Returns (3, n, samples) from samples of (n, 3). Parts are quicker to transpose than all."""
     paths = np.empty((3, len(samples[0]), len(samples)), np.float32)
-    for part in chunks(len(samples[0]), 1024):
+
+    def fill(part: slice) -> None:
         paths[:, part] = np.array([sample[part] for sample in samples]).T
+
+    in_chunks(fill, len(samples[0]), 1024)
     return paths
 
 
