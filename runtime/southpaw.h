@@ -285,7 +285,8 @@ enum {PAW_CLIP_LOOPS = 1};
 
 /* The kind of record that a value track changes. */
 enum {PAW_VALUE_OWNER_SCENE = 0, PAW_VALUE_OWNER_NODE = 1, PAW_VALUE_OWNER_MATERIAL = 2,
-    PAW_VALUE_OWNER_LIGHT = 3, PAW_VALUE_OWNER_MESH = 4, PAW_VALUE_OWNER_COUNT};
+    PAW_VALUE_OWNER_LIGHT = 3, PAW_VALUE_OWNER_MESH = 4, PAW_VALUE_OWNER_CAMERA = 5,
+    PAW_VALUE_OWNER_COUNT};
 
 /* A value track's switches. */
 enum {PAW_VALUE_CUSTOM = 1};
@@ -1699,7 +1700,7 @@ static const uint32_t pawi_components[] = {3, 3, 4, 2, 4, 4, 4};
 static const uint32_t pawi_block_bytes[] = {0, 8, 16, 16, 16};
 static const uint32_t pawi_widths[] = {3, 4, 3, 12, 1, 1, 1, 3, 1};
 static const uint32_t pawi_owner_tables[] = {PAW_TABLE_INFO, PAW_TABLE_NODES, PAW_TABLE_MATERIALS,
-    PAW_TABLE_LIGHTS, PAW_TABLE_MESHES};
+    PAW_TABLE_LIGHTS, PAW_TABLE_MESHES, PAW_TABLE_CAMERAS};
 
 static const pawi_input_place pawi_input_places[] = {
     {{0.8f, 0.8f, 0.8f}, 3, offsetof(paw_material, base_color),

@@ -807,7 +807,8 @@ public static unsafe partial class Paw {
     public const uint PAW_VALUE_OWNER_MATERIAL = 2;
     public const uint PAW_VALUE_OWNER_LIGHT = 3;
     public const uint PAW_VALUE_OWNER_MESH = 4;
-    public const uint PAW_VALUE_OWNER_COUNT = 5;
+    public const uint PAW_VALUE_OWNER_CAMERA = 5;
+    public const uint PAW_VALUE_OWNER_COUNT = 6;
     public const uint PAW_VALUE_CUSTOM = 1;
     public const uint PAW_INTERPOLATION_LINEAR = 0;
     public const uint PAW_INTERPOLATION_STEP = 1;

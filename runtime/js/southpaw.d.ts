@@ -71,7 +71,10 @@ export interface Pose {
    * Returns a material's input, such as "roughness" or "base_color_transform", the scene's
    * "world_color", or a custom property that holds numbers.
    */
-  value(owner: Info | Node | Material | Light | Mesh, name: string): number | Float32Array;
+  value(
+    owner: Info | Node | Material | Light | Mesh | Camera,
+    name: string,
+  ): number | Float32Array;
   /** Lists all that is drawn, at a level of detail or the coarsest that a mesh has. */
   draws(lod?: number): Draw[];
 }

@@ -9,6 +9,7 @@ const OWNERS = {
   materials: "MATERIAL",
   lights: "LIGHT",
   meshes: "MESH",
+  cameras: "CAMERA",
 };
 const WIDTHS = new Map(
   MATERIAL_INPUTS.map(({ name, defaultFactor }) => [name, defaultFactor.length]),

@@ -107,12 +107,14 @@ def test_the_colour_of_the_world(scene, export):
         ("object", {1: [0.0, 1.0], 9: [2.0, -1.0]}),
         ("bone", {1: False, 4: True}),
         ("light", {1: 0, 9: 3}),
-        *((kind, {1: 0.0, 9: 30.0}) for kind in ("mesh", "material", "scene")),
+        *((kind, {1: 0.0, 9: 30.0}) for kind in ("mesh", "material", "camera", "scene")),
     ],
 )
 def test_custom_properties(paint, scene, export, kind, keys):
     rig, lamp = c.arm(1), scenes.add("Lamp", bpy.data.lights.new("Lamp", "SUN"))
+    eye = [scenes.add(name, bpy.data.cameras.new(name)) for name in ("Crane", "Eye")][1]
     holder, find_owner = {
+        "camera": (eye.data, lambda: file.node("Eye").camera),
         "object": (rig, lambda: file.node("Rig")),
         "bone": (rig.pose.bones[0], lambda: file.node("b0")),
         "light": (lamp.data, lambda: file.node("Lamp").light),
@@ -126,6 +128,8 @@ def test_custom_properties(paint, scene, export, kind, keys):
     file = export()
     assert not export.report.warnings
     assert_follows(file, file.clips[0], find_owner(), "planted", lambda: holder["planted"])
+    alone = export(meshes=False).clips[0]
+    assert_follows(file, alone, find_owner(), "planted", lambda: holder["planted"])
 
 
 def test_a_property_of_an_object_that_is_disabled_in_viewports(scene, export):

@@ -360,6 +360,7 @@ class ValueOwner(IntEnum):
     MATERIAL = 2
     LIGHT = 3
     MESH = 4
+    CAMERA = 5
 
 
 class ValueFlag(IntFlag):

@@ -51,22 +51,25 @@ def clips_only(document: model.Document) -> model.Document:
     morphed = {track.node for track in tracks if track.motion is Motion.WEIGHT}
     lit = {track.node for track in tracks if TRACK_KINDS[track.motion].holder is Holder.DATA}
 
-    def renumbered(kind: ValueOwner, others: Iterable[int | None] = ()) -> dict[int | None, int]:
-        values = (track for clip in clips for track in clip.value_tracks)
-        owners = {*others, *(track.owner for track in values if track.owner_kind is kind)}
-        return {
-            old: new
-            for new, old in enumerate(sorted(owner for owner in owners if owner is not None))
-        }
+    value_tracks = [track for clip in clips for track in clip.value_tracks]
+    camera_nodes = [index for index, node in enumerate(nodes) if node.camera]
 
+    def renumbered(kind: ValueOwner, others: Iterable[int | None] = ()) -> dict[int | None, int]:
+        owners = {*others, *(track.owner for track in value_tracks if track.owner_kind is kind)}
+        kept = sorted(owner for owner in owners if owner is not None)
+        return {old: new for new, old in enumerate(kept)}
+
+    meshes = renumbered(ValueOwner.MESH, (nodes[node].mesh for node in morphed))
+    lights = renumbered(ValueOwner.LIGHT, (nodes[node].light for node in lit))
+    materials = renumbered(ValueOwner.MATERIAL)
+    zooming = (camera for camera, node in enumerate(camera_nodes) if node in lit)
+    cameras = renumbered(ValueOwner.CAMERA, zooming)
+    with_cameras = {node for camera, node in enumerate(camera_nodes) if camera in cameras}
     numbers = {
-        ValueOwner.MESH: (
-            meshes := renumbered(ValueOwner.MESH, (nodes[node].mesh for node in morphed))
-        ),
-        ValueOwner.LIGHT: (
-            lights := renumbered(ValueOwner.LIGHT, (nodes[node].light for node in lit))
-        ),
-        ValueOwner.MATERIAL: (materials := renumbered(ValueOwner.MATERIAL)),
+        ValueOwner.MESH: meshes,
+        ValueOwner.LIGHT: lights,
+        ValueOwner.MATERIAL: materials,
+        ValueOwner.CAMERA: cameras,
     }
 
     def bare_node(index: int, node: model.Node) -> model.Node:
@@ -75,11 +78,9 @@ def clips_only(document: model.Document) -> model.Document:
         )
         if index in morphed:
             return replace(bare, mesh=meshes[node.mesh], weights=node.weights)
-        return (
-            replace(bare, camera=node.camera, light=lights.get(node.light))
-            if index in lit
-            else bare
-        )
+        if index in with_cameras:
+            return replace(bare, camera=node.camera, camera_settings=node.camera_settings)
+        return replace(bare, light=lights.get(node.light)) if index in lit else bare
 
     def renumbered_track(track: model.ValueTrack) -> model.ValueTrack:
         return replace(track, owner=numbers.get(track.owner_kind, {}).get(track.owner, track.owner))

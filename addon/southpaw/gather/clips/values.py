@@ -160,6 +160,8 @@ def _owners(
             found.append((ValueOwner.NODE, node))
         elif record.light is not None:
             found.append((ValueOwner.LIGHT, record.light))
+        elif record.camera:
+            found.append((ValueOwner.CAMERA, sum(bool(own.camera) for own in nodes.records[:node])))
         elif record.mesh is not None and isinstance(block, bpy.types.Mesh):
             found.append((ValueOwner.MESH, record.mesh))
     return list(dict.fromkeys(found))

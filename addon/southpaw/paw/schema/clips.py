@@ -29,6 +29,7 @@ OWNER_TABLES = {
     enums.ValueOwner.MATERIAL: "materials",
     enums.ValueOwner.LIGHT: "lights",
     enums.ValueOwner.MESH: "meshes",
+    enums.ValueOwner.CAMERA: "cameras",
 }
 """A value track's `owner` is an index in one of these tables."""
 
