@@ -7,7 +7,6 @@ from ..paw.model import Document, SceneGraph
 from ..report import Progress, Warnings
 from ..snapshot.scene import Snapshot
 from ..space.basis import Basis
-from .clips import cook_clips
 from .curves import cook_curves
 from .meshes.deformation import with_deformation_morphs
 from .meshes.indexed import cook_meshes
@@ -25,7 +24,11 @@ def cook_document(
 ) -> Document:
     """Call it while the scene is still borrowed, since fitting keys asks for more samples."""
     snapshot, weight_tracks = with_deformation_morphs(snapshot, warnings)
-    clips = cook_clips(snapshot, options.clip_error, warnings, weight_tracks)
+    clips = []
+    if snapshot.animation:
+        from .clips import cook_clips  # A still scene need not wait for this import.
+
+        clips = cook_clips(snapshot, options.clip_error, warnings, weight_tracks)
     progress(0.7, "Building meshes")
     scene_graph = {field.name: getattr(snapshot, field.name) for field in fields(SceneGraph)}
     scene_graph["nodes"] = bind_skins(snapshot, snapshot.nodes, clips)

@@ -8,9 +8,8 @@ from ..snapshot.scene import Snapshot
 from .borrow.changes import Changes
 from .borrow.modes import flush_edited_bones
 from .borrow.stage import staged
-from .clips.animation import SceneAnimation
 from .clips.bone_collections import read_bone_collections
-from .deformation import read_deformations
+from .clips.stillness import may_move
 from .job import Job, blender_folder
 from .level.physics import read_gravity
 from .materials import Shading
@@ -85,7 +84,12 @@ def gather(job: Job) -> Iterator[Snapshot]:
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
         snapshot = shading.finish(snapshot, placements)
-        animation = SceneAnimation(job, placements, snapshot, shading, changes)
-        deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
-        snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)
+        if bindings or any(node.weights for node in nodes) or may_move(job, objects):
+            # A scene in which nothing moves or deforms need not wait for these imports.
+            from .clips.animation import SceneAnimation
+            from .deformation import read_deformations
+
+            animation = SceneAnimation(job, placements, snapshot, shading, changes)
+            deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
+            snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)
         yield with_references(job, snapshot, placements)
