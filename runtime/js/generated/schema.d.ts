@@ -99,7 +99,7 @@ export type PropertyType = "BOOL" | "INT" | "FLOAT" | "TEXT" | "REFERENCE" | "BO
 export type Motion = "TRANSLATION" | "ROTATION" | "SCALE" | "MATRIX" | "WEIGHT" | "VISIBLE" | "LENS" | "COLOR" | "POWER";
 
 /** The kind of record that a value track changes. */
-export type ValueOwner = "SCENE" | "NODE" | "MATERIAL" | "LIGHT" | "MESH";
+export type ValueOwner = "SCENE" | "NODE" | "MATERIAL" | "LIGHT" | "MESH" | "CAMERA";
 
 /** From key to key. CUBIC has two Bezier control points between each pair of keys. */
 export type Interpolation = "LINEAR" | "STEP" | "CUBIC";

@@ -26,7 +26,7 @@ export const ENUMS = {
   Compression: ["NONE", "BC4", "BC5", "BC6H", "BC7"],
   PropertyType: ["BOOL", "INT", "FLOAT", "TEXT", "REFERENCE", "BOOL_ARRAY", "INT_ARRAY", "FLOAT_ARRAY", "GROUP", "LIST"],
   Motion: ["TRANSLATION", "ROTATION", "SCALE", "MATRIX", "WEIGHT", "VISIBLE", "LENS", "COLOR", "POWER"],
-  ValueOwner: ["SCENE", "NODE", "MATERIAL", "LIGHT", "MESH"],
+  ValueOwner: ["SCENE", "NODE", "MATERIAL", "LIGHT", "MESH", "CAMERA"],
   Interpolation: ["LINEAR", "STEP", "CUBIC"],
 };
 
