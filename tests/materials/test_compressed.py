@@ -293,7 +293,7 @@ def test_writers_and_readers_share_the_cache(monkeypatch):
 
 def test_without_the_encoder_the_error_says_what_to_install(scene, export, monkeypatch):
     monkeypatch.setitem(sys.modules, "ispc_texcomp", None)
-    with pytest.raises(southpaw.Error, match=r"southpaw-blender\[cook\]"):
+    with pytest.raises(southpaw.Error, match=r"\.\[cook\]"):
         export(textures="dds")
 
 

@@ -35,7 +35,7 @@ class Compressor:
         except ImportError as error:
             raise Error(
                 f"textures={mode!r} needs the ispc_texcomp package. Install the extension zip for "
-                "your platform, or: pip install southpaw-blender[cook]"
+                'your platform, or run pip install ".[cook]" in Southpaw\'s checkout.'
             ) from error
         self._library: Any = ispc_texcomp
         self.cache, self._limit = Cache("textures"), limit
