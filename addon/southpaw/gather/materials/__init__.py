@@ -81,10 +81,7 @@ class Shading:
         if self._job.prefab and copies_differ(self._job.prefab, self.readings):
             raise CopiesDiffer
 
-        def variant(material: Source, owner: bpy.types.Object, values: ObjectValues) -> Reading:
-            return self.readings[self._variant(material, owner, values)]
-
-        uses = SceneUses(self._job, snapshot, placements, self.readings, variant)
+        uses = SceneUses(self._job, snapshot, placements, self.readings, self._variant)
         snapshot, self.readings = finish_materials(self._job, snapshot, uses)
         return snapshot
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
@@ -47,13 +46,6 @@ _BORDER = 2
 """Texels a side, which keeps a size a multiple of 4."""
 
 
-class Product(NamedTuple):
-    factor: Constant
-    attribute: Attribute | None
-    rest: list[Value]
-    """The other values that are multiplied in."""
-
-
 @dataclass(slots=True)
 class Factoring:
     """Collects the inputs of one material, by their names."""
@@ -66,10 +58,11 @@ class Factoring:
     tints: dict[str, str] = field(default_factory=dict)
     """The name of the colour attribute, for each input that it multiplies."""
     to_bake: list[str] = field(default_factory=list)
+    tangent_set: str | None = None
+    """The UV set that directions are measured on, if any of those that are not baked says so."""
 
     def add(self, row: MaterialInput, value: Value) -> None:
-        product = Product(value, None, []) if isinstance(value, tuple) else self._split(row, value)
-        factor, attribute, rest = product
+        factor, attribute, rest = self._split(row, value)
         if not math.hypot(*factor) < _LARGEST:
             self.reader.lose(Code.INVALID_NUMBER, f"its infinite or undefined {_spoken(row)}")
             return
@@ -110,18 +103,21 @@ class Factoring:
         self.images.append(image)
         return replace(sampler, image=len(self.images) - 1, channel=channel)
 
-    def _split(self, row: MaterialInput, value: Value) -> Product:
+    def _split(
+        self, row: MaterialInput, value: Value
+    ) -> tuple[Constant, Attribute | None, list[Value]]:
+        """Returns the factor, the colour attribute and the other values whose product it is."""
         factor: Value = ONE
         attribute, rest = None, []
         for part in algebra.factors(value):
-            if isinstance(part, tuple) and not row.strength:
+            if isinstance(part, tuple) and (part is value or not row.strength):
                 factor = algebra.product(factor, part)
             elif attribute is None and isinstance(part, Attribute) and self._tints(row, part):
                 attribute = part
             else:
                 rest.append(part)
         assert isinstance(factor, tuple)
-        return Product(factor, attribute, rest)
+        return factor, attribute, rest
 
     def _tints(self, row: MaterialInput, attribute: Attribute) -> bool:
         """A material has one colour attribute, whose alpha can multiply only the alpha."""

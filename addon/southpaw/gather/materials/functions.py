@@ -153,7 +153,7 @@ _TARGETS: dict[str, Function] = {
     "SATURATION": lambda a, b: np.where(_colored(a), _with_hsv((False, True, False), a, b), a),
     "VALUE": lambda a, b: _with_hsv((False, False, True), a, b),
 }
-"""What the Mix node's factor moves its first colour toward."""
+"""The Mix node's factor moves its first colour toward the result of one of these."""
 
 
 def blend(mode: str, a: Array, b: Array, factor: Array) -> Array:

@@ -1,7 +1,7 @@
 """What a material reads of an instance, where that is not what it reads of the object itself."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -76,9 +76,9 @@ class InstanceReader:
         return wanted.output_of(values[0, :4].squeeze())
 
     @cached_property
-    def _listed(self) -> dict[tuple[str, bpy.types.Object], list[tuple[Matrices, int]]]:
+    def _listed(self) -> Mapping[tuple[str, object], list[tuple[Matrices, int]]]:
         """The matrices and random numbers of each object, by its name and its instancer."""
-        found = defaultdict(list)
+        found: dict[tuple[str, object], list[tuple[Matrices, int]]] = defaultdict(list)
         with Changes() as changes:
             show_everything(changes)
             depsgraph = private_job(changes, self._job, self._instancers).depsgraph

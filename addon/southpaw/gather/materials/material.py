@@ -1,6 +1,4 @@
-"""Turns one of Blender's materials into the file's."""
-
-from dataclasses import dataclass, field
+"""Turns the node tree of a material or world into the file's factors and textures."""
 
 import bpy
 
@@ -9,12 +7,11 @@ from ...paw.material_inputs import DIRECTIONS, INPUTS, Factor, Usage
 from ...paw.model import Material, Texture
 from ...report import Code
 from ...snapshot.formulas import ONE, ZERO, Animated, Procedural, Sample, Value, leaves
-from ...snapshot.images import ImageRecipe
 from . import algebra, functions, sampling
 from .directions import MESH_NORMAL, InTangentSpace
 from .factoring import TINT_FLAGS, Factoring
 from .plain import read_without_nodes
-from .reader import NeedsBake, Node, Reader
+from .reader import NeedsBake, Node
 from .shaders import BLACK, Surface, read_absorption
 from .surface import has_invisible_back, read_surface
 
@@ -23,26 +20,27 @@ _LEAST_CUTOFF = 1e-6
 """MASK keeps an alpha that equals the cutoff, but "greater than 0" must not."""
 _DEFAULTS = {name: (row.default, row.default[:1]) for name, row in INPUTS.items()}
 """Every default is a number or a grey, which a socket gives as one number."""
+_DEFAULT_SKY = (0.05, 0.05, 0.05)
+"""This colour of a new world replaces one that is wholly lost."""
 
 
-@dataclass(frozen=True, slots=True)
-class Factored:
-    """The part of a material that factors and images hold, and the inputs that they do not."""
+def read_world(world: bpy.types.World, parts: Factoring) -> Material:
+    """Reads the background like a material that only emits. `parts` notes what needs a bake."""
+    if output := parts.reader.output(world):
+        if output.origin("Volume"):
+            parts.reader.lose(Code.UNSUPPORTED_SHADER, "its volume")
+        parts.factors["emission"] = _DEFAULT_SKY
+        parts.add(INPUTS["emission"], read_surface(output, "Surface")["emission"])
+    return Material(world.name, factors=parts.factors, maps=parts.maps)
 
-    material: Material
-    to_bake: list[str] = field(default_factory=list)
-    tangent_set: str | None = None
-    """The UV set that directions are measured on, if any of those that are not baked says so."""
 
-
-def read_material(
-    material: bpy.types.Material, reader: Reader, images: list[ImageRecipe]
-) -> Factored:
-    """Appends to `images` those that the material's textures index."""
+def read_material(material: bpy.types.Material, parts: Factoring) -> Material:
+    """Returns what factors and images can hold. `parts` notes the inputs that need a bake."""
+    reader = parts.reader
     if (output := reader.output(material)) is None:
         reader.lose(Code.UNSUPPORTED_SHADER, "a node tree with no Material Output")
-        return Factored(read_without_nodes(material))
-    surface, parts = read_output(output), Factoring(reader, images)
+        return read_without_nodes(material)
+    surface = read_output(output)
     if output.origin("Displacement") and material.displacement_method != "BUMP":
         reader.lose(Code.UNSUPPORTED_SHADER, "the shape that its displacement gives")
     inputs = {**BLACK, **surface.inputs}
@@ -52,7 +50,7 @@ def read_material(
     for name, row in INPUTS.items():
         if (value := inputs.get(name)) and value not in _DEFAULTS[name]:
             parts.add(row, value)
-    tangent_set = _add_directions(parts, directions)
+    _add_directions(parts, directions)
     if "occlusion" in parts.maps:
         parts.factors["occlusion"] = occlusion_strength
 
@@ -68,18 +66,17 @@ def read_material(
         alpha_mode = AlphaMode.BLEND if cutoff is None else AlphaMode.MASK
     else:
         alpha_mode = AlphaMode.OPAQUE
-    exact = Material(
+    return Material(
         name=material.name,
         flags=MaterialFlag(flags),
         factors={name: part for name, part in parts.factors.items() if _is_stored(name, part)},
         alpha_mode=alpha_mode,
         alpha_cutoff=0.5 if cutoff is None else cutoff,
         color_set=next(iter(parts.tints.values()), ""),
-        tangent_set=tangent_set or "",
+        tangent_set=parts.tangent_set or "",
         maps=parts.maps,
         extra_maps=_labelled_textures(output, parts),
     )
-    return Factored(exact, parts.to_bake, tangent_set)
 
 
 def read_output(output: Node) -> Surface:
@@ -108,14 +105,13 @@ def _is_stored(name: str, factor: Factor) -> bool:
     return factor != default and (len(factor) > 1 or abs(factor[0] - default[0]) > 1e-7)
 
 
-def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str | None:
-    """Returns the one UV set whose tangents they share. Any that needs another set is baked."""
-    tangent_set = None
+def _add_directions(parts: Factoring, directions: dict[str, Value]) -> None:
+    """All directions share the tangents of one UV set, so any that needs another set is baked."""
     for name, value in directions.items():
         if value is MESH_NORMAL:
             continue
         held = [leaf for leaf in leaves(value) if isinstance(leaf, InTangentSpace)]
-        if held != [value] or tangent_set not in (None, held[0].uv_set):
+        if held != [value] or parts.tangent_set not in (None, held[0].uv_set):
             if parts.reader.settings.bakes:
                 parts.to_bake.append(name)
                 continue
@@ -128,11 +124,10 @@ def _add_directions(parts: Factoring, directions: dict[str, Value]) -> str | Non
         else:
             turns = direction.value
             parts.add(row, algebra.math("FRACT", turns) if isinstance(turns, tuple) else turns)
-        if name not in parts.to_bake:
-            tangent_set = direction.uv_set if tangent_set is None else tangent_set
+        if name not in parts.to_bake and parts.tangent_set is None:
+            parts.tangent_set = direction.uv_set
         if row.strength and name in parts.maps:
             parts.add(row, direction.strength)
-    return tangent_set
 
 
 def _labelled_textures(output: Node, parts: Factoring) -> dict[str, Texture]:

@@ -14,15 +14,15 @@ from ...snapshot.formulas import Constant
 from ...snapshot.images import ImageRecipe
 from ..job import Job, default_view_layer
 from ..versions import uses_nodes
+from .factoring import Factoring
 from .images import Images
-from .material import read_material
+from .material import read_material, read_world
 from .nodes import HANDLERS
 from .object_inputs import ObjectValues
 from .plain import read_without_nodes
 from .reader import Reader, Settings
 from .readings import Reading, kind_of
 from .tree import AnimatedPaths, Source, renderer
-from .world import read_world
 
 
 class TreeReader:
@@ -80,14 +80,15 @@ class TreeReader:
 def _read(source: Source, reader: Reader, images: list[ImageRecipe]) -> Reading:
     if not uses_nodes(source):
         return Reading(source, read_without_nodes(source))
-    if isinstance(source, bpy.types.World):
-        factored = read_world(source, reader, images)
-    else:
-        factored = read_material(source, reader, images)
-    material, recipes = factored.material, []
-    if factored.to_bake and (output := replace(reader, for_cycles=True, known={}).output(source)):
+    parts, recipes = Factoring(reader, images), []
+    material = (
+        read_world(source, parts)
+        if isinstance(source, bpy.types.World)
+        else read_material(source, parts)
+    )
+    if parts.to_bake and (output := replace(reader, for_cycles=True, known={}).output(source)):
         from .baking.recipe import read_recipes  # A scene without bakes need not import it.
 
-        recipes = read_recipes(source, output, factored.to_bake, factored.tangent_set)
+        recipes = read_recipes(source, output, parts.to_bake, parts.tangent_set)
     losses = reader.texts()
     return Reading(source, material, recipes, reader.object_values, reader.animated_paths, losses)

@@ -246,4 +246,4 @@ HANDLERS: dict[str, Handler] = {
     "TEX_IMAGE": sampling.image,
     "TEX_ENVIRONMENT": sampling.environment,
 }
-"""The handlers go by `Node.type`."""
+"""This has the handler for each `Node.type`. Any other node needs a bake."""

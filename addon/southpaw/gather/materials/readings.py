@@ -39,6 +39,7 @@ def kind_of(source: Source | None) -> Literal["material", "world"]:
 
 
 def as_world(material: Material, basis: Basis) -> World:
+    """The transform of a world's texture is (3, 3), from Blender's directions to the image's."""
     red, green, blue = material.factor("emission")
     if (texture := material.maps.get("emission")) is None:
         return World((red, green, blue))

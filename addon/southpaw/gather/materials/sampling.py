@@ -48,7 +48,7 @@ def image(node: Node, output: NodeSocket) -> Value | None:
     data = node.data
     if node.reader.kind == "world":
         return node.needs_bake()
-    if (source := _source(node)) is None:
+    if (source := image_source(node)) is None:
         return None
     if data.projection != "FLAT":
         node.needs_bake(f"{data.projection.title()} projection")
@@ -73,7 +73,7 @@ def environment(node: Node, output: NodeSocket) -> Value | None:
     """The sampler's transform is (3, 3), and takes Blender's directions to the image's."""
     if node.reader.kind != "world" or node.data.projection != "EQUIRECTANGULAR":
         return node.needs_bake()
-    if (source := _source(node)) is None:
+    if (source := image_source(node)) is None:
         return None
     _, affine = _placement(node, 3)
     if affine is not None and affine[3, :3].any():
@@ -82,7 +82,7 @@ def environment(node: Node, output: NodeSocket) -> Value | None:
     return Sample(source, Texture(0, transform=as_tuples(turn), filter=_filter(node)))
 
 
-def _source(node: Node) -> ImageSource | None:
+def image_source(node: Node) -> ImageSource | None:
     if node.data.image is None:
         node.lose(Code.MISSING_IMAGE, "image")
         return None

@@ -14,7 +14,7 @@ from ...snapshot.image_source import ImageSource
 from ...snapshot.images import LARGEST_TILED
 
 Tiles = Mapping[tuple[int, int], ImageSource]
-"""The tiles go by U and V."""
+"""The key of a tile is the U and V at which it starts."""
 
 
 def tile_size(tiles: Tiles, most: float = LARGEST_TILED) -> tuple[int, int]:

@@ -18,8 +18,8 @@ from .readings import Reading
 from .submeshes import Submesh
 from .tree import Source
 
-Variant = Callable[[Source, bpy.types.Object, ObjectValues], Reading]
-"""Reads a material with the values that it takes from an object."""
+Variant = Callable[[Source, bpy.types.Object, ObjectValues], int]
+"""Reads a material with the values that it takes from an object, and returns its index."""
 
 _SAMPLED_INSTANCES = 1024
 """So many of a scatter's instances show how large they get, and whether they differ."""
@@ -109,7 +109,7 @@ class SceneUses:
         if not (instance and reading.source and reading.object_values):
             return reading
         values = self._instances.values(instance, reading)
-        return self._variant(reading.source, instance.instancer, values)
+        return self._readings[self._variant(reading.source, instance.instancer, values)]
 
 
 def _submeshes(mesh: CornerMesh) -> list[Submesh]:

@@ -29,9 +29,9 @@ from .shader import BakeShader
 from .tree_copy import TreeCopy
 
 Layout = str | tuple[bytes, int]
-Tuples = dict[str, tuple[tuple[float, ...], bytes, bool]]
-Result = TypeVar("Result", Layout, Tuples)
-"""What the cache holds is of Python's plain types."""
+StoredInputs = dict[str, tuple[tuple[float, ...], bytes, bool]]
+Result = TypeVar("Result", Layout, StoredInputs)
+"""The cache holds only Python's plain types, which `marshal` can store."""
 BakedInputs = dict[str, BakedInput]
 
 _REVISION = 2
@@ -166,11 +166,11 @@ class Baker:
     def _baked(
         self, recipe: BakeRecipe, key: tuple[object, ...], bake: Callable[[Copies], BakedInputs]
     ) -> BakedInputs:
-        def as_tuples() -> Tuples:
+        def compute() -> StoredInputs:
             with Changes() as changes:
                 return {name: baked[:] for name, baked in bake(Copies(self._job, changes)).items()}
 
-        found = self._cached((recipe.digest, *self._references(recipe).values(), *key), as_tuples)
+        found = self._cached((recipe.digest, *self._references(recipe).values(), *key), compute)
         return {name: BakedInput(*baked) for name, baked in found.items()}
 
     def _cached(self, parts: tuple[object, ...], compute: Callable[[], Result]) -> Result:

@@ -15,6 +15,7 @@ from ....snapshot.formulas import Constant
 from ..nodes import UNBAKEABLE
 from ..object_inputs import ObjectInput
 from ..reader import Node, Reader
+from ..sampling import image_source
 from ..tree import Place, Scope
 
 
@@ -57,7 +58,7 @@ _NEEDS = {
     "NEW_GEOMETRY Backfacing": Need.VIEW,
     "LIGHT_PATH Ray Length": Need.VIEW,
 }
-"""These go by a node's type and output, or else by its type."""
+"""A node's needs are looked up by its type and output, or else by its type alone."""
 
 _TAKE_DIRECTIONS = ("BUMP", "BEVEL", "FRESNEL", "LAYER_WEIGHT", "AMBIENT_OCCLUSION", *_DISPLACING)
 _OF_SCREEN = ("Camera", "Window", "View Vector")
@@ -126,9 +127,9 @@ class Dependencies:
             self.replaced[place] = node.reader.object_value(wanted)
             self.description.append(self.replaced[place])
             return False
+        if kind in UNBAKEABLE:
+            node.lose(Code.UNSUPPORTED_SHADER)
         if kind in UNBAKEABLE or (hasattr(data, "image") and not self._add_image(node)):
-            if kind in UNBAKEABLE:
-                node.lose(Code.UNSUPPORTED_SHADER)
             self.replaced[place] = None
             return False
         typed = _plain(getattr(output, "default_value", None))
@@ -172,10 +173,7 @@ class Dependencies:
         return needs | Need.MESH if getattr(data, "projection", "") == "BOX" else needs
 
     def _add_image(self, node: Node) -> bool:
-        if node.data.image is None:
-            node.lose(Code.MISSING_IMAGE, "image")
-            return False
-        found = node.reader.settings.images.find(node.data, alpha=node.reader.kind != "world")
+        found = image_source(node)
         if found:
             self.description.append((found.digest, found.first_tile, node.data.image.alpha_mode))
             self.texels = max(self.texels, found.header.width * found.header.height)

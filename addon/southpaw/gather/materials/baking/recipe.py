@@ -12,7 +12,7 @@ from ..material import read_output
 from ..reader import Node
 from ..sockets import OutputValue
 from ..surface import read_surface
-from ..tree import Place, Scope, Source
+from ..tree import Place, Source
 from .dependencies import Dependencies, Need
 
 
@@ -23,8 +23,6 @@ class BakeRecipe:
     """The inputs by name, as formulas of the outputs that are left to Cycles."""
     factors: Mapping[str, Constant]
     """The animated factors that were taken out of `values`, and stay factors."""
-    scope: Scope
-    """The scope of the output node."""
     displacement: Place | None
     tangent_set: str | None
     """The UV set that directions are measured on, or None for the one that is baked to."""
@@ -69,9 +67,7 @@ def _recipe(
         (name, name in factors, fingerprint(value, _leaf_key)) for name, value in still.items()
     ]
     key = digest(formulas, tangent_set, dependencies.description)
-    return BakeRecipe(
-        source, still, factors, output.scope, displacement, tangent_set, dependencies, key
-    )
+    return BakeRecipe(source, still, factors, displacement, tangent_set, dependencies, key)
 
 
 def _dependencies(output: Node, values: Mapping[str, Value]) -> Dependencies:
