@@ -128,6 +128,18 @@ def test_weights_are_those_that_the_armature_saw(rig, export, subdivided):
     assert export().meshes[0].weights.tolist() == expected.tolist()
 
 
+def test_copies_of_a_character_share_a_mesh_only_under_equal_stacks(rig, export):
+    subdivision(body := tube(rig))
+    for name in ("Same", "Finer"):
+        bpy.context.collection.objects.link(copy := body.copy())
+        copy.name = name
+    copy.modifiers[1].levels = 2
+    rig.pose.bones["b0"].location.x = 1
+    file = export()
+    assert file.node("Body").mesh == file.node("Same").mesh != file.node("Finer").mesh
+    assert stored_error(file) < 1e-5
+
+
 def test_a_remesh_after_the_armature_keeps_the_skin(rig, export):
     tube(rig).modifiers.new("Remesh", "REMESH").voxel_size = 0.1
     node = export().node("Body")

@@ -27,10 +27,9 @@ def position_limits(document: Document, scale: float) -> list[float]:
     """Returns how far each mesh's coordinates may move in its space. `scale` is the option."""
     largest = np.zeros(len(document.meshes))
     sizes = _largest_scales(document.transforms.world)
-    drawing = [(node.mesh, index) for index, node in enumerate(document.nodes)]
-    for mesh, node in drawing:
-        if mesh is not None:
-            largest[mesh] = max(largest[mesh], sizes[node])
+    for node, size in zip(document.nodes, sizes, strict=True):
+        if node.mesh is not None:
+            largest[node.mesh] = max(largest[node.mesh], size)
     for scatter in document.scatters:
         if scatter.mesh is not None:
             size = sizes[scatter.node] * _largest_scales(scatter.instances).max(initial=0)

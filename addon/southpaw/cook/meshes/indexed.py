@@ -106,7 +106,7 @@ def _submeshes_of_batch(
         np.subtract(triangles[part].T, firsts, out=local[part].T, casting="unsafe", order="C")
 
     in_chunks(fill, len(local), CHUNK if len(batch) == 1 else len(local))
-    for mesh, (start, end) in zip(batch, pairwise(accumulate(counts, initial=0)), strict=True):
+    for mesh, (start, end) in zip(batch, pairwise([0, *accumulate(counts)]), strict=True):
         yield _submeshes(local[start:end], mesh.triangle_slots)
 
 

@@ -26,10 +26,8 @@ class Corners:
 
     @classmethod
     def read(cls, mesh: bpy.types.Mesh) -> Self:
-        vertices, starts = (
-            read_corner_vertices(mesh),
-            read_cache(mesh.polygons, "loop_start", np.int32),
-        )
+        vertices = read_corner_vertices(mesh)
+        starts = read_cache(mesh.polygons, "loop_start", np.int32)
         following = np.arange(1, len(vertices) + 1)
         following[np.roll(starts, -1) - 1] = starts
         edges = np.stack([vertices, vertices[following]], axis=1)

@@ -142,8 +142,8 @@ class _ClipRecording:
         self.shape = recording.shape
         self._samples: dict[float, Sample] = {}
         frames = first_look or [plan.start]
-        self._value_frames = {frames[len(frames) // 3], frames[len(frames) // 2], frames[-1]}
-        self._value_frames.add(frames[0])
+        self._value_frames = {frames[at] for at in (0, len(frames) // 3, len(frames) // 2, -1)}
+        """On these, its UVs, colours and materials are compared too."""
 
     def take(self, frame: float, evaluated: Evaluated) -> bool:
         """Samples a frame, and tells whether the mesh still has its faces."""

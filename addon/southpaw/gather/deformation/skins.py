@@ -147,7 +147,5 @@ def _known_causes(shape: ExportedShape, limit: int) -> Iterator[tuple[str, str]]
         elif modifier in later and moves_vertices(modifier):
             yield f"{modifier.name} comes after the armature", "Move it above the armature"
     if shape.mesh and shape.mesh.influences()[1][:, limit - 1 :].any():
-        yield (
-            f"a vertex keeps only its largest {limit} influences",
-            "Use Limit Total on its weights",
-        )
+        cause = f"a vertex keeps only its largest {limit} influences"
+        yield cause, "Use Limit Total on its weights"

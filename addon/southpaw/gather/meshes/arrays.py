@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array, Floats, Ints
 from ...paw.enums import ColorSpace, Format, Semantic
 from ...snapshot.meshes import CornerMesh, Layer
-from ...threads import CHUNK, taken
+from ...threads import chunks, taken
 from ..buffers import attribute_items, read_byte_colors, read_cache, read_values
 from ..colors import convert_to_rec709
 
@@ -100,9 +100,11 @@ def has_loose_parts(mesh: bpy.types.Mesh, corner_vertices: Ints) -> bool:
 
 def _covers(indices: Ints, count: int) -> bool:
     """Tells whether every number below `count` occurs."""
+    if len(indices) <= _MANY_FACES:
+        return np.count_nonzero(np.bincount(indices)) == count
     found = np.zeros(count, bool)
-    for start in range(0, len(indices), CHUNK):
-        found[indices[start : start + CHUNK].astype(np.intp)] = True
+    for part in chunks(len(indices)):
+        found[indices[part].astype(np.intp)] = True
     return np.count_nonzero(found) == count
 
 

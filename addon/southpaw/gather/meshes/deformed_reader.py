@@ -22,6 +22,7 @@ from .modifiers import (
     may_crease,
     moves_vertices,
     reads_other_objects,
+    stack_identity,
     writes_layers,
 )
 from .morph_reader import MorphReader, Steps
@@ -74,13 +75,14 @@ def _run_together(job: Job, work: list[Steps[None]]) -> None:
 
 def _identity(job: Job, owner: bpy.types.Object) -> object:
     """Returns what is equal for copies of one character, whose mesh is then read once."""
-    if needs_stand_in(owner):
+    evaluated, rig = owner.evaluated_get(job.depsgraph), deforming_rig(owner)
+    unposed = (
+        stack_identity(evaluated, without_armature=True) if needs_stand_in(owner) else owner.data
+    )
+    if unposed is None:
         return owner
-    rig, materials = deforming_rig(owner), [slot.material for slot in owner.material_slots]
-    if rig is None:
-        return owner.data, *materials
-    settings = skin_settings(owner.evaluated_get(job.depsgraph), rig.evaluated_get(job.depsgraph))
-    return owner.data, rig.data, settings, *materials
+    skin = rig and (rig.data, skin_settings(evaluated, rig.evaluated_get(job.depsgraph)))
+    return unposed, skin, *(slot.material for slot in owner.material_slots)
 
 
 class DeformedReader:
@@ -100,9 +102,10 @@ class DeformedReader:
         self._left_out = list(filter(deforms_by_other_objects, posed))
 
         self._unposed = self._weighted = self._posed = None
+        """These stand-ins give the mesh, the weights that the armature saw, and posed normals."""
         if needs_stand_in(owner):
             self._unposed = make_stand_in(copies, owner, self._left_out)
-        if changing := list(filter(changes_weights, later)):  # It has what the armature saw.
+        if changing := list(filter(changes_weights, later)):
             self._weighted = make_stand_in(copies, owner, [*self._left_out, *changing])
         sets_normals = self._reads_the_pose and mesh_data(self._evaluated(owner)).has_custom_normals
         if sets_normals and morph_keys(owner):

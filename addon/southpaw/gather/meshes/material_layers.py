@@ -40,7 +40,6 @@ def with_layers_for_materials(
     """`shown_with` has the mesh's materials, each with the name of an object that shows it."""
     for material, owner in shown_with:
         _warn_of_missing_uvs(job.warnings, mesh, material, owner)
-    for material, owner in shown_with:
         mesh = _with_missing_color(job.warnings, mesh, material, owner)
     return with_tangents_for(job, mesh, [material for material, _ in shown_with])
 

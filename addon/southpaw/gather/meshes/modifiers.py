@@ -91,7 +91,7 @@ def are_among(modifiers: Iterable[bpy.types.Modifier], types: set[str]) -> bool:
     )
 
 
-def stack_identity(owner: bpy.types.Object) -> Hashable:
+def stack_identity(owner: bpy.types.Object, without_armature: bool = False) -> Hashable:
     """Returns what is equal for linked duplicates whose modifiers give the same mesh.
 
     That is None for an evaluated object of which this cannot be told.
@@ -99,6 +99,9 @@ def stack_identity(owner: bpy.types.Object) -> Hashable:
     if not owner.modifiers:
         return None
     data, stack = owner.original.data, active_modifiers(owner)
+    order = tuple(modifier.type for modifier in stack)
+    if without_armature:
+        stack = [modifier for modifier in stack if modifier.type != "ARMATURE"]
     if not isinstance(data, bpy.types.Mesh) or data.users < 2 or data.shape_keys:
         return None
     if owner.mode != "OBJECT" or owner.parent_type in {"ARMATURE", "LATTICE"}:
@@ -113,12 +116,12 @@ def stack_identity(owner: bpy.types.Object) -> Hashable:
         return None
     values = (value for modifier in stack for value in _settings(type(modifier))(modifier))
     settings = [value if isinstance(value, int | float | str) else (*value,) for value in values]
-    return data, len(owner.material_slots), owner.add_rest_position_attribute, *settings
+    return data, order, len(owner.material_slots), owner.add_rest_position_attribute, *settings
 
 
 @cache
 def _settings(kind: type[bpy.types.Modifier]) -> Callable[[bpy.types.Modifier], tuple[Any, ...]]:
-    """Returns a function that reads a modifier's type, and all values that are its type's own."""
+    """Returns a function that reads the values that are particular to this type of modifier."""
     common = bpy.types.Modifier.bl_rna.properties
     own = (item for item in kind.bl_rna.properties if item.identifier not in common)
     names = [item.identifier for item in own if item.type != "POINTER" and not item.is_readonly]

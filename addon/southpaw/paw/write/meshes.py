@@ -5,7 +5,7 @@ from itertools import accumulate, chain, islice, pairwise, starmap
 
 from .. import model, schema
 from ..enums import AttributeType, Semantic
-from .container import Extent, refuse_past
+from .container import NOTHING, Extent, refuse_past
 from .posed_bounds import joint_boxes, morph_boxes
 from .records import RecordWriter
 
@@ -18,7 +18,8 @@ def write_meshes(out: RecordWriter, meshes: Sequence[model.Mesh]) -> None:
     levels = [[mesh.submeshes, *(lod.submeshes for lod in mesh.lods)] for mesh in meshes]
     submeshes = [list(chain.from_iterable(of_mesh)) for of_mesh in levels]
     vertex_counts = [len(mesh.positions) for mesh in meshes]
-    index_starts = [[0, *accumulate(part.size for part in parts)] for parts in submeshes]
+    sizes = [[part.size for part in parts] for parts in submeshes]
+    index_starts = [[0, *accumulate(of_mesh)] for of_mesh in sizes]
     index_counts = [starts.pop() for starts in index_starts]
     refuse_past(schema.MAX_RECORDS, max(vertex_counts, default=0), "vertices in one mesh")
     refuse_past(schema.MAX_INDICES, max(index_counts, default=0), "indices in one mesh")
@@ -29,7 +30,7 @@ def write_meshes(out: RecordWriter, meshes: Sequence[model.Mesh]) -> None:
             "submeshes",
             list(chain.from_iterable(levels)),
             first_index=list(chain.from_iterable(index_starts)),
-            index_count=[part.size for parts in submeshes for part in parts],
+            index_count=list(chain.from_iterable(sizes)),
         )
     )
     spans = [list(islice(level_spans, len(of_mesh))) for of_mesh in levels]
@@ -62,6 +63,8 @@ def write_meshes(out: RecordWriter, meshes: Sequence[model.Mesh]) -> None:
 
 
 def write_attributes(out: RecordWriter, attributes: Sequence[model.Attribute]) -> Extent:
+    if not attributes:
+        return NOTHING
     types = [AttributeType[attribute.data.dtype.name.upper()] for attribute in attributes]
     components = [attribute.data.shape[1] for attribute in attributes]
     return out.add("attributes", attributes, type=types, components=components)
@@ -77,4 +80,4 @@ def _add_groups(
 
 def _joint_count(mesh: model.Mesh) -> int:
     joints = mesh.streams_of(Semantic.JOINTS)
-    return max((int(stream.data.max()) + 1 for stream in joints), default=0)
+    return max(int(stream.data.max()) for stream in joints) + 1 if joints else 0

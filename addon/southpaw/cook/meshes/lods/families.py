@@ -36,8 +36,8 @@ def merge_families(document: Document, farthest: Farthest, warnings: Warnings) -
         for index in (first, *others):
             try:
                 levels[index], skin = _as_level(document, index, first, skin)
-            except _MismatchError as why:
-                text = f"it is not a level of {nodes[first].name}, because {why}."
+            except _MismatchError as reason:
+                text = f"it is not a level of {nodes[first].name}, because {reason}."
                 warnings.add(Code.UNMATCHED_LOD, nodes[index].name, text)
         if len(levels) < 2:
             continue

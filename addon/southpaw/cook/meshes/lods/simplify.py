@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....arrays import Array, Floats, Ints
+from ....arrays import Array, Floats, Ints, ranges
 from ....paw.enums import Semantic
 from ....paw.model import Lod, Mesh
 from ....snapshot.meshes import Farthest
@@ -37,9 +37,9 @@ class _Surface:
     submeshes: Ints
     """The submesh of each point."""
     vertices: Ints
-    """For each point, the first of its vertices in the mesh."""
-    firsts: Ints
-    """For each vertex of the mesh, the first that differs from it only in shading."""
+    """For each point, the vertex of the mesh that leads its group."""
+    leaders: Ints
+    """For each vertex of the mesh, the last of those that differ from it only in shading."""
 
 
 def with_levels(mesh: Mesh, count: int, library: Meshoptimizer, farthest: Farthest) -> Mesh:
@@ -121,13 +121,13 @@ def _means(values: Floats, groups: Ints) -> Floats:
 def _on_vertices(mesh: Mesh, surface: _Surface, triangles: Ints) -> Ints:
     """Turns triangles of points into triangles of vertices. On a hard edge the best normal wins."""
     corners = surface.vertices[triangles.ravel()]
-    counts = np.bincount(surface.firsts)
+    counts = np.bincount(surface.leaders)
     if len(hard := np.flatnonzero(counts[corners] > 1)):
         a, b, c = surface.positions[triangles.T]
         choices = counts[corners[hard]]
         starts = choices.cumsum() - choices
-        rows = np.repeat((counts.cumsum() - counts)[corners[hard]] - starts, choices)
-        candidates = surface.firsts.argsort(kind="stable")[rows + np.arange(len(rows))]
+        rows = ranges((counts.cumsum() - counts)[corners[hard]], choices)
+        candidates = surface.leaders.argsort(kind="stable")[rows]
         facing = np.repeat(np.cross(b - a, c - a)[hard // 3], choices, axis=0)
         fits = np.einsum("ij,ij->i", _default(mesh, Semantic.NORMAL)[candidates], facing)
         best = ~(fits < np.repeat(np.maximum.reduceat(fits, starts), choices))
