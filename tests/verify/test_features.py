@@ -245,3 +245,30 @@ def test_a_scene_with_every_kind_of_simulation_passes(mode, baked, scene, export
     scene.frame_set(4)
     with leaves_no_trace(tmp_path):
         assert exported(clips=mode).failures() == ""
+
+
+def test_a_fault_in_a_late_chunk_of_instances_fails(scene, exported, monkeypatch):
+    monkeypatch.setattr("southpaw.verify.checks.rigid.CACHED_MATRICES", 16)
+    scenes.scatter(scenes.primitive("grid"), scenes.solid())
+    export = exported()
+    instances = export.writable(export.file.scatters[0].instances)
+    instances[40:] = instances[40:][::-1].copy()
+    assert export.failures() == ""
+    instances[100, 3, 1] += 0.01
+    assert "Solid in Grid: it is out of place" in export.failures()
+
+
+def test_the_keyed_property_of_a_hidden_object_is_that_of_the_stored_frame(scene, exported):
+    clips.key(scenes.solid(hide_render=True), '["heat"]', {1: 0.25, 9: 0.75})
+    scene.frame_set(9)
+    export = exported(frame=1)
+    assert export.file.node("Solid").properties == {"heat": 0.25}
+    with leaves_no_trace():
+        assert export.failures() == ""
+    export.table("numbers")[:] = 0.75
+    assert "Solid: its custom property 'heat' differs" in export.failures()
+
+
+def test_a_body_whose_nodes_leave_only_instances_keeps_its_hull(scene, exported):
+    scenes.rigid_body(scenes.scatter(scenes.solid(), scenes.primitive("cube")), "PASSIVE")
+    assert exported().failures() == ""

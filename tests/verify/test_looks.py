@@ -137,3 +137,73 @@ def test_an_animated_material_without_a_clip_fails(tree, exported):
     export = exported(clips="none")
     export.options = type(export.options)()
     assert fault in export.failures()
+
+
+def joined_copy(ball):
+    """A second object that draws the ball in its place, but with other normals."""
+    twin = scenes.add("Twin", scenes.mesh([], []), scale=(1, 5, 0.2))
+    info = ("GeometryNodeObjectInfo", {"Object": ball}, "Geometry")
+    scenes.geometry_nodes(twin, ("GeometryNodeJoinGeometry", {0: info}))
+    twin.modifiers[0].node_group.nodes["Object Info"].transform_space = "RELATIVE"
+    return twin
+
+
+def test_meshes_that_coincide_pass_and_a_fault_on_them_still_fails(tree, exported):
+    pattern = waves(tree, "Base Color")
+    joined_copy(bpy.data.objects["Ball"])
+    export = exported()
+    assert export.failures() == ""
+    pattern.inputs["Phase Offset"].default_value = 2
+    assert "its colour differs" in export.failures()
+
+
+def test_meshes_that_coincide_within_one_instance_pass(tree, scene, exported):
+    waves(tree, "Base Color")
+    ball, asset = bpy.data.objects["Ball"], scenes.collection("Asset", parent=False)
+    for member in (ball, joined_copy(ball)):
+        member.users_collection[0].objects.unlink(member)
+        asset.objects.link(member)
+    scenes.instance("Copy", asset)
+    verdict = exported().verdict()
+    assert verdict.failures == []
+    assert "could not be seen" in verdict.notes[0]
+
+
+def test_ambient_occlusion_is_compared_with_the_objects_around(tree, exported):
+    tree.feed(
+        tree.bsdf, {"Base Color": tree.add("AmbientOcclusion", {"Distance": 3}).outputs["AO"]}
+    )
+    wall = scenes.primitive("plane", size=20, location=(3, 1, 0.9))
+    export = exported()
+    verdict = export.verdict()
+    assert (verdict.failures, verdict.notes) == ([], [])
+    wall.location.z = 3.1
+    export.table("nodes")["world"][export.file.node("Plane").index, 3, 1] = 3.1
+    export.table("nodes")["local"][export.file.node("Plane").index, 3, 1] = 3.1
+    assert export.failures().startswith("Stone: its colour differs")
+
+
+def test_a_radial_tangent_passes(tree, exported):
+    tree.feed(tree.bsdf, {"Anisotropic": 0.5, "Metallic": 1})
+    assert exported().failures() == ""
+
+
+@pytest.mark.parametrize("kind", ["baked", "image"])
+def test_a_world_passes_until_it_turns(kind, scene, exported, tmp_path):
+    scene.world = bpy.data.worlds.new("Sky")
+    if not scene.world.node_tree:
+        scene.world.use_nodes = True
+    tree = Tree(scene.world.node_tree)
+    turn = tree.add("Mapping", {"Vector": tree.add("TexCoord"), "Rotation": (0.2, 0, 1)})
+    if kind == "baked":
+        sky = tree.add("TexWave", {"Vector": turn, "Scale": 0.15})
+    else:
+        wave = 0.5 + 0.4 * np.sin(np.linspace(0, 2 * np.pi, 64))
+        picture = saved(tmp_path / "sky.png", np.tile(wave[:, None] ** [1, 2, 1, 0], (32, 1, 1)))
+        sky = tree.add("TexEnvironment", {"Vector": turn}, image=picture)
+    tree.feed(tree.tree.nodes["Background"], {"Color": sky, "Strength": 2})
+    export = exported(forward="-y")
+    with leaves_no_trace():
+        assert export.failures() == ""
+    turn.inputs["Rotation"].default_value[2] = 2
+    assert "Sky: its colour differs from Cycles'" in export.failures()

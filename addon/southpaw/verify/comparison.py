@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import bpy
 
@@ -10,8 +11,9 @@ from ..options import Options
 from ..paw.read.draws import Draw
 from ..paw.read.pose import Pose
 from ..paw.read.scene import Scene
+from ..paw.read.views import Node
 from ..report import Code
-from .findings import Excuse, Fault, Findings
+from .findings import Excuse, Fault, Findings, excuses_of
 from .reference.drawn import Drawn
 from .reference.scope import Scope
 
@@ -57,6 +59,16 @@ class Comparison:
         """The code of the warning that excuses what a clip fails to change."""
         return [] if self.clip is None else [Code.UNSUPPORTED_ANIMATION]
 
+    @cached_property
+    def object_nodes(self) -> list[tuple[Node, bpy.types.Object]]:
+        """Each node that stands for an object itself, and not for a bone or a scatter of it."""
+        pairs = zip(self.file.nodes, self.objects, strict=True)
+        return [
+            (node, source)
+            for node, source in pairs
+            if source and node.name == source.name and not node.bone
+        ]
+
     def report(
         self,
         label: str,
@@ -66,7 +78,7 @@ class Comparison:
     ) -> None:
         """Records a fault. A warning with one of `codes` on one of these objects excuses it."""
         if self.ignored.isdisjoint(names):
-            self.add(label, fault, [Excuse(code, name) for name in names for code in codes])
+            self.add(label, fault, excuses_of(codes, names))
 
     def add(self, label: str, fault: Fault, excuses: Sequence[Excuse]) -> None:
         """Records a fault that these warnings excuse, with its frame and clip."""

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import astuple, dataclass
-from typing import NamedTuple, Self
+from itertools import product
+from typing import NamedTuple, Self, get_args
 
 from ..report import Code, ExportWarning, SubjectKind
+
+ANY_KIND: tuple[SubjectKind, ...] = get_args(SubjectKind)
 
 
 class Excuse(NamedTuple):
@@ -16,6 +19,13 @@ class Excuse(NamedTuple):
     code: Code
     subject: str
     kind: SubjectKind = "object"
+
+
+def excuses_of(
+    codes: Iterable[Code], subjects: Iterable[str], kinds: Iterable[SubjectKind] = ("object",)
+) -> list[Excuse]:
+    """Lists the warnings that have any of these codes, subjects and kinds."""
+    return [Excuse(*parts) for parts in product(codes, subjects, kinds)]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from .checks import EVERY_POSE_CHECKS, STORED_POSE_CHECKS
 from .checks.looks import check_looks
 from .checks.materials import Materials
 from .checks.meshes import Meshes
+from .checks.world import check_world
 from .comparison import Comparison
 from .findings import Fault, Findings
 from .matching.objects import match_objects
@@ -144,6 +145,7 @@ class Session:
     def _check_materials(self, may_unpose: bool) -> None:
         """Cycles can run only once the render that stands in for one has ended."""
         check_looks(self._stored, self._meshes.pairs, self._materials.images, self._job, may_unpose)
+        check_world(self._stored, self._materials.images, self._job)
         self._materials.check(self._stored)
 
     def _play_timeline(self, stage: Stage) -> None:

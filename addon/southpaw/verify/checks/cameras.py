@@ -97,7 +97,7 @@ def _faults(
     axes = turn / np.linalg.norm(turn, axis=0)
     offsets = np.vstack([corners, 2 * corners[:1]]) @ axes.T
     picture = np.array([world_to_camera_view(scene, stand_in, Vector(point)) for point in offsets])
-    points = np.c_[offsets @ space.axes * space.unit + matrix[3, :3], np.ones(len(offsets))]
+    points = np.c_[space.vectors(offsets) + matrix[3, :3], np.ones(len(offsets))]
 
     stored = comparison.clip is None
     seen = points @ (camera.view if stored else pose.view(camera))

@@ -10,6 +10,8 @@ from ...arrays import Floats
 from ...paw.read.views import Node
 from ..comparison import Comparison
 from ..findings import Fault
+from ..matching.nearest import tree_of
+from ..reference.meshes import read_positions
 from ..reference.space import array_of, moved
 
 _SAMPLES = 256
@@ -18,35 +20,36 @@ _LENGTH_TOLERANCE = {"NURBS": 0.02}
 
 
 def check_curves(stored: Comparison) -> None:
-    seen = set()
-    for node, source in zip(stored.file.nodes, stored.objects, strict=True):
-        if source and node.name == source.name and not node.bone and source not in seen:
-            seen.add(source)
-            if not source.modifiers and not getattr(source.data, "shape_keys", None):
-                evaluated = source.evaluated_get(stored.depsgraph)
-                for fault in _own_faults(stored, node, evaluated):
-                    stored.report(node.name, fault)
+    first_nodes = {source: node for node, source in reversed(stored.object_nodes)}
+    for source, node in first_nodes.items():
+        if not source.modifiers and not getattr(source.data, "shape_keys", None):
+            evaluated = source.evaluated_get(stored.depsgraph)
+            find_faults = _loose_faults if source.type == "MESH" else _spline_faults
+            for fault in find_faults(stored, node, evaluated):
+                stored.report(node.name, fault)
     stored.count("curve", len(stored.file.tables["curves"]))
     _check_rendered(stored)
 
 
-def _own_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
+def _loose_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
+    if source.is_instancer or node.skin or node.hidden or node.scatters:
+        return
+    mesh = source.to_mesh() if source.data.is_editmode else source.data
+    edges = array_of(mesh.edges, "vertices", 2, np.int32)
+    is_loose = np.ones(len(edges), bool)
+    is_loose[array_of(mesh.loops, "edge_index", 1, np.int32)] = False
+    wanted = 0.0
+    if is_loose.any():
+        first, second = read_positions(mesh, stored.scope.space)[edges[is_loose].T]
+        wanted = np.linalg.norm(first - second, axis=1).sum()
+    if abs(gap := sum(curve.length for curve in node.curves) - wanted) > 1e-4 * wanted:
+        yield Fault("the length of its loose edges differs", abs(gap))
+    if len(node.points) != len(mesh.vertices) - np.count_nonzero(np.bincount(edges.ravel())):
+        yield Fault("it has the wrong number of loose vertices")
+
+
+def _spline_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Iterator[Fault]:
     space, curves = stored.scope.space, node.curves
-    if (
-        source.type == "MESH"
-        and not source.is_instancer
-        and not (node.skin or node.hidden or node.scatters)
-    ):
-        mesh = source.to_mesh() if source.data.is_editmode else source.data
-        edges = array_of(mesh.edges, "vertices", 2, np.int32)
-        ends = array_of(mesh.vertices, "co", 3)[
-            edges[array_of(mesh.edges, "is_loose", 1, np.bool_)[:, 0]]
-        ]
-        wanted = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() * space.unit
-        if abs(gap := sum(curve.length for curve in curves) - wanted) > 1e-4 * wanted:
-            yield Fault("the length of its loose edges differs", abs(gap))
-        if len(node.points) != len(mesh.vertices) - np.count_nonzero(np.bincount(edges.ravel())):
-            yield Fault("it has the wrong number of loose vertices")
     if source.type != "CURVE" or (node.hidden and not curves):
         return
     splines = [spline for spline in source.data.splines if spline.points or spline.bezier_points]
@@ -56,7 +59,7 @@ def _own_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> Ite
         return
     for spline, curve in zip(splines, curves, strict=True):
         points = spline.bezier_points or spline.points
-        wanted = array_of(points, "co", len(points[0].co))[:, :3] @ space.axes * space.unit
+        wanted = space.vectors(array_of(points, "co", len(points[0].co))[:, :3])
         extras = np.column_stack([-array_of(points, "tilt", 1), array_of(points, "radius", 1)])
         controls = curve.controls
         found = np.column_stack([controls["position"], controls["tilt"], controls["radius"]])
@@ -78,7 +81,7 @@ def _check_rendered(stored: Comparison) -> None:
         if drawn.kind not in {"CURVES", "POINTCLOUD"} or is_spline or not len(drawn.data.points):
             continue
         positions = array_of(drawn.data.attributes["position"].data, "vector", 3)
-        points = moved(_sample(positions) @ space.axes * space.unit, _sample(drawn.matrices))
+        points = moved(space.vectors(_sample(positions)), _sample(drawn.matrices))
         points = _sample(points.reshape(-1, 3)[np.isfinite(points).all(axis=-1).ravel()])
         tree = tree or _shown_points(stored)
         gaps = [tree.find(point)[2] for point in points.tolist()]
@@ -98,9 +101,4 @@ def _shown_points(stored: Comparison) -> KDTree:
     for node in (node for node in stored.file.nodes if not node.hidden):
         rows = [node.points["position"], *(curve.controls["position"] for curve in node.curves)]
         parts.append(moved(np.concatenate(rows), node.world))
-    points = np.concatenate(parts).tolist()
-    tree = KDTree(len(points))
-    for index, point in enumerate(points):
-        tree.insert(point, index)
-    tree.balance()
-    return tree
+    return tree_of(np.concatenate(parts))

@@ -20,7 +20,7 @@ from ...report import Code
 from ..comparison import Comparison, Pair
 from ..findings import Fault
 from ..matching.nearest import distance, find
-from ..matching.shapes import MATERIALS, POSITIONS, Shape, blender_shape, file_shape
+from ..matching.shapes import MATERIALS, POSITIONS, Attribute, Shape, blender_shape, file_shape
 from ..matching.triangles import Difference, compare
 from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices, read_positions
@@ -45,6 +45,8 @@ class Match:
     """Blender's vertex for each vertex of the file, or -1 if only a coarser level uses that."""
     counts: tuple[int, int]
     """Blender's vertices and face corners."""
+    has_equal_normals: bool
+    """False if a modifier works the normals out from the pose, so that they agree only in that."""
 
 
 def is_deformed(node: Node) -> bool:
@@ -66,13 +68,15 @@ class DeformedMeshes:
         difference = Difference([])
         if posed:
             inverse = np.linalg.pinv(draw.matrices[0])
-            rounding = ROUNDING * np.abs(draw.positions()).max() * np.abs(inverse[:3]).max()
-            positions = found.attributes[POSITIONS]
-            points, error = moved(draw.positions()[0], inverse), positions.error + rounding
-            found = found.replaced(POSITIONS, replace(positions, values=points, error=error))
+            points = draw.positions()[0]
+            error = ROUNDING * np.abs(points).max() + _quantising(draw).max()
+            error *= np.abs(inverse[:3]).max()
+            positions = Attribute(moved(points, inverse), found.triangles, error)
+            found = found.replaced(POSITIONS, positions)
         else:
             difference = compare(expected, found, self._spare_streams)
-        if posed or (difference.faults and _may_depend_on_pose(drawn.source)):
+        is_from_pose = posed or bool(difference.faults and _may_depend_on_pose(drawn.source))
+        if is_from_pose:
             # The rest may stem from the stored pose, and is compared there.
             difference = compare(_places_only(expected), found, spare_streams=True)
         if difference.faults:
@@ -80,7 +84,7 @@ class DeformedMeshes:
         vertices = np.full(draw.mesh.vertex_count, -1)
         vertices[found.triangles] = difference.in_file_order(expected.attributes[POSITIONS].rows)
         corners = difference.in_file_order(expected.triangles)
-        match = Match(drawn.source, draw.mesh, corners, vertices, _counts(drawn))
+        match = Match(drawn.source, draw.mesh, corners, vertices, _counts(drawn), not is_from_pose)
         self._matches[drawn.source, draw.mesh] = match
         return match
 

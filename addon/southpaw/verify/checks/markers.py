@@ -1,5 +1,6 @@
 """The shapes of empties, shadows, the range of lights, focus, and the attributes of instances."""
 
+import math
 from collections.abc import Iterator
 
 import bpy
@@ -15,23 +16,25 @@ from ..findings import Fault
 from ..reference.space import array_of
 
 _RAYS = {"shadow_only": "visible_camera", "no_shadow": "visible_shadow"}
+_MEMBERS = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3)}
 
 
 def check_markers(stored: Comparison) -> None:
-    for node, source in zip(stored.file.nodes, stored.objects, strict=True):
-        if source and node.name == source.name and not node.bone:
-            evaluated = source.evaluated_get(stored.depsgraph)
-            for name, found, wanted in _values(stored, node, evaluated):
-                is_number = isinstance(found, float) and isinstance(wanted, float)
-                if not (
-                    found == wanted
-                    or (is_number and np.isclose(np.array(found), np.array(wanted), 1e-4))
-                ):
-                    stored.report(
-                        node.name, Fault(f"its {name} differs", detail=f"{found} for {wanted}")
-                    )
-            for fault in _attribute_faults(stored, node, evaluated):
-                stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_PROPERTY])
+    for node, source in stored.object_nodes:
+        evaluated = source.evaluated_get(stored.depsgraph)
+        for name, found, wanted in _values(stored, node, evaluated):
+            if not _are_equal(found, wanted):
+                stored.report(
+                    node.name, Fault(f"its {name} differs", detail=f"{found} for {wanted}")
+                )
+        for fault in _attribute_faults(stored, node, evaluated):
+            stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_PROPERTY])
+
+
+def _are_equal(found: object, wanted: object) -> bool:
+    if isinstance(found, float) and isinstance(wanted, float):
+        return math.isclose(found, wanted, rel_tol=1e-4, abs_tol=1e-8)
+    return found == wanted
 
 
 def _values(
@@ -76,23 +79,24 @@ def _attribute_faults(stored: Comparison, node: Node, source: bpy.types.Object) 
     space = stored.scope.space
     if source.is_instancer or not (cloud := geometry.instances_pointcloud()) or not cloud.points:
         return
+    numbers = {
+        attribute.name: array_of(attribute.data, *_MEMBERS[attribute.data_type])
+        for attribute in cloud.attributes
+        if attribute.data_type in _MEMBERS
+        and attribute.name[0] != "."
+        and attribute.name != "position"
+        and matches(stored.options.attributes, attribute.name)
+    }
+    if not numbers:
+        return
     places = array_of(cloud.attributes["instance_transform"].data, "value", 16)[:, 12:15]
     places = (places @ space.axes * np.float32(space.unit) + 0).astype(np.float32)
-    _, firsts, counts = np.unique(places, axis=0, return_index=True, return_counts=True)
+    _, firsts, counts = np.unique(places.view("V12"), return_index=True, return_counts=True)
     rows = {places[row].tobytes(): row for row in firsts[counts == 1][:: len(firsts) // 256 + 1]}
-    for attribute in cloud.attributes:
-        member, width = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3)}.get(
-            attribute.data_type, ("", 0)
-        )
-        is_public = attribute.name[0] != "." and attribute.name != "position"
-        if width and is_public and matches(stored.options.attributes, attribute.name):
-            wanted = array_of(attribute.data, member, width)
-            for scatter in node.scatters:
-                found = scatter.attribute(attribute.name)
-                keys = map(np.ndarray.tobytes, scatter.instances[:, 3, :3])
-                pairs = [(at, rows[key]) for at, key in enumerate(keys) if key in rows]
-                if pairs and (
-                    found is None
-                    or not all(np.array_equal(found[at], wanted[row], True) for at, row in pairs)
-                ):
-                    yield Fault(f"the attribute {attribute.name!r} of its instances differs")
+    for scatter in node.scatters:
+        keys = scatter.instances[:, 3, :3].copy().view("V12").ravel().tolist()
+        copies = [copy for copy, key in enumerate(keys) if key in rows]
+        for name, wanted in numbers.items() if copies else ():
+            found, expected = scatter.attribute(name), wanted[[rows[keys[copy]] for copy in copies]]
+            if found is None or not np.array_equal(found[copies], expected, equal_nan=True):
+                yield Fault(f"the attribute {name!r} of its instances differs")

@@ -18,7 +18,7 @@ from ...paw.enums import AlphaMode, Channel
 from ...paw.material_inputs import INPUTS, MaterialInput, Usage
 from ...paw.read.materials import Image, Material
 from ..comparison import Comparison
-from ..findings import Excuse, Fault
+from ..findings import Fault, excuses_of
 from ..matching.images import Images, channel_of, departure
 from ..reference.sockets import Input, uv_mapping
 from ..reference.space import rec709
@@ -60,11 +60,11 @@ class Materials:
     def check(self, stored: Comparison) -> None:
         self._find_candidates()
         stored.count("material", len(self._candidates))
-        self._check(stored, self._candidates, with_world=True)
         for image in stored.file.images:
             stored.count("image")
             for fault in _image_faults(image, self.images, stored.options.max_texture_size):
                 stored.report(image.name, fault)
+        self._check(stored, self._candidates, with_world=True)
 
     def check_animated(self, comparison: Comparison) -> None:
         """Compares only what either side has changed in a clip."""
@@ -96,11 +96,11 @@ class Materials:
                 list(inputs.material(inputs.now(found), record))
                 for found in self._candidates[record]
             )
-            excuses = [Excuse(code, record.name, "material") for code in comparison.lost_animation]
+            excuses = excuses_of(comparison.lost_animation, [record.name], ["material"])
             for fault in min(results, key=len) if record.name not in comparison.ignored else ():
                 comparison.add(record.name, fault, excuses)
         if with_world and world and comparison.options.meshes and not comparison.scope.is_prefab:
-            excuses = [Excuse(code, world.name, "world") for code in comparison.lost_animation]
+            excuses = excuses_of(comparison.lost_animation, [world.name], ["world"])
             for fault in inputs.world(inputs.now(world)):
                 comparison.add(world.name, fault, excuses)
 
@@ -119,11 +119,7 @@ class _Inputs:
 
     def __init__(self, comparison: Comparison, images: Images) -> None:
         self._comparison, self._images, self._pose = comparison, images, comparison.pose
-        self._file, self._options, self._scope = (
-            comparison.file,
-            comparison.options,
-            comparison.scope,
-        )
+        self._options, self._scope = comparison.options, comparison.scope
         self._tolerance = _TOLERANCE if comparison.clip is None else VALUE_TOLERANCE
 
     def now(self, block: _Block) -> _Block:
@@ -189,6 +185,8 @@ class _Inputs:
             value = value["Color"]
         if (gain := self._gain(name, shader)) is None:
             return
+        if name == "anisotropy_rotation" and _is_baked(record, name):
+            return  # The bake also holds the turn from the file's tangent to Blender's.
         if (constant := value.constant) is not None:
             if stored.row.usage is Usage.COLOR or (
                 stored.row.usage is Usage.NUMBER and len(constant) == 1
@@ -233,7 +231,7 @@ class _Inputs:
         self, image: bpy.types.Image, channel: Channel, gain: Floats, stored: _Stored
     ) -> Iterator[Fault]:
         expected = self._images.blender_patches(image.original)
-        if expected is None or (expected.peak > 1 + _TOLERANCE and stored.row.name != "emission"):
+        if expected is None or (expected.exceeds_one and stored.row.name != "emission"):
             return  # Only light can exceed 1; whether anything else is clamped is open.
         found, lossy = np.full((1, 1, 3), stored.factor), False
         if stored.image:
@@ -266,8 +264,9 @@ class _Inputs:
             yield Fault(f"the file gives its {stored.name} a map")
 
     def world(self, world: bpy.types.World) -> Iterator[Fault]:
-        color = self._pose.value(self._file.info, "world_color")
-        stored = _Stored("environment", INPUTS["emission"], color, self._file.environment)
+        file = self._comparison.file
+        color = self._pose.value(file.info, "world_color")
+        stored = _Stored("environment", INPUTS["emission"], color, file.environment)
         if not uses_nodes(world):
             yield from self._constant(world.color[:], stored)
             return

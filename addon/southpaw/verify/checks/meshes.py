@@ -10,7 +10,7 @@ from ...paw.enums import Motion
 from ...paw.read.draws import Draw, draws
 from ...report import Code
 from ..comparison import Comparison, Pair
-from ..findings import Excuse, Fault
+from ..findings import Fault, excuses_of
 from ..matching.triangles import MISPLACED
 from ..reference.drawn import Drawn
 from ..reference.simulations import has_simulation
@@ -124,7 +124,7 @@ def _report_unposed(stored: Comparison, drawn: Drawn, faults: list[Fault]) -> No
 
 def _check_loss(comparison: Comparison, drawn: Drawn) -> None:
     """Nothing vanishes silently. With its warning it is no approximation, so it gets no note."""
-    excuses = [Excuse(Code.UNSUPPORTED_GEOMETRY, name) for name in drawn.names]
+    excuses = excuses_of([Code.UNSUPPORTED_GEOMETRY], drawn.names)
     if comparison.clip is None and not comparison.findings.is_excused(excuses) and _shows(drawn):
         fault = Fault(f"its {drawn.kind} geometry is lost without a warning")
         comparison.report(drawn.label, fault)

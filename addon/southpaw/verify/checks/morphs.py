@@ -90,7 +90,8 @@ def _faults(
     if lost.any() or missed.any():
         yield Fault(f"its morph {morph.name!r} is out of place", float(gaps[:, :3].max()))
     slivers = _beside_slivers(positions, vertices[match.corners]).ravel()
-    if weight == 1 and len(turned := wrong[~lost & (wanted[:, 3:].any(axis=1) & ~slivers)[wrong]]):
+    turned = wrong[~lost & (wanted[:, 3:].any(axis=1) & ~slivers)[wrong]]
+    if weight == 1 and match.has_equal_normals and len(turned):
         size = float(gaps[turned, 3:].max())
         yield Fault(f"its morph {morph.name!r} differs in its normals", size, "")
 

@@ -27,10 +27,7 @@ Parts = Mapping[bpy.types.Object | None, list[bpy.types.Object]]
 
 
 def check_physics(stored: Comparison) -> None:
-    pairs = zip(stored.file.nodes, stored.objects, strict=True)
-    nodes = [(node, source) for node, source in pairs if source and node.name == source.name]
-    nodes = [(node, source) for node, source in nodes if not node.bone]
-    parts = defaultdict(list)
+    nodes, parts = stored.object_nodes, defaultdict(list)
     for source in dict.fromkeys(source for _, source in nodes if _is_part(source)):
         parts[source.parent].append(source)
     named = _check_named(stored, nodes)
@@ -178,7 +175,7 @@ def _named_gap(
     if not is_known or not (is_square or all(collider.mesh for collider, _ in found)):
         return 0
     mesh = evaluated.to_mesh() if evaluated.data.is_editmode else evaluated.data
-    points = moved(array_of(mesh.vertices, "co", 3) @ space.axes * space.unit, node.world)
+    points = moved(space.vectors(array_of(mesh.vertices, "co", 3)), node.world)
     return min(_gap(collider, owner.world, points) for collider, owner in found)
 
 

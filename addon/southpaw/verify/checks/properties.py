@@ -3,15 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, get_args
+from typing import Any
 
 import bpy
 
 from ...gather.versions import stored_settings
 from ...paw.read.records import Record
-from ...report import Code, SubjectKind
+from ...report import Code
 from ..comparison import Comparison
-from ..findings import Excuse, Fault
+from ..findings import ANY_KIND, Fault, excuses_of
 
 _BOOKKEEPING = {"_RNA_UI", "cycles", "cycles_curves", "cycles_visibility", "southpaw"}
 
@@ -26,14 +26,10 @@ def check_properties(stored: Comparison) -> None:
         if results:
             faults, holders = min(results, key=lambda result: len(result[0]))
             stored.count("custom property", len(found))
+            names = [holder.name for holder in holders]
             for fault, is_lacking in faults:
-                kinds = get_args(SubjectKind) if is_lacking else ()
-                excuses = [
-                    Excuse(Code.UNSUPPORTED_PROPERTY, holder.name, kind)
-                    for kind in kinds
-                    for holder in holders
-                ]
-                stored.findings.add(label, fault, excuses)
+                codes = [Code.UNSUPPORTED_PROPERTY] if is_lacking else []
+                stored.findings.add(label, fault, excuses_of(codes, names, ANY_KIND))
 
 
 def _owners(stored: Comparison) -> Iterator[tuple[str, Record, list[list[Any]]]]:

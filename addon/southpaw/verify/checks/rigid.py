@@ -4,20 +4,22 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Mask, Matrices
+from ...arrays import Floats, Ints, Mask, Matrices
 from ...paw.read.draws import Draw
 from ...report import Code
+from ...threads import chunks
 from ..comparison import Comparison, Pair
 from ..findings import Fault
 from ..matching.nearest import distance, pair
 from ..matching.shapes import POSITIONS, Shape, blender_shape, file_shape
 from ..matching.tolerances import HUMAN
 from ..matching.triangles import MISPLACED, compare
-from ..reference.drawn import Drawn
+from ..reference.drawn import CACHED_MATRICES, Drawn
 from ..reference.hair import turned_by_chance
 from ..reference.meshes import read_positions
 from ..reference.scope import Scope
@@ -44,18 +46,30 @@ class _Expected:
 
     def probes(self, matrices: Matrices) -> Floats:
         """Where these matrices put the mesh, as (n, k) metres."""
-        corners = np.where(_PROBES, self.box[1], self.box[0]) @ matrices[:, :3, :3]
+        corners = (matrices.reshape(-1, 16) @ self._to_probes).reshape(-1, 4, 3)
         if not self.any_turn:
-            return (corners + matrices[:, 3:, :3]).reshape(-1, 12)
+            return corners.reshape(-1, 12)
         sides = np.linalg.norm(corners[:, :, None] - corners[:, None], axis=3).reshape(-1, 16)
         # A side sums the rounding of six coordinates.
         return np.hstack([matrices[:, 3, :3], sides / 4])
 
     def tolerance(self, matrices: Matrices) -> Floats:
         """What rounding can do to the probes, as (n, 1) metres."""
-        sizes = np.abs(matrices[:, :, :3]).max(axis=2)
-        spread = sizes[:, :3].max(axis=1, keepdims=True) * np.abs(self.box).max()
-        return ROUNDING * (sizes[:, 3:] + spread + self.drawn.reach)
+        sizes = np.abs(matrices.transpose(1, 2, 0), order="C")[:, :3].max(axis=1)
+        spread = sizes[:3].max(axis=0) * np.abs(self.box).max()
+        return ROUNDING * (sizes[3] + spread + self.drawn.reach)[:, None]
+
+    @cached_property
+    def is_collapsed(self) -> bool:
+        """Whether every copy has a scale of zero but for rounding, at which any mesh will do."""
+        return all(np.abs(matrix[:3, :3]).max() < ROUNDING / 4 for matrix in self.drawn.matrices)
+
+    @cached_property
+    def _to_probes(self) -> Floats:
+        """(16, 12): takes a flattened matrix to the corners that it places."""
+        corners = np.ones((4, 4))
+        corners[:, :3] = np.where(_PROBES, self.box[1], self.box[0])
+        return (corners.T[:, None, :, None] * np.eye(4, 3)[:, None]).reshape(16, 12)
 
 
 @dataclass(eq=False)
@@ -76,12 +90,8 @@ class _Found:
 
     def slack(self, comparison: Comparison) -> float:
         """Gives the metres by which a clip may be off. Instances may move as a mesh may."""
-        factor = (
-            max(1, MEASURED_TOLERANCE * HUMAN / comparison.options.clip_error)
-            if self.draw.scatter
-            else 1
-        )
-        return comparison.slack.get(self.name, 0) * factor
+        factor = MEASURED_TOLERANCE * HUMAN / comparison.options.clip_error
+        return comparison.slack.get(self.name, 0) * (max(1, factor) if self.draw.scatter else 1)
 
 
 class RigidMeshes:
@@ -90,6 +100,7 @@ class RigidMeshes:
     def __init__(self, scope: Scope, spare_streams: bool) -> None:
         self._scope, self._space, self._spare_streams = scope, scope.space, spare_streams
         self._compared: dict[tuple[Hashable, Hashable], list[Fault]] = {}
+        self._in_clip = False
         self.pairs: dict[Hashable, Pair] = {}
         """The meshes that were found to be equal."""
 
@@ -147,8 +158,8 @@ class RigidMeshes:
         return expected
 
     def _faults(self, mesh: _Expected, group: _Found) -> list[Fault]:
-        if np.abs(mesh.drawn.matrices[:, :3, :3]).max() < ROUNDING / 4:
-            return []  # At a scale that is zero but for rounding, any mesh will do.
+        if mesh.is_collapsed:
+            return []
         key = mesh.key, group.key
         if key not in self._compared:
             expected = blender_shape(mesh.drawn, self._scope, group.draw.mesh)
@@ -166,17 +177,29 @@ class RigidMeshes:
             if group.triangles != mesh.triangles or not group.unmatched.any():
                 continue
             rows, among = mesh.unmatched.nonzero()[0], group.unmatched.nonzero()[0]
-            matrices = mesh.drawn.matrices[rows]
-            tolerance = mesh.tolerance(matrices) + group.slack(comparison)
-            partners = pair(mesh.probes(matrices), mesh.probes(group.matrices[among]), tolerance)
-            if (paired := partners >= 0).any() and not self._faults(mesh, group):
-                among = among[partners[paired]]
-                mesh.unmatched[rows[paired]] = group.unmatched[among] = False
-                check_facing(comparison, mesh.drawn, matrices[paired], group.mirrored[among])
-                if (key := (mesh.drawn.source, mesh.drawn.owner, group.key)) not in self.pairs:
-                    self.pairs[key] = Pair(mesh.drawn, group.draw, group.matrices[among[0]].copy())
-                if paired.all():
-                    return
+            if len(rows) == len(among) > CACHED_MATRICES:  # Most scatters keep Blender's order.
+                for chunk in chunks(len(rows), CACHED_MATRICES):
+                    if not self._match_copies(comparison, mesh, rows[chunk], group, among[chunk]):
+                        break
+                rows, among = mesh.unmatched.nonzero()[0], group.unmatched.nonzero()[0]
+            if not len(rows) or self._match_copies(comparison, mesh, rows, group, among):
+                return
+
+    def _match_copies(
+        self, comparison: Comparison, mesh: _Expected, rows: Ints, group: _Found, among: Ints
+    ) -> bool:
+        """Pairs some copies of each side, and tells whether all of Blender's found a partner."""
+        matrices = mesh.drawn.matrices[rows]
+        tolerance = mesh.tolerance(matrices) + group.slack(comparison)
+        partners = pair(mesh.probes(matrices), mesh.probes(group.matrices[among]), tolerance)
+        if not (paired := partners >= 0).any() or self._faults(mesh, group):
+            return False
+        among = among[partners[paired]]
+        mesh.unmatched[rows[paired]] = group.unmatched[among] = False
+        check_facing(comparison, mesh.drawn, matrices[paired], group.mirrored[among])
+        if (key := (mesh.drawn.source, mesh.drawn.owner, group.key)) not in self.pairs:
+            self.pairs[key] = Pair(mesh.drawn, group.draw, group.matrices[among[0]].copy())
+        return bool(paired.all())
 
     def _match_by_shape(
         self, comparison: Comparison, expected: list[_Expected], found: list[_Found]
@@ -231,8 +254,9 @@ class RigidMeshes:
                     comparison.report_place(drawn, fault, codes)
             taken = group.unmatched.nonzero()[0][:count]
             group.unmatched[taken], count = False, count - len(taken)
-        if count or not (faults or misplaced):
+        if count or not (faults or misplaced or mesh.is_collapsed):
             faults.append(Fault("the file lacks it", detail=_copies(count, mesh)))
+            names += _scattering_members(drawn.owner)
         for fault in faults:
             comparison.report(drawn.label, fault, names, [*codes, *comparison.lost_animation])
 
@@ -244,18 +268,11 @@ class RigidMeshes:
         def likeness(group: _Found) -> tuple[bool, ...]:
             named = group.name == name or (group.object_name == owner and not mesh.drawn.direct)
             same = group.triangles == mesh.triangles
-            is_scatter, source = (
-                group.draw.scatter is not None,
-                comparison.objects[group.draw.node.index],
-            )
+            is_scatter = group.draw.scatter is not None
+            source = comparison.objects[group.draw.node.index]
             is_own = source == (mesh.drawn.source if mesh.drawn.direct else mesh.drawn.owner)
-            return (
-                named or (same and is_scatter),
-                is_own,
-                same,
-                is_scatter != mesh.drawn.direct,
-                named,
-            )
+            is_likely = named or (same and is_scatter)
+            return is_likely, is_own, same, is_scatter != mesh.drawn.direct, named
 
         likely = [group for group in found if likeness(group)[0] and group.unmatched.any()]
         return max(
@@ -280,6 +297,20 @@ def _beyond_tolerance(faults: list[Fault], expected: Shape, found: Shape) -> lis
     return [fault for fault in faults if fault.text != MISPLACED]
 
 
+def _scattering_members(instancer: bpy.types.Object) -> list[str]:
+    """Names the scatters in a collection instance. Blender lists their copies as the instance's."""
+    members = [instancer]
+    for member in members:
+        if member.instance_type == "COLLECTION" and member.instance_collection:
+            members += set(member.instance_collection.all_objects).difference(members)
+    return [
+        member.name
+        for member in members[1:]
+        if member.instance_type in ("VERTS", "FACES")
+        or any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in member.modifiers)
+    ]
+
+
 def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:
     """Without the files of their bake, a render shows particles that the viewport does not."""
     systems = (
@@ -291,7 +322,8 @@ def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:
 
 def check_facing(comparison: Comparison, drawn: Drawn, matrices: Matrices, mirrored: Mask) -> None:
     """Compares the file's flags with Blender's matrices, where those do not flatten the mesh."""
-    volumes = np.linalg.det(linear := matrices[:, :3, :3])
+    linear = matrices[:, :3, :3]
+    volumes = np.linalg.det(linear)
     if (wrong := (volumes < 0) != mirrored).any():
         wrong &= np.abs(volumes) > ROUNDING * np.abs(linear).max(axis=(1, 2)) ** 3
         if count := np.count_nonzero(wrong):

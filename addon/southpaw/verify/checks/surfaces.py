@@ -65,6 +65,7 @@ def surface_faults(
     angles *= wanted[NORMALS].any(axis=2) * (np.linalg.cond(matrix[:3, :3]) < 1e3)
     if not (angles > _NORMAL_TOLERANCE).any():
         return
+    angles *= ~_has_no_normal(drawn, corners, wanted[POSITIONS])
     before = _cosines(found.attributes[POSITIONS].at(_ALL), found.attributes[NORMALS].at(_ALL))
     # Blender works out normals anew and an engine turns them. That agrees only where the
     # triangles keep their shape and their angle to the normals.
@@ -73,8 +74,24 @@ def surface_faults(
     wrong = (angles > _NORMAL_TOLERANCE) & ~_beside(drawn, corners, is_sliver | ~is_kept)
     if (wrong := unmatched(NORMALS, normals, wrong, _NORMAL_TOLERANCE)).any():
         yield Fault("its posed normals are off", float(np.degrees(angles[wrong].max())), "degrees")
-    elif _is_made_from_frames(drawn, draw) and (mean := angles.mean()) > _MEAN_NORMAL_TOLERANCE:
-        yield Fault("its posed normals are off on average", float(np.degrees(mean)), "degrees")
+    elif _is_made_from_frames(drawn, draw) and angles.mean() > _MEAN_NORMAL_TOLERANCE:
+        angles *= unmatched(NORMALS, normals, angles > 0, _NORMAL_TOLERANCE)
+        if (mean := angles.mean()) > _MEAN_NORMAL_TOLERANCE:
+            yield Fault("its posed normals are off on average", float(np.degrees(mean)), "degrees")
+
+
+def _has_no_normal(drawn: Drawn, corners: Ints, places: Floats) -> Mask:
+    """Tells for each corner (t, 3) whether the faces around it cancel out or have no area.
+
+    A smooth normal is then made of rounding errors, as on a mesh that is pressed flat.
+    """
+    ahead = normalized(np.roll(places, -1, axis=1) - places)
+    behind = np.roll(ahead, 1, axis=1)
+    angles = np.arccos(-(ahead * behind).sum(axis=2, keepdims=True).clip(-1, 1))
+    vertices, sums = corner_vertices(drawn.data)[corners], np.zeros((len(drawn.data.vertices), 3))
+    np.add.at(sums, vertices, angles * normalized(np.cross(behind, ahead)))
+    is_smooth = drawn.data.normals_domain != "FACE"
+    return (np.linalg.norm(sums, axis=1) < 1e-3)[vertices] & is_smooth
 
 
 def _is_made_from_frames(drawn: Drawn, draw: Draw) -> bool:

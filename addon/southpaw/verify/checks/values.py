@@ -1,15 +1,14 @@
 """Custom properties on the frames of a clip."""
 
 from collections.abc import Iterator, Set
-from typing import get_args
 
 import bpy
 import numpy as np
 
 from ...paw.read.records import Record
-from ...report import Code, SubjectKind
+from ...report import Code
 from ..comparison import Comparison
-from ..findings import Excuse, Fault
+from ..findings import ANY_KIND, Fault, excuses_of
 
 VALUE_TOLERANCE = 2e-3
 """The share by which a value whose keys were reduced may be off."""
@@ -30,8 +29,7 @@ def check_animated_properties(comparison: Comparison) -> None:
             gap = float(np.abs(comparison.pose.value(record, key, custom=True) - wanted).max())
             if gap > VALUE_TOLERANCE * max(1, np.abs(wanted).max(), np.abs(stored).max()):
                 names = dict.fromkeys([holder.id_data.name, getattr(record, "name", holder.name)])
-                code, kinds = Code.UNSUPPORTED_ANIMATION, get_args(SubjectKind)
-                excuses = [Excuse(code, name, kind) for name in names for kind in kinds]
+                excuses = excuses_of([Code.UNSUPPORTED_ANIMATION], names, ANY_KIND)
                 fault = Fault(f"its custom property {key!r} is off", gap, "")
                 comparison.add("/".join(names), fault, excuses)
 

@@ -2,7 +2,9 @@
 
 import struct
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -34,7 +36,7 @@ class Patches:
     cells: Floats
     """(rows, columns, 4), bottom row first."""
     size: tuple[int, int]
-    peak: float
+    exceeds_one: bool
 
 
 def channel_of(texels: Floats, channel: Channel) -> Floats:
@@ -47,20 +49,25 @@ def channel_of(texels: Floats, channel: Channel) -> Floats:
 
 
 class Images:
-    """Decodes each image as seldom as memory allows."""
+    """Decodes images into one buffer, since fresh memory for each takes longer than decoding."""
 
     def __init__(self) -> None:
         self._patches: dict[Image, Patches] = {}
-        self.blender_patches = cache(_blender_patches)
-        self.file_pixels = lru_cache(maxsize=2)(self._file_pixels)
+        self._by_content: dict[tuple[bytes, bool], Patches] = {}
+        """The patches of the file's 8-bit images, by their digest and whether they are sRGB."""
+        self._buffer = np.empty(0, np.float32)
+        self.blender_patches = cache(self._blender_patches)
 
     def file_patches(self, image: Image) -> Patches:
         if image not in self._patches:
             self.file_pixels(image)
         return self._patches[image]
 
-    def _file_pixels(self, image: Image) -> Floats:
-        """Decodes (height, width, 4), bottom row first and still in the image's colour space."""
+    def file_pixels(self, image: Image) -> Floats:
+        """Decodes (height, width, 4), bottom row first and still in the image's colour space.
+
+        The array is valid until the next image is decoded.
+        """
         data = _as_dds(image) if image.levels else image.read()
         with Changes() as changes:
             decoded = bpy.data.images.new("Southpaw", 1, 1)
@@ -72,33 +79,64 @@ class Images:
                 raise Error(
                     f"it is not a readable picture of {image.width} by {image.height} pixels"
                 )
-            pixels = _pixels(decoded)
+            pixels, is_float = self._pixels(decoded), decoded.is_float
         if image.compression == Compression.BC5:
             across = np.square(2 * pixels[..., :2] - 1).sum(axis=2)
             pixels[..., 2] = np.sqrt((1 - across).clip(0)) / 2 + 0.5
-        self._patches[image] = _shrunk(pixels, size, image.color_space == ColorSpace.SRGB)
+        is_srgb = image.color_space == ColorSpace.SRGB
+        self._patches[image] = _shrunk(pixels, size, is_srgb, is_float)
+        if not (is_float or image.levels):
+            self._by_content[sha256(data).digest(), is_srgb] = self._patches[image]
         return pixels
 
-
-def _blender_patches(image: bpy.types.Image) -> Patches | None:
-    """Gives None if Blender cannot load it, or if it is more than one picture in a common space."""
-    space = image.colorspace_settings
-    if image.source not in ("FILE", "GENERATED") or space.name not in _PLAIN_SPACES:
-        return None
-    with Changes() as changes:
-        if not image.has_data or (_is_huge(image) and not image.is_dirty):
-            image = image.copy()
-            changes.callback(bpy.data.images.remove, image)
-        elif _is_huge(image):
-            return None  # Its unsaved texels could be shrunk only in place.
-        if not all(size := image.size[:]):
+    def _blender_patches(self, image: bpy.types.Image) -> Patches | None:
+        """Gives None unless Blender can load it as one picture in a common colour space."""
+        space = image.colorspace_settings
+        if image.source not in ("FILE", "GENERATED") or space.name not in _PLAIN_SPACES:
             return None
-        pixels = _pixels(image)
-        if image.alpha_mode == "NONE":
-            pixels[..., 3] = 1
-        if image.is_float and not space.is_data:
-            pixels[..., :3] = rec709(pixels[..., :3])
-        return _shrunk(pixels, size, space.name == "sRGB" and not image.is_float)
+        # A file that the export has passed through need not be decoded a second time.
+        known = self._by_content.get((_digest(image), space.name == "sRGB"))
+        if known and image.alpha_mode != "NONE":
+            return known
+        with Changes() as changes:
+            if not image.has_data or (_is_huge(image) and not image.is_dirty):
+                image = image.copy()
+                changes.callback(bpy.data.images.remove, image)
+            elif _is_huge(image):
+                return None  # Its unsaved texels could be shrunk only in place.
+            if not all(size := image.size[:]):
+                return None
+            pixels = self._pixels(image)
+            if image.alpha_mode == "NONE":
+                pixels[..., 3] = 1
+            if image.is_float and not space.is_data:
+                pixels[..., :3] = rec709(pixels[..., :3])
+            is_srgb = space.name == "sRGB" and not image.is_float
+            return _shrunk(pixels, size, is_srgb, image.is_float)
+
+    def _pixels(self, image: bpy.types.Image) -> Floats:
+        """Reads (height, width, 4). A huge image is shrunk in place."""
+        if _is_huge(image):
+            image.scale(*(min(side, 2048) for side in image.size))
+        (width, height), channels = image.size, image.channels
+        if len(self._buffer) < (count := height * width * channels):
+            self._buffer = np.empty(count, np.float32)
+        image.pixels.foreach_get(self._buffer[:count])
+        pixels = self._buffer[:count].reshape(height, width, channels)
+        if channels == 4:
+            return pixels
+        return np.dstack([np.broadcast_to(pixels, (height, width, 3)), np.ones((height, width))])
+
+
+def _digest(image: bpy.types.Image) -> bytes:
+    """Hashes the file that holds the image's texels. The result is empty if there is none."""
+    if image.source != "FILE" or image.is_dirty:
+        return b""
+    path = Path(bpy.path.abspath(image.filepath, library=image.library))
+    try:
+        return sha256(image.packed_file.data if image.packed_file else path.read_bytes()).digest()
+    except OSError:
+        return b""
 
 
 def departure(
@@ -134,30 +172,18 @@ def _averaged(values: Floats, rows: int, columns: int) -> Floats:
     return values
 
 
-def _shrunk(pixels: Floats, size: tuple[int, int], srgb: bool) -> Patches:
+def _shrunk(pixels: Floats, size: tuple[int, int], is_srgb: bool, is_float: bool) -> Patches:
     # An odd step meets both colours of the finest checker.
     down, across = (max(1, side // _SAMPLES - 1) | 1 for side in pixels.shape[:2])
     sample = np.nan_to_num(pixels[down // 2 :: down, across // 2 :: across])
-    if srgb:
+    if is_srgb:
         sample[..., :3] = from_srgb(sample[..., :3])
     cells = _averaged(sample, *(min(side, _CELLS) for side in sample.shape[:2]))
-    return Patches(cells, size, float(np.nanmax(pixels)))
+    return Patches(cells, size, is_float and bool(np.nanmax(pixels) > 1.0001))
 
 
 def _is_huge(image: bpy.types.Image) -> bool:
     return image.size[0] * image.size[1] > MOST_TEXELS
-
-
-def _pixels(image: bpy.types.Image) -> Floats:
-    """Reads (height, width, 4). A huge image is shrunk in place."""
-    if _is_huge(image):
-        image.scale(*(min(side, 2048) for side in image.size))
-    width, height = image.size
-    pixels = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
-    if image.channels == 4:
-        return pixels
-    return np.dstack([np.broadcast_to(pixels, (height, width, 3)), np.ones_like(pixels[..., 0])])
 
 
 def _as_dds(image: Image) -> bytes:

@@ -80,11 +80,16 @@ def _distinct(points: Floats) -> Floats:
     return np.random.default_rng(0).permutation(points[firsts]) @ _ASKEW
 
 
-def _farthest(points: Floats, among: Floats) -> float:
-    tree = KDTree(len(among))
-    for index, point in enumerate(among.tolist()):
+def tree_of(points: Floats) -> KDTree:
+    tree = KDTree(len(points))
+    for index, point in enumerate(points.tolist()):
         tree.insert(point, index)
     tree.balance()
+    return tree
+
+
+def _farthest(points: Floats, among: Floats) -> float:
+    tree = tree_of(among)
     points = points[find(points, among, 1e-7 * np.abs(among).max() + 1e-30) < 0]
     return max(
         (tree.find(point)[2] or 0.0 for point in points[:_MOST_SAMPLES].tolist()), default=0.0

@@ -23,7 +23,9 @@ def match_objects(
         named[candidate.name].append(candidate)
     namesakes = {candidate for group in named.values() if len(group) > 1 for candidate in group}
     for shown in read_drawn(depsgraph, scope, namesakes) if namesakes else ():
-        places[shown.source].append(shown.matrices[:, 3, :3])
+        places[shown.source].append(shown)
+
+    in_layer = set(scope.layer.objects if namesakes else ())
 
     @cache
     def members(instancer: _Object | None) -> set[_Object]:
@@ -36,7 +38,9 @@ def match_objects(
     def unlikeness(candidate: _Object, node: Node, parent: _Object | None) -> tuple[float, ...]:
         belongs = candidate in members(parent) or (parent and candidate.parent == parent)
         gaps = [
-            np.abs(copies - node.world[3, :3]).max(axis=1).min() for copies in places[candidate]
+            np.abs(shown.matrices[:, 3, :3] - node.world[3, :3]).max(axis=1).min()
+            for shown in places[candidate]
+            if parent or shown.owner == candidate
         ]
         return (
             not belongs,
@@ -46,6 +50,7 @@ def match_objects(
             min(gaps, default=0),
             bool(node.mesh) and node.mesh.name != getattr(candidate.data, "name", ""),
             candidate not in members(None),
+            candidate not in in_layer,
         )
 
     objects: list[_Object | None] = []

@@ -1,5 +1,7 @@
 """Shades points on the file's meshes, as the manual tells an engine to."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,18 +67,40 @@ class Shaded:
     """False under a transparent texel of an opaque material, whose colour is open."""
 
 
-def shade(material: Material, points: Points, images: Images, shifts: Floats) -> list[Shaded]:
-    """Shades once for each of `shifts` (s, 2), which moves every lookup by so many texels."""
+def shade_all(
+    surfaces: Sequence[tuple[Material, Points, Floats]], images: Images
+) -> list[list[Shaded]]:
+    """Shades each surface once for each of its shifts (s, 2), which move lookups by so many texels.
+
+    Each image is decoded once, however many surfaces show it.
+    """
+    uses = defaultdict(list)
+    for number, (material, _, _) in enumerate(surfaces):
+        for name, texture in material.maps.items():
+            uses[texture.image].append((number, name, texture))
+    texels: list[dict[str, Floats]] = [{} for _ in surfaces]
+    for image, lookups in uses.items():
+        pixels = images.file_pixels(image)
+        for number, name, texture in lookups:
+            texels[number][name] = _sample(texture, pixels, *surfaces[number][1:])
+    return [
+        _shade(material, points, len(shifts), found)
+        for (material, points, shifts), found in zip(surfaces, texels, strict=True)
+    ]
+
+
+def _shade(
+    material: Material, points: Points, shifts: int, texels: Mapping[str, Floats]
+) -> list[Shaded]:
     count, maps = len(points.corners), material.maps
     settled = np.ones(count, bool)
     inputs: dict[str, Floats] = {}
     for name, row in INPUTS.items():
-        value = np.ones((len(shifts), count, 1)) * getattr(material, row.factor)
+        value = np.ones((shifts, count, 1)) * getattr(material, row.factor)
         texel = None
         if texture := maps.get(name):
-            texels = _sample(texture, points, images, shifts)
-            texel = channel_of(texels, texture.channel)
-            settled &= (texels[..., 3] > 0.999).all(axis=0) | (row.usage is not Usage.COLOR)
+            texel = channel_of(texels[name], texture.channel)
+            settled &= (texels[name][..., 3] > 0.999).all(axis=0) | (row.usage is not Usage.COLOR)
         if row.usage is Usage.NORMAL:
             value = _normals(material, points, texel, value)
         elif texel is not None:
@@ -92,7 +116,7 @@ def shade(material: Material, points: Points, images: Images, shifts: Floats) ->
     settled |= material.alpha_mode != AlphaMode.OPAQUE
     return [
         Shaded({name: values[shift] for name, values in inputs.items()}, settled)
-        for shift in range(len(shifts))
+        for shift in range(shifts)
     ]
 
 
@@ -118,9 +142,9 @@ def _normals(material: Material, points: Points, texel: Floats | None, strength:
     return points.turned(strength * (x * along + y * across) + upward * normals)
 
 
-def _sample(texture: Texture, points: Points, images: Images, shifts: Floats) -> Floats:
+def _sample(texture: Texture, pixels: Floats, points: Points, shifts: Floats) -> Floats:
     """Looks up linear texels (shifts, n, 4)."""
-    pixels, uvs = images.file_pixels(texture.image)[::-1], points.mesh.uvs(texture.uv_set)
+    pixels, uvs = pixels[::-1], points.mesh.uvs(texture.uv_set)
     # Blender reads a UV map that a mesh lacks as zeros.
     uvs = np.tile([0.0, 1.0], (len(points.corners), 1)) if uvs is None else points.mixed(uvs)
     size = np.array(pixels.shape[1::-1])

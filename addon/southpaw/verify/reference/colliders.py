@@ -63,10 +63,9 @@ def simulated_reaches(
     shape, source = body.rigid_body.collision_shape, body.rigid_body.mesh_source
     inside, offsets = directions @ np.array(place.to_3x3()), directions @ np.array(place)[:3, 3]
     if shape in {"CONVEX_HULL", "MESH"}:
-        mesh = body.original.data if source == "BASE" else body.data
-        is_known = (
-            source == "BASE" or not body.modifiers or (source == "FINAL" and body.is_evaluated)
-        )
+        is_final = not body.modifiers or (source == "FINAL" and body.is_evaluated)
+        mesh = body.data if is_final and source != "BASE" else body.original.data
+        is_known = is_final or source == "BASE"
         reaches = (array_of(mesh.vertices, "co", 3) * scale @ inside.T).max(axis=0, initial=-np.inf)
         if len(mesh.polygons if shape == "MESH" else mesh.vertices):
             yield shape.removeprefix("CONVEX_"), reaches + offsets if is_known else None

@@ -44,11 +44,31 @@ def cycles_engine() -> Any:
 
 
 def render_passes(
-    job: Job, owners: Collection[bpy.types.Object], rays: Rays, swatches: Sockets
+    job: Job, owners: Collection[bpy.types.Object], rays: Rays, swatches: Sockets, samples: int
 ) -> dict[str, Floats]:
     """Renders a row of each of `PASS_NAMES` and `OUTPUT` for each ray, and then for each swatch."""
     count = len(rays.origins) + len(swatches["Base Color"])
-    side, passes = max(4, math.isqrt(count) + 1), dict[str, Floats]()
+    with Changes() as changes:
+        scene = _scene(changes, job, count, rays, swatches)
+        scene.world, scene.cycles.samples = None, samples
+        scene.collection.children.link(changes.collection(owners))
+        return _render(scene, count, {**PASS_NAMES, OUTPUT: OUTPUT})
+
+
+def render_world(job: Job, directions: Floats) -> Floats:
+    """Renders the colour (n, 3) of the scene's world in these directions of Blender's."""
+    with Changes() as changes:
+        rays = Rays(np.zeros_like(directions), directions, 1e-3)
+        scene = _scene(changes, job, len(directions), rays, {})
+        world = scene.world = job.scene.world.copy()
+        changes.callback(bpy.data.worlds.remove, world)
+        world.cycles.sampling_method = "NONE"  # Its map of the light would take a second to make.
+        return _render(scene, len(directions), {"color": "Combined"})["color"][:, :3]
+
+
+def _render(scene: bpy.types.Scene, count: int, labels: Mapping[str, str]) -> dict[str, Floats]:
+    """Returns the first `count` pixels of the passes that have these labels."""
+    cycles, passes = cycles_engine(), dict[str, Floats]()
 
     def run_cycles(render: Render) -> None:
         cycles.update(render.engine, bpy.data, render.depsgraph)
@@ -57,28 +77,22 @@ def render_passes(
         finally:
             cycles.__del__(render.engine)
         found = render.engine.get_result().layers[0].passes
-        for name, label in {**PASS_NAMES, OUTPUT: OUTPUT}.items():
-            values = np.empty((side * side, found[label].channels), np.float32)
+        for name, label in labels.items():
+            values = np.empty((scene.render.resolution_x**2, found[label].channels), np.float32)
             found[label].rect.foreach_get(values.ravel())
             passes[name] = values[:count]
 
-    cycles = cycles_engine()
-    with unsaved_paint_kept(), Changes() as changes:
-        scene = _scene(changes, job, side)
-        scene.collection.children.link(changes.collection(owners))
-        _add_screen(changes, scene, side, rays, swatches)
+    with unsaved_paint_kept():
         members = {"session": None, "update_render_passes": cycles.update_render_passes}
         render(scene.view_layers[0], run_cycles, members)
     return passes
 
 
-def _scene(changes: Changes, job: Job, side: int) -> bpy.types.Scene:
-    scene = scene_like(changes, job.scene)
-    scene.world, scene.frame_current, scene.frame_subframe = (
-        None,
-        math.floor(job.frame),
-        job.frame % 1,
-    )
+def _scene(
+    changes: Changes, job: Job, count: int, rays: Rays, swatches: Sockets
+) -> bpy.types.Scene:
+    scene, side = scene_like(changes, job.scene), max(4, math.isqrt(count) + 1)
+    scene.frame_current, scene.frame_subframe = math.floor(job.frame), job.frame % 1
     picture, cycles, layer = scene.render, scene.cycles, scene.view_layers[0]
     picture.resolution_x = picture.resolution_y = side
     picture.resolution_percentage, picture.pixel_aspect_x, picture.pixel_aspect_y = 100, 1, 1
@@ -89,6 +103,7 @@ def _scene(changes: Changes, job: Job, side: int) -> bpy.types.Scene:
     for name in PASS_NAMES:
         setattr(layer, f"use_pass_{name}", True)
     layer.aovs.add().name = OUTPUT
+    _add_screen(changes, scene, side, rays, swatches)
     return scene
 
 
@@ -98,11 +113,7 @@ def _add_screen(
     """The screen faces up, from far below the points, and the camera hangs just over it."""
     first, count = len(rays.origins), side * side
     squares = np.arange(count)
-    places = np.stack([squares % side, squares // side, 0 * squares], axis=1) - [
-        side / 2,
-        side / 2,
-        0,
-    ]
+    places = np.stack([squares % side - side / 2, squares // side - side / 2, 0 * squares], axis=1)
     mesh, lens = bpy.data.meshes.new("Southpaw"), bpy.data.cameras.new("Southpaw")
     screen, camera = (bpy.data.objects.new("Southpaw", data) for data in (mesh, lens))
     changes.callback(bpy.data.batch_remove, [screen, camera, mesh, lens])
@@ -119,12 +130,8 @@ def _add_screen(
     _add_material(changes, mesh, "ShaderNodeBsdfPrincipled", swatches, first)
     depth = 3 * float(np.abs(rays.origins).max()) + 97
     screen.location.z, camera.location.z = -depth, -depth * 0.999
-    lens.type, lens.ortho_scale, lens.clip_start, lens.clip_end = (
-        "ORTHO",
-        side * rays.width,
-        1e-3,
-        depth,
-    )
+    lens.type, lens.ortho_scale = "ORTHO", side * rays.width
+    lens.clip_start, lens.clip_end = 1e-3, depth
     scene.collection.objects.link(screen)
     scene.camera = camera
 

@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
 import bpy
 import numpy as np
 
 from ...arrays import Floats, Matrices
+from ...threads import chunks
 from .colliders import is_undrawn_collider
 from .scope import Scope
 
+CACHED_MATRICES = 1000
+"""So many matrices are worked on at once, in the cache and without numpy starting threads."""
 _WITHOUT_GEOMETRY = ("EMPTY", "ARMATURE", "CAMERA")
 
 
@@ -59,7 +62,8 @@ def read_drawn(
     numbers: dict[tuple[Any, ...], int] = {}
     descriptions, groups = [], []
     for instance in depsgraph.object_instances:
-        shown = cast(bpy.types.Object, instance.object)
+        shown = instance.object
+        assert shown
         key = (instance.parent, shown.original, shown.data, instance.show_self)
         if (number := numbers.get(key)) is None:
             number = numbers[key] = len(numbers)
@@ -71,14 +75,16 @@ def read_drawn(
     depsgraph.object_instances.foreach_get("matrix_world", columns.ravel())
     order = np.argsort(groups, kind="stable")
     members = np.split(order, np.cumsum(np.bincount(np.array(groups, int)))[:-1])
-    rows = scope.space.from_columns(columns)
     found: list[Drawn] = []
     for (parent, source, data, visible), description, copies in zip(
         numbers, descriptions, members, strict=False
     ):
         if description and (visible or description[0] in _WITHOUT_GEOMETRY):
             evaluated = source.evaluated_get(depsgraph)
-            found += _drawn(evaluated, parent, data, description, rows[copies], scope)
+            rows = np.empty((len(copies), 4, 4))
+            for chunk in chunks(len(copies), CACHED_MATRICES):
+                rows[chunk] = scope.space.from_columns(columns[copies[chunk]])
+            found += _drawn(evaluated, parent, data, description, rows, scope)
     return _with_edited_meshes(found, depsgraph)
 
 

@@ -1,6 +1,7 @@
 """The file's conventions, stated a second time so that no fault of the exporter is repeated."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -32,9 +33,13 @@ class Space:
         unit = options.scale * (1 if units.system == "NONE" else units.scale_length)
         return Space(np.array(_AXES[options.forward], np.float32), unit, np.array(origin, float))
 
+    def vectors(self, vectors: Floats) -> Floats:
+        """Converts offsets (..., 3), or points in an object's own space."""
+        return vectors @ self.axes * self.unit
+
     def places(self, points: Floats) -> Floats:
         """Converts points (..., 3) of Blender's world."""
-        return (points - self.origin) @ self.axes * self.unit
+        return self.vectors(points - self.origin)
 
     def matrices(self, matrices: Any) -> Matrices:
         """Converts one or many of Blender's world matrices to (n, 4, 4)."""
@@ -42,11 +47,16 @@ class Space:
 
     def from_columns(self, columns: Floats) -> Matrices:
         """Converts world matrices (n, 4, 4) as `foreach_get` gives them, column by column."""
-        rows = columns.astype(float)
-        rows[~np.isfinite(columns).all(axis=(1, 2))] = np.nan
-        rows[:, :3, :3] = self.axes.T @ rows[:, :3, :3] @ self.axes
-        rows[:, 3, :3] = self.places(rows[:, 3, :3])
+        rows: Matrices = (columns.reshape(-1, 16) @ self._conversion).reshape(-1, 4, 4)
+        rows[:, 3, :3] -= self.vectors(self.origin)
         return rows
+
+    @cached_property
+    def _conversion(self) -> Floats:
+        """(16, 16): converts a flattened matrix. One number that is not finite spoils them all."""
+        to_file = np.identity(4)
+        to_file[:3, :3] = self.axes.astype(float) * self.unit
+        return np.kron(np.linalg.inv(to_file).T, to_file)
 
     def looking(self, matrices: Matrices) -> Matrices:
         """Turns converted matrices into those of cameras and lights, which look along +Z."""

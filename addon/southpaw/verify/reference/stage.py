@@ -1,6 +1,6 @@
 """Prepares the user's scene for a render that shows what an export should, and puts it back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from ...gather.borrow.quiet import Address, Value, address_of, assign, set_quiet
 from ...gather.borrow.users import keep_users
 from ...gather.job import Job
 from .drawn import Drawn
+from .render import Render, render
 from .scope import Scope
 from .simulations import replayed_particles, thinned_emitters, unbaked_bodies
 
@@ -71,7 +72,27 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         set_quietly(changes, {address_of(scope.scene.render, "use_simplify"): False})
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
+        _update_hidden_properties(changes, rendered.view_layer, stale, job.frame)
         yield Stage(rendered.view_layer, stale, emitters, particles, bodies)
+
+
+def _update_hidden_properties(
+    changes: Changes, layer: bpy.types.ViewLayer, stale: Iterable[bpy.types.ID], frame: float
+) -> None:
+    """Has Blender play the custom properties of objects that no render would evaluate."""
+    objects = (block for block in stale if isinstance(block, bpy.types.Object))
+    hidden = {owner: owner for owner in objects if owner.hide_render and owner.keys()}
+    played: dict[Address, Value] = {}
+
+    def read(render: Render) -> None:
+        render.seek(frame)
+        played.update(animated_values(hidden, render.depsgraph))
+
+    if hidden:
+        with Changes() as shown:
+            set_quietly(shown, {address_of(owner, "hide_render"): False for owner in hidden})
+            render(layer, read)
+        set_quietly(changes, {at: value for at, value in played.items() if at[1].endswith('"]')})
 
 
 def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:
