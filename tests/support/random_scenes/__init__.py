@@ -4,9 +4,11 @@ import random
 
 import bpy
 
+from .animation import add_marker, add_shape_keys, add_simulation, add_strips, bake_simulations
+from .geometry import add_artists_levels, add_curve, add_particles
 from .hierarchy import Builder
-from .levels import add_level_data
-from .materials import add_material
+from .levels import add_joined_bodies, add_level_data, add_round_collider
+from .materials import add_layered_material, add_material, add_world
 from .relations import add_constraint, add_driver, bend_bones
 from .stacks import add_modifier, add_node_tree
 
@@ -14,6 +16,11 @@ _FEATURES = (
     *[add_modifier] * 5,
     *[add_node_tree, add_constraint, add_driver] * 2,
     *(add_material, add_level_data, bend_bones),
+)
+_RARE_FEATURES = (
+    *[add_curve, add_layered_material, add_shape_keys, add_simulation, add_strips] * 2,
+    *(add_particles, add_artists_levels, add_joined_bodies, add_round_collider),
+    *(add_marker, add_world, add_modifier, add_node_tree, add_constraint),
 )
 
 
@@ -29,14 +36,24 @@ def tangled_scene(seed, folder):
         _use_library(builder, folder / "library.blend")
     builder.build(most=5)
     _tangle(builder)
-    bpy.context.scene.frame_set(builder.random.randint(1, 12))
+    frame = builder.random.randint(1, 12)
+    _add_rare_features(builder)
+    for placed in bpy.context.view_layer.objects:
+        placed.select_set(builder.chance(0.6))
+    bpy.context.scene.frame_set(frame)
 
 
 def _tangle(builder):
     for _ in range(builder.random.randint(1, 5)):
         builder.random.choice(_FEATURES)(builder)
-    for mesh in (mesh for mesh in bpy.data.meshes if not mesh.library):
-        mesh.validate_material_indices()
+
+
+def _add_rare_features(builder):
+    features = builder.random.sample(_RARE_FEATURES, builder.random.randint(0, 3))
+    for add_feature in features:
+        add_feature(builder)
+    if add_simulation in features:
+        bake_simulations(builder)
 
 
 def _use_library(builder, path):
@@ -46,6 +63,7 @@ def _use_library(builder, path):
     bpy.context.scene.collection.children.link(asset)
     author.fill(asset, 3)
     _tangle(author)
+    _add_rare_features(author)
     bpy.data.libraries.write(str(path), {asset})
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with bpy.data.libraries.load(str(path), link=True) as (_, linked):
@@ -87,10 +105,26 @@ _RARE_OPTIONS = {
     "root_motion": True,
     "meshes": False,
     "bake": "none",
+    "lods": 2,
+    "optimize": True,
+    "tangents": "never",
+    "attributes": "_*,B1,Pin",
+    "max_texture_size": 8,
+    "texture_dir": "textures",
 }
+_RARE_CHOICES = {"clips": ["nla", "nla", "none"], "textures": ["dds", "ktx2", "none"]}
 
 
 def tangled_options(seed):
+    """Call it once the scene is built, since an option can ask for a part of it."""
     dice = random.Random(f"options {seed}")
     rare = {name: value for name, value in _RARE_OPTIONS.items() if dice.random() < 0.1}
+    rare |= {
+        name: dice.choice(values) for name, values in _RARE_CHOICES.items() if dice.random() < 0.2
+    }
+    local = [collection.name for collection in bpy.data.collections if not collection.library]
+    if local and dice.random() < 0.1:
+        rare["collection"] = dice.choice(local)
+    if bpy.context.selected_objects and dice.random() < 0.1 and "collection" not in rare:
+        rare["selection"] = True
     return plain_options(seed) | {"bake_size": 64} | rare

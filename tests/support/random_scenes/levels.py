@@ -36,3 +36,27 @@ def add_level_data(builder):
         for frame in (2, 10):
             owner["heat"] = builder.random.random()
             owner.keyframe_insert('["heat"]', frame=frame)
+
+
+def add_joined_bodies(builder):
+    """Adds two bodies that stand still, of any shape, with a joint or as one compound."""
+    shapes = ["BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONE", "CONVEX_HULL", "MESH"]
+    bodies = [scenes.add("Part", builder.mesh()) for _ in range(2)]
+    for body in bodies:
+        scenes.rigid_body(body, "PASSIVE", builder.random.choice(shapes))
+        body.rigid_body.mesh_source = builder.random.choice(["BASE", "DEFORM", "FINAL"])
+        body.modifiers.new("Modifier", builder.random.choice(["MIRROR", "SMOOTH"]))
+        builder.place(body, None)
+    if builder.chance(0.3):
+        bodies[0].rigid_body.collision_shape, bodies[1].parent = "COMPOUND", bodies[0]
+    else:
+        kind = builder.random.choice(["FIXED", "HINGE", "SLIDER", "PISTON", "GENERIC"])
+        limits = {f"use_limit_{axis}": True for axis in ("lin_x", "ang_x", "ang_z")}
+        builder.place(scenes.joint(kind, *bodies, **limits), None)
+
+
+def add_round_collider(builder):
+    if owner := builder.pick("MESH"):
+        name = builder.random.choice(["USP_{}", "UCP_{}", "{}-col", "{}-convcolonly"])
+        collider = scenes.add(name.format(owner.name), builder.mesh(), builder.beside(owner))
+        builder.place(collider, builder.random.choice([owner, None]))
