@@ -207,3 +207,9 @@ def test_a_world_passes_until_it_turns(kind, scene, exported, tmp_path):
         assert export.failures() == ""
     turn.inputs["Rotation"].default_value[2] = 2
     assert "Sky: its colour differs from Cycles'" in export.failures()
+
+
+def test_a_ball_that_is_half_transparent_passes(tree, exported):
+    tree.feed(tree.bsdf, {"Alpha": 0.5})
+    verdict = exported().verdict()
+    assert (verdict.failures, verdict.notes) == ([], [])

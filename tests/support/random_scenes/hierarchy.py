@@ -46,7 +46,8 @@ class Builder:
 
     def beside(self, owner):
         """The collection for an object that goes with the owner."""
-        return None if owner.override_library else owner.users_collection[0]
+        own = (found for found in owner.users_collection if not found.name.startswith("RigidBody"))
+        return None if owner.override_library else next(own)
 
     def vector(self, size=1.0):
         return [self.random.uniform(-size, size) for _ in range(3)]
