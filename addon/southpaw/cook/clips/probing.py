@@ -1,4 +1,4 @@
-"""Answers for Blender between the frames that it has played, since those take most of the time."""
+"""Interpolates between the frames that Blender has played, since playing takes most of the time."""
 
 import math
 
@@ -7,19 +7,18 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask
 from ...snapshot.signals import Signal, as_frames
 
+_STENCIL = 6
+"""So many frames around a smooth gap give its values."""
+_SMOOTH = 0.05
+"""A gap is smooth if shifting its stencil changes the values by less than this share of their
+tolerance. A kink in the gap would be up to 15 times as large as that change."""
+
 _NARROWEST_GAP = 1 / 32
 """Frames. A solver's hop is a true jump, which no number of probes would smooth."""
 _PROBE = 0.4
 """The share of a gap at which it is probed. An ease in and out would not show at its middle."""
 _CENTRE_BIAS = 4
 """The cubic through two samples on each side is used, unless another is this much smoother."""
-
-
-_STENCIL = 6
-"""So many frames around a smooth gap give its values."""
-_SMOOTH = 0.05
-"""A gap is smooth if shifting its stencil changes the values by less than this share of their
-tolerance. A kink in the gap would be up to 15 times as large as that change."""
 
 
 def probe_slack(clip_error: float) -> float:
@@ -37,7 +36,7 @@ class _PlayedFrames:
         """All rows of `signal` must have the same frames. `gains` is (1 or width, rows)."""
         count = len(signal.frames) // len(moves)
         self._signal, self._rows, self._frames = signal, moves.nonzero()[0], signal.frames[:count]
-        self._values = signal.values.reshape(-1, len(moves), count)[:, moves]
+        self._values = signal.values.reshape(-1, len(moves), count).compress(moves, axis=1)
         self._gains, self._is_rotation = gains[:, moves, None], is_rotation[moves, None]
 
     def _play(self, frames: Floats) -> Floats:
@@ -51,33 +50,37 @@ class _PlayedFrames:
         self._values = np.insert(self._values, places, found, axis=2)
         return found
 
+    def _interpolated(self, rows: Ints, frames: Floats, firsts: Ints, size: int) -> Floats:
+        """Evaluates for each row and frame the polynomial through `size` samples from `firsts`."""
+        columns = firsts + np.arange(size)[:, None]
+        cells = rows * len(self._frames) + columns
+        terms = self._values.reshape(len(self._values), -1).take(cells, axis=1)
+        offsets = self._frames[columns] - frames
+        for order in range(1, size):  # Neville's scheme.
+            shares = offsets[:-order] / (offsets[:-order] - offsets[order:])
+            terms = terms[:, :-1] + (terms[:, 1:] - terms[:, :-1]) * shares
+        return terms[:, 0]
+
 
 class SparingSampler(_PlayedFrames):
     """A `Sampler` that plays a frame only if the frames around it leave its values in doubt."""
 
     def sample(self, rows: Ints, frames: Floats) -> Floats:
-        wanted, columns = np.unique(frames, return_inverse=True)
-        rows = self._rows.searchsorted(rows)
-        firsts = self._frames.searchsorted(wanted) - _STENCIL // 2 - 1
-        stencils = firsts + np.arange(_STENCIL + 2)[:, None]
-        doubtful = (stencils[0] < 0) | (stencils[-1] >= len(self._frames))
-        weights = np.zeros((3, *stencils.shape), np.float32)
-        for shift, own in enumerate(weights):
-            part = slice(shift, shift + _STENCIL), ~doubtful
-            own[part] = _lagrange_weights(self._frames[stencils[part]], wanted[~doubtful])
-        cells = rows * len(self._frames) + stencils.clip(0, len(self._frames) - 1)[:, columns]
-        around = self._values.reshape(len(self._values), -1).take(cells, axis=1)
-        nearest = around[:, _STENCIL // 2]
-        early, centred, late = np.einsum(
-            "asn,wsn->awn", weights.take(columns, axis=2), around - nearest[:, None]
+        rows, last = self._rows.searchsorted(rows), len(self._frames) - _STENCIL
+        firsts = self._frames.searchsorted(frames) - _STENCIL // 2
+        doubtful = (firsts < 1) | (firsts >= last)
+        values, inner = np.empty((len(self._values), len(rows)), np.float32), ~doubtful
+        early, centred, late = (
+            self._interpolated(rows[inner], frames[inner], firsts[inner] + shift, _STENCIL)
+            for shift in (-1, 0, 1)
         )
         changes = np.maximum(np.abs(early - centred), np.abs(late - centred))
-        doubtful[columns[(changes * self._gains[:, rows, 0]).max(axis=0) > _SMOOTH]] = True
-        if len(new := np.setdiff1d(wanted[doubtful], self._frames)):
+        values[:, inner] = centred
+        doubtful[inner] = (changes * self._gains[:, rows[inner], 0]).max(axis=0) > _SMOOTH
+        if len(new := np.setdiff1d(frames[doubtful], self._frames)):
             self._play(new)
-        places = self._frames.searchsorted(wanted)
-        played = self._values[:, rows, places[columns]]
-        return np.where((self._frames[places] == wanted)[columns], played, nearest + centred)
+        places = self._frames.searchsorted(frames)
+        return np.where(self._frames[places] == frames, self._values[:, rows, places], values)
 
 
 class ProbedSampler(_PlayedFrames):
@@ -91,12 +94,8 @@ class ProbedSampler(_PlayedFrames):
         super().__init__(signal, moves, gains, is_rotation)
         self._kept = np.ones(self._values.shape[1:], bool)
         open_gaps = np.ones(len(self._frames) - 1, bool)
-        self._fit_cubics()
-        while (
-            probed := open_gaps & self._doubtful & (np.diff(self._frames) > _NARROWEST_GAP)
-        ).any():
+        while (probed := open_gaps & self._choose_cubics()).any():
             open_gaps = self._probe(probed.nonzero()[0])
-            self._fit_cubics()
 
     def samples(self) -> tuple[Ints, Floats, Floats]:
         """Returns the rows, frames and values of the first samples and the surprising probes."""
@@ -105,68 +104,46 @@ class ProbedSampler(_PlayedFrames):
 
     def sample(self, rows: Ints, frames: Floats) -> Floats:
         gaps = (self._frames.searchsorted(frames, "right") - 1).clip(0, len(self._frames) - 2)
-        return self._interpolated(self._rows.searchsorted(rows), gaps, frames)
-
-    def _interpolated(self, rows: Ints, gaps: Ints, frames: Floats) -> Floats:
-        starts, ends = self._frames[gaps], self._frames[gaps + 1]
-        share = ((frames - starts) / (ends - starts)).astype(np.float32)
-        first, last = self._values[:, rows, gaps], self._values[:, rows, gaps + 1]
-        bow = self._bows[:, rows, gaps] + self._sways[:, rows, gaps] * (share - 0.5)
-        return first + (last - first) * share + bow * 4 * share * (1 - share)
+        rows = self._rows.searchsorted(rows)
+        values = self._interpolated(rows, frames, self._firsts[rows, gaps], self._size)
+        return values.astype(np.float32)
 
     def _probe(self, gaps: Ints) -> Mask:
         """Plays a frame in each of these gaps. Returns which of all gaps then need another look."""
+        rows, missed = self._rows, np.zeros(len(self._frames) - 1, bool)
         frames = as_frames(self._frames[gaps] + _PROBE * np.diff(self._frames)[gaps])
-        expected = self._interpolated(np.arange(len(self._rows))[:, None], gaps, frames)
-        missed = np.zeros(len(self._frames) - 1, bool)
-        missed[gaps] = (surprises := self._exceeds(self._play(frames) - expected)).any(axis=0)
+        expected = self.sample(rows.repeat(len(gaps)), np.tile(frames, len(rows)))
+        found = self._play(frames)
+        surprises = self._exceeds(found - expected.reshape(found.shape))
+        missed[gaps] = surprises.any(axis=0)
         self._kept = np.insert(self._kept, gaps + 1, surprises, axis=1)
         return np.insert(missed, gaps + 1, missed[gaps])
 
-    def _fit_cubics(self) -> None:
-        """Sets how far each gap's cubic bows out at its middle, and how that changes across it."""
-        frames, count = self._frames, len(self._frames)
-        if count < 5:
-            self._bows = self._sways = np.zeros_like(self._values)
-            self._doubtful = np.ones(count - 1, bool)
-            return
-        differences = [self._values]
+    def _choose_cubics(self) -> Mask:
+        """Picks the smoothest cubic for each row and gap, and tells which gaps are in doubt."""
+        frames, gaps = self._frames, np.arange(len(self._frames) - 1)
+        widths, doubtful = np.diff(frames), np.ones(len(gaps), bool)
+        if len(frames) < 5:
+            self._firsts, self._size = np.tile(gaps, (len(self._rows), 1)), 2
+            return widths > _NARROWEST_GAP
+        thirds = self._values  # The factors of t³, by the first of four samples.
         for order in (1, 2, 3):
-            spans = (frames[order:] - frames[:-order]).astype(np.float32)
-            differences.append(np.diff(differences[-1]) / spans)
-        widths, middles = np.diff(frames), (frames[1:] + frames[:-1]) / 2
-        bows, sways = [], []
-        for before in (1, 0, 2):  # The cubic starts so many samples before the gap.
-            gaps = np.arange(count - 1)
-            firsts = (gaps - before).clip(0, count - 4)
-            # Newton's form takes the gap's ends first, and then one neighbour at a time.
-            seconds = np.maximum(firsts, gaps - 1)
-            neighbours = frames[np.where(seconds < gaps, seconds, seconds + 2)]
-            third, scale = differences[3][..., firsts], (-(widths**2) / 4).astype(np.float32)
-            bows.append(
-                scale
-                * (differences[2][..., seconds] + third * (middles - neighbours).astype(np.float32))
-            )
-            sways.append(scale * third * widths.astype(np.float32))
-        centred, late, early = (np.abs(sway).max(axis=0) for sway in sways)
-        sides = late <= early, np.minimum(late, early) < centred / _CENTRE_BIAS
-        self._bows, self._sways = (
-            np.where(sides[1], np.where(sides[0], terms[1], terms[2]), terms[0])
-            for terms in (bows, sways)
-        )
-        spread = np.maximum(np.abs(bows[1] - bows[0]), np.abs(bows[2] - bows[0]))
-        self._doubtful = self._exceeds(spread).any(axis=0)
-        self._doubtful[[0, -1]] = True  # Only one cubic reaches these.
+            thirds = np.diff(thirds) / (frames[order:] - frames[:-order]).astype(np.float32)
+        firsts = (gaps - np.arange(3)[:, None]).clip(0, len(frames) - 4)
+        late, centred, early = np.abs(thirds).max(axis=0)[:, firsts].swapaxes(0, 1)
+        sides = np.where(late <= early, firsts[0], firsts[2])
+        self._firsts = np.where(np.minimum(late, early) < centred / _CENTRE_BIAS, sides, firsts[1])
+        self._size = 4
+
+        # Two cubics that share three samples differ by their factors times the distances to these.
+        steps = np.abs(np.diff(thirds, prepend=thirds[..., :1], append=thirds[..., -1:]))
+        inner = widths[1:-1]
+        before, after = (inner**2 / 4 * (inner / 2 + [widths[:-2], widths[2:]])).astype(np.float32)
+        spreads = np.maximum(steps[..., :-1] * before, steps[..., 1:] * after)
+        doubtful[1:-1] = self._exceeds(spreads).any(axis=0)
+        return doubtful & (widths > _NARROWEST_GAP)
 
     def _exceeds(self, errors: Floats) -> Mask:
         """Tells which of the errors (width, rows, gaps) are too large."""
         exceeds: Mask = np.square(errors * self._gains).sum(axis=0) > 1
         return exceeds
-
-
-def _lagrange_weights(stencils: Floats, frames: Floats) -> Floats:
-    """Returns how much each frame of the stencils (size, n) adds to the value at `frames`."""
-    is_self = np.identity(len(stencils), bool)[..., None]
-    above = np.where(is_self, 1, frames - stencils)
-    weights: Floats = (above / np.where(is_self, 1, stencils[:, None] - stencils)).prod(axis=1)
-    return weights
