@@ -239,3 +239,16 @@ def test_an_instancer_does_not_take_the_points_of_an_object_with_its_mesh(scene,
     add("Points", shared)
     file = export()
     assert [len(file.node(name).points) for name in ("Instancer", "Points")] == [0, len(POINTS)]
+
+
+@pytest.mark.parametrize("knots", ["0 1 2 3 4 5 6 7", "-5 -1 0 0.5 1 10 12 30"])
+def test_nurbs_with_imported_knots_follow_blender_or_are_named(scene, export, tmp_path, knots):
+    ends = " ".join(knots.split()[2::3])
+    lines = [f"v {x} {x % 2 * 2} 0" for x in range(5)]
+    lines += ["cstype bspline", "deg 2", f"curv {ends} 1 2 3 4 5", f"parm u {knots}", "end"]
+    (tmp_path / "path.obj").write_text("\n".join(lines))
+    bpy.ops.wm.obj_import(filepath=str(tmp_path / "path.obj"))
+    (owner,) = scene.objects
+    is_off = distances(blender_line(owner), export().curves[0].line["position"]).max() > 0.01
+    assert codes(export.report) == [("unsupported_geometry", owner.name)] * bool(is_off)
+    assert is_off == (knots[0] == "-" and bpy.app.version >= (4, 5))

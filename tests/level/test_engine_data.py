@@ -184,3 +184,13 @@ def test_text_that_would_be_cut_short_is_named(scene, export):
     add("Sign")["text"] = "a\0b"
     assert export().node("Sign").properties == {}
     assert codes(export.report) == [("unsupported_property", "Sign")]
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="Settings lie apart only from Blender 5 on.")
+def test_the_copy_of_a_deleted_custom_property_does_not_come_back(scene, export, studio_add_on):
+    """Blender copies the custom properties of an older file to the settings of add-ons."""
+    settings = scene.bl_system_properties_get(do_create=True)
+    settings["deleted"], settings["changed"], scene["changed"] = 1, 2, 3
+    scene.home_team, scene["home_team"] = "BLUE", 0
+    studio_add_on()
+    assert export().properties == {"changed": 3, "home_team": 1}

@@ -88,8 +88,10 @@ def gather(job: Job) -> Iterator[Snapshot]:
             # A scene in which nothing moves or deforms need not wait for these imports.
             from .clips.animation import SceneAnimation
             from .deformation import read_deformations
+            from .level.motion import warn_of_moving_level_data
 
             animation = SceneAnimation(job, placements, snapshot, shading, changes)
+            warn_of_moving_level_data(job, animation, placements, nodes, builder.physics.owners)
             deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
             snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)
         yield with_references(job, snapshot, placements)

@@ -102,6 +102,10 @@ class SceneAnimation:
                     found[owner].append(plan)
         return dict(found)
 
+    def can_play(self, owner: bpy.types.Object) -> bool:
+        """Tells whether `play` takes the object, as it does every one that a clip may move."""
+        return owner in self._graph.inputs
+
     def play(
         self, plan: ClipPlan, objects: Collection[bpy.types.Object], frames: Iterable[float]
     ) -> Iterator[dict[bpy.types.Object, bpy.types.Object]]:

@@ -37,6 +37,11 @@ def is_compound_part(owner: bpy.types.Object) -> bool:
     return bool(parent and parent.rigid_body and parent.rigid_body.collision_shape == "COMPOUND")
 
 
+def is_deforming(owner: bpy.types.Object) -> bool:
+    """Returns whether Blender's simulation has a body's shape follow its mesh."""
+    return owner.rigid_body.use_deform and owner.rigid_body.collision_shape == "MESH"
+
+
 def without_scale(matrix: Matrix) -> Matrix:
     """Returns the place of a body or joint. Blender takes a mirror for one through the origin."""
     location, rotation, _ = matrix.decompose()

@@ -25,7 +25,7 @@ from ..links import active_modifiers
 from ..meshes.arrays import temporary_mesh
 from .edges import chains
 
-_VECTOR_HANDLE = 2
+_VECTOR_HANDLE, _CUSTOM_KNOTS = 2, 4
 _CONTROL_MODIFIERS = {"HOOK", "SOFT_BODY", "MESH_DEFORM"}
 """These always move a curve's control points, and not its evaluated line."""
 
@@ -108,6 +108,23 @@ def read_loose(mesh: bpy.types.Mesh) -> Outline | None:
     settings["count"], settings["kind"], settings["closed"] = counts, CurveKind.POLY, closed
     controls = _controls(positions[vertices])
     return Outline(Splines(settings, controls, np.zeros((len(controls), 2), bool)), points, True)
+
+
+def has_custom_knots(owner: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> bool:
+    """Returns whether an evaluated curve has imported knots, which Blender's API does not show."""
+    if isinstance(data := owner.data, bpy.types.Curves):
+        return bool((_attribute(data, "knots_mode", 0, np.int32) == _CUSTOM_KNOTS).any())
+    if not any(spline.type == "NURBS" for spline in owner.data.splines):
+        return False
+    try:
+        for spline in owner.to_curve(depsgraph).splines:
+            length = spline.calc_length()
+            spline.use_endpoint_u = spline.use_endpoint_u  # This gives the copy uniform knots.
+            if abs(spline.calc_length() - length) > 1e-5 * length:
+                return True
+        return False
+    finally:
+        owner.to_curve_clear()
 
 
 def _indices(mesh: bpy.types.Mesh, name: str, *shape: int) -> Ints:

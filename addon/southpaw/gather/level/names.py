@@ -73,4 +73,9 @@ def collider_owner(
     # The copies of an object and of its child are numbered apart.
     if parent and _NUMBER.sub("", parent.name) in name.owner_names():
         return parent
-    return next(filter(None, map(neighbours.get, name.owner_names())), parent or collider)
+    owner = next(filter(None, map(neighbours.get, name.owner_names())), parent or collider)
+    # One that hangs on a bone has to follow that, which only its own node or a fellow child does.
+    is_fellow = (owner.parent, owner.parent_bone) == (collider.parent, collider.parent_bone)
+    return (
+        owner if is_fellow or not (collider.parent and collider.parent_type == "BONE") else collider
+    )

@@ -13,7 +13,7 @@ from ..borrow.changes import Changes
 from ..job import Job
 from ..objects.placements import Placement, Role
 from ..objects.references import NodeFinder
-from .bodies import BodyShapes, is_compound_part, read_body
+from .bodies import BodyShapes, is_compound_part, is_deforming, read_body
 from .joints import read_joint
 from .named import named_collider
 from .names import collider_name, collider_owner
@@ -29,6 +29,8 @@ class Physics:
     bodies: dict[int, model.Body]
     colliders: dict[int, Colliders]
     joints: dict[int, model.Joint]
+    owners: dict[bpy.types.Object, bpy.types.Object]
+    """Each object whose changes a collider should follow, with the object that has that."""
 
 
 def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) -> Physics:
@@ -39,9 +41,9 @@ def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) 
         if placement.role is Role.OBJECT
     }
     maker, objects = ColliderMaker(job.basis), dict.fromkeys(nodes.values())
-    colliders = _named_colliders(job, maker, placements, nodes)
+    colliders, owners = _named_colliders(job, maker, placements, nodes)
     if not (simulated := [owner for owner in objects if owner.rigid_body and owner.type == "MESH"]):
-        return Physics({}, colliders, dict(_joints(job, nodes, {}, finder)))
+        return Physics({}, colliders, dict(_joints(job, nodes, {}, finder)), owners)
     whole = [owner for owner in simulated if not is_compound_part(owner)]
     with Changes() as changes:
         shapes = BodyShapes(job, changes, maker, simulated)
@@ -50,7 +52,8 @@ def read_physics(job: Job, placements: Sequence[Placement], finder: NodeFinder) 
         settings = {owner: read_body(job, owner.evaluated_get(depsgraph)) for owner in whole}
     bodies = {index: settings[owner] for index, owner in nodes.items() if owner in settings}
     colliders = {index: own_shapes[nodes[index]] for index in bodies} | colliders
-    return Physics(bodies, colliders, dict(_joints(job, nodes, bodies, finder)))
+    owners |= {owner: owner for owner in whole if is_deforming(owner)}
+    return Physics(bodies, colliders, dict(_joints(job, nodes, bodies, finder)), owners)
 
 
 def read_scattered_colliders(
@@ -88,15 +91,15 @@ def _named_colliders(
     maker: ColliderMaker,
     placements: Sequence[Placement],
     nodes: dict[int, bpy.types.Object],
-) -> dict[int, Colliders]:
-    """Returns the colliders by their owners' nodes. The name of a rigid body does not count."""
+) -> tuple[dict[int, Colliders], dict[bpy.types.Object, bpy.types.Object]]:
+    """Returns the colliders by node, and each one's owner. A rigid body's name does not count."""
     names = {
         owner: name
         for owner in nodes.values()
         if (name := collider_name(owner)) and not owner.rigid_body
     }
     if not names:
-        return {}
+        return {}, {}
     copies: dict[int | None, dict[bpy.types.Object, int]] = defaultdict(dict)
     for index, owner in nodes.items():
         copies[placements[index].frame][owner] = index
@@ -115,7 +118,7 @@ def _named_colliders(
             else:
                 text = "it is named as a collider but has no faces, so it is left out."
                 job.warnings.add(Code.UNSUPPORTED_GEOMETRY, source.name, text)
-    return {index: tuple(colliders) for index, colliders in found.items()}
+    return {index: tuple(colliders) for index, colliders in found.items()}, dict(made.keys())
 
 
 def _joints(

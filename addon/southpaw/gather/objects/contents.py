@@ -98,7 +98,7 @@ def read_contents(
             use = library.add(evaluated) if is_meshed else None
             content = Content(properties, use, outline=outline_of(evaluated, use))
         if owner in drawn:
-            warn_of_losses(job.warnings, evaluated, owner in scattering)
+            warn_of_losses(job, evaluated, owner in scattering)
         contents[owner] = content
     return contents
 

@@ -9,6 +9,7 @@ from ..borrow.caches import modifier_caches
 from ..borrow.private import has_simulated_bodies
 from ..borrow.replay import is_emitted
 from ..job import Job
+from ..level.curves import has_custom_knots
 
 UNSUPPORTED_TYPES = {
     "GPENCIL": "Grease Pencil strokes",
@@ -18,9 +19,13 @@ UNSUPPORTED_TYPES = {
 """Objects of these types render, but have no place in the file."""
 
 
-def warn_of_losses(warnings: Warnings, owner: bpy.types.Object, scatters: bool) -> None:
+def warn_of_losses(job: Job, owner: bpy.types.Object, scatters: bool) -> None:
     """Warns of whatever a render draws of an evaluated object, and the file lacks."""
-    if what := UNSUPPORTED_TYPES.get(owner.type):
+    warnings, kind = job.warnings, owner.type
+    if kind in {"CURVE", "CURVES"} and has_custom_knots(owner, job.depsgraph):
+        text = "its NURBS have custom knots, which the file takes as uniform. Convert it to a mesh."
+        warnings.add(Code.UNSUPPORTED_GEOMETRY, owner.name, text)
+    elif what := UNSUPPORTED_TYPES.get(kind):
         # Its nodes may have turned all of it into something else.
         if not scatters or any(getattr(owner.data, name, None) for name in ("grids", "layers")):
             warn_of_geometry(warnings, owner.name, what)

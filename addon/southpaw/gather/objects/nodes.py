@@ -75,7 +75,7 @@ class NodeBuilder:
         self._job, self._scope, self._placements = job, scope, placements
         self._contents, self._holders, self._materials = contents, holders, materials
         self.finder, self.outlines = NodeFinder(placements), OutlineLibrary(job)
-        self._physics = read_physics(job, placements, self.finder)
+        self.physics = read_physics(job, placements, self.finder)
         self._spans: dict[tuple[bpy.types.Object, Role, Scattered | None], tuple[range, range]] = {}
         self._shadow_only = _switched_off(placements, "visible_camera")
         self._no_shadow = _switched_off(placements, "visible_shadow")
@@ -120,7 +120,7 @@ class NodeBuilder:
         ]
 
     def _object(self, index: int, placement: Placement, hidden: bool) -> model.Node:
-        owner, physics = placement.object, self._physics
+        owner, physics = placement.object, self.physics
         content = self._contents[owner]
         curves, points = self._outline(index, placement)
         if (settings := content.camera_settings) and settings.properties:

@@ -1,13 +1,12 @@
 """Custom properties, and the settings that add-ons register, as plain Python values."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
 from ...paw.model import Properties, Property, Reference
 from ...paw.schema import MAX_PROPERTY_DEPTH
 from ...report import Code, SubjectKind, Warnings
-from ..rna import numbers
 from ..versions import stored_settings
 
 _BOOKKEEPING = frozenset({"_RNA_UI", "cycles", "cycles_visibility", "cycles_curves", "southpaw"})
@@ -41,23 +40,40 @@ def read_properties(owner: Owner, warnings: Warnings, kind: SubjectKind = "objec
             if declared and declared.is_runtime and key in settings:
                 if not key.startswith(_BUNDLED) and _is_set(settings[key]):
                     properties[key] = _plain(getattr(owner, key), 0)
-            elif key in keys and key not in _BOOKKEEPING:
-                properties[key] = _plain(owner[key], 0)
-            elif key not in keys and _is_orphan(key, settings[key]):
+            elif key in settings and _is_add_on_setting(owner, key, settings[key]):
                 properties[key] = _plain(settings[key], 0)
                 if _holds_integers(properties[key]):
                     warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, _NO_ADDON.format(key), kind)
+            elif key in keys and key not in _BOOKKEEPING:
+                properties[key] = _plain(owner[key], 0)
         except ValueError as reason:
             text = f"custom property {key!r} is left out, because {reason}."
             warnings.add(Code.UNSUPPORTED_PROPERTY, owner.name, text, kind)
     return properties
 
 
-def _is_orphan(key: str, stored: Any) -> bool:
-    """Returns whether this is a setting whose add-on is not enabled."""
-    # Blender 5 stores each custom property of an older file as a setting too, even once deleted.
-    is_converted = bpy.data.filepath and numbers(bpy.data.version) < (5, 0)
-    return not is_converted and not key.startswith((*_BUNDLED, "_")) and _is_set(stored)
+def _is_add_on_setting(owner: Owner, key: str, stored: Any) -> bool:
+    """Returns whether an add-on stored this value among the settings, which Blender 5 keeps apart.
+
+    It copies each custom property of an older file there too, and keeps the copy for good. Only an
+    add-on's value refuses another type, so that is tried on a copy. A list never refuses.
+    """
+    if bpy.app.version < (5, 0) or key.startswith((*_BUNDLED, "_")) or not _is_set(stored):
+        return False
+    if isinstance(stored, list):
+        return key not in owner
+    scratch: Any = bpy.context.window_manager
+    scratch["Southpaw"] = {}
+    try:
+        scratch["Southpaw"].update(
+            cast(Any, owner).bl_system_properties_get().id_properties_ensure()
+        )
+        scratch["Southpaw"][key] = 0 if isinstance(stored, str) else ""
+    except TypeError:
+        return True
+    finally:
+        del scratch["Southpaw"]
+    return False
 
 
 def _holds_integers(value: Property) -> bool:

@@ -8,6 +8,7 @@ from mathutils.kdtree import KDTree
 
 from ...arrays import Floats
 from ...paw.read.views import Node
+from ...report import Code
 from ..comparison import Comparison
 from ..findings import Fault
 from ..matching.nearest import tree_of
@@ -26,7 +27,7 @@ def check_curves(stored: Comparison) -> None:
             evaluated = source.evaluated_get(stored.depsgraph)
             find_faults = _loose_faults if source.type == "MESH" else _spline_faults
             for fault in find_faults(stored, node, evaluated):
-                stored.report(node.name, fault)
+                stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_GEOMETRY])
     stored.count("curve", len(stored.file.tables["curves"]))
     _check_rendered(stored)
 

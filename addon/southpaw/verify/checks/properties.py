@@ -75,7 +75,11 @@ def _of(holders: list[Any], found: Mapping[str, Any]) -> dict[str, Any]:
             if key not in settings or not getattr(
                 holder.bl_rna.properties.get(key), "is_runtime", 0
             ):
-                expected[key] = _plain(holder[key] if key in holder else settings[key])
+                # Blender 5 keeps an older file's value in both places, and changes only one.
+                is_setting = key not in holder or (
+                    key in settings and _plain(settings[key]) == found.get(key)
+                )
+                expected[key] = _plain(settings[key] if is_setting else holder[key])
             elif key in found:
                 expected[key] = _plain(getattr(holder, key))
     return expected
