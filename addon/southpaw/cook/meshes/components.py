@@ -64,7 +64,7 @@ def mixed_for_sparsity(curves: Floats, paths: Floats, tolerance: float) -> Float
     if not steps:
         return curves
     terms = (moving_sample(paths, 4 * _VERTICES_A_STEP) @ curves).astype(float)
-    count = np.count_nonzero(squares(terms).max(axis=0, initial=0) > sizes[-1] ** 2)
+    count = int(np.sum(squares(terms).max(axis=0, initial=0) > sizes[-1] ** 2))
     rotation = before = np.identity(count)
     for step, size in enumerate(sizes if count > 1 else ()):
         chosen = terms[:, step % 4 :: 4, :count].reshape(-1, count)

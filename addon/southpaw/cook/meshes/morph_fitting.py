@@ -57,7 +57,7 @@ def reduce_to_morphs(deformation: Deformation, mesh: CornerMesh) -> Morphs:
     peaks = curves[np.abs(curves).argmax(axis=0), range(curves.shape[1])]
     keys, weights = [], curves / peaks
     for number, peak in enumerate(peaks):
-        positions, least = Deltas.none(), 1
+        positions, least = Deltas.none(), np.ones(1, np.float32)
         if number < len(used):
             rows = np.flatnonzero(moved[used[number]])
             positions = _deltas(offsets[:, :, used[number]] * peak, rows, rows)

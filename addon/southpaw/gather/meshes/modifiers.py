@@ -114,15 +114,16 @@ def stack_identity(owner: bpy.types.Object, without_armature: bool = False) -> H
             return None
     if not are_among(stack, SELF_CONTAINED):
         return None
-    values = (value for modifier in stack for value in _settings(type(modifier))(modifier))
+    values = (value for modifier in stack for value in _settings(type(modifier).__name__)(modifier))
     settings = [value if isinstance(value, int | float | str) else (*value,) for value in values]
     return data, order, len(owner.material_slots), owner.add_rest_position_attribute, *settings
 
 
 @cache
-def _settings(kind: type[bpy.types.Modifier]) -> Callable[[bpy.types.Modifier], tuple[Any, ...]]:
+def _settings(type_name: str) -> Callable[[bpy.types.Modifier], tuple[Any, ...]]:
     """Returns a function that reads the values that are particular to this type of modifier."""
     common = bpy.types.Modifier.bl_rna.properties
-    own = (item for item in kind.bl_rna.properties if item.identifier not in common)
+    properties = getattr(bpy.types, type_name).bl_rna.properties
+    own = (item for item in properties if item.identifier not in common)
     names = [item.identifier for item in own if item.type != "POINTER" and not item.is_readonly]
     return attrgetter("type", *names)
