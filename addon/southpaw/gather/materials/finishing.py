@@ -89,14 +89,13 @@ def _renumbered(
 
 def _finished(uses: list[Use], results: list[Baked], images: list[ImageRecipe]) -> Reading:
     """Returns the reading of one material of the file, which all of `uses` show."""
-    reading, material = uses[0].reading, uses[0].reading.material
+    reading = uses[0].reading
     if not any((reading.animated_paths or {}).values()):  # A texture may scroll across its tiles.
         submeshes = list(dict.fromkeys(use.submesh for use in uses))
-        material = with_gutters(material, submeshes, images)
+        reading = replace(reading, material=with_gutters(reading.material, submeshes, images))
     for baked in results:
-        material = with_baked(material, baked, images)
-    factors = {name: found.factor for baked in results for name, found in baked.inputs.items()}
-    return replace(reading, material=material, baked_factors=factors)
+        reading = with_baked(reading, baked, images)
+    return reading
 
 
 def _warn_if_instances_differ(job: Job, use: Use) -> None:

@@ -14,7 +14,12 @@ from ...imaging.headers import Header
 from ...paw.enums import ColorSpace
 from ..colors import convert_to_rec709
 
-_SPACES = {"sRGB": ColorSpace.SRGB, "Linear Rec.709": ColorSpace.LINEAR}
+SPACE_NAMES = {
+    ColorSpace.SRGB: "sRGB",
+    ColorSpace.LINEAR: "Linear Rec.709",
+    ColorSpace.DATA: "Non-Color",
+}
+_SPACES = {name: space for space, name in SPACE_NAMES.items()}
 _DEPTHS_WITH_ALPHA = (16, 32, 64, 128)
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -34,10 +33,7 @@ def bake_world(job: Job, reading: Reading, images: list[ImageRecipe]) -> Reading
         baker.start(0.2, reading.material.name)
         inputs = baker.world(recipe, _largest_size(job))
     unturned = Texture(0, transform=as_tuples(np.identity(3)))
-    material = with_baked(reading.material, Baked(recipe, inputs, unturned), images)
-    return replace(
-        reading, material=material, baked_factors={"emission": inputs["emission"].factor}
-    )
+    return with_baked(reading, Baked(recipe, inputs, unturned), images)
 
 
 def bake_uses(job: Job, uses: Sequence[Use], drawn: Sequence[Use]) -> dict[Use, list[Baked]]:

@@ -11,19 +11,14 @@ from ....arrays import Floats
 from ....imaging.headers import read_header
 from ....paw.enums import AlphaMode, Channel, ColorSpace, Filter, MaterialFlag, Wrap
 from ....paw.material_inputs import DIRECTIONS, INPUTS, Usage
-from ....paw.model import Material, Texture
+from ....paw.model import Texture
 from ....snapshot.formulas import as_tuples
 from ....snapshot.image_source import ImageSource
 from ....snapshot.images import ImageRecipe
 from .. import pixels
+from ..readings import Reading
 from .passes import BakedInput
 from .recipe import BakeRecipe
-
-_BLENDER_SPACES = {
-    ColorSpace.SRGB: "sRGB",
-    ColorSpace.LINEAR: "Linear Rec.709",
-    ColorSpace.DATA: "Non-Color",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +36,9 @@ def sampler_for(uv_set: str, box: Floats) -> Texture:
     return Texture(0, uv_set=uv_set, transform=as_tuples(transform), wrap=Wrap.CLAMP)
 
 
-def with_baked(material: Material, baked: Baked, images: list[ImageRecipe]) -> Material:
+def with_baked(reading: Reading, baked: Baked, images: list[ImageRecipe]) -> Reading:
     """Appends the new images to `images`."""
+    material = reading.material
     factors, maps, recipe = dict(material.factors), dict(material.maps), baked.recipe
     for name, (factor, file, _) in baked.inputs.items():
         row = INPUTS[name]
@@ -66,7 +62,8 @@ def with_baked(material: Material, baked: Baked, images: list[ImageRecipe]) -> M
         material = replace(material, alpha_mode=mode, alpha_cutoff=0.5)
     if recipe.tangent_set is None and any(name in DIRECTIONS for name in baked.inputs):
         material = replace(material, tangent_set=baked.sampler.uv_set * material.needs_tangents)
-    return material
+    found = {name: result.factor for name, result in baked.inputs.items()}
+    return replace(reading, material=material, baked_factors={**reading.baked_factors, **found})
 
 
 def _image(name: str, file: bytes, usage: Usage) -> ImageSource:
@@ -74,6 +71,9 @@ def _image(name: str, file: bytes, usage: Usage) -> ImageSource:
     assert header
     space = ColorSpace.LINEAR if header.hdr else ColorSpace.SRGB
     space = space if usage is Usage.COLOR else ColorSpace.DATA
-    decoding = pixels.Decoding(_BLENDER_SPACES[space], "NONE", space == ColorSpace.DATA)
-    decode = partial(pixels.decode, file, decoding)
+    decode = partial(
+        pixels.decode,
+        file,
+        pixels.Decoding(pixels.SPACE_NAMES[space], "NONE", space == ColorSpace.DATA),
+    )
     return ImageSource(name, header, space, lambda: file, len(file), f"baked {space.name}", decode)
