@@ -72,7 +72,7 @@ def _in_project(folder: Path) -> bool:
     if lies_within(folder, [own]):
         return True
     above = [parent for parent in own.parents[:-1] if not lies_within(home, [parent])]
-    if lies_within(folder, filter(_is_root, above)):
+    if lies_within(folder, [parent for parent in above if _is_root(parent)]):
         return True
     way_up = [step for step in (folder, *folder.parents) if lies_within(step, [own.parent])]
     return own.parent in above and bool(way_up) and not any(map(_is_root, way_up))

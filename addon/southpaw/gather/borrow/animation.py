@@ -34,8 +34,8 @@ def animated_values(
     for block, owner in blocks.items():
         source = owner.evaluated_get(depsgraph) if depsgraph else owner
         prefix = "" if block == owner else "node_tree."
-        for curve in _curves(block):
-            place = prefix + curve.data_path, curve.array_index
+        places = ((prefix + curve.data_path, curve.array_index) for curve in _curves(block))
+        for place in dict.fromkeys(places):  # A rig's actions mostly key the same channels.
             with suppress(ValueError, IndexError):  # An action can name what is gone.
                 if isinstance(value := value_at((source, *place)), Value):
                     values[(owner, *place)] = value

@@ -44,6 +44,8 @@ class Copies:
         # A plain copy of a rigid body would join the user's simulation and clear its cache.
         simulated = owner.rigid_body or owner.rigid_body_constraint
         copy = self.block(owner.evaluated_get(self._job.evaluate()) if simulated else owner)
+        for collection in copy.users_collection if simulated else ():
+            collection.objects.unlink(copy)  # The graph lacks an object that is not exported.
         for original, copied in zip(owner.modifiers[:], copy.modifiers[:], strict=True):
             for cache in modifier_caches(copied):
                 self._detach(cache, needs_folder=original.type == "DYNAMIC_PAINT")

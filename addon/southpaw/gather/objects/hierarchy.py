@@ -102,7 +102,7 @@ class _Layout:
         """Returns the nodes of these objects, and of any armature that they need."""
         rigs = {owner: rig for owner in members.rendered if (rig := deforming_rig(owner))}
         rendered = dict.fromkeys(rigs.values(), True) | members.rendered
-        parents = {owner: parent for owner in rendered if (parent := owner.parent)}
+        parents = {owner: owner.parent for owner in rendered if owner.parent}
         on_bones = {owner: owner.parent_bone for owner in parents if owner.parent_type == "BONE"}
         sockets = defaultdict(set)
         for child, bone in on_bones.items():

@@ -61,7 +61,7 @@ def _is_add_on_setting(owner: Owner, key: str, stored: Any) -> bool:
     if bpy.app.version < (5, 0) or key.startswith((*_BUNDLED, "_")) or not _is_set(stored):
         return False
     if isinstance(stored, list):
-        return key not in owner
+        return owner.get(key) is None
     scratch: Any = bpy.context.window_manager
     scratch["Southpaw"] = {}
     try:
