@@ -167,3 +167,24 @@ def test_a_hidden_objects_property_is_where_its_animation_puts_it(scene, export,
     before = owner["heat"]
     assert export(clips="none").node("Hidden").properties == {"heat": 10}
     assert owner["heat"] == before
+
+
+@pytest.mark.parametrize("keyed", ["modifier", "node group", "source"])
+def test_what_only_a_hidden_parent_reads_is_at_the_frame(scene, export, keyed):
+    """Its shown child has the viewport evaluate the place of the parent, and nothing else."""
+    kit = collection("Kit", False)
+    source, parent = solid("Source", kit), scatter(solid("Parent", hide_viewport=True), kit)
+    solid("Child", parent=parent).modifiers.new("Needs a graph of its own", "SUBSURF")
+    nodes = parent.modifiers[0].node_group.nodes
+    holder, name = {
+        "modifier": (parent.modifiers.new("Array", "ARRAY"), "relative_offset_displace"),
+        "node group": (nodes["Instance on Points"].inputs["Scale"], "default_value"),
+        "source": (source, "location"),
+    }[keyed]
+    parent.modifiers.move(len(parent.modifiers) - 1, 0)
+    for frame in (1, 3):
+        setattr(holder, name, (frame, frame, frame))
+        holder.keyframe_insert(name, frame=frame)
+    for frame in (1, 2):
+        scene.frame_set(frame)
+    assert_as_rendered(export(clips="none", modifiers="render"))

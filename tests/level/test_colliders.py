@@ -184,6 +184,15 @@ def test_a_named_capsule_lies_along_its_long_side(scene, export, turn):
     np.testing.assert_allclose(found["SPHERE"].half_extents, (3, 3, 3), atol=1e-5)
 
 
+def test_an_uneven_scale_does_not_shear_a_turned_collider(scene, export):
+    box = named("UBX_Wall")
+    box.data.transform(Euler((0.4, 0.1, 1)).to_matrix().to_4x4())
+    box.scale = (1, 2, 3)
+    node = export().node("UBX_Wall")
+    axes = (node.colliders[0].local @ node.world)[:3, :3]
+    np.testing.assert_allclose(np.triu(axes @ axes.T, 1), 0, atol=1e-5)
+
+
 def test_named_colliders_replace_a_bodys_own_shape_in_each_copy(scene, export):
     kit = collection("Kit")
     kit.objects.link(rigid_body(solid("Table"), shape="SPHERE"))

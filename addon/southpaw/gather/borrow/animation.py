@@ -45,29 +45,30 @@ def animated_values(
 def stale_blocks(
     depsgraph: bpy.types.Depsgraph, hidden: Iterable[bpy.types.Object]
 ) -> dict[bpy.types.ID, bpy.types.ID]:
-    """Returns the `animated_blocks` that miss frame changes, as only hidden objects use them."""
-    animated = animated_blocks()
-    # An object whose own animation hides it stays in the graph, but is not evaluated.
-    switched = [
-        owner
-        for owner in hidden
-        if owner in animated and any(curve.data_path == "hide_viewport" for curve in _curves(owner))
-    ]
-    data = [owner.data for owner in switched if owner.data and owner.data.users == 1]
-    skipped = {*switched, *data, *(getattr(block, "shape_keys", None) for block in data)}
-    return {
-        block: owner
-        for block, owner in animated.items()
-        if owner in skipped or not owner.evaluated_get(depsgraph).is_evaluated
-    }
+    """Returns the `animated_blocks` that may miss frame changes, as no shown object is their user.
+
+    A graph that holds such a block evaluates only those of its values that a shown object reads.
+    """
+    animated, layer = animated_blocks(), depsgraph.view_layer
+    shown = {*layer.objects, layer.id_data}.difference(hidden, disabled_members())
+    others = set(animated.values()) - shown
+    users = bpy.data.user_map() if any(block.id_type != "OBJECT" for block in others) else {}
+
+    def is_shown(block: bpy.types.ID) -> bool:
+        found, last = {block}, {block}
+        while last:  # The search goes up as far as the nearest objects and scenes.
+            inner = (used for used in last if used.id_type not in {"OBJECT", "SCENE"})
+            last = {user for used in inner for user in users[used]} - found
+            found |= last
+        return not shown.isdisjoint(found)
+
+    return {block: owner for block, owner in animated.items() if not is_shown(owner)}
 
 
-def unread_values(hidden: Iterable[bpy.types.Object]) -> dict[Address, Value]:
-    """Returns the animated values that Blender may skip even where it places a hidden object."""
-    values = animated_values({owner: owner for owner in hidden if owner.animation_data})
-    return {
-        place: value for place, value in values.items() if place[1].endswith(('"]', "hide_render"))
-    }
+def disabled_members() -> set[bpy.types.Object]:
+    """Returns the objects of the collections that are disabled in viewports."""
+    disabled = (collection for collection in bpy.data.collections if collection.hide_viewport)
+    return {member for collection in disabled for member in collection.all_objects}
 
 
 def _curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import bpy
 
 from ..job import Job
-from .animation import animated_blocks, animated_values, stale_blocks, unread_values
+from .animation import animated_blocks, animated_values, stale_blocks
 from .caches import locked_caches, point_caches
 from .changes import Changes
 from .edits import hide_earlier_edits
@@ -21,7 +21,7 @@ from .private import (
     private_job,
     read_by_drivers,
 )
-from .quiet import set_quietly, value_at
+from .quiet import set_quietly
 from .settings import show_everything, use_export_settings
 from .users import keep_users
 
@@ -81,24 +81,24 @@ def _update_animated_values(
 
     Without the `frame` option only what the viewport skips is played, so unkeyed edits stay.
     """
-    is_chosen, unread = job.options.frame is not None, unread_values(hidden)
+    is_chosen = job.options.frame is not None
     if is_chosen:
         blocks = animated_blocks()
     else:
         blocks = stale_blocks(job.depsgraph, hidden) if hidden else {}
-    if not blocks and not unread:
+    if not blocks:
         return is_chosen
     with Changes() as playing:
         private = private_job(playing, job, (), objects if is_chosen else hidden)
-        read_by_drivers(playing, private, dict.fromkeys(place[:2] for place in unread))
+        # Blender skips these values of a hidden object even where it places that.
+        places = animated_values({owner: owner for owner in hidden if owner in blocks})
+        unread = (place[:2] for place in places if place[1].endswith(('"]', "hide_render")))
+        read_by_drivers(playing, private, dict.fromkeys(unread))
         if job.scene in blocks:
             private.evaluated_scene.background_set = job.scene
         with locked_caches(job.frame):
             play(private, [job.frame])
-        depsgraph = private.evaluate()
-        values = animated_values(blocks, depsgraph)
-        for block, path, index in unread:
-            values[block, path, index] = value_at((block.evaluated_get(depsgraph), path, index))
+        values = animated_values(blocks, private.evaluate())
     return set_quietly(changes, values) or is_chosen
 
 

@@ -32,7 +32,7 @@ def named_collider(
             shape = ColliderShape.HULL  # No primitive can be sheared.
         if shape in {ColliderShape.HULL, ColliderShape.MESH}:
             return maker.meshed(shape, mesh, matrix)
-        inside, half_extents = _box_around(mesh, shape, scale_of(source.matrix_world))
+        inside, half_extents = _box_around(mesh, shape, source.matrix_world)
     return _fitted(
         maker, shape, half_extents, source.matrix_world @ inside, (matrix or Matrix()) @ inside
     )
@@ -54,11 +54,13 @@ def _fitted(
     return maker.primitive(shape, half_extents, matrix)
 
 
-def _box_around(mesh: bpy.types.Mesh, shape: ColliderShape, scale: Triple) -> tuple[Matrix, Triple]:
+def _box_around(mesh: bpy.types.Mesh, shape: ColliderShape, world: Matrix) -> tuple[Matrix, Triple]:
     """Returns the place and half extents of a tight box, also after a rotation was applied."""
     positions = zeroed(read_values(mesh.attributes["position"], "vector", np.float32, 3))
     axes, (middle, half) = _AXES, _middle_and_half(positions)
-    if (turned := _own_axes(mesh, shape, positions)) is not None:
+    turned, scale = _own_axes(mesh, shape, positions), scale_of(world)
+    # An uneven scale would shear a turned box.
+    if turned is not None and not is_sheared(world.to_3x3() @ Matrix(turned.T.tolist())):
         turned_middle, turned_half = _middle_and_half(positions @ turned.T)
         if math.prod(turned_half) < 0.999 * math.prod(half):
             axes, middle, half = turned, turned_middle, turned_half

@@ -9,6 +9,7 @@ import bpy
 
 from ...errors import Error
 from ...paw import model
+from ..borrow.animation import disabled_members
 from ..job import Job, default_view_layer, named
 from ..rna import numbers
 from .properties import read_properties
@@ -41,8 +42,7 @@ class Scope:
 
     def hidden(self, objects: Collection[bpy.types.Object]) -> list[bpy.types.Object]:
         """Returns those of the objects that the viewport may not evaluate."""
-        disabled = (collection for collection in bpy.data.collections if collection.hide_viewport)
-        skipped = {member for collection in disabled for member in collection.all_objects}
+        skipped = disabled_members()
         if self._job.options.collection or self._job.prefab:
             skipped |= self.top.rendered.keys() - self._job.view_layer.objects[:]
         return [owner for owner in objects if owner.hide_viewport or owner in skipped]
