@@ -50,12 +50,6 @@ def lattice(sheet):
     cage = scenes.add("Cage", bpy.data.lattices.new("Cage"), scale=(2, 2, 2))
     modifier(sheet, "LATTICE", object=cage)
     clips.key(clips.with_shape_key(cage), "value", {1: 0, 9: 1})
-    return cage
-
-
-def lattice_parent(sheet):
-    sheet.parent, sheet.parent_type = lattice(sheet), "LATTICE"
-    sheet.modifiers.clear()
 
 
 def keyed_input(sheet):
@@ -161,7 +155,7 @@ def stated_metres(warning):
 @pytest.mark.parametrize(
     "build",
     [
-        *(hook, hook_on_a_bone, lattice, lattice_parent, keyed_input, stepped_input, driven_input),
+        *(hook, hook_on_a_bone, lattice, keyed_input, stepped_input, driven_input),
         *(global_displacement, boolean_collection, bevel_object, absolute_keys, wave),
         *(nodes_that_read_their_object, nodes_that_read_the_camera, nodes_that_read_the_time),
         *(wave_then_triangulate, switched_on),

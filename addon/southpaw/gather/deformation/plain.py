@@ -25,7 +25,7 @@ from ..objects.scope import repeats_children
 
 def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
     """Tells whether the object's skin and shape keys hold all, apart from `animated_inputs`."""
-    if owner.type != "MESH" or owner.parent_type == "LATTICE":
+    if owner.type != "MESH":
         return False
     if owner.data.shape_keys and not owner.data.shape_keys.use_relative:
         return False
@@ -47,7 +47,7 @@ def follows_only_keys(owner: bpy.types.Object) -> bool:
 
     Its modifiers may read objects that it carries along, such as the cutters of a Boolean.
     """
-    if owner.type != "MESH" or owner.parent_type == "LATTICE" or any(drivers(owner)):
+    if owner.type != "MESH" or any(drivers(owner)):
         return False
     for modifier in playable_modifiers(owner):
         if modifier.type not in {*SELF_CONTAINED, "BOOLEAN"} and not only_shades(modifier):

@@ -31,6 +31,8 @@ _MOST_NUMBERS = 1 << 28
 _MOST_SAMPLES = 4096
 _MOST_SAMPLES_A_FRAME = 12
 """A clip gets whichever of these two limits is greater."""
+_SHARE_FOR_TIME = 0.5
+"""A span may miss this share of the tolerance at the very worst, since the morphs miss some too."""
 _SHORTEST_SPAN = 1 / 32
 """A jump is narrowed down to this many frames."""
 
@@ -209,7 +211,7 @@ class _ClipRecording:
                 error = 2 * longest(centre - (first + last) / 2)
                 if guess is not None:
                     error = min(error, longest(centre - guess))
-                if error <= tolerance:
+                if error <= _SHARE_FOR_TIME * tolerance:
                     continue
                 # A few of the shortest spans are jumps, but many are noise.
                 is_noise = end - start < 2 * _SHORTEST_SPAN and len(spans) > 8 * frame_count
