@@ -443,3 +443,16 @@ def test_a_mesh_is_scattered_while_it_is_edited(scene, export):
     bpy.context.view_layer.objects.active = source
     bpy.ops.object.mode_set(mode="EDIT")
     assert_same_triangles(export().world_triangles(), expected)
+
+
+@pytest.mark.parametrize("kind", ["hair", "thinned", "plain"])
+def test_particles_that_a_scatter_cannot_repeat_are_named(scene, export, kind):
+    kit = collection("Kit", False)
+    settings = particles(solid("Emitter", kit), solid())
+    if kind == "hair":
+        settings.render_type = "PATH"
+    if kind == "thinned":
+        settings.type, settings.display_percentage = "EMITTER", 50
+    scatter(solid("Ground"), kit)
+    export(clips="none")
+    assert codes(export.report) == [("unsupported_geometry", "Emitter")] * (kind != "plain")

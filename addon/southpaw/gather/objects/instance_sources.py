@@ -71,6 +71,8 @@ class SourceReader:
         self._job, self._meshes, self._lights = job, meshes, lights
         self.with_hidden_curves: set[bpy.types.Object] = set()
         """Blender lists the curves that these objects' nodes make as empty ones."""
+        self.emitters: dict[bpy.types.Object, None] = {}
+        """These objects have particles, and a rendered scatter repeats them."""
 
     def of_data(
         self, owner: bpy.types.Object, maker: bpy.types.Object, data: bpy.types.ID
@@ -99,6 +101,12 @@ class SourceReader:
                 self.of_data(owner, owner, data_of(instanced, bpy.types.ID)) if is_drawn else None
             )
         is_other = source != original(owner)
+        if (
+            is_other
+            and instanced.particle_systems
+            and not (owner.hide_render or source.hide_render)
+        ):
+            self.emitters[source] = None
         name = collider_name(source) if is_other and kind in {"MESH", "EMPTY"} else None
         is_solid = name or (is_other and kind == "MESH" and source.rigid_body)
         emits = instanced.is_instancer or instanced.particle_systems

@@ -30,9 +30,14 @@ def warn_of_losses(job: Job, owner: bpy.types.Object, scatters: bool) -> None:
         if not scatters or any(getattr(owner.data, name, None) for name in ("grids", "layers")):
             warn_of_geometry(warnings, owner.name, what)
     elif owner.particle_systems:
-        for system in _rendered_systems(owner):
-            if system.settings.type == "HAIR" and system.settings.render_type == "PATH":
-                warn_of_geometry(warnings, owner.name, "particle hair", "hair curves")
+        warn_of_particle_hair(warnings, owner)
+
+
+def warn_of_particle_hair(warnings: Warnings, owner: bpy.types.Object) -> None:
+    """Warns if a render draws strands of hair on the object."""
+    for system in _rendered_systems(owner):
+        if system.settings.type == "HAIR" and system.settings.render_type == "PATH":
+            warn_of_geometry(warnings, owner.name, "particle hair", "hair curves")
 
 
 def warn_of_geometry(warnings: Warnings, name: str, what: str, instead: str = "a mesh") -> None:

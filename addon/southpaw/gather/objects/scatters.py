@@ -23,15 +23,13 @@ from ..meshes.library import MeshLibrary
 from .instance_arrays import InstanceArrays, NeedsListing
 from .instance_attributes import outer_attributes, warn_of_inner_attributes
 from .instance_counts import refuse_too_many
-from .instance_list import is_own_mesh, read_listed
+from .instance_list import read_listed
 from .instance_probes import realized_curves
-from .instance_sources import MESHED_TYPES, Batch, Source, SourceReader
+from .instance_sources import Batch, Source, SourceReader
 from .lights import Lights
-from .losses import warn_of_missing_bakes
+from .losses import warn_of_missing_bakes, warn_of_particle_hair
 from .placements import Placement, Role
 from .scope import Scope, has_scattering_modifier, repeats_children
-
-__all__ = ["MESHED_TYPES", "ScatterReader", "Scattered", "is_own_mesh"]
 
 _CHUNK = 1 << 12
 """So many matrices stay in the processor's cache."""
@@ -59,13 +57,13 @@ class _Listing:
     level: int
 
 
-def _is_too_much(outline: Outline, batch: Batch) -> bool:
-    """Strays in a scattered mesh are mostly by accident, and must not swell the file."""
+def _has_too_many_loose_parts(outline: Outline, batch: Batch) -> bool:
+    """Loose parts of a scattered mesh are mostly there by accident, and must not swell the file."""
     return outline.is_loose and outline.size * len(batch.matrices) > 1_000_000
 
 
 def _particle_sources() -> set[bpy.types.Object]:
-    """Blender may skip the modifiers of these if only a nested emitter needs them."""
+    """Returns what particles repeat, whose modifiers Blender may skip for a nested emitter."""
     kits = filter(None, (settings.instance_collection for settings in bpy.data.particles))
     singles = filter(None, (settings.instance_object for settings in bpy.data.particles))
     return {*singles, *(member for kit in kits for member in kit.all_objects)}
@@ -112,8 +110,13 @@ class ScatterReader:
                 if owner in self._sources.with_hidden_curves:
                     scattered = self._with_realized_curves(owner, scattered)
                 found |= dict.fromkeys(indices[owner], scattered)
+        for emitter in self._sources.emitters:
+            warn_of_particle_hair(job.warnings, emitter)
+            if needs_replay(job, emitter, emitter.hide_viewport):
+                text = "a scatter repeats its particles as the viewport cached them. Bake them."
+                job.warnings.add(Code.UNSUPPORTED_GEOMETRY, emitter.name, text)
         self._meshes.forget_addresses()
-        return {index: one for index, one in sorted(found.items()) if one.batches or one.outlines}
+        return {node: made for node, made in sorted(found.items()) if made.batches or made.outlines}
 
     def _read_listed(
         self, owners: list[bpy.types.Object], listing: _Listing
@@ -163,6 +166,7 @@ class ScatterReader:
     def _from_world(
         self, owner: bpy.types.Object, evaluated: bpy.types.Object, batches: Mapping[Source, Batch]
     ) -> Scattered:
+        """Makes instances in the world relative to their evaluated owner, and converts them."""
         world = stack_matrices([evaluated.matrix_world.transposed()])
         if is_flat(world)[0]:
             return replace(self._converted(owner, batches), in_world=True)
@@ -186,7 +190,7 @@ class ScatterReader:
                 batch = batch.taken(np.isfinite(batch.matrices).all(axis=(1, 2)))
             if not len(batch.matrices):
                 continue
-            if (outline := source.outline) and _is_too_much(outline, batch):
+            if (outline := source.outline) and _has_too_many_loose_parts(outline, batch):
                 text = "its instances' million loose edges and vertices are left out. Delete those."
                 self._job.warnings.add(Code.UNSUPPORTED_GEOMETRY, owner.name, text)
             elif outline:
