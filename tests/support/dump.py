@@ -23,6 +23,7 @@ _NOT_STATE = {
     ),
     "tool_settings",  # In 4.2, reading those of an empty file crashes Blender.
     "is_library_indirect",  # Blender works this out anew when it saves.
+    "inferred_structure_type",  # Blender works this out anew with any change to a node tree.
     "matrix_local",  # An object works this out, with complaints, from what the dump has.
     # Reading these loads a file or fills a cache.
     *("pixels", "has_data", "bindcode", "grids", "loop_triangles", "loop_triangle_polygons"),

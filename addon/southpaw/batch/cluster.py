@@ -55,7 +55,7 @@ class Cluster:
 
 
 def _outcome(sent: Future[Outcome]) -> Outcome:
-    """Dask tries a task again when its worker dies, and gives up on it after a few."""
+    """Returns a task's outcome. Dask gives up on one that has ended several of its workers."""
     if sent.cancelled():
         return Outcome(error="The cluster dropped it.")
     if error := sent.exception():

@@ -43,7 +43,7 @@ def write_depfile(path: Path, files: Iterable[FileReport]) -> None:
         rules += [f"{_target(output)}: {needs}\n" for output in file.outputs]
         others |= (inputs | {source: None}) if source == _ALWAYS else inputs
         if file.status == "skipped":
-            _catch_up(file.outputs, [file.source, *paths])
+            _touch_older_outputs(file.outputs, [file.source, *paths])
     # Without an empty rule, Make stops at a file that is missing or was deleted.
     rules += [f"{name}:\n" for name in others]
     with replacing(path) as depfile:
@@ -65,13 +65,13 @@ def _target(path: Path) -> str:
 
 
 def _escaped(path: Path) -> str:
-    """The colon of a drive on Windows is the only one that needs no escape."""
+    """Escapes spaces, `#`, `$`, and every colon but that of a drive on Windows."""
     drive = path.drive if path.drive.endswith(":") else ""
     text = path.as_posix().removeprefix(drive)
     return drive + re.sub(r"[ #:]", r"\\\g<0>", text).replace("$", "$$")
 
 
-def _catch_up(outputs: list[Path], inputs: list[Path]) -> None:
+def _touch_older_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     """Build tools go by time, and would ask for ever for an output that is older than an input."""
     newest = max((path.stat().st_mtime_ns for path in inputs if stamp(path)), default=0)
     for output in outputs:

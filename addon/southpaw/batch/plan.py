@@ -85,7 +85,7 @@ def refuse_clashes(writes: Iterable[tuple[Path, PathLike]]) -> None:
 
 
 def _distrust_config(entry: Entry, request: Request) -> None:
-    """A config that was merely found may have come with somebody else's files."""
+    """Refuses what a config may not ask if it was only found, as it can be somebody else's."""
     advice = "If you trust the file, name it with --config."
     found = {name: value for name, value in entry.defaults.items() if name not in request.options}
     if found.get("allow_scripts"):
@@ -115,7 +115,7 @@ def _placed(request: Request) -> Iterator[tuple[Path, Path, Path | None]]:
 
 
 def _looks_like_an_output(first: Path, second: Path) -> bool:
-    """A shell that expands `*` can also give a .blend and then its own .paw."""
+    """Tells a forgotten `-o` from a shell's `*`, which can give a .blend and then its own .paw."""
     return second.suffix.lower() == ".paw" and second != first.with_suffix(".paw")
 
 

@@ -23,7 +23,7 @@ from .trust import shared_folders
 
 
 class Workers(Protocol):
-    """A pool or a cluster."""
+    """Tasks go to a pool on this machine, or to a cluster."""
 
     def identity(self) -> str: ...
     def submit(self, task: Task) -> Future[Outcome]: ...
@@ -31,7 +31,7 @@ class Workers(Protocol):
 
 
 class Run:
-    """Workers only write drafts. All that replaces an output happens here."""
+    """Runs one batch. Workers only write drafts, and all that replaces an output happens here."""
 
     def __init__(self, request: Request, entries: Sequence[Entry], workers: Workers) -> None:
         self._request, self._entries, self._workers = request, entries, workers
@@ -108,7 +108,7 @@ class Run:
         shared = [root / name for name in record.shared]
         self._folders |= {path.parent for path in shared}
         images, prefabs = images_and_prefabs(shared)
-        inputs = [absolute(entry.source.parent / name) for name in record.inputs]
+        inputs = [absolute(entry.source.parent / name) for name in record.inputs][1:]
         return FileReport(
             source=entry.source,
             status="skipped",
@@ -161,13 +161,10 @@ class Run:
             for path in drafts.named
         }
         drafts.publish()
+        inputs = {str(entry.source): entry.source.name, **outcome.inputs}
         record = Record(
             recipe=records.recipe(entry, bool(outcome.warnings)),
-            source=records.mark_input(entry.source, self._started),
-            inputs={
-                name: records.mark_input(path, self._started)
-                for path, name in outcome.inputs.items()
-            },
+            inputs={name: records.mark_input(path, self._started) for path, name in inputs.items()},
             outputs={_relative(path, root): _renamed(mark, path) for path, mark in marks.items()},
             shared={_relative(path, root): records.mark(path) for path in drafts.shared},
             warnings=outcome.warnings,
@@ -181,7 +178,7 @@ def _with_config(entry: Entry, inputs: list[Path]) -> list[Path]:
 
 
 def _renamed(mark: Mark, path: str) -> Mark:
-    """Renaming changes only the last part of a stamp."""
+    """Returns a draft's mark for its final path, if only the time of any change differs."""
     now = stamp(path)
     return Mark(mark.digest, now) if now[:-1] == mark.stamp[:-1] else mark
 

@@ -67,7 +67,7 @@ def _overview() -> _Parser:
 
 
 def _with_values_joined(words: Sequence[str]) -> list[str]:
-    """argparse would take the value in `--forward -y` for a flag."""
+    """Turns `--forward -y` into one word, as argparse would take the value for a flag."""
     with_values = {flag(name) for name, spec in SPECS.items() if spec.kind is not bool}
     joined: list[str] = []
     for word in words:
@@ -114,7 +114,7 @@ def _export(parser: _Parser) -> None:
 
 
 def _settings(name: str, spec: Spec) -> dict[str, Any]:
-    """An option that is not given stays None, and leaves the choice to southpaw.toml."""
+    """Returns an option's settings for argparse. Unless given, it is None, for southpaw.toml."""
     text = spec.help.replace("%", "%%")
     if spec.kind is bool:
         return {"action": argparse.BooleanOptionalAction, "help": text}

@@ -12,7 +12,7 @@ _BAR = 24
 
 
 def printable(text: str) -> str:
-    """Names come from files, and must not be able to steer a terminal or forge a line of a log."""
+    """Escapes control characters, so that no name can steer a terminal or forge a log's line."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 

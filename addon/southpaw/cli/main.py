@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with _interruptible():
             arguments = parse(sys.argv[1:] if argv is None else argv)
-            succeeded = _COMMANDS[arguments.command](arguments, console)
+            succeeded = _run(arguments, console)
             sys.stdout.flush()
             return 0 if succeeded else FAILED
     except SystemExit:  # After --help or --version.
@@ -63,13 +63,27 @@ def _interruptible() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
-def _export(arguments: Namespace, console: Console) -> bool:
-    from .export import export_command
+def _run(arguments: Namespace, console: Console) -> bool:
+    """Runs the subcommand, and returns whether it succeeded."""
+    match arguments.command:
+        case "export":
+            from .export import export_command
 
-    return export_command(arguments, console)
+            return export_command(arguments, console)
+        case "view":
+            from .view import view_command
+
+            view_command(arguments, console)
+        case "inspect":
+            _inspect(arguments)
+        case "render":
+            _render(arguments, console)
+        case "runtime":
+            _copy_runtime(arguments, console)
+    return True
 
 
-def _inspect(arguments: Namespace, console: Console) -> bool:
+def _inspect(arguments: Namespace) -> None:
     from .inspect.contents import as_json, contents
     from .inspect.listing import listing
 
@@ -78,10 +92,9 @@ def _inspect(arguments: Namespace, console: Console) -> bool:
         print(as_json(found))
     else:
         print("\n".join(map(printable, listing(found))))
-    return True
 
 
-def _render(arguments: Namespace, console: Console) -> bool:
+def _render(arguments: Namespace, console: Console) -> None:
     from ..preview import render
 
     if arguments.time is not None and arguments.clip is None:
@@ -91,16 +104,9 @@ def _render(arguments: Namespace, console: Console) -> bool:
     chosen = {name: getattr(arguments, name) for name in ("target", "camera", "size", "clip")}
     target = render(file, output, **chosen, time=arguments.time or 0.0)
     console.say(f"{arguments.file} -> {output} ({target})")
-    return True
 
 
-def _view(arguments: Namespace, console: Console) -> bool:
-    from .view import view_command
-
-    return view_command(arguments, console)
-
-
-def _runtime(arguments: Namespace, console: Console) -> bool:
+def _copy_runtime(arguments: Namespace, console: Console) -> None:
     from ..output import replacing
     from ..resources import runtime_folder
 
@@ -110,13 +116,3 @@ def _runtime(arguments: Namespace, console: Console) -> bool:
         with replacing(copy) as file:
             file.write(path.read_bytes())
         console.say(str(copy))
-    return True
-
-
-_COMMANDS = {
-    "export": _export,
-    "inspect": _inspect,
-    "render": _render,
-    "view": _view,
-    "runtime": _runtime,
-}

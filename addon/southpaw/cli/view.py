@@ -16,7 +16,7 @@ from ..viewer.server import Server
 from .console import Console
 
 
-def view_command(arguments: Namespace, console: Console) -> bool:
+def view_command(arguments: Namespace, console: Console) -> None:
     """Serves the file until it is interrupted, unless `--html` names a page to write."""
     file = expanded(arguments.file)
     with load(file):  # A damaged file is reported here, before any browser opens.
@@ -28,7 +28,7 @@ def view_command(arguments: Namespace, console: Console) -> bool:
         with replacing(page) as output:
             output.write(standalone_page(file))
         console.say(f"{arguments.file} -> {page}")
-        return True
+        return
     with closing(Server(file)) as server:
         console.say(f"Showing {arguments.file} at {server.url} until you press Ctrl-C.")
         sys.stdout.flush()

@@ -94,7 +94,7 @@ def constraints(owner: bpy.types.Object) -> list[bpy.types.Constraint]:
 
 
 def has_effect(constraint: bpy.types.Constraint) -> bool:
-    """An old file can hold a type that Blender has dropped. IK without a target is only a tool."""
+    """Returns False for a type that Blender has dropped, and for IK that is only a posing tool."""
     if isinstance(constraint, bpy.types.KinematicConstraint):
         return constraint.target is not None
     return isinstance(constraint, bpy.types.Constraint)

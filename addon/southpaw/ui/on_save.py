@@ -29,7 +29,7 @@ def export_on_save(saved_path: str, *_: object) -> None:
 
 
 def _exports() -> list[StoredExport]:
-    """A scene that opts in exports its collections, and itself if it has a path or no exporter."""
+    """Lists the collections of each scene that opts in, and itself if it has a path or no other."""
     exports: list[StoredExport] = []
     seen: set[bpy.types.Collection] = set()
     for scene in bpy.data.scenes:

@@ -88,7 +88,7 @@ class SOUTHPAW_PT_options(_ScenePanel):
 def _draw_in_full(
     layout: bpy.types.UILayout, context: bpy.types.Context, message: bpy.types.PropertyGroup
 ) -> None:
-    """Labels do not wrap, and a row of the list cuts off what to do about the warning."""
+    """Draws a message on several lines, as labels do not wrap and a row of the list cuts it."""
     width = context.region.width / context.preferences.system.ui_scale
     column = layout.box().column(align=True)
     column.label(text=Path(message.file).name, icon="FILE", translate=False)

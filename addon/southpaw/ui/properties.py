@@ -73,7 +73,7 @@ def assign(properties: bpy.types.bpy_struct, name: str, value: Any) -> None:
 
 
 def _as_typed(value: Any) -> Any:
-    """Blender keeps 0.01 as 0.009999999776, which would give other bytes than the command line."""
+    """Rounds Blender's 0.009999999776 back to 0.01, to give the bytes of the command line."""
     return float(f"{value:.7g}") if isinstance(value, float) else value
 
 

@@ -6,8 +6,8 @@ import os
 import stat
 import sys
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ...paths import PathLike
 
@@ -18,8 +18,7 @@ Stamp = tuple[int, ...]
 """A stamp holds size, inode, and the times of writing and of any change. No file has ()."""
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """A file's content at one moment."""
 
     digest: str
@@ -35,7 +34,7 @@ def members(path: PathLike) -> list[str]:
 
 
 def stamp(path: PathLike) -> Stamp:
-    """Several files get their total size, a checksum of their stamps, and their latest times."""
+    """Returns a stamp. Several files get their total size, a checksum and their latest times."""
     if "*" not in os.fspath(path):
         return _stamp(path)
     stamps = {member: found for member in members(path) if (found := _stamp(member))}

@@ -7,12 +7,11 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from ...errors import Error
 from ...options import SPECS
@@ -32,8 +31,8 @@ class Record:
     """Inputs are relative to the .blend and outputs to the root, unless they are absolute."""
 
     recipe: str
-    source: Mark
     inputs: dict[str, Mark]
+    """The .blend itself comes first."""
     outputs: dict[str, Mark]
     shared: dict[str, Mark]
     warnings: list[ExportWarning]
@@ -50,7 +49,7 @@ def southpaw_identity() -> str:
 
 
 class Records:
-    """Each source has its own small file, so that no kill or second run can spoil the others."""
+    """Keeps one small file for each source, so that no kill or second run can spoil the others."""
 
     def __init__(self, request: Request, blender: str) -> None:
         self._request = request
@@ -64,16 +63,15 @@ class Records:
         old = None if self._request.force else self._read(entry)
         if not entry.root or not old or old.recipe != self.recipe(entry, bool(old.warnings)):
             return None
-        if self._request.verify and old.outputs and not old.checks:
+        if entry.source.name not in old.inputs or (
+            self._request.verify and old.outputs and not old.checks
+        ):
             return None
-        new = Record(
-            old.recipe,
-            self.mark(entry.source, old.source),
-            self._marks(absolute(entry.source).parent, old.inputs),
-            self._marks(entry.root, old.outputs),
-            self._marks(entry.root, old.shared),
-            old.warnings,
-            old.checks,
+        new = replace(
+            old,
+            inputs=self._marks(absolute(entry.source).parent, old.inputs),
+            outputs=self._marks(entry.root, old.outputs),
+            shared=self._marks(entry.root, old.shared),
         )
         if _digests(new) != _digests(old):
             return None
@@ -106,13 +104,13 @@ class Records:
         return Mark(self._digests[key], now)
 
     def mark_input(self, path: PathLike, started: int) -> Mark:
-        """Blender may have read a file before or after a change since `started`, in nanoseconds."""
+        """Marks a file as unknown if it has changed since `started`, which is in nanoseconds."""
         mark = self.mark(path)
         changed = any(started <= moment <= time.time_ns() for moment in stamp(path)[2:])
         return Mark(_UNKNOWN, ()) if changed else mark
 
     def write(self, entry: Entry, record: Record) -> None:
-        """Losing a record only costs an export."""
+        """Writes a record if it can, since losing one only costs an export."""
         path = self._path(entry)
         if not lies_within(path.parent, [path.parents[1]]):  # Links can come with the assets.
             return
@@ -125,8 +123,8 @@ class Records:
         try:
             values = json.loads(self._path(entry).read_bytes())
             for group in ("inputs", "outputs", "shared"):
-                values[group] = {name: _mark(mark) for name, mark in values[group].items()}
-            values["source"] = _mark(values["source"])
+                marks = values[group].items()
+                values[group] = {name: Mark(text, tuple(times)) for name, (text, times) in marks}
             values["warnings"] = warnings_from_json(values["warnings"])
             return Record(**values)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -142,10 +140,6 @@ class Records:
         return {name: self.mark(absolute(folder / name), mark) for name, mark in earlier.items()}
 
 
-def _mark(values: Mapping[str, Any]) -> Mark:
-    return Mark(values["digest"], tuple(values["stamp"]))
-
-
 def _digests(record: Record) -> list[str]:
-    groups: Iterable[dict[str, Mark]] = (record.inputs, record.outputs, record.shared)
-    return [record.source.digest, *(mark.digest for group in groups for mark in group.values())]
+    groups = record.inputs, record.outputs, record.shared
+    return [mark.digest for group in groups for mark in group.values()]

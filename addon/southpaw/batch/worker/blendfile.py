@@ -77,7 +77,7 @@ def _blocked_drivers(block: bpy.types.ID) -> Iterator[str]:
 
 
 def _needs_trust(driver: bpy.types.Driver) -> bool:
-    """Blender runs harmless expressions anyway, and this asks its own test which those are.
+    """Tells whether a driver needs scripts allowed, by Blender's own test of harmless ones.
 
     `is_valid` cannot tell, since only the viewport's evaluation sets it.
     """

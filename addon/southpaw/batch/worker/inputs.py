@@ -91,7 +91,7 @@ def _any_frame(path: str) -> str:
 
 
 def _image_parts(image: bpy.types.Image) -> Iterator[str]:
-    """Packing covers only the tiles that an image had at the time, and no sequence."""
+    """Lists a sequence, which is never packed, or the tiles that were added after packing."""
     if image.source == "SEQUENCE":
         yield _any_frame(image.filepath)
     elif image.source == "TILED" and image.filepath:

@@ -48,7 +48,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _listen(requests: BinaryIO, messages: SimpleQueue[Any]) -> None:
-    """The pipe closes however the batch ends, so even a busy worker never outlives it."""
+    """Queues messages, and ends even a busy worker when the pipe closes with the batch."""
     try:
         for line in requests:
             if message := decode(line):

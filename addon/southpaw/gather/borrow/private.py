@@ -127,7 +127,7 @@ def read_by_drivers(
 
 
 def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
-    """A repeated child is listed only through its parent, which looks for it in its own scene."""
+    """Returns whether a background scene lists the object. It lists no repeated child."""
     is_repeated = owner.parent and owner.parent.instance_type in {"VERTS", "FACES"}
     return owner.visible_get(view_layer=layer) and not is_repeated
 

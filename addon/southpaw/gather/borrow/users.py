@@ -57,7 +57,7 @@ def _restore(kind: str, identities: Ints, counts: Ints) -> None:
 
 
 def _lower_users(block: bpy.types.ID, count: int) -> None:
-    """Blender's API cannot lower the count, so it is found as the word that a new user raises."""
+    """Lowers the count, as Blender's API cannot. It is the word that a new user raises."""
     users, holder = block.users, bpy.data.texts.new("Southpaw")
     words = ctypes.cast(block.as_pointer(), ctypes.POINTER(ctypes.c_int32))
     for index in (index for index in range(_HEADER_WORDS) if words[index] == users):

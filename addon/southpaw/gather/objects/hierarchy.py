@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 
 import bpy
 
@@ -102,18 +101,17 @@ class _Layout:
         """Returns the nodes of these objects, and of any armature that they need."""
         rigs = {owner: rig for owner in members.rendered if (rig := deforming_rig(owner))}
         rendered = dict.fromkeys(rigs.values(), True) | members.rendered
-        parents = {owner: owner.parent for owner in rendered if owner.parent}
-        on_bones = {owner: owner.parent_bone for owner in parents if owner.parent_type == "BONE"}
+        on_bones = {owner: owner.parent_bone for owner in rendered if owner.parent_type == "BONE"}
         sockets = defaultdict(set)
         for child, bone in on_bones.items():
-            sockets[parents[child]].add(bone)
+            sockets[child.parent].add(bone)
         placements: list[Placement] = []
         # The node of each object and bone, by the object and the bone's name or "".
         nodes: dict[tuple[bpy.types.Object | None, str], int] = {}
-        for owner, ancestor in _parents_first(rendered) if parents else zip(rendered, repeat(None)):
+        for owner, ancestor in _parents_first(rendered):
             parent, concealed = None, not rendered[owner] or is_only_collider(owner)
-            if owner in parents:
-                socket = parents[owner], on_bones.get(owner, "")
+            if owner.parent:
+                socket = owner.parent, on_bones.get(owner, "")
                 parent = nodes.get(socket, nodes.get((ancestor, "")))
                 concealed = concealed or (members is self._scope.top and is_repeated(owner))
             index = nodes[owner, ""] = len(placements)

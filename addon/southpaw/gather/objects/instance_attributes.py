@@ -62,7 +62,7 @@ def outer_attributes(job: Job, owner: bpy.types.Object) -> OuterAttributes:
 
 
 def warn_of_inner_attributes(job: Job, owner: bpy.types.Object, outer: OuterAttributes) -> None:
-    """Blender's list of instances does not lead to the attributes of nested ones."""
+    """Warns of the attributes of nested instances, to which Blender's list does not lead."""
     for node in modifier_nodes(owner):
         if node.type == "STORE_NAMED_ATTRIBUTE" and node.domain == "INSTANCE":
             name = node.inputs["Name"].default_value

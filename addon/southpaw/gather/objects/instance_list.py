@@ -90,7 +90,7 @@ def read_listed(
 
 
 def is_own_mesh(instance: bpy.types.DepsgraphObjectInstance) -> bool:
-    """Blender lists the mesh of a curve or text as an instance, but its node already has it."""
+    """Returns whether an instance is the mesh of a curve or text, which its node has already."""
     is_meshed = instance.parent.type in MESHED_TYPES and instance.object.type == "MESH"
     return is_meshed and _is_own_part(instance)
 

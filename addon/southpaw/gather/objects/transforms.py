@@ -217,7 +217,7 @@ def _scale_signs(job: Job, placements: Sequence[Placement], rest: Matrices) -> F
 
 
 def _free_from_flat_parents(placements: list[Placement], transforms: model.Transforms) -> bool:
-    """A constraint can put a child where no local matrix under a parent of zero scale reaches."""
+    """Unparents each child that a constraint has moved off a parent of zero scale, if any."""
     children = [
         index for index, placement in enumerate(placements) if placement.parent != placement.frame
     ]
