@@ -103,8 +103,8 @@ class CornerMesh:
         return joints, weights
 
     def with_corner_normals(self) -> Self:
-        """Returns a mesh without shape keys in a form in which morphs can give it creases."""
-        if self.normals.on_corners:
+        """Returns the mesh in a form in which morphs can crease it, unless it has some already."""
+        if self.normals.on_corners or self.shape_keys:
             return self
         data = self.normals.data.take(self.corner_vertices, axis=0)
         return replace(self, normals=replace(self.normals, data=data, on_corners=True))

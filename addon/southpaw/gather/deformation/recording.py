@@ -86,14 +86,13 @@ class _Recording:
         self.clips: list[DeformedClip] = []
         self.missed = 0.0
         self._has_other_faces = False
-        mesh = shape.mesh
         rows = shape.vertex_count, len(shape.sampled_normals)
         self.room = _MOST_NUMBERS // (3 * sum(rows) + 1)
         """How many more samples fit."""
         # Without shape keys, the file's mesh is the one of the stored pose.
-        stored = shape.sample(shape.stored()) if mesh and mesh.shape_keys else None
+        stored = shape.sample(shape.stored()) if shape.mesh.shape_keys else None
         self.samples = [stored or Sample(*(np.zeros((count, 3), np.float32) for count in rows))]
-        if mesh and mesh.shape_keys and not stored:
+        if shape.mesh.shape_keys and not stored:
             self._has_other_faces = self.has_warning(Code.APPROXIMATE_MORPH)  # That names the key.
             self.warn_of_topology("on the stored frame")
 
@@ -115,7 +114,6 @@ class _Recording:
         shape = self.shape
         if not self.clips and longest(self.samples[0].positions) <= shape.tolerance.distance:
             return None
-        assert shape.mesh
         normals = np.arange(len(shape.mesh.normals.data))
         rows = shape.sampled_normals.searchsorted(normals, "right") - 1
         return Deformation(

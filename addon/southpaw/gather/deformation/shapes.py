@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats, Ints, zeroed
+from ...paw.enums import Format, Semantic
 from ...report import Code
 from ...snapshot.deformation import Sample
-from ...snapshot.meshes import CornerMesh
+from ...snapshot.meshes import CornerMesh, Layer
 from ..buffers import read, read_cache
 from ..job import Job
 from ..links import active_modifiers
@@ -33,6 +34,11 @@ Evaluated = Mapping[bpy.types.Object, bpy.types.Object]
 """Maps objects to what Blender has evaluated for them at one moment."""
 
 _AREA_TOLERANCE = 0.005
+_NO_VECTORS = np.zeros((0, 3), np.float32)
+_NO_NORMALS = Layer(Semantic.NORMAL, Format.FLOAT32X3, _NO_VECTORS)
+_NO_FACES = CornerMesh(
+    "", "", _NO_VECTORS, _NO_NORMALS, (), np.zeros(0, int), np.zeros((0, 3), int)
+)
 
 
 class ExportedShape:
@@ -48,31 +54,27 @@ class ExportedShape:
     ) -> None:
         """`mesh` is None if the object has no faces on the stored frame."""
         self._job, self.owner, self.nodes = job, owner, nodes
-        self.mesh, self.binding = mesh, binding
+        self.mesh, self.binding = mesh or _NO_FACES, binding
         self.rig = deforming_rig(owner) if binding else None
         self.objects = [owner, self.rig] if self.rig else [owner]
         self.has_custom_normals = False
         """Whether any mesh that was sampled has had them."""
-        self.vertex_count = len(mesh.positions) if mesh else 0
+        self.vertex_count = len(self.mesh.positions)
         self.tolerance = tolerance_of(job, owner, mesh.positions if mesh else np.zeros((1, 3)))
         self.modifier_types = {modifier.type for modifier in active_modifiers(owner)}
         self._triangulates = "TRIANGULATE" in self.modifier_types
         self._matches: dict[bytes, Ints | None] = {}
         self._has_other_values = False
-        self.sampled_normals: Ints = np.arange(len(mesh.normals.data) if mesh else 0)
-        """The normals that a sample keeps: all, or the first of each face if the mesh is flat."""
-        if mesh and not self.rig:
-            self._choose_normals(mesh)
+        self.sampled_normals = self._choose_normals() if mesh and not self.rig else np.arange(0)
 
-    def _choose_normals(self, mesh: CornerMesh) -> None:
+    def _choose_normals(self) -> Ints:
+        """Returns the normals that a sample keeps: all, or the first of each face if it is flat."""
         with mesh_of(self.stored()[self.owner]) as stored:
-            if not stored:
-                return
-            if may_crease(self.owner, stored):
-                self.mesh = mesh.with_corner_normals()
-                self.sampled_normals = np.arange(len(mesh.corner_vertices))
-            elif stored.normals_domain == "FACE" and self._has_the_faces(stored):
-                self.sampled_normals = read(stored.polygons, "loop_start", np.int32)
+            if stored and may_crease(self.owner, stored):
+                self.mesh = self.mesh.with_corner_normals()
+            elif stored and stored.normals_domain == "FACE" and self._has_the_faces(stored):
+                return read(stored.polygons, "loop_start", np.int32)
+        return np.arange(len(self.mesh.normals.data))
 
     def stored(self) -> Evaluated:
         """Returns its objects in the stored pose."""
@@ -82,9 +84,9 @@ class ExportedShape:
     def sample(self, evaluated: Evaluated) -> Sample | None:
         """Returns what Blender's mesh adds to the file's, or None if it has other faces."""
         with mesh_of(evaluated[self.owner]) as source:
-            if self.mesh is None:
-                return None if source and source.polygons else Sample(*np.zeros((2, 0, 3)))
-            if not (source and (arrays := self._in_file_order(source, self.mesh))):
+            if self.mesh is _NO_FACES:
+                return None if source and source.polygons else Sample(_NO_VECTORS, _NO_VECTORS)
+            if not (source and (arrays := self._in_file_order(source))):
                 return None
             self.has_custom_normals |= source.has_custom_normals
         (positions, normals), weights = arrays, morph_weights(evaluated[self.owner])
@@ -119,7 +121,7 @@ class ExportedShape:
     def folds_faces(self, evaluated: Evaluated, sample: Sample) -> bool:
         """Tells whether the file's triangles overlap, where Blender cuts an n-gon up anew."""
         with mesh_of(evaluated[self.owner]) as source:
-            if not (self.mesh and source) or self.mesh.shape_keys:
+            if not (source and source.polygons) or self.mesh.shape_keys:
                 return False
             if read(source.polygons, "loop_total", np.int32).max() <= 4:
                 return False
@@ -129,13 +131,11 @@ class ExportedShape:
         area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
         return bool(area > expected * (1 + _AREA_TOLERANCE))
 
-    def _in_file_order(
-        self, source: bpy.types.Mesh, mesh: CornerMesh
-    ) -> tuple[Floats, Floats] | None:
+    def _in_file_order(self, source: bpy.types.Mesh) -> tuple[Floats, Floats] | None:
         """Returns the positions and the sampled normals of `source`, if it has the file's faces."""
         if not self._has_the_counts(source):
             return None
-        positions, on_corners = read_positions(source), mesh.normals.on_corners
+        positions, on_corners = read_positions(source), self.mesh.normals.on_corners
         rows = self.sampled_normals
         if self._has_the_faces(source):
             if on_corners and source.normals_domain == "FACE" and len(source.polygons) == len(rows):
@@ -152,17 +152,15 @@ class ExportedShape:
         if (corners := self._matches[order]) is None:
             return None
         vertices = np.arange(self.vertex_count)
-        vertices[mesh.corner_vertices] = numbering[corners]
+        vertices[self.mesh.corner_vertices] = numbering[corners]
         normals = read_normals(source, on_corners)[corners if on_corners else vertices]
         return positions[vertices], normals[rows]
 
     def _has_the_counts(self, source: bpy.types.Mesh) -> bool:
-        assert self.mesh
         counts = len(source.vertices), len(source.loops)
         return counts == (self.vertex_count, len(self.mesh.corner_vertices))
 
     def _has_the_faces(self, source: bpy.types.Mesh) -> bool:
-        assert self.mesh
         return np.array_equal(read_corner_vertices(source), self.mesh.corner_vertices)
 
 

@@ -66,7 +66,7 @@ class _MeasuredSkin:
     """Keeps the greatest errors of one skin, starting with those of the stored pose."""
 
     def __init__(self, job: Job, shape: ExportedShape) -> None:
-        assert shape.mesh and shape.rig and shape.binding
+        assert shape.rig and shape.binding
         self.shape = shape
         self._mesh, self._rig, self._binding = shape.mesh, shape.rig, shape.binding
         self._limit, stored = job.options.influences, shape.stored()
@@ -146,6 +146,6 @@ def _known_causes(shape: ExportedShape, limit: int) -> Iterator[tuple[str, str]]
             yield f"{modifier.name} is a second armature", "Join the rigs"
         elif modifier in later and moves_vertices(modifier):
             yield f"{modifier.name} comes after the armature", "Move it above the armature"
-    if shape.mesh and shape.mesh.influences()[1][:, limit - 1 :].any():
+    if shape.mesh.influences()[1][:, limit - 1 :].any():
         cause = f"a vertex keeps only its largest {limit} influences"
         yield cause, "Use Limit Total on its weights"

@@ -38,7 +38,7 @@ from .skinning import Skinning, is_posed
 from .skins import Binding, deforming_rig
 from .stand_ins import basis_mesh, kept_modifiers, make_stand_in, needs_stand_in, shape_stand_in
 from .vertex_groups import read_groups, transfer_groups
-from .weights import Skin, read_skin, skin_settings
+from .weights import read_skin, skin_settings
 
 _DONE = object()
 
@@ -125,8 +125,7 @@ class DeformedReader:
         owner = self._owner
         if (mesh := read_mesh(source, owner.data.name, owner.name, own_slot_count(owner))) is None:
             return
-        if skin := self._skin(source, mesh):
-            mesh, self.binding = replace(mesh, layers=(*mesh.layers, *skin.layers)), skin.binding
+        mesh = self._with_skin(source, mesh)
         if morph_keys(owner):
             mesh = mesh.with_corner_normals() if may_crease(owner, source) else mesh
             mesh = yield from self._morph_reader(source, mesh).read()
@@ -134,15 +133,16 @@ class DeformedReader:
                 shaped = self._result_of(owner, mesh)
                 if shaped and has_same_faces(shaped, mesh):
                     mesh = with_layers_of(shaped, mesh)
-        elif not skin:
+        elif not self.binding:
             return
-        if skin and self._reads_the_pose:
-            mesh = yield from self._with_posed_values(source, mesh, skin)
+        if self.binding and self._reads_the_pose:
+            mesh = yield from self._with_posed_values(source, mesh)
         self.use = library.add(self._evaluated(owner), source, mesh)
 
-    def _skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> Skin | None:
+    def _with_skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> CornerMesh:
+        """Adds the joints and weights, and sets `binding`, if any bone moves the mesh."""
         if not self._rig:
-            return None
+            return mesh
         stand_in = self._weighted or self._unposed
         weighted = self._evaluated(stand_in) if stand_in else self._owner
         if self._weighted:
@@ -151,7 +151,8 @@ class DeformedReader:
             groups = read_groups(source)
         owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
         names, limit = weighted.vertex_groups.keys(), self._job.options.influences
-        return read_skin(owner, rig, groups, names, mesh.positions, limit)
+        self.binding, layers = read_skin(owner, rig, groups, names, mesh.positions, limit)
+        return replace(mesh, layers=(*mesh.layers, *layers))
 
     def _morph_reader(self, source: bpy.types.Mesh, mesh: CornerMesh) -> MorphReader:
         move = partial(move_vertices, source)
@@ -174,15 +175,13 @@ class DeformedReader:
         yield
         return mesh_data(self._evaluated(stand_in))
 
-    def _with_posed_values(
-        self, source: bpy.types.Mesh, mesh: CornerMesh, skin: Skin
-    ) -> Steps[CornerMesh]:
+    def _with_posed_values(self, source: bpy.types.Mesh, mesh: CornerMesh) -> Steps[CornerMesh]:
         """Takes what the modifiers after the armature made of other objects in the stored pose."""
-        assert self._rig
+        assert self._rig and self.binding
         owner, rig = self._evaluated(self._owner), self._evaluated(self._rig)
         if (posed := self._result_of(self._owner, mesh)) is None:
             return mesh
-        matrices = Skinning(mesh, rig, skin.binding.joints).matrices(owner, rig)
+        matrices = Skinning(mesh, rig, self.binding.joints).matrices(owner, rig)
         mesh = with_layers_of(posed, mesh)
         if self._left_out:
             mesh = with_positions_of(posed, mesh, matrices, morph_weights(self._owner), source)

@@ -1,7 +1,6 @@
 """Works out the joints and weights of each vertex, as Blender's Armature modifier does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -20,12 +19,6 @@ _SEGMENT_IMPORTANCE = 0.05
 """Neighbouring segments move much alike, so a blend of two counts for less than another bone."""
 
 
-@dataclass(frozen=True, slots=True)
-class Skin:
-    binding: Binding
-    layers: list[Layer]
-
-
 def read_skin(
     owner: bpy.types.Object,
     rig: bpy.types.Object,
@@ -33,10 +26,10 @@ def read_skin(
     names: Sequence[str],
     positions: Floats,
     limit: int,
-) -> Skin | None:
+) -> tuple[Binding | None, list[Layer]]:
     """Binds the unposed mesh of `owner`, whose vertex groups have these names, to its rig.
 
-    Both objects are evaluated. The result is None if no bone moves the mesh.
+    Both objects are evaluated. There is no binding and no layer if no bone moves the mesh.
     """
     modifier, count = binding_modifier(owner), len(positions)
     bones = [bone for bone in rig.data.bones if bone.use_deform]
@@ -57,7 +50,7 @@ def read_skin(
     weights = Weights(weights.vertices, weights.keys, weights.values * factors[weights.vertices])
     weights = weights.where(weights.values > 0)
     if not len(weights.values):
-        return None
+        return None, []
     weights = weights.plus(len(bones), np.arange(count), 1 - shares)
 
     joints_of_bones = [*map(joint_names, bones), [""]]
@@ -65,7 +58,8 @@ def read_skin(
         goes_by_place |= bool(counts[weights.keys].max() > 1)
         weights = _joint_weights(weights, rig, bones, counts, points, limit)
     joints = [name for of_bone in joints_of_bones for name in of_bone]
-    return _skin(weights, joints, count, limit, goes_by_place)
+    layers, used, lost_weight = _layers(weights, count, limit)
+    return Binding(tuple(joints[joint] for joint in used), lost_weight, goes_by_place), layers
 
 
 def skin_settings(owner: bpy.types.Object, rig: bpy.types.Object) -> tuple[object, ...]:
@@ -158,8 +152,8 @@ def _ranks(weights: Weights) -> Ints:
     return ranks
 
 
-def _skin(weights: Weights, names: list[str], count: int, limit: int, goes_by_place: bool) -> Skin:
-    """Keeps the largest influences in layers of four, and lists only the joints that those use."""
+def _layers(weights: Weights, count: int, limit: int) -> tuple[list[Layer], Ints, float]:
+    """Returns the largest influences in layers of four, their joints, and the most weight lost."""
     ranks = _ranks(weights)
     width = 4 if min(int(ranks.max()) + 1, limit) <= 4 else 8
     kept, ranks = weights.where(ranks < width), ranks[ranks < width]
@@ -176,5 +170,4 @@ def _skin(weights: Weights, names: list[str], count: int, limit: int, goes_by_pl
             Layer(Semantic.JOINTS, Format.UINT8X4 if small else Format.UINT16X4, joints[:, part]),
             Layer(Semantic.WEIGHTS, Format.FLOAT32X4, np.float32(values[:, part] / totals)),
         ]
-    used_names = tuple(names[joint] for joint in used.nonzero()[0])
-    return Skin(Binding(used_names, 1 - float(totals.min()), goes_by_place), layers)
+    return layers, used.nonzero()[0], 1 - float(totals.min())
