@@ -16,6 +16,7 @@ _CASES = (
     ("A mesh of {:,} triangles", "smooth", 2_000_000),
     ("A character of {:,} triangles", "character", 50_000),
     ("{:,} instances", "instances", 1_000_000),
+    ("Eight images of {:,} texels", "textures", 1 << 24),
 )
 
 

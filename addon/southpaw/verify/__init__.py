@@ -16,7 +16,7 @@ from ..options import Options
 from ..paw.read.scene import Scene, load
 from ..report import ExportWarning, Warnings
 from .findings import Findings, Verdict
-from .reference.simulations import is_fragile
+from .reference.simulations import could_spoil_caches
 from .second_blender import verify_copy
 from .session import Session
 
@@ -44,7 +44,7 @@ def _verify_files(
     files = [(level, job)]
     for file, job in files:  # The list grows by each prefab that is met.
         session = Session(file, job, findings)
-        if is_fragile(job, file):
+        if could_spoil_caches(job, file):
             findings.merge(verify_copy(file.tables, job, warnings, session.run_stored_pose()))
         else:
             session.run()

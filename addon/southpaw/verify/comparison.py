@@ -52,7 +52,7 @@ class Comparison:
     updated: Set[bpy.types.ID] = frozenset()
     """The original data-blocks that Blender has evaluated again since the clip began."""
     ignored: Set[str] = frozenset()
-    """The names of objects that another clip answers for."""
+    """The names of the objects that are compared in another clip, and not in this one."""
 
     @property
     def lost_animation(self) -> list[Code]:

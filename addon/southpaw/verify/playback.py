@@ -17,8 +17,14 @@ from .checks.materials import Materials
 from .checks.meshes import Meshes
 from .comparison import Comparison
 from .findings import Excuse, Fault, Findings
+from .matching.clips import (
+    ClipPair,
+    independent_groups,
+    pose_of,
+    put_back_root_motion,
+    sample_frames,
+)
 from .matching.motion import Motion
-from .matching.takes import Take, independent_groups, pose_of, put_back_root_motion, sample_frames
 from .matching.tolerances import Tolerances
 from .reference.clips import Plan, Plans, curves_of, values_on
 from .reference.drawn import read_drawn
@@ -31,7 +37,7 @@ _IK_FACTOR = 20
 
 
 class Playback:
-    """Make it from the stored pose. Whatever Blender evaluates after that counts as moving."""
+    """Plays clips from the stored pose. Whatever Blender then evaluates counts as moving."""
 
     def __init__(
         self, stored: Comparison, meshes: Meshes, materials: Materials, stage: Stage
@@ -44,16 +50,16 @@ class Playback:
         self._ignored = {body.name for body in stage.bodies}
         self._updated: set[bpy.types.ID] = set()
 
-    def play_clips(self, render: Render, plans: Plans) -> Take | None:
+    def play_clips(self, render: Render, plans: Plans) -> ClipPair | None:
         """Plays the actions or NLA tracks. Returns the timeline's clip, which is played later."""
         file, frame, timeline = self._stored.file, self._stored.scope.frame, plans.timeline
         unplayed, whole = {clip.name: clip for clip in file.clips}, None
-        takes = [self._take(plan, unplayed.pop(plan.name, None)) for plan in plans.clips]
+        pairs = [self._pair(plan, unplayed.pop(plan.name, None)) for plan in plans.clips]
         clip = unplayed.pop(timeline.name, None) or unplayed.pop(f"{timeline.name} timeline", None)
         if clip or self._stored.options.clips == "scene":
-            whole = self._take(replace(timeline, name=clip.name) if clip else timeline, clip)
+            whole = self._pair(replace(timeline, name=clip.name) if clip else timeline, clip)
         elif not file.clips:  # Whatever time alone moves needs a clip or a warning.
-            takes.append(self._take(replace(timeline, is_required=False), None))
+            pairs.append(self._pair(replace(timeline, is_required=False), None))
         if whole and any(map(has_simulation, filter(None, set(self._stored.objects)))):
             # A simulation has a state only for whole frames.
             whole = replace(whole, frames=[frame for frame in whole.frames if frame % 1 == 0])
@@ -63,13 +69,13 @@ class Playback:
             self._updated |= render.seek(frame).keys()
             self._ignored |= {block.name for block in render.seek(frame + 1)}
         # An action that is no clip must change nothing. Those come first, on the stored bones.
-        self.play(render, [take for take in takes if take and not take.clip])
+        self.play(render, [pair for pair in pairs if pair and not pair.clip])
         with Changes() as changes:
             plans.rest_bones(changes)
-            self.play(render, [take for take in takes if take and take.clip])
+            self.play(render, [pair for pair in pairs if pair and pair.clip])
         return whole
 
-    def _take(self, plan: Plan, clip: Clip | None) -> Take | None:
+    def _pair(self, plan: Plan, clip: Clip | None) -> ClipPair | None:
         """Compares what a clip says of itself, and returns what is left to play."""
         tracks = self._stored.file.tables["tracks"]
         if clip:
@@ -77,60 +83,63 @@ class Playback:
             for fault in clip_faults(clip, plan, self._rate):
                 self._findings.add(plan.name, fault)
             frames = sample_frames(*clip_span(clip, plan, self._rate))
-            return Take(plan, clip, frames, clip.tables.span("tracks", clip.raw["tracks"]))
+            return ClipPair(plan, clip, frames, clip.tables.span("tracks", clip.raw["tracks"]))
         if plan.is_required:
             excuse = Excuse(Code.UNSUPPORTED_ANIMATION, plan.name, "action")
             self._findings.add(plan.name, Fault("the file lacks this clip"), [excuse])
         elif plan.frames and curves_of(plan) is not None:
-            return Take(plan, None, sample_frames(*plan.frames)[::3], tracks[:0])
+            return ClipPair(plan, None, sample_frames(*plan.frames)[::3], tracks[:0])
         return None
 
-    def play(self, render: Render, takes: Sequence[Take]) -> None:
+    def play(self, render: Render, pairs: Sequence[ClipPair]) -> None:
         with locked_caches():
-            for group in independent_groups(takes):
+            for group in independent_groups(pairs):
                 self._play_group(render, group)
 
-    def _play_group(self, render: Render, takes: Sequence[Take]) -> None:
+    def _play_group(self, render: Render, pairs: Sequence[ClipPair]) -> None:
         """Plays clips at once, and takes them apart only if something differs."""
         trial = self._findings.trial()
-        self._play_together(render, takes, trial)
-        if len(takes) == 1 or not len(trial):
+        self._play_together(render, pairs, trial)
+        if len(pairs) == 1 or not len(trial):
             self._findings.merge(trial)
         else:
-            self._play_group(render, takes[: len(takes) // 2])
-            self._play_group(render, takes[len(takes) // 2 :])
+            self._play_group(render, pairs[: len(pairs) // 2])
+            self._play_group(render, pairs[len(pairs) // 2 :])
 
-    def _play_together(self, render: Render, takes: Sequence[Take], findings: Findings) -> None:
+    def _play_together(self, render: Render, pairs: Sequence[ClipPair], findings: Findings) -> None:
         """Blender plays the first clip, and the values of the others' curves are assigned.
 
         Actions that are no clips are all assigned, on the stored frame, as time must stand still.
         """
-        stored, first = self._stored, takes[0]
+        stored, first = self._stored, pairs[0]
         is_played = bool(first.clip or not first.plan.players)
-        # Each is at another of its frames than its neighbour, so that no mix-up can cancel out.
+        # Neighbours are on different frames, so that two clips that were swapped cannot pass.
         schedule = [
-            [take.frames[(step + turn) % len(take.frames)] for turn, take in enumerate(takes)]
-            for step in range(max(len(take.frames) for take in takes))
+            [pair.frames[(step + turn) % len(pair.frames)] for turn, pair in enumerate(pairs)]
+            for step in range(max(len(pair.frames) for pair in pairs))
         ]
-        seconds = (np.array(schedule) - [take.frames[0] for take in takes]) / self._rate
-        poses = [pose_of(stored.file, takes, times) for times in seconds]
-        nodes = [node for take in takes for node in take.nodes]
+        seconds = (np.array(schedule) - [pair.frames[0] for pair in pairs]) / self._rate
+        poses = [pose_of(stored.file, pairs, times) for times in seconds]
+        nodes = [node for pair in pairs for node in pair.nodes]
         moved = self._motion.moved_with(nodes)
         slack = self._tolerances.slack([stored.pose, *poses], moved)
         factor = _IK_FACTOR if self._solves_ik(nodes) else 1
         loose = {name: size * factor for name, size in slack.items()}
-        curves = [curves_of(take.plan) or {} for take in takes[is_played:]]
+        curves = [curves_of(pair.plan) or {} for pair in pairs[is_played:]]
         updated, self._updated = self._updated, set()
         start = replace(
             stored, findings=findings, depsgraph=render.depsgraph, ignored=self._ignored
         )
         with Changes() as changes:
-            changes.callback(assign_all, {at: value_at(at) for own in curves for at in own})
+            changes.callback(
+                assign_all,
+                {address: value_at(address) for clip_curves in curves for address in clip_curves},
+            )
             if is_played:
                 first.plan.start(changes)
             for frames, times, pose in zip(schedule, seconds, poses, strict=True):
-                for own, frame in zip(curves, frames[is_played:], strict=True):
-                    assign_all(values_on(own, frame))
+                for clip_curves, frame in zip(curves, frames[is_played:], strict=True):
+                    assign_all(values_on(clip_curves, frame))
                 updated |= self._seek(render, frames[0] if is_played else stored.scope.frame)
                 allowed = loose if any(frame % 1 for frame in frames) else slack
                 whole = replace(
@@ -142,11 +151,11 @@ class Playback:
                     updated=updated,
                 )
                 narrowed = self._motion.narrowed(whole, self._motion.objects(moved, updated))
-                for take, time in zip(takes, times, strict=True):
-                    if take.clip and stored.options.root_motion:
-                        put_back_root_motion(narrowed, take.clip, time)
+                for pair, time in zip(pairs, times, strict=True):
+                    if pair.clip and stored.options.root_motion:
+                        put_back_root_motion(narrowed, pair.clip, time)
                 self._compare(whole, narrowed, surfaces=frames is schedule[len(schedule) // 2])
-        findings.checked["clip frame"] += sum(len(take.frames) for take in takes if take.clip)
+        findings.checked["clip frame"] += sum(len(pair.frames) for pair in pairs if pair.clip)
 
     def _seek(self, render: Render, frame: float) -> Set[bpy.types.ID]:
         updated = render.seek(frame)

@@ -19,8 +19,8 @@ from .checks.meshes import Meshes
 from .checks.world import check_world
 from .comparison import Comparison
 from .findings import Fault, Findings
+from .matching.clips import ClipPair
 from .matching.objects import match_objects
-from .matching.takes import Take
 from .playback import Playback
 from .reference import clips
 from .reference.actions import stop
@@ -37,7 +37,7 @@ class Session:
     def __init__(self, file: Scene, job: Job, findings: Findings) -> None:
         self._file, self._job, self._findings = file, job, findings
         self._options, self._scope = job.options, Scope.of(job)
-        self._timeline: Take | None = None
+        self._timeline: ClipPair | None = None
         self.prefabs: list[tuple[bpy.types.Collection, Node]] = []
         """Each node that places a prefab, after the collection that its object instances."""
 
@@ -102,7 +102,7 @@ class Session:
                 self._findings.add(node.name, Fault("the file has a prefab that Blender does not"))
         return frozenset(instancers)
 
-    def _look(
+    def _read(
         self, render: Render, empty: Comparison, only: Collection[bpy.types.Object] | None
     ) -> Comparison:
         render.seek(self._scope.frame)
@@ -121,7 +121,7 @@ class Session:
         set_quietly(stopped, animated_values(stage.stale, render.depsgraph))
         stop(stopped, animated_blocks())
         self._meshes.check_unposed(
-            empty, partial(self._look, render, empty), partial(render.seek, frame)
+            empty, partial(self._read, render, empty), partial(render.seek, frame)
         )
         self._check_stored(stage, render, empty, stored_findings)
         if self._options.clips != "none":
@@ -135,7 +135,7 @@ class Session:
         self, stage: Stage, render: Render, empty: Comparison, findings: Findings
     ) -> None:
         self._stored = replace(
-            empty, drawn=stage.with_particles(self._look(render, empty, None).drawn)
+            empty, drawn=stage.with_particles(self._read(render, empty, None).drawn)
         )
         stored = replace(self._stored, findings=findings)
         self._meshes.check(stored)
@@ -143,7 +143,7 @@ class Session:
             check(stored)
 
     def _check_materials(self, may_unpose: bool) -> None:
-        """Cycles can run only once the render that stands in for one has ended."""
+        """Cycles cannot start until the render that gave the dependency graph has ended."""
         check_looks(self._stored, self._meshes.pairs, self._materials.images, self._job, may_unpose)
         check_world(self._stored, self._materials.images, self._job)
         self._materials.check(self._stored)
@@ -151,7 +151,7 @@ class Session:
     def _play_timeline(self, stage: Stage) -> None:
         if self._timeline:
             playback = Playback(self._stored, self._meshes, self._materials, stage)
-            render(stage.layer, partial(playback.play, takes=[self._timeline]))
+            render(stage.layer, partial(playback.play, pairs=[self._timeline]))
 
 
 def _moved_by(stored: Comparison, name: str) -> list[bpy.types.Object]:

@@ -5,12 +5,12 @@ A check is a function that takes a `Comparison` and reports what differs. List a
 
 from .cameras import check_cameras, check_targets
 from .curves import check_curves
-from .levels import check_levels
 from .lights import check_lights
-from .markers import check_markers
+from .lods import check_lods
 from .nodes import check_empties_and_bones, check_hierarchy
 from .physics import check_physics
 from .properties import check_properties
+from .settings import check_settings
 from .streams import check_streams
 from .values import check_animated_properties
 
@@ -18,11 +18,11 @@ STORED_POSE_CHECKS = (
     check_targets,
     check_hierarchy,
     check_streams,
-    check_levels,
+    check_lods,
     check_properties,
     check_physics,
     check_curves,
-    check_markers,
+    check_settings,
 )
 """These run once, on the stored pose."""
 

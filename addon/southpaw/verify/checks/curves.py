@@ -16,6 +16,7 @@ from ..reference.meshes import read_positions
 from ..reference.space import array_of, moved
 
 _SAMPLES = 256
+_WRONG_LENGTH = "the length of a curve differs"
 _LENGTH_TOLERANCE = {"NURBS": 0.02}
 """Blender's versions place the corners of a NURBS line differently."""
 
@@ -27,7 +28,9 @@ def check_curves(stored: Comparison) -> None:
             evaluated = source.evaluated_get(stored.depsgraph)
             find_faults = _loose_faults if source.type == "MESH" else _spline_faults
             for fault in find_faults(stored, node, evaluated):
-                stored.report(node.name, fault, [node.name], [Code.UNSUPPORTED_GEOMETRY])
+                # The warning for custom knots excuses only the length that they change.
+                codes = [Code.UNSUPPORTED_GEOMETRY] if fault.text == _WRONG_LENGTH else []
+                stored.report(node.name, fault, [node.name], codes)
     stored.count("curve", len(stored.file.tables["curves"]))
     _check_rendered(stored)
 
@@ -64,14 +67,13 @@ def _spline_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> 
         extras = np.column_stack([-array_of(points, "tilt", 1), array_of(points, "radius", 1)])
         controls = curve.controls
         found = np.column_stack([controls["position"], controls["tilt"], controls["radius"]])
-        if len(found) != len(wanted) or not np.allclose(
-            found, np.nan_to_num(np.hstack([wanted, extras])), atol=1e-6
-        ):
+        wanted = np.nan_to_num(np.hstack([wanted, extras]))
+        if len(found) != len(wanted) or not np.allclose(found, wanted, atol=1e-6):
             yield Fault("its control points differ")
         level = source.data.render_resolution_u * (stored.options.modifiers == "render")
         length = spline.calc_length(resolution=level) * space.unit
         if abs(curve.length - length) > _LENGTH_TOLERANCE.get(spline.type, 1e-4) * length:
-            yield Fault("the length of a curve differs", abs(curve.length - length))
+            yield Fault(_WRONG_LENGTH, abs(curve.length - length))
 
 
 def _check_rendered(stored: Comparison) -> None:

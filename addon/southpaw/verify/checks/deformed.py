@@ -21,12 +21,13 @@ from ..comparison import Comparison, Pair
 from ..findings import Fault
 from ..matching.nearest import distance, find
 from ..matching.shapes import MATERIALS, POSITIONS, Attribute, Shape, blender_shape, file_shape
+from ..matching.tolerances import MEASURED_TOLERANCE
 from ..matching.triangles import Difference, compare
 from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices, read_positions
 from ..reference.scope import Scope
 from ..reference.space import ROUNDING, moved
-from .rigid import MEASURED_TOLERANCE, check_facing
+from .rigid import check_facing
 from .surfaces import surface_faults
 
 APPROXIMATE = (Code.APPROXIMATE_SKIN, Code.APPROXIMATE_MORPH)
@@ -159,7 +160,7 @@ def _places_only(shape: Shape) -> Shape:
 
 
 def _departure(expected: Floats, found: Floats, tolerance: Floats) -> float:
-    """The largest distance between equal rows, or 0 if each is within its tolerance."""
+    """Returns the largest distance between equal rows, or 0 if each is within its tolerance."""
     gaps = np.sqrt(np.einsum("ij,ij->i", offsets := expected - found, offsets))
     if not (wrong := ~(gaps <= tolerance)).any():
         return 0.0
@@ -203,14 +204,14 @@ def _is_plain(source: bpy.types.Object, draw: Draw) -> bool:
 
 
 def _size(draw: Draw) -> float:
-    """The longest side of the box around the mesh, where the stored pose or this one puts it."""
+    """Returns the longest side of the box around the mesh, in the stored pose or in this one."""
     low, high = draw.mesh.bounds
     worlds = np.array([draw.node.world, draw.matrices[0]])
     return float(((high - low) @ np.abs(worlds[:, :3, :3])).max())
 
 
 def _quantising(draw: Draw) -> Floats:
-    """For each vertex, the metres that the stated errors of positions and weights can come to."""
+    """Returns how far the stated errors of positions and weights can move each vertex."""
     mesh = draw.mesh
     matrices = draw.matrices if draw.skinning is None else draw.skinning
     bound = np.zeros(mesh.vertex_count)

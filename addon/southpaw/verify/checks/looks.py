@@ -218,11 +218,11 @@ def _compare(stored: Comparison, probe: Probe, passes: Passes, ambiguous: Mask) 
         *excuses_of(_OBJECT_LOSSES, [*pair.drawn.names, pair.draw.node.name]),
     ]
     # Without tangents, what a normal map gives is up to the engine.
-    is_open = options.tangents == "never" and "normal" in record.maps
+    is_undefined = options.tangents == "never" and "normal" in record.maps
     for what, values, valid in _quantities(probe, passes, counted, hit & is_defined):
         tolerance = _TOLERANCES[what] * (2 if options.textures in ("dds", "ktx2") else 1)
         gap = departure(values[:, valid], tolerance, options.max_texture_size > 0)
-        if gap and not (what == "normal" and is_open):
+        if gap and not (what == "normal" and is_undefined):
             fault = Fault(f"its {what} differs from Cycles'", gap, "", f"on {pair.drawn.label}")
             findings.add(record.name, fault, excuses)
     findings.checked["shaded point"] += int(counted.sum())

@@ -232,7 +232,7 @@ class _Inputs:
     ) -> Iterator[Fault]:
         expected = self._images.blender_patches(image.original)
         if expected is None or (expected.exceeds_one and stored.row.name != "emission"):
-            return  # Only light can exceed 1; whether anything else is clamped is open.
+            return  # Only light can exceed 1; any other input may be clamped.
         found, lossy = np.full((1, 1, 3), stored.factor), False
         if stored.image:
             try:

@@ -16,13 +16,13 @@ from ..reference.drawn import Drawn
 from ..reference.simulations import has_simulation
 from ..reference.unposed import unpose
 from .deformed import APPROXIMATE, DeformedMeshes, Match, has_modifiers_after_armature, is_deformed
-from .levels import check_folded, folded_levels
+from .lods import check_folded, folded_levels
 from .morphs import check_morphs
 from .rigid import RigidMeshes
 
 _NOT_TRIANGLES = ("GPENCIL", "GREASEPENCIL", "VOLUME")
 
-Look = Callable[[Collection[bpy.types.Object]], Comparison]
+ReadDrawn = Callable[[Collection[bpy.types.Object]], Comparison]
 """Evaluates the stored frame again, and lists what these objects draw."""
 
 
@@ -48,7 +48,9 @@ class Meshes:
     def pairs(self) -> list[Pair]:
         return [*self._rigid.pairs.values(), *self._deformed.pairs.values()]
 
-    def check_unposed(self, stored: Comparison, look: Look, evaluate: Callable[[], object]) -> None:
+    def check_unposed(
+        self, stored: Comparison, read: ReadDrawn, evaluate: Callable[[], object]
+    ) -> None:
         """Compares the whole of each deformed mesh, and each of its morphs."""
         stored.findings.checked["morph"] += len(stored.file.tables["morphs"])
         if not (self._draws or self._folded):
@@ -61,7 +63,7 @@ class Meshes:
         def attempt(sources: Collection[bpy.types.Object], posed: bool) -> dict[Drawn, list[Fault]]:
             with Changes() as changes:
                 unpose(changes, () if posed else sources)
-                comparison = look(sources)
+                comparison = read(sources)
                 check_folded(comparison, self._folded)
                 matches, faults = self._match(comparison, posed)
                 if not posed:

@@ -108,11 +108,8 @@ def _check_bones(
     comparison: Comparison, drawn: Drawn, matrix: Matrices, nodes: dict[str, int]
 ) -> None:
     """`matrix` places one copy of the armature, and `nodes` are the file's bones for that copy."""
-    space, bones = (
-        comparison.scope.space,
-        drawn.source.evaluated_get(comparison.depsgraph).pose.bones,
-    )
-    names = bones.keys()
+    bones = drawn.source.evaluated_get(comparison.depsgraph).pose.bones
+    space, names = comparison.scope.space, bones.keys()
     if comparison.clip is None and drawn.owner == drawn.source:
         for bone in bones:
             if bone.name not in nodes and _is_kept(bone.bone, comparison.options):
@@ -148,7 +145,7 @@ def _report(comparison: Comparison, drawn: Drawn, label: str, size: float) -> No
 
 
 def _probes(matrices: Matrices, length: float | Floats) -> Floats:
-    """The origin and the ends of axes of this length, as (n, 12)."""
+    """Returns the origin and the ends of axes of this length, as (n, 12)."""
     ends = matrices[:, 3:, :3] + length * matrices[:, :3, :3]
     return np.concatenate([matrices[:, 3:, :3], ends], axis=1).reshape(-1, 12)
 

@@ -82,9 +82,8 @@ def _joint_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> I
             own = int(np.abs(space.axes[:, axis]).argmax())
             name = f"limit_{('lin', 'ang')[row]}_{'xyz'[own]}"
             values = np.sort(limits[:, row, axis] * factors[row] * space.axes[own, axis])
-            if not np.allclose(
-                values, [getattr(wanted, f"{name}_{end}") for end in ("lower", "upper")]
-            ):
+            expected = getattr(wanted, f"{name}_lower"), getattr(wanted, f"{name}_upper")
+            if not np.allclose(values, expected):
                 yield Fault(f"its joint's {name} differs")
 
 
@@ -117,21 +116,23 @@ def _shape_faults(
 ) -> Iterator[Fault]:
     """Compares about the object's own origin, and as it stands outside any instance."""
     if not source:
-        yield from [Fault("the file gives it a collider")] * bool(node.colliders)
+        if node.colliders:
+            yield Fault("the file gives it a collider")
         return
     space, evaluated = stored.scope.space, source.evaluated_get(stored.depsgraph)
     _, rotation, scale = evaluated.matrix_world.decompose()
     expected = list(
         _simulated(stored, source, rotation.to_matrix().to_4x4(), np.abs(np.array(scale)), parts)
     )
-    if sorted(shape for shape, _ in expected) != sorted(
-        found.shape.name for found in node.colliders
-    ):
+    shapes = sorted(collider.shape.name for collider in node.colliders)
+    if shapes != sorted(shape for shape, _ in expected):
         yield Fault("its colliders have the wrong shapes")
         return
     world = space.matrices(evaluated.matrix_world)[0]
     world[3, :3] = 0
-    found = np.array([_reach(one, world, _DIRECTIONS @ space.axes) for one in node.colliders])
+    found = np.array(
+        [_reach(collider, world, _DIRECTIONS @ space.axes) for collider in node.colliders]
+    )
     for _, reaches in expected if evaluated.is_evaluated else ():
         if reaches is not None:
             gap = float(np.abs(found - reaches * space.unit).max(axis=1).min())
@@ -140,10 +141,11 @@ def _shape_faults(
 
 
 def _check_named(stored: Comparison, nodes: list[tuple[Node, bpy.types.Object]]) -> set[Node]:
-    """Finds the collider that holds each named mesh. Returns the nodes that may have such ones."""
+    """Finds the collider that holds each named mesh. Returns the nodes that may own one."""
     by_name: dict[str, list[Node]] = defaultdict(list)
     for node, _ in nodes:
-        by_name[node.name] += [node] * bool(node.colliders)
+        if node.colliders:
+            by_name[node.name].append(node)
     holders, seen = set(), set()
     for node, source in nodes:
         if source.rigid_body or not (named := named_shape(source)):
@@ -186,9 +188,8 @@ def _gap(collider: Any, world: Matrices, points: Floats) -> float:
         axes = (collider.local @ world)[:3, :3]
         axes = axes / np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-30)
         directions = np.concatenate([axes, -axes])
-    spare = _reach(collider, world, directions) - (points @ directions.T).max(
-        axis=0, initial=-np.inf
-    )
+    needed = (points @ directions.T).max(axis=0, initial=-np.inf)
+    spare = _reach(collider, world, directions) - needed
     is_round = collider.shape.name in {"SPHERE", "CAPSULE"}
     gap = float(abs(spare.min()) if is_round else np.abs(spare).max())
     return gap if gap > _TOLERANCE * np.abs(points).max(initial=1) else 0.0

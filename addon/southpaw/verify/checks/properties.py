@@ -22,7 +22,9 @@ def check_properties(stored: Comparison) -> None:
         for fault in _pointer_faults(stored, found):
             stored.findings.add(label, fault)
         # Data-blocks of different libraries can share a name.
-        results = [(list(_faults(_of(holders, found), found)), holders) for holders in candidates]
+        results = [
+            (list(_faults(_expected(holders, found), found)), holders) for holders in candidates
+        ]
         if results:
             faults, holders = min(results, key=lambda result: len(result[0]))
             stored.count("custom property", len(found))
@@ -66,22 +68,20 @@ def _by_name(blocks: Iterable[bpy.types.ID]) -> dict[str, list[Any]]:
     return named
 
 
-def _of(holders: list[Any], found: Mapping[str, Any]) -> dict[str, Any]:
+def _expected(holders: list[Any], found: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the custom properties, and the values of those add-on settings that the file has."""
     expected = {}
     for holder in holders:
         settings = stored_settings(holder)
         for key in {*holder.keys(), *settings.keys() & found.keys()} - _BOOKKEEPING:
-            if key not in settings or not getattr(
-                holder.bl_rna.properties.get(key), "is_runtime", 0
-            ):
-                # Blender 5 keeps an older file's value in both places, and changes only one.
-                is_setting = key not in holder or (
-                    key in settings and _plain(settings[key]) == found.get(key)
-                )
-                expected[key] = _plain(settings[key] if is_setting else holder[key])
-            elif key in found:
-                expected[key] = _plain(getattr(holder, key))
+            if key in settings and getattr(holder.bl_rna.properties.get(key), "is_runtime", False):
+                if key in found:
+                    expected[key] = _plain(getattr(holder, key))
+            # Blender 5 keeps an older file's value in both places, and changes only one of them.
+            elif key not in holder or (key in settings and _plain(settings[key]) == found.get(key)):
+                expected[key] = _plain(settings[key])
+            else:
+                expected[key] = _plain(holder[key])
     return expected
 
 

@@ -1,97 +1,29 @@
 """Meshes that only matrices move: each distinct one is compared once, and then its places."""
 
-import zlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, Matrices
+from ...arrays import Ints, Mask, Matrices
 from ...paw.read.draws import Draw
 from ...report import Code
 from ...threads import chunks
 from ..comparison import Comparison, Pair
 from ..findings import Fault
+from ..matching.copies import Expected, Found, expected_meshes, found_meshes
 from ..matching.nearest import distance, pair
 from ..matching.shapes import POSITIONS, Shape, blender_shape, file_shape
-from ..matching.tolerances import HUMAN
+from ..matching.tolerances import MEASURED_TOLERANCE
 from ..matching.triangles import MISPLACED, compare
 from ..reference.drawn import CACHED_MATRICES, Drawn
 from ..reference.hair import turned_by_chance
-from ..reference.meshes import read_positions
 from ..reference.scope import Scope
 from ..reference.space import ROUNDING
 
-_PROBES = np.array([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
-"""Four corners of a box, which settle where all of it is."""
 _MOST_MEASURED = 100
-MEASURED_TOLERANCE = 5e-4
-"""The share of its size by which a mesh that modifiers move may be off without a warning."""
-
-
-@dataclass(eq=False)
-class _Expected:
-    """One mesh of Blender's, with the copies that the file has not been found to draw yet."""
-
-    drawn: Drawn
-    key: Hashable
-    """It stays equal while the mesh is unchanged."""
-    triangles: int
-    box: Floats
-    unmatched: Mask
-    any_turn: bool = False
-
-    def probes(self, matrices: Matrices) -> Floats:
-        """Where these matrices put the mesh, as (n, k) metres."""
-        corners = (matrices.reshape(-1, 16) @ self._to_probes).reshape(-1, 4, 3)
-        if not self.any_turn:
-            return corners.reshape(-1, 12)
-        sides = np.linalg.norm(corners[:, :, None] - corners[:, None], axis=3).reshape(-1, 16)
-        # A side sums the rounding of six coordinates.
-        return np.hstack([matrices[:, 3, :3], sides / 4])
-
-    def tolerance(self, matrices: Matrices) -> Floats:
-        """What rounding can do to the probes, as (n, 1) metres."""
-        sizes = np.abs(matrices.transpose(1, 2, 0), order="C")[:, :3].max(axis=1)
-        spread = sizes[:3].max(axis=0) * np.abs(self.box).max()
-        return ROUNDING * (sizes[3] + spread + self.drawn.reach)[:, None]
-
-    @cached_property
-    def is_collapsed(self) -> bool:
-        """Whether every copy has a scale of zero but for rounding, at which any mesh will do."""
-        return all(np.abs(matrix[:3, :3]).max() < ROUNDING / 4 for matrix in self.drawn.matrices)
-
-    @cached_property
-    def _to_probes(self) -> Floats:
-        """(16, 12): takes a flattened matrix to the corners that it places."""
-        corners = np.ones((4, 4))
-        corners[:, :3] = np.where(_PROBES, self.box[1], self.box[0])
-        return (corners.T[:, None, :, None] * np.eye(4, 3)[:, None]).reshape(16, 12)
-
-
-@dataclass(eq=False)
-class _Found:
-    """The draws that share a node's name, a mesh and its materials."""
-
-    name: str
-    draw: Draw
-    key: Hashable
-    triangles: int
-    matrices: Matrices
-    mirrored: Mask
-    unmatched: Mask
-
-    @property
-    def object_name(self) -> str:
-        return self.name.removesuffix(" instances") if self.draw.scatter else self.name
-
-    def slack(self, comparison: Comparison) -> float:
-        """Gives the metres by which a clip may be off. Instances may move as a mesh may."""
-        factor = MEASURED_TOLERANCE * HUMAN / comparison.options.clip_error
-        return comparison.slack.get(self.name, 0) * (max(1, factor) if self.draw.scatter else 1)
 
 
 class RigidMeshes:
@@ -109,10 +41,9 @@ class RigidMeshes:
         comparison: Comparison,
         drawn: Iterable[Drawn],
         draws: Iterable[Draw],
-        revisions: Mapping[bpy.types.ID, int],
+        revisions: Counter[bpy.types.ID],
     ) -> None:
-        """`revisions` counts how often Blender has evaluated each object's modifiers again."""
-        expected, found = self._expected(drawn, revisions), _found(draws)
+        expected, found = expected_meshes(drawn, self._space, revisions), found_meshes(draws)
         self._in_clip = comparison.clip is not None
         by_name = defaultdict(list)
         for group in found:
@@ -135,29 +66,7 @@ class RigidMeshes:
                 codes = [Code.INVALID_NUMBER, *comparison.lost_animation]
                 comparison.report(group.name, fault, [group.object_name], codes)
 
-    def _expected(
-        self, drawn: Iterable[Drawn], revisions: Mapping[bpy.types.ID, int]
-    ) -> list[_Expected]:
-        meshes: dict[bpy.types.Mesh, tuple[Hashable, int, Floats]] = {}
-        expected, made = [], Counter[bpy.types.Object]()
-        for shown in drawn:
-            source, mesh = shown.source, shown.data
-            if mesh not in meshes:
-                positions = read_positions(mesh, self._space)
-                made[source] += 1
-                origin = (source, made[source], revisions.get(source, 0))
-                key: Hashable = (
-                    origin if source.modifiers else source.data,
-                    zlib.crc32(positions.data),
-                )
-                box = np.array([positions.min(axis=0), positions.max(axis=0)], float)
-                meshes[mesh] = key, len(mesh.loop_triangles), box
-            key, count, box = meshes[mesh]
-            unmatched = np.ones(len(shown.matrices), bool)
-            expected.append(_Expected(shown, (key, count, shown.materials), count, box, unmatched))
-        return expected
-
-    def _faults(self, mesh: _Expected, group: _Found) -> list[Fault]:
+    def _faults(self, mesh: Expected, group: Found) -> list[Fault]:
         if mesh.is_collapsed:
             return []
         key = mesh.key, group.key
@@ -165,14 +74,13 @@ class RigidMeshes:
             expected = blender_shape(mesh.drawn, self._scope, group.draw.mesh)
             found = file_shape(group.draw.mesh, group.draw.materials)
             faults = compare(expected, found, self._spare_streams).faults
-            is_known = (
-                self._in_clip and (mesh.drawn.source, mesh.drawn.owner, group.key) in self.pairs
-            )
-            self._compared[key] = _beyond_tolerance(faults, expected, found) if is_known else faults
+            if self._in_clip and (mesh.drawn.source, mesh.drawn.owner, group.key) in self.pairs:
+                faults = _beyond_tolerance(faults, expected, found)
+            self._compared[key] = faults
         return self._compared[key]
 
-    def _match(self, comparison: Comparison, mesh: _Expected, groups: Iterable[_Found]) -> None:
-        """Ticks off the places at which the file draws the same mesh."""
+    def _match(self, comparison: Comparison, mesh: Expected, groups: Iterable[Found]) -> None:
+        """Marks as matched the places at which the file draws the same mesh."""
         for group in groups:
             if group.triangles != mesh.triangles or not group.unmatched.any():
                 continue
@@ -186,7 +94,7 @@ class RigidMeshes:
                 return
 
     def _match_copies(
-        self, comparison: Comparison, mesh: _Expected, rows: Ints, group: _Found, among: Ints
+        self, comparison: Comparison, mesh: Expected, rows: Ints, group: Found, among: Ints
     ) -> bool:
         """Pairs some copies of each side, and tells whether all of Blender's found a partner."""
         matrices = mesh.drawn.matrices[rows]
@@ -202,7 +110,7 @@ class RigidMeshes:
         return bool(paired.all())
 
     def _match_by_shape(
-        self, comparison: Comparison, expected: list[_Expected], found: list[_Found]
+        self, comparison: Comparison, expected: list[Expected], found: list[Found]
     ) -> None:
         """A scatter bears its owner's name, so its mesh is sought among those of the same size."""
         by_count = defaultdict(list)
@@ -219,8 +127,8 @@ class RigidMeshes:
                 strangers = [group.object_name != owner for group in alike]
                 self._match(comparison, mesh, (alike[i] for i in np.lexsort((gaps, strangers))))
 
-    def _match_hair(self, comparison: Comparison, mesh: _Expected, found: list[_Found]) -> None:
-        """Ticks off, by its root and size, the hair whose turn Blender leaves to chance."""
+    def _match_hair(self, comparison: Comparison, mesh: Expected, found: list[Found]) -> None:
+        """Matches by its root and size the hair whose turn Blender leaves to chance."""
         free = mesh.unmatched & turned_by_chance(mesh.drawn, comparison.depsgraph, self._space)
         if free.any():
             hair = replace(mesh, unmatched=free.copy(), any_turn=True)
@@ -230,11 +138,12 @@ class RigidMeshes:
                 text = "Blender turns hair on n-gons by chance, so only roots and sizes agree"
                 comparison.findings.note(mesh.drawn.label, Fault(text, detail=_copies(count, mesh)))
 
-    def _explain(self, comparison: Comparison, mesh: _Expected, found: list[_Found]) -> None:
+    def _explain(self, comparison: Comparison, mesh: Expected, found: list[Found]) -> None:
         """Says how the most likely counterpart differs, or that there is none."""
         drawn, count = mesh.drawn, int(mesh.unmatched.sum())
         codes = [] if np.isfinite(drawn.matrices[mesh.unmatched]).all() else [Code.INVALID_NUMBER]
-        codes += [Code.UNSUPPORTED_GEOMETRY] if _lost_its_bake(comparison, drawn) else []
+        if not drawn.direct and _lost_its_bake(comparison, drawn):
+            codes.append(Code.UNSUPPORTED_GEOMETRY)
         faults, misplaced, names = [], False, drawn.names
         if group := self._counterpart(comparison, mesh, found):
             # In a collection instance, a scatter's warning names the member that made it.
@@ -261,11 +170,11 @@ class RigidMeshes:
             comparison.report(drawn.label, fault, names, [*codes, *comparison.lost_animation])
 
     def _counterpart(
-        self, comparison: Comparison, mesh: _Expected, found: list[_Found]
-    ) -> _Found | None:
+        self, comparison: Comparison, mesh: Expected, found: list[Found]
+    ) -> Found | None:
         name, owner = mesh.drawn.names
 
-        def likeness(group: _Found) -> tuple[bool, ...]:
+        def likeness(group: Found) -> tuple[bool, ...]:
             named = group.name == name or (group.object_name == owner and not mesh.drawn.direct)
             same = group.triangles == mesh.triangles
             is_scatter = group.draw.scatter is not None
@@ -286,10 +195,8 @@ def _beyond_tolerance(faults: list[Fault], expected: Shape, found: Shape) -> lis
         return faults
     points = [shape.attributes[POSITIONS] for shape in (expected, found)]
     size = float(np.ptp(points[1].values, axis=0).max())
-    if (
-        distance(*(corners.values[np.unique(corners.rows)] for corners in points))
-        > MEASURED_TOLERANCE * size
-    ):
+    gap = distance(*(corners.values[np.unique(corners.rows)] for corners in points))
+    if gap > MEASURED_TOLERANCE * size:
         return faults
     a, b, c = points[0].at(slice(None)).swapaxes(0, 1)
     if np.linalg.norm(np.cross(b - a, c - a), axis=1).min() < 1e-6 * size**2:
@@ -313,10 +220,8 @@ def _scattering_members(instancer: bpy.types.Object) -> list[str]:
 
 def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:
     """Without the files of their bake, a render shows particles that the viewport does not."""
-    systems = (
-        () if drawn.direct else drawn.owner.evaluated_get(comparison.depsgraph).particle_systems
-    )
-    baked = (system for system in systems if system.point_cache.is_baked)
+    emitter = drawn.owner.evaluated_get(comparison.depsgraph)
+    baked = (system for system in emitter.particle_systems if system.point_cache.is_baked)
     return any(not any(particle.is_visible for particle in system.particles) for system in baked)
 
 
@@ -331,23 +236,5 @@ def check_facing(comparison: Comparison, drawn: Drawn, matrices: Matrices, mirro
             comparison.report_place(drawn, Fault("it faces the wrong way", detail=detail))
 
 
-def _found(draws: Iterable[Draw]) -> list[_Found]:
-    groups = defaultdict(list)
-    for draw in draws:
-        tables = draw.mesh.tables
-        slots = tables.span("slots", (draw.scatter or draw.node).raw["materials"])
-        groups[draw.node.name, (tables, draw.mesh.index, slots.tobytes())].append(draw)
-    found, triangles = [], dict[Hashable, int]()
-    for (name, key), group in groups.items():
-        if key not in triangles:
-            triangles[key] = len(group[0].mesh.triangles())
-        parts = [draw.matrices for draw in group]
-        mirrored = np.array([draw.mirrored for draw in group]).repeat(list(map(len, parts)))
-        matrices = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        unmatched = np.ones(len(matrices), bool)
-        found.append(_Found(name, group[0], key, triangles[key], matrices, mirrored, unmatched))
-    return found
-
-
-def _copies(count: int, group: _Expected | _Found) -> str:
+def _copies(count: int, group: Expected | Found) -> str:
     return f"{count:,} of {len(group.unmatched):,} copies of {group.triangles:,} triangles"

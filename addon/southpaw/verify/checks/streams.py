@@ -57,10 +57,8 @@ def _tangent_faults(mesh: Mesh, stream: Stream) -> Iterator[Fault]:
     (a, b, c), (p, q, r) = mesh.positions[corners], uvs[corners]
     (du1, dv1), (du2, dv2) = (q - p).T[:, :, None], (r - p).T[:, :, None]
     sign = np.sign(du1 * dv2 - du2 * dv1)
-    u_rising, v_rising = (
-        ((b - a) * dv2 - (c - a) * dv1) * sign,
-        ((c - a) * du1 - (b - a) * du2) * sign,
-    )
+    u_rising = ((b - a) * dv2 - (c - a) * dv1) * sign
+    v_rising = ((c - a) * du1 - (b - a) * du2) * sign
     across = np.cross(normals, along) * tangents[:, 3:]
     outward = np.sign((np.cross(b - a, c - a) * normals[corners[0]]).sum(axis=1))
     for name, stored, wanted in (

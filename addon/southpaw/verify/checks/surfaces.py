@@ -13,7 +13,7 @@ from ..matching.shapes import MATERIALS, NORMALS, POSITIONS, blender_shape, file
 from ..reference.drawn import Drawn
 from ..reference.meshes import corner_vertices
 from ..reference.scope import Scope
-from ..reference.space import array_of
+from ..reference.space import array_of, moved
 
 _LAYER_TOLERANCE = 1e-3
 _NORMAL_TOLERANCE = np.radians(3)
@@ -38,12 +38,12 @@ def surface_faults(
         for name, attribute in expected.attributes.items()
     }
     inverse = np.linalg.pinv(matrix)
-    posed = (draw.positions()[0] @ inverse[:3, :3] + inverse[3, :3])[found.triangles]
+    posed = moved(draw.positions()[0], inverse)
 
     def unmatched(name: str, values: Floats, wrong: Mask, tolerance: float) -> Mask:
         """Corners that coincide, or that Blender has renumbered, can be taken for each other."""
         if wrong.any():
-            rows = np.concatenate([posed, values], axis=2)[wrong]
+            rows = np.concatenate([posed[found.triangles], values], axis=2)[wrong]
             among = np.concatenate([wanted[POSITIONS], wanted[name]], axis=2)
             near = 1e-3 * np.abs(wanted[POSITIONS]).max() + 1e-30
             limits = np.repeat([near, tolerance], [3, values.shape[2]])
@@ -65,19 +65,24 @@ def surface_faults(
     angles *= wanted[NORMALS].any(axis=2) * (np.linalg.cond(matrix[:3, :3]) < 1e3)
     if not (angles > _NORMAL_TOLERANCE).any():
         return
-    angles *= ~_has_no_normal(drawn, corners, wanted[POSITIONS])
     before = _cosines(found.attributes[POSITIONS].at(_ALL), found.attributes[NORMALS].at(_ALL))
     # Blender works out normals anew and an engine turns them. That agrees only where the
     # triangles keep their shape and their angle to the normals.
     is_kept = np.abs(before - _cosines(wanted[POSITIONS], normals)).max(axis=1) <= _STRAIN
     is_sliver = np.abs(before[:, :3]).max(axis=1) > 0.9995
-    wrong = (angles > _NORMAL_TOLERANCE) & ~_beside(drawn, corners, is_sliver | ~is_kept)
-    if (wrong := unmatched(NORMALS, normals, wrong, _NORMAL_TOLERANCE)).any():
-        yield Fault("its posed normals are off", float(np.degrees(angles[wrong].max())), "degrees")
-    elif _is_made_from_frames(drawn, draw) and angles.mean() > _MEAN_NORMAL_TOLERANCE:
-        angles *= unmatched(NORMALS, normals, angles > 0, _NORMAL_TOLERANCE)
-        if (mean := angles.mean()) > _MEAN_NORMAL_TOLERANCE:
+    is_rigid = ~_beside(drawn, corners, is_sliver | ~is_kept)
+
+    def faults() -> Iterator[Fault]:
+        if (largest := angles[is_rigid].max(initial=0)) > _NORMAL_TOLERANCE:
+            yield Fault("its posed normals are off", float(np.degrees(largest)), "degrees")
+        elif _is_made_from_frames(drawn, draw) and (mean := angles.mean()) > _MEAN_NORMAL_TOLERANCE:
             yield Fault("its posed normals are off on average", float(np.degrees(mean)), "degrees")
+
+    if any(faults()):  # Only then is it worth finding the corners that do not count.
+        is_off = angles > _NORMAL_TOLERANCE
+        is_wrong = is_off & ~_has_no_normal(drawn, corners, wanted[POSITIONS])
+        angles[is_off & ~unmatched(NORMALS, normals, is_wrong, _NORMAL_TOLERANCE)] = 0
+        yield from faults()
 
 
 def _has_no_normal(drawn: Drawn, corners: Ints, places: Floats) -> Mask:

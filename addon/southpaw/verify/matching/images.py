@@ -148,7 +148,7 @@ def departure(
     if lossy:
         rows, columns = (max(1, min(32, wanted.shape[i], found.shape[i]) // 4) for i in (0, 1))
     wanted, found = _averaged(wanted, rows, columns), _averaged(found, rows, columns)
-    # The colour of a transparent texel is open.
+    # The colour of a transparent texel is undefined.
     fixed = (_averaged(expected.cells, rows, columns)[..., 3] > 0.999) | (channel == Channel.ALPHA)
     if lossy and normals:  # So is what filtering makes of normals that cancel out or point inward.
         vectors = 2 * wanted * np.ones(3) - 1

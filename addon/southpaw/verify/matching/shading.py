@@ -64,7 +64,7 @@ class Shaded:
     inputs: dict[str, Floats]
     """(n, 1 or 3) for each input of the material. Normals are in the world."""
     settled: Mask
-    """False under a transparent texel of an opaque material, whose colour is open."""
+    """False under a transparent texel of an opaque material, whose colour is undefined."""
 
 
 def shade_all(

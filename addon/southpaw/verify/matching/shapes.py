@@ -45,7 +45,7 @@ class Attribute:
     """Whether the file may have it although Blender's mesh does not."""
 
     def at(self, triangles: Ints | slice) -> Floats:
-        """The values (triangles, 3, k) at the corners of these triangles."""
+        """Returns the values (triangles, 3, k) at the corners of these triangles."""
         return self.values.take(self.rows[triangles], axis=0)
 
 
@@ -70,7 +70,7 @@ class Shape:
         return self.part(np.s_[:, ::-1])
 
     def part(self, chosen: Ints | tuple[slice, slice]) -> "Shape":
-        """The shape whose arrays of triangles are indexed with `chosen`."""
+        """Returns the shape whose arrays of triangles are indexed with `chosen`."""
         attributes = {
             name: replace(attribute, rows=attribute.rows[chosen])
             for name, attribute in self.attributes.items()

@@ -15,6 +15,8 @@ from ..reference.space import moved
 
 HUMAN = 1.8
 """The size in metres at which a clip's tolerance is stated."""
+MEASURED_TOLERANCE = 5e-4
+"""The share of its size by which a mesh that modifiers move may be off without a warning."""
 _CORNERS = np.array(list(product([False, True], repeat=3)))
 
 
@@ -59,5 +61,5 @@ class Tolerances:
 
 
 def _corners(boxes: Floats) -> Floats:
-    """The corners (..., 8, 3) of boxes (..., 2, 3)."""
+    """Returns the corners (..., 8, 3) of boxes (..., 2, 3)."""
     return np.where(_CORNERS, boxes[..., 1:, :], boxes[..., :1, :])

@@ -47,7 +47,7 @@ def compare(expected: Shape, found: Shape, spare_streams: bool = False) -> Diffe
     if in_order.all():
         return Difference([], np.arange(count), np.zeros(count, np.int8))
     if NORMALS in tolerances:
-        expected, found = _without_open_normals(expected, found, tolerances[POSITIONS])
+        expected, found = _without_undefined_normals(expected, found, tolerances[POSITIONS])
     partners, turns = _partners(expected, found, tolerances, in_order)
     if partners.min() >= 0:
         unused = np.flatnonzero(np.bincount(partners, minlength=count) == 0)
@@ -57,7 +57,7 @@ def compare(expected: Shape, found: Shape, spare_streams: bool = False) -> Diffe
 
 
 def tolerance_of(name: str, expected: Shape, found: Shape) -> float:
-    """How far each number of an attribute may be off."""
+    """Returns how far each number of an attribute may be off."""
     if name == MATERIALS:
         return 0.5
     if name == NORMALS:
@@ -67,16 +67,16 @@ def tolerance_of(name: str, expected: Shape, found: Shape) -> float:
     return ROUNDING / 4 * largest + found.attributes[name].error
 
 
-def _without_open_normals(expected: Shape, found: Shape, tolerance: float) -> list[Shape]:
+def _without_undefined_normals(expected: Shape, found: Shape, tolerance: float) -> list[Shape]:
     """Where Blender has no normal, as on a fold, any will do. Both shapes get zeros there."""
     positions, normals = expected.attributes[POSITIONS], expected.attributes[NORMALS]
     places = positions.values[positions.rows[~normals.values.any(axis=1)[normals.rows]]]
     shapes = [expected, found]
     for index, shape in enumerate(shapes if len(places) else ()):
         positions, normals = shape.attributes[POSITIONS], shape.attributes[NORMALS]
-        is_open = find(positions.values, places, 2 * tolerance) >= 0
+        is_undefined = find(positions.values, places, 2 * tolerance) >= 0
         values = np.vstack([normals.values, np.zeros(3, np.float32)])
-        rows = np.where(is_open[positions.rows], np.int32(-1), normals.rows.astype(np.int32))
+        rows = np.where(is_undefined[positions.rows], np.int32(-1), normals.rows.astype(np.int32))
         shapes[index] = shape.replaced(NORMALS, replace(normals, values=values, rows=rows))
     return shapes
 
@@ -114,7 +114,7 @@ def _equal_in_order(expected: Shape, found: Shape, tolerances: _Tolerances) -> M
 def _partners(
     expected: Shape, found: Shape, tolerances: _Tolerances, in_order: Mask | None = None
 ) -> tuple[Ints, Ints]:
-    """For each triangle found, an expected one or -1, and which of its corners comes first.
+    """Gives each triangle found an expected one or -1, and the corner of that which comes first.
 
     Both shapes are cut into slabs along one direction, and each slab is searched alone.
     """
@@ -146,7 +146,7 @@ def _partners(
 
 
 def _depths(shape: Shape) -> Floats:
-    """The sum of each triangle's corners along the oblique direction."""
+    """Returns the sum of each triangle's corners along the oblique direction."""
     positions = shape.attributes[POSITIONS]
     along = positions.values @ _OBLIQUE
     return along[positions.rows[:, 0]] + along[positions.rows[:, 1]] + along[positions.rows[:, 2]]

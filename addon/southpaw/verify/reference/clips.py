@@ -48,7 +48,7 @@ class Plan:
     start: Callable[[Changes], None] = lambda changes: None
     """Starts it playing, once everything else has been stopped."""
     players: Players = field(default_factory=dict)
-    """For the clip of an action, who plays which slot."""
+    """For the clip of an action, the slot that each data-block plays."""
     loops: bool | None = None
 
 
@@ -63,7 +63,7 @@ class Plans:
     """For each rig, the path and index of every curve that one of `clips` has for it."""
 
     def rest_bones(self, changes: Changes) -> None:
-        """No clip leaks into another: what any action keys on a rig starts from rest."""
+        """Puts to rest what any action keys on a rig, so that no clip leaks into another."""
         for rig, keyed in self.bone_channels.items():
             changes.set(rig.data, "pose_position", "POSE")
             for path in {path for path, _ in keyed}:
@@ -108,7 +108,7 @@ def _exported_blocks(objects: Iterable[bpy.types.Object | None]) -> dict[bpy.typ
 def _action_plans(
     scene: bpy.types.Scene, exported: Set[bpy.types.ID], moved: Moved
 ) -> Iterator[Plan]:
-    """Each action plays alone, on all who have it and on the rigs and shape keys that it fits."""
+    """Each action plays alone, on its users and on the rigs and shape keys that it fits."""
     players = defaultdict[bpy.types.Action, Players](dict)
     taken, users = set[SlottedAction](), cache(bpy.data.user_map)
     for block in animated_blocks():
@@ -130,11 +130,8 @@ def _action_plans(
         if active := [block for block in chosen if _is_active(action, block)]:
             markers += markers_of(scene.timeline_markers, not exported.isdisjoint(active))
         name = action.name_full if has_namesake else action.name
-        frames, is_required = (
-            _range(action, scene) if chosen else None,
-            not exported.isdisjoint(chosen),
-        )
-        start = partial(_play_action, chosen)
+        frames = _range(action, scene) if chosen else None
+        is_required, start = not exported.isdisjoint(chosen), partial(_play_action, chosen)
         yield Plan(name, frames, is_required, markers, start, chosen, action.use_cyclic)
 
 
@@ -269,6 +266,6 @@ def curves_of(plan: Plan) -> Curves | None:
 def values_on(curves: Curves, frame: float) -> dict[Address, Value]:
     numbers = {address: curve.evaluate(frame) for address, curve in curves.items()}
     return {
-        at: number >= 1 if isinstance(value_at(at), bool) else number
-        for at, number in numbers.items()
+        address: number >= 1 if isinstance(value_at(address), bool) else number
+        for address, number in numbers.items()
     }

@@ -61,10 +61,10 @@ def _drives_itself(owner: bpy.types.Object) -> bool:
 
 def render(
     layer: bpy.types.ViewLayer,
-    look: Callable[[Render], None],
+    work: Callable[[Render], None],
     members: Mapping[str, object] | None = None,
 ) -> None:
-    """Starts a render, and runs `look` in place of a render engine that has these `members`."""
+    """Starts a render, and runs `work` in place of a render engine that has these `members`."""
     outcome: list[BaseException | None] = []
     scene = layer.id_data
     assert isinstance(scene, bpy.types.Scene)
@@ -80,7 +80,7 @@ def render(
                     frames.keep(scene, "frame_current")
                     if scene.frame_current < 0:  # An assignment can clamp it to 0.
                         frames.callback(self.frame_set, scene.frame_current, scene.frame_subframe)
-                    look(Render(self, depsgraph))
+                    work(Render(self, depsgraph))
                 outcome.append(None)
             except BaseException as error:  # noqa: BLE001, as Blender would only print it.
                 outcome.append(error)

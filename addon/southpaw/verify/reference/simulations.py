@@ -32,7 +32,7 @@ def has_unbaked_simulations(scene: bpy.types.Scene) -> bool:
     return _has_node_simulations()
 
 
-def is_fragile(job: Job, file: Scene) -> bool:
+def could_spoil_caches(job: Job, file: Scene) -> bool:
     """Whether comparing the unposed meshes and the clips could cost the user a simulation's cache.
 
     Point caches can be locked. Those of nodes and fluids are outdated by any change before them.

@@ -92,7 +92,7 @@ def _followed(socket: Any, groups: tuple[bpy.types.Node, ...]) -> Input:
             or following.type != socket.type
             or not (following.is_linked or node.type != "REROUTE")
         ):
-            return Input(output, groups)  # What a conversion or a loose end gives is left open.
+            return Input(output, groups)  # What a conversion or a loose end gives is not followed.
         socket = following
     return Input(socket, groups)
 

@@ -92,7 +92,10 @@ def _update_hidden_properties(
         with Changes() as shown:
             set_quietly(shown, {address_of(owner, "hide_render"): False for owner in hidden})
             render(layer, read)
-        set_quietly(changes, {at: value for at, value in played.items() if at[1].endswith('"]')})
+        set_quietly(
+            changes,
+            {address: value for address, value in played.items() if address[1].endswith('"]')},
+        )
 
 
 def _keep_unkeyed_edits(job: Job, values: Mapping[Address, Value]) -> None:

@@ -70,7 +70,7 @@ def _distance(faults: list[Fault]) -> tuple[float, int]:
     return sum(fault.size for fault in faults if fault.unit == "m"), len(faults)
 
 
-def check_levels(stored: Comparison) -> None:
+def check_lods(stored: Comparison) -> None:
     for mesh in stored.file.meshes if len(stored.file.tables["lods"]) else ():
         for fault in _level_faults(mesh):
             stored.report(mesh.name, fault)
@@ -100,7 +100,7 @@ def _level_faults(mesh: Mesh) -> Iterator[Fault]:
 
 
 def _agreement(positions: Floats, normals: Floats, triangles: Ints) -> float:
-    """The mean cosine, by area, between the faces and their corners' normals."""
+    """Returns the mean cosine, by area, between the faces and their corners' normals."""
     a, b, c = positions[triangles.T]
     faces = np.cross(b - a, c - a)
     area = np.linalg.norm(faces, axis=1).sum()

@@ -22,7 +22,7 @@ _SAMPLES = ((0.23, 0.5), (0.52, 0.25), (0.81, 0.75))
 
 
 @dataclass(frozen=True)
-class Take:
+class ClipPair:
     plan: Plan
     clip: Clip | None
     """None where the file has no clip, so that nothing in it may move."""
@@ -51,33 +51,33 @@ def sample_frames(first: float, last: float) -> list[float]:
     return sorted(frames)
 
 
-def independent_groups(takes: Sequence[Take]) -> Iterator[list[Take]]:
+def independent_groups(pairs: Sequence[ClipPair]) -> Iterator[list[ClipPair]]:
     """Groups the clips of actions that share neither a data-block nor a node."""
-    groups: list[list[Take]] = []
+    groups: list[list[ClipPair]] = []
     next_group: dict[bpy.types.ID | int, int] = {}
-    for take in takes:
-        if not take.plan.players or curves_of(take.plan) is None:
-            yield [take]
+    for pair in pairs:
+        if not pair.plan.players or curves_of(pair.plan) is None:
+            yield [pair]
             continue
-        used: list[bpy.types.ID | int] = [*take.plan.players, *take.nodes]
+        used: list[bpy.types.ID | int] = [*pair.plan.players, *pair.nodes]
         number = max(next_group.get(key, 0) for key in used)
         next_group.update((key, number + 1) for key in used)
         if number == len(groups):
             groups.append([])
-        groups[number].append(take)
+        groups[number].append(pair)
     yield from groups
 
 
-def pose_of(file: Scene, takes: Sequence[Take], times: Sequence[float]) -> Pose:
+def pose_of(file: Scene, pairs: Sequence[ClipPair], times: Sequence[float]) -> Pose:
     """Applies all these clips, each at its own time in seconds."""
-    if not any(take.clip for take in takes):
+    if not any(pair.clip for pair in pairs):
         return file.pose()
-    tracks = np.concatenate([take.tracks for take in takes])
-    pose = tracked_pose(file.tables, tracks, np.repeat(times, [len(take.tracks) for take in takes]))
+    tracks = np.concatenate([pair.tracks for pair in pairs])
+    pose = tracked_pose(file.tables, tracks, np.repeat(times, [len(pair.tracks) for pair in pairs]))
     values: dict[ValueKey, Floats] = {}
-    for take, time in zip(takes, times, strict=True):
-        if take.clip and take.clip.value_tracks:
-            values.update(file.pose(take.clip, time).values)
+    for pair, time in zip(pairs, times, strict=True):
+        if pair.clip and pair.clip.value_tracks:
+            values.update(file.pose(pair.clip, time).values)
     return replace(pose, values=values)
 
 

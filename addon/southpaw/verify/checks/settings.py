@@ -19,7 +19,7 @@ _RAYS = {"shadow_only": "visible_camera", "no_shadow": "visible_shadow"}
 _MEMBERS = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3)}
 
 
-def check_markers(stored: Comparison) -> None:
+def check_settings(stored: Comparison) -> None:
     for node, source in stored.object_nodes:
         evaluated = source.evaluated_get(stored.depsgraph)
         for name, found, wanted in _values(stored, node, evaluated):
