@@ -55,10 +55,12 @@ class JointMatrices:
     def __init__(self, evaluated: bpy.types.Object, bendy: Iterable[str]) -> None:
         bones = evaluated.pose.bones
         self.joints = list(map(Joint, bones.keys()))
-        self._bendy = [bones.find(name) for name in dict.fromkeys(bendy)]
-        self.joints += [
-            joint for index in self._bendy for joint in segment_joints(bones[index].bone)
+        segments = [
+            joint for name in dict.fromkeys(bendy) for joint in segment_joints(bones[name].bone)
         ]
+        self.joints += segments
+        self._bones = [bones.find(joint.bone) for joint in segments]
+        self._ends = [joint.segment or 0 for joint in segments]
 
     def read(self, evaluated: bpy.types.Object, posed: bool = True) -> Matrices:
         """Returns (joints, 4, 4) in the armature's space, transposed as Blender stores them."""
@@ -67,13 +69,14 @@ class JointMatrices:
             matrices = read(bones, "matrix", np.float32, 4, 4)
         else:
             matrices = stack_matrices(bone.bone.matrix_local.transposed() for bone in bones)
-        if not self._bendy:
+        if not self._bones:
             return matrices
         listed = bones[:]
-        segments = (
-            segment_matrices(listed[index], not posed) @ matrices[index] for index in self._bendy
+        segments = stack_matrices(
+            listed[bone].bbone_segment_matrix(end, rest=not posed).transposed()
+            for bone, end in zip(self._bones, self._ends, strict=True)
         )
-        return np.concatenate([matrices, *segments])
+        return np.concatenate([matrices, segments @ matrices[self._bones]])
 
 
 def root_bone(armature: bpy.types.Armature) -> bpy.types.Bone | None:

@@ -1,6 +1,6 @@
 """Cuts a signal into pieces that fit, and asks for samples where they prove too little."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,15 +39,8 @@ _MOST_SAMPLES_A_FRAME = 16
 _SPARE_SAMPLES = 512
 
 
-@dataclass(frozen=True)
-class _Rules:
-    curved: bool
-    demanding: bool = True
-    """A segment counts only once it has enough samples."""
-
-
 class Fitter:
-    """Follows the rows of a signal that move."""
+    """Fits segments to the rows of a signal that move."""
 
     def __init__(
         self, signal: Signal, allowance: Allowance, is_rotation: Mask, clip_error: float
@@ -76,7 +69,7 @@ class Fitter:
         runs, done = self._first_runs(), list[Segments]()
         budgets = self._budgets(runs)
         while True:
-            found, runs, most_gaps = self._cut_to_fit(runs, _Rules(curved=True))
+            found, runs, most_gaps = self._cut_to_fit(runs, curved=True)
             done += found
             if not len(runs):
                 return Segments.merge(done)
@@ -84,7 +77,7 @@ class Fitter:
             budgets -= self._costs(rows, frames)
             self.unproven[rows] |= budgets[rows] < 0
             if (stopped := self.unproven[self.samples.rows[runs.starts]]).any():
-                done += self._cut_to_fit(runs[stopped], _Rules(curved=True, demanding=False))[0]
+                done += self._cut_to_fit(runs[stopped], curved=True, needs_proof=False)[0]
                 runs, paid = runs[~stopped], ~self.unproven[rows]
                 rows, frames = rows[paid], frames[paid]
             if len(rows):
@@ -92,7 +85,7 @@ class Fitter:
 
     def lines(self, runs: Runs) -> tuple[list[Segments], Runs]:
         """Returns lines that cover the runs, and the runs where the samples are too few to tell."""
-        return self._cut_to_fit(runs, _Rules(curved=False))[:2]
+        return self._cut_to_fit(runs, curved=False)[:2]
 
     def _weighed(self, rows: Ints, frames: Floats, values: Floats) -> Samples:
         gains, is_rotation = self._gains.take(rows, axis=1), self._is_rotation[rows]
@@ -124,6 +117,7 @@ class Fitter:
         return np.bincount(rows, costs, len(self._is_rotation)) + _SPARE_SAMPLES
 
     def _costs(self, rows: Ints, frames: Floats) -> Ints | int:
+        """A played frame counts against all rows, since Blender evaluates them together."""
         if self._signal.source is not Source.PLAYED:
             return np.bincount(rows, minlength=len(self._is_rotation))
         return len(distinct(frames))
@@ -132,10 +126,8 @@ class Fitter:
         self, rows: Ints, frames: Floats, runs: Runs, done: list[Segments]
     ) -> tuple[Runs, list[Segments]]:
         """Takes more samples. Returns the runs and segments as they lie among those."""
-        old, new = (
-            self.samples,
-            self._weighed(rows, frames, self._sampler.sample(rows, frames)),
-        )
+        old = self.samples
+        new = self._weighed(rows, frames, self._sampler.sample(rows, frames))
         joined = Samples.join([old, new])
         order = joined.sort_keys.argsort(kind="stable")
         self.samples = joined.take(order)
@@ -146,16 +138,22 @@ class Fitter:
         kept.bulges[..., flipped[kept.starts]] *= -1
         return Runs(moved[runs.starts], moved[runs.ends]), [kept]
 
-    def _cut_to_fit(self, runs: Runs, rules: _Rules) -> tuple[list[Segments], Runs, Floats]:
-        """Returns the segments that fit, the runs with too few samples, and the gaps they need."""
+    def _cut_to_fit(
+        self, runs: Runs, curved: bool, needs_proof: bool = True
+    ) -> tuple[list[Segments], Runs, Floats]:
+        """Returns the segments that fit, the runs with too few samples, and the gaps they need.
+
+        With `needs_proof`, a segment counts only once it has enough samples.
+        """
         samples, gaps = self.samples, _gaps(self.samples)
         done, waiting, needs = [], [Runs(runs.starts[:0], runs.ends[:0])], [gaps[:0]]
         parents, played = runs.starts, self._signal.source is not Source.CURVES
         while len(runs):
-            segments = fit(samples, runs, rules.curved)
-            fits, most_gaps = self._judged(segments, rules)
+            segments = fit(samples, runs, curved)
+            widths = samples.frames[runs.ends] - samples.frames[runs.starts]
+            most_gaps = self._proving_gaps(segments, widths) if needs_proof else widths
             sparse = (widest := _widest(gaps, runs)) > most_gaps
-            fits &= (widest > 0) | ~segments.bent  # A jump is no curve.
+            fits = (segments.errors <= 1) & ((widest > 0) | ~segments.bent)  # A jump is no curve.
             # One sample inside cannot show that a cubic fails, and with none there is no cut.
             fits |= runs.ends - runs.starts <= 1 + sparse
             done.append(segments[fits & ~sparse])
@@ -165,23 +163,19 @@ class Fitter:
             if fits.all():
                 break
             failed = segments[~fits]
-            runs = cut(samples, failed, 4 if rules.curved else 2, parents, played)
+            runs = cut(samples, failed, 4 if curved else 2, parents, played)
             parents = failed.starts
         runs = Runs.join(waiting)
         order = runs.starts.argsort()
         return done, runs.take(order), np.concatenate(needs)[order]
 
-    def _judged(self, segments: Segments, rules: _Rules) -> tuple[Mask, Floats]:
-        """Tells whether each segment fits, and how far apart its samples may be to prove it."""
-        starts, ends = self.samples.frames[segments.starts], self.samples.frames[segments.ends]
-        errors, widths = segments.errors, ends - starts
-        if not rules.demanding:
-            return errors <= 1, widths
+    def _proving_gaps(self, segments: Segments, widths: Floats) -> Floats:
+        """Returns how far apart the samples of each segment may be, to prove that it fits."""
         early, late = segments.bulges * self._gains[:, self.samples.rows[segments.starts]]
-        doubtful = (errors > _BARELY_PASSING) & (widths > 1)
+        doubtful = (segments.errors > _BARELY_PASSING) & (widths > 1)
         doubtful |= np.abs(early - late).max(axis=0) > _STRONG_S
         doubtful &= self._signal.source is not Source.SOLVED  # Its samples are interpolated.
-        return errors <= 1, widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
+        return widths * np.where(doubtful, _CLOSER_GAP, _WIDEST_GAP)
 
 
 def align_quaternions(rows: Ints, values: Floats, is_rotation: Mask) -> Mask:

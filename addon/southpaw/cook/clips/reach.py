@@ -14,7 +14,7 @@ from ..skins import paths_to_common_ancestor
 
 
 class Reach:
-    """What hangs on the nodes, in each one's own space. A mesh is measured when it is asked for."""
+    """Measures what hangs on the nodes, in each one's own space, as it is asked for."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, meshes, unit = snapshot, snapshot.meshes, snapshot.unit
@@ -26,7 +26,7 @@ class Reach:
         A bone counts as at least its length, since its rig may meet a skin in another file.
         """
         nodes, radius = self._snapshot.nodes, self._mesh_radius
-        parents = {node.parent for node in nodes}
+        parents, world = {node.parent for node in nodes}, self._snapshot.transforms.world
         radii = np.zeros(len(nodes))
         for index, node in enumerate(nodes):
             if node.mesh is not None:
@@ -37,19 +37,15 @@ class Reach:
         measured: dict[tuple[int, bytes, bytes], Floats] = {}
         for skin in self._snapshot.skins:
             if (mesh := nodes[skin.node].mesh) is not None:
-                world = self._snapshot.transforms.world
-                to_armature = (world[skin.node] @ inverses(world[[skin.armature]])[0]).round(
-                    5
-                ) + 0.0
+                to_armature = world[skin.node] @ inverses(world[[skin.armature]])[0]
+                to_armature = to_armature.round(5) + 0.0  # Copies of a character then match.
                 key = mesh, skin.rest.tobytes(), to_armature.tobytes()
                 if key not in measured:
                     measured[key] = self._joint_radii(mesh, skin, to_armature)
                 np.maximum.at(radii, skin.joints, measured[key])
         for scatter in self._snapshot.scatters:
-            size, instances = (
-                1.0 if scatter.mesh is None else radius(scatter.mesh),
-                scatter.instances,
-            )
+            instances = scatter.instances
+            size = 1.0 if scatter.mesh is None else radius(scatter.mesh)
             farthest = longest(instances[:, 3, :3]) + size * longest(instances[:, :3, :3])
             radii[scatter.node] = max(radii[scatter.node], farthest)
         return radii
@@ -58,10 +54,8 @@ class Reach:
         """Returns the world size of each armature's largest skin. No pose makes it larger."""
         sizes: dict[int, float] = {}
         for skin in self._snapshot.skins:
-            node, world = (
-                self._snapshot.nodes[skin.node],
-                self._snapshot.transforms.world[skin.node],
-            )
+            node = self._snapshot.nodes[skin.node]
+            world = self._snapshot.transforms.world[skin.node]
             if node.mesh is not None and node.posed_bounds is not None:
                 sides = np.ptp(node.posed_bounds, axis=0).clip(max=2 * self._mesh_radius(node.mesh))
                 size = float((sides @ np.abs(world[:3, :3])).max())
@@ -90,10 +84,8 @@ class Reach:
 
     def _joint_radii(self, mesh: int, skin: SkinBinding, to_armature: Floats) -> Floats:
         """Returns how far from each joint its farthest vertex lies."""
-        source, basis = (
-            self._snapshot.meshes[mesh],
-            Basis(self._snapshot.forward, self._snapshot.unit),
-        )
+        source = self._snapshot.meshes[mesh]
+        basis = Basis(self._snapshot.forward, self._snapshot.unit)
         points = basis.points(source.positions) @ to_armature[:3, :3] + to_armature[3, :3]
         joints, weights = source.influences()
         vertices, ranks = np.nonzero(weights > 0.01)

@@ -98,10 +98,8 @@ def _fit(samples: Samples, runs: Runs, longest: int, curved: bool) -> Segments:
     """Arrays are (..., samples, runs). A short run repeats its last sample, which adds no error."""
     columns = np.minimum(np.arange(longest)[:, None] + runs.starts, runs.ends)
     frames, values = samples.frames.take(columns), samples.values.take(columns, axis=1)
-    gains, inverse_squares = (
-        samples.gains.take(columns, axis=1),
-        samples.inverse_squares.take(columns),
-    )
+    gains = samples.gains.take(columns, axis=1)
+    inverse_squares = samples.inverse_squares.take(columns)
     share = ((frames - frames[0]) / (frames[-1] - frames[0])).astype(np.float32)
     gaps, has_rotations = values - values[:, :1], inverse_squares[0].any()
     gaps -= gaps[:, -1:] * share
@@ -150,7 +148,7 @@ def may_join(samples: Samples, runs: Runs, seams: Ints) -> Mask:
 
 
 def _across(errors: Floats, values: Floats, inverse_squares: Floats) -> Floats:
-    """Normalising removes an error along a quaternion, unless it is large."""
+    """Drops a small error along a quaternion, which normalising removes."""
     return errors - values * (_dot(errors, values) * inverse_squares).clip(-0.1, 0.1)
 
 

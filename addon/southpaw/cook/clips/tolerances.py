@@ -93,6 +93,8 @@ class _NodeSpan:
 
 
 class Tolerances:
+    """Shares `clip_error` among the rows of each clip."""
+
     def __init__(self, snapshot: Snapshot, clip_error: float) -> None:
         reach, self._nodes, self._clip_error = Reach(snapshot), snapshot.nodes, clip_error
         self.code_share = _CODE_SHARE * min(math.sqrt(_AT_ERROR / clip_error), 1)

@@ -30,6 +30,8 @@ class Fitted(NamedTuple):
 
 
 class TrackFitter:
+    """Fits the signals of one export, a batch at a time."""
+
     def __init__(self, snapshot: Snapshot, clip_error: float, frame_rate: float) -> None:
         self._snapshot, self._clip_error, self._frame_rate = snapshot, clip_error, frame_rate
 

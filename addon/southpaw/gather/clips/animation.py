@@ -191,11 +191,7 @@ def _may_deform(owner: bpy.types.Object) -> bool:
     """Tells whether more than relative shape keys can change what the object draws."""
     if owner.type != "MESH":
         return owner.type not in {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT"}
-    if (
-        owner.modifiers
-        or owner.instance_type != "NONE"
-        or owner.parent_type in {"ARMATURE", "LATTICE"}
-    ):
+    if owner.modifiers or owner.instance_type != "NONE" or owner.parent_type == "ARMATURE":
         return True
     keys = owner.data.shape_keys
     return bool(owner.data.animation_data or (keys and not keys.use_relative))

@@ -54,10 +54,9 @@ def follows_time(part: Part, simulations: Simulations) -> bool:
         return simulations.plays(part.object) or any(
             _modifier_follows_time(modifier, simulations) for modifier in modifiers
         )
-    if isinstance(part, bpy.types.ImageTexture) and part.image:
-        return part.image.source in {"MOVIE", "SEQUENCE"} or any(
-            map(reads_the_frame, drivers(part))
-        )
+    image = part.image if isinstance(part, bpy.types.ImageTexture) else None
+    if image and image.source in {"MOVIE", "SEQUENCE"}:
+        return True
     recorded = isinstance(part, bpy.types.Object) and any(
         constraint.type in _TIMED_CONSTRAINTS for constraint in constraints(part)
     )

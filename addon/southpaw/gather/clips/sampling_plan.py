@@ -24,8 +24,8 @@ class SamplingPlan:
     rows: Sequence[CurveRow]
     played: Mapping[bpy.types.ID, set[int]]
     """The nodes of each data-block that Blender has to play."""
-    blinking: Sequence[bpy.types.Object]
-    """The played objects whose visibility changes."""
+    switched: Sequence[bpy.types.Object]
+    """The played objects whose Disable in Renders switch changes."""
     sources: Sequence[ValueSource] = ()
     """The other values that may change. They are always played."""
     rigs: Sequence[Rig] = ()
@@ -52,19 +52,21 @@ class SamplingPlanner:
         """`candidates` are the data-blocks that the clip may change."""
         blocks = list(filter(self._is_sampled, candidates))
         rows = [row for block in blocks for row in self._rows(block)]
-        blinking = [
-            block for block in blocks if isinstance(block, bpy.types.Object) and self._blinks(block)
+        switched = [
+            block
+            for block in blocks
+            if isinstance(block, bpy.types.Object) and self._changes_visibility(block)
         ]
         played = {block: nodes for block in blocks if (nodes := self._played_nodes(block))}
-        played = {block: set[int]() for block in blinking} | played
-        return SamplingPlan(self._plan, set(blocks), rows, played, blinking)
+        played = {block: set[int]() for block in switched} | played
+        return SamplingPlan(self._plan, set(blocks), rows, played, switched)
 
     def _is_sampled(self, block: bpy.types.ID) -> bool:
         bindings = self._bindings[block]
         chosen = block in self._uses or block in self._forced or block in self._nodes.reset_channels
         return chosen or bool(bindings.played_nodes or bindings.driven_paths)
 
-    def _blinks(self, owner: bpy.types.Object) -> bool:
+    def _changes_visibility(self, owner: bpy.types.Object) -> bool:
         keyed = (use.curves.paths for use in self._uses.get(owner, ()))
         return any("hide_render" in paths for paths in (self._bindings[owner].driven_paths, *keyed))
 

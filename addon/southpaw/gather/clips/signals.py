@@ -61,10 +61,8 @@ class ClipSignals:
             )
             for plan in plans
         ]
-        shown, reset = (
-            list(map(self._shown, changed)),
-            self._shown(graph.downstream(nodes.reset_channels)),
-        )
+        shown = list(map(self._shown, changed))
+        reset = self._shown(graph.downstream(nodes.reset_channels))
         self._bindings = read_bindings(nodes, dict.fromkeys(chain(reset, *shown)))
         self._sources: dict[Part, list[ValueSource]] = {}
         for source in sources:
@@ -193,7 +191,7 @@ class ClipSignals:
 def _travelling_rigs(
     nodes: AnimatedNodes, plan: ClipPlan, changed: Iterable[bpy.types.ID]
 ) -> Iterator[Rig]:
-    """A rig that only rides on its parent does not travel by itself."""
+    """Yields the rigs that the clip moves by more than their parents."""
     keyed = {use.owner for use in plan.uses}
     for owner in (block for block in changed if isinstance(block, bpy.types.Object)):
         if owner.pose and (owner in keyed or constraints(owner) or drivers(owner)):

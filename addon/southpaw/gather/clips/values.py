@@ -11,7 +11,7 @@ import bpy
 
 from ...paw.enums import ValueOwner
 from ...paw.schema.clips import MAX_VALUE_WIDTH
-from ...report import Code
+from ...report import Code, SubjectKind
 from ...snapshot.signals import AnimatedValue
 from ..job import Job
 from ..materials import Shading
@@ -99,12 +99,8 @@ def _shading_source(
                 "part of its animation ends up in an image, which stays as on the current frame. "
                 "Animate a factor that multiplies the image, or a Mapping node, instead."
             )
-            job.warnings.add(
-                Code.UNSUPPORTED_ANIMATION,
-                block.name,
-                text,
-                "world" if index is None else "material",
-            )
+            kind: SubjectKind = "world" if index is None else "material"
+            job.warnings.add(Code.UNSUPPORTED_ANIMATION, block.name, text, kind)
         return [found.get(name, numbers) for name, numbers in stored.items()]
 
     values = [

@@ -66,7 +66,7 @@ class BoneSlider:
 
 @dataclass
 class BlockBindings:
-    """The bindings of one data-block, and what they cannot tell."""
+    """The bindings of one data-block, with the nodes that they do not cover."""
 
     id_type: str
     nodes: dict[str, list[int]]
@@ -80,7 +80,7 @@ class BlockBindings:
     """The nodes that only Blender can work out."""
 
     def invalidated_by(self, paths: Iterable[str]) -> Iterator[int]:
-        """Yields the nodes whose bindings no longer tell all once these paths change."""
+        """Yields the nodes that have to be played once these paths change."""
         for path in paths:
             bone_path, name = match.group(1, 3) if (match := _BONE.fullmatch(path)) else ("", path)
             if name.startswith(("data", "pose")):
@@ -209,17 +209,11 @@ def _data_bindings(
         colors[:3, :3] = [rec709(tuple(color)) for color in np.diag(tint).tolist()]
         yield "color", ChannelBinding(node, Motion.COLOR, block.color[:], colors, limits=_POSITIVE)
         yield "energy", ChannelBinding(node, Motion.POWER, [owner.data.energy], _scaling(gain))
-    elif owner.data.type == "ORTHO":
-        metres = _scaling(nodes.job.basis.unit)
-        yield (
-            "ortho_scale",
-            ChannelBinding(node, Motion.LENS, [owner.data.ortho_scale], metres, limits=_POSITIVE),
-        )
     else:
-        yield (
-            "lens",
-            ChannelBinding(node, Motion.LENS, [owner.data.lens], _scaling(1), limits=(1, math.inf)),
-        )
+        is_ortho = owner.data.type == "ORTHO"
+        path, unit, least = ("ortho_scale", nodes.job.basis.unit, 0) if is_ortho else ("lens", 1, 1)
+        unkeyed, limits = [getattr(block, path)], (least, math.inf)
+        yield path, ChannelBinding(node, Motion.LENS, unkeyed, _scaling(unit), limits=limits)
 
 
 def _scaling(factor: float) -> Floats:

@@ -106,11 +106,5 @@ def _cubics(keys: Keys) -> list[Floats]:
     rises = keys.rises * (keys.interpolations != CONSTANT)
     early, late = np.where(keys.bezier, keys.handles[:, 1], rises * _THIRDS)
     rates = keys.has_next / np.maximum(keys.lengths, 1e-9)
-    return [
-        keys.frames,
-        rates,
-        keys.values,
-        3 * early,
-        3 * (late - 2 * early),
-        rises + 3 * (early - late),
-    ]
+    factors = keys.values, 3 * early, 3 * (late - 2 * early), rises + 3 * (early - late)
+    return [keys.frames, rates, *factors]

@@ -35,6 +35,5 @@ def from_channels(mode: str, channels: Floats) -> Floats:
 def followed_by(second: Floats) -> Floats:
     """Returns matrices (n, 4, 4) that turn a quaternion, as a row, further by `second` (n, 4)."""
     x, y, z, w = second.T
-    return np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]]).transpose(
-        2, 0, 1
-    )
+    elements = np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]])
+    return elements.transpose(2, 0, 1)

@@ -17,6 +17,8 @@ _FEW_CURVES = 50
 
 
 class ActionSwitcher:
+    """Assigns the actions or tracks of one clip after another to the copies."""
+
     def __init__(
         self, parts: CopiedParts, copies: Copies, reset_channels: Mapping[bpy.types.ID, ChannelSet]
     ) -> None:

@@ -42,7 +42,7 @@ class _Reader:
 
 
 class PlaybackSampler:
-    """Plays the part of one clip that curves cannot tell."""
+    """Plays the part of one clip that cannot be read from curves."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class PlaybackSampler:
         report: Callable[[], None],
     ) -> None:
         self._nodes, self._scene, self._plan, self._report = nodes, scene, sampling.plan, report
-        played, self._blinking, clip = sampling.played, sampling.blinking, sampling.plan.index
+        played, self._switched, clip = sampling.played, sampling.switched, sampling.plan.index
         objects = [block for block in played if isinstance(block, bpy.types.Object)]
         moved = np.array(sorted(node for owner in objects for node in played[owner]), np.intp)
         above_rigs = [node for rig in sampling.rigs for node in rig.ancestors]
@@ -78,7 +78,7 @@ class PlaybackSampler:
         scene.set_up(self._plan, self._wanted)
         movers = [scene.evaluated(owner) for owner in tree.objects]
         readers = [(reader.read, scene.evaluated(reader.block)) for reader in self._readers]
-        blinking = [scene.evaluated(owner) for owner in self._blinking]
+        switched = [scene.evaluated(owner) for owner in self._switched]
         local = np.empty((len(frames), len(self._rows), 4, 4), np.float32)
         armatures = np.empty((len(self._roots), len(frames), 4, 4))
         values, hidden, step = [], [], max(min(_CHUNK // max(len(self._rows), 1), 256), 1)
@@ -89,7 +89,7 @@ class PlaybackSampler:
                 scene.go_to(frame)
                 matrices.append(tree.read(movers))
                 values.append([read(block) for read, block in readers])
-                hidden.append([owner.hide_render for owner in blinking])
+                hidden.append([owner.hide_render for owner in switched])
             if movers:
                 own = tree.own_matrices(np.array(matrices))
                 local[start : start + step] = self._local_matrices(own, chunk)
@@ -100,7 +100,7 @@ class PlaybackSampler:
         recorded += self._splitter.split(local) if movers else []
         for reader, column in zip(self._readers, zip(*values, strict=True), strict=True):
             recorded += reader.recorded(column)
-        return [*recorded, self._visibility(np.array(hidden, bool).T)] if blinking else recorded
+        return [*recorded, self._visibility(np.array(hidden, bool).T)] if switched else recorded
 
     def _local_matrices(self, own: Matrices, frames: list[float]) -> Matrices:
         visited = -1
@@ -129,9 +129,9 @@ class PlaybackSampler:
 
     def _visibility(self, hidden: Mask) -> Recorded:
         """Records the objects whose switch (objects, frames) changes, and the nodes within them."""
-        switches = dict(zip(self._blinking, hidden, strict=True))
+        switches = dict(zip(self._switched, hidden, strict=True))
         flags: dict[int, Mask] = {}
-        for node in self._nodes.hidden_with(self._blinking):
+        for node in self._nodes.hidden_with(self._switched):
             placement = self._nodes.placements[node]
             frame, owner = placement.frame, placement.object
             above = frame is not None and flags.get(frame, self._nodes.records[frame].hidden)

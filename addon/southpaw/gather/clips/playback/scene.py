@@ -50,6 +50,9 @@ class PlaybackScene:
         self._scene = self._new_scene(copies, changes)
         changes.callback(remove_rigid_bodies, self._scene)
         parts.make(copies, self._scene)
+        driven = (curve.data_path for block in parts.copies for curve in drivers(block))
+        self._drives_settling = any(path.endswith(_SETTLING_PATHS) for path in driven)
+        self._reads_itself = any(map(reads_own_transform, parts.copies))
         if self._job.scene in parts.parts:
             # Blender renews what reads `frame_float` only if the scene itself follows the time.
             self._scene.driver_add("audio_volume").driver.expression = "frame"
@@ -115,12 +118,11 @@ class PlaybackScene:
 
     def _evaluation_offsets(self, plan: ClipPlan) -> tuple[float, ...]:
         """Returns the offsets at which to evaluate a frame, so that nothing of the last remains."""
-        blocks = self.parts.copies
-        paths = [path for use in plan.uses if use.owner in blocks for path in use.curves.paths]
-        paths += [curve.data_path for block in blocks for curve in drivers(block)]
-        if any(path.endswith(_SETTLING_PATHS) for path in paths):
+        uses = (use for use in plan.uses if use.owner in self.parts.copies)
+        keyed = (path for use in uses for path in use.curves.paths)
+        if self._drives_settling or any(path.endswith(_SETTLING_PATHS) for path in keyed):
             return 0, 2**-8, 0, 0  # Blender clamps a value anew only when that changes.
-        return (0, 0) if any(map(reads_own_transform, blocks)) else (0,)
+        return (0, 0) if self._reads_itself else (0,)
 
     def _new_scene(self, copies: Copies, changes: Changes) -> bpy.types.Scene:
         """A copy of the user's scene takes longer, so it is made only if something reads that.
