@@ -47,10 +47,13 @@ def private_job(
         scene.background_set, layer = job.scene, default_view_layer(job.scene)
         sync_view_layers()
         shown = [owner for owner in shown if not _is_listed(owner, layer)]
-    changes.link(private, shown)
-    evaluate_unseen(changes, private, others)
     with Changes() as silence, locked_caches(job.frame):
         without_handlers(silence)
+        if parents := parents_without_bones(others):
+            evaluate_unseen(changes, private, parents)
+            private.evaluate()
+        changes.link(private, shown)
+        evaluate_unseen(changes, private, others)
         private.evaluate()
         if scene.background_set and has_nested_bodies(job):
             play(private, [job.frame])
@@ -90,6 +93,16 @@ def _instancer(members: list[bpy.types.Object], made: list[bpy.types.ID]) -> bpy
         collection.objects.link(member)
     instancer.instance_type, instancer.instance_collection = "COLLECTION", collection
     return instancer
+
+
+def parents_without_bones(objects: Iterable[bpy.types.Object]) -> set[bpy.types.Object]:
+    """Returns the parents that lack a child's bone. Blender places the two in any order."""
+    children = (child for child in objects if child.parent_type == "BONE")
+    return {
+        child.parent
+        for child in children
+        if child.parent and child.parent_bone not in getattr(child.parent.data, "bones", ())
+    }
 
 
 def has_simulated_bodies(job: Job) -> bool:

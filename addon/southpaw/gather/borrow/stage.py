@@ -17,6 +17,7 @@ from .private import (
     evaluate_unseen,
     has_nested_bodies,
     has_simulated_bodies,
+    parents_without_bones,
     play,
     private_job,
     read_by_drivers,
@@ -53,7 +54,7 @@ def staged(
             has_simulated_bodies(job) or has_nested_bodies(job),
             job.prefab is not None,  # The whole level would be evaluated again for each one.
             any(map(point_caches, hidden)),
-            any(_lacks_its_bone(owner) for owner in objects if owner.parent_type == "BONE"),
+            parents_without_bones(objects),
         ]
         if any(owner.type == "META" for owner in objects):
             balls = [owner for owner in job.view_layer.objects if owner.type == "META"]
@@ -64,11 +65,6 @@ def staged(
         else:
             evaluate_unseen(changes, job, place_plain_objects(job.depsgraph, hidden))
             yield job
-
-
-def _lacks_its_bone(child: bpy.types.Object) -> bool:
-    """Blender may place such a child before its parent. A new graph starts with that in place."""
-    return bool(child.parent) and child.parent_bone not in getattr(child.parent.data, "bones", ())
 
 
 def _update_animated_values(
