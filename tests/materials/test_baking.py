@@ -140,6 +140,15 @@ def test_a_text_object(check):
     check(built, coordinates(built, "Generated"))
 
 
+def test_a_deformed_mesh_and_its_applied_copy_have_their_own_generated_coordinates(check):
+    built = new_material(owner := ball(location=(-1.5, 0, 0)))
+    owner.modifiers.new("Twist", "SIMPLE_DEFORM").angle = 1.5
+    twisted = owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    applied = add("Applied", bpy.data.meshes.new_from_object(twisted), location=(1.5, 0, 0))
+    applied.rotation_euler, applied.scale = owner.rotation_euler, owner.scale
+    assert len(check(built, noise(built, coordinates(built, "Generated"), 3.0)).meshes) == 2
+
+
 def bump(built, **inputs):
     height = noise(built, coordinates(built, "Object"), 1.5)
     return built.add("Bump", {"Height": height, "Distance": 0.5, **inputs})
@@ -362,12 +371,15 @@ class TestSharing:
         shifted = built.add("VectorMath", {0: coordinates(built, "Object"), 1: random})
         assert len(check(built, noise(built, shifted)).materials) == 2 + repeated
 
-    @pytest.mark.parametrize("repeater", ["collections", "scatter", "prefab"])
+    @pytest.mark.parametrize("repeater", ["collections", "scatter", "vertex", "prefab"])
     def test_an_instance_reads_its_outermost_instancer(self, export, repeater):
         members, outer = collection("Members", parent=False), collection("Outer", parent=False)
         built = new_material(source := add("Source", ball(hide_render=True).data, members))
         if repeater == "scatter":
             scatter(top := add("Top", mesh([(0.25, 0.5, 0)], [])), source)
+        elif repeater == "vertex":
+            source.parent = top = add("Top", mesh([(0.25, 0.5, 0)], []), instance_type="VERTS")
+            bpy.context.scene.collection.objects.link(source)
         else:
             instance("Inner", members, outer, location=(0.25, 0.5, 0))["tint"] = 0.125
             top = instance("Top", outer)

@@ -81,7 +81,10 @@ class InstanceReader:
         found: dict[tuple[str, object], list[tuple[Matrices, int]]] = defaultdict(list)
         with Changes() as changes:
             show_everything(changes)
-            depsgraph = private_job(changes, self._job, self._instancers).depsgraph
+            parents = (top for top in self._instancers if top.instance_type in ("VERTS", "FACES"))
+            repeated = [child for parent in parents for child in parent.children_recursive]
+            shown = dict.fromkeys([*self._instancers, *repeated])
+            depsgraph = private_job(changes, self._job, shown).depsgraph
             for listed in depsgraph.object_instances:
                 if listed.is_instance:
                     key = listed.object.name, listed.parent.original

@@ -18,16 +18,9 @@ from ..submeshes import Submesh
 from ..uses import Use
 from .cycles import TARGET_UV
 from .dependencies import Dependencies, Need
-from .mesh_arrays import CORNER_EDGES, EDGES, TEXTURE_SPACE
+from .mesh_arrays import CORNER_EDGES, DEFORMING, EDGES, TEXTURE_SPACE, is_deformed
 from .meshes import BakeMesh, grid
 from .shader import FRAME_UV
-
-_DEFORMING = {
-    *("CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
-    *("LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM"),
-    *("SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE"),
-}
-"""These modifiers move vertices, and leave Generated coordinates as they were."""
 
 
 def mesh_for_bake(
@@ -81,14 +74,10 @@ def undeformed_positions(
     job: Job, owners: Sequence[bpy.types.Object]
 ) -> dict[bpy.types.Object, Floats]:
     """Evaluates without its deforming modifiers each of the original `owners` that has any."""
-    deformed = [
-        owner
-        for owner in dict.fromkeys(owners)
-        if owner.type == "MESH" and any(modifier.type in _DEFORMING for modifier in owner.modifiers)
-    ]
+    deformed = list(filter(is_deformed, dict.fromkeys(owners)))
     if not deformed:
         return {}
-    left_out = {*_DEFORMING, "ARMATURE", "PARTICLE_SYSTEM", "COLLISION"}
+    left_out = {*DEFORMING, "ARMATURE", "PARTICLE_SYSTEM", "COLLISION"}
     with Changes() as changes:
         copies, plain = Copies(job, changes), {}
         for owner in deformed:

@@ -14,7 +14,19 @@ from .dependencies import Need
 from .recipe import BakeRecipe
 
 TEXTURE_SPACE, EDGES, CORNER_EDGES = ".texture_space", ".edges", ".corner_edges"
+_ORIGINAL = ".original_positions"
 """Any other name in `CornerMesh.bake_arrays` is that of an attribute, as colours on corners."""
+
+DEFORMING = {
+    *("CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
+    *("LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM"),
+    *("SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE"),
+}
+"""These modifiers move vertices, and leave Generated coordinates as they were."""
+
+
+def is_deformed(owner: bpy.types.Object) -> bool:
+    return owner.type == "MESH" and any(modifier.type in DEFORMING for modifier in owner.modifiers)
 
 
 def with_bake_arrays(
@@ -27,6 +39,9 @@ def with_bake_arrays(
                 arrays[name] = layer.data if layer.on_corners else layer.data[mesh.corner_vertices]
         if Need.GENERATED in found.needs:
             arrays[TEXTURE_SPACE] = np.array([source.texspace_location, source.texspace_size])
+            if is_deformed(owner.original):
+                # A copy with the modifiers applied has other coordinates, so it is another mesh.
+                arrays[_ORIGINAL] = read(owner.original.data.vertices, "co", np.float32, 3)
         if Need.EDGES in found.needs:
             arrays[EDGES] = read(source.edges, "vertices", np.int32, 2)
             arrays[CORNER_EDGES] = read(source.loops, "edge_index", np.int32)
