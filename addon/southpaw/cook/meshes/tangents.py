@@ -60,17 +60,21 @@ def find_tangents(
         weighted = terms.directions.take(faces, axis=0).T * terms.weights.take(corners)
         sums = np.array([np.bincount(fans, axis) for axis in weighted], np.float32)
 
-        first, count = vertices.min(), int(np.ptp(vertices)) + 1
-        welded = weld(vertices - first, count, fans)
-        vertex, fan = vertices.take(welded.sources), fans.take(welded.sources)
-        tangents = _finished(sums.take(fan, axis=1), normals(vertex), fan & 1)
-        owners = weld(vertex - first, count, None).sources
-        _rows(values)[vertex.take(owners)] = _rows(tangents).take(owners)
-        extra = np.ones(len(vertex), bool)
-        extra[owners] = False
-        moved = extra.take(welded.vertices)
-        numbers = (np.cumsum(extra) - 1)[welded.vertices[moved]]
-        return corners[moved], numbers, vertex[extra], tangents[extra]
+        def tangents(of_vertices: Ints, in_fans: Ints) -> Floats:
+            return _finished(sums.take(in_fans, axis=1), normals(of_vertices), in_fans & 1)
+
+        first = vertices.min()
+        local = vertices - first
+        own_fans = np.full(local.max() + 1, -1)
+        own_fans[local] = fans
+        present = np.flatnonzero(own_fans >= 0)
+        _rows(values)[present + first] = _rows(tangents(present + first, own_fans.take(present)))
+
+        moved = np.flatnonzero(own_fans.take(local) != fans)
+        welded = weld(local.take(moved), len(own_fans), fans.take(moved))
+        split = moved.take(welded.sources)
+        extra = tangents(vertices.take(split), fans.take(split))
+        return corners.take(moved), welded.vertices, vertices.take(split), extra
 
     splits = in_parallel(settle, _buckets(taken(points, vertex_of_corner), len(points)))
     return _with_splits(values, triangles, splits)
@@ -207,7 +211,7 @@ def _with_splits(
     if not len(vertices):
         return Tangents(values, triangles, copies)
     firsts = np.cumsum([0, *(len(split[2]) for split in splits[:-1])])
-    numbers += firsts.repeat([len(split[0]) for split in splits])
+    numbers = numbers + firsts.repeat([len(split[0]) for split in splits])
     np.add.at(copies, vertices, 1)
     order, places = np.argsort(vertices, kind="stable"), np.empty(len(vertices), np.intp)
     places[order] = vertices[order] + np.arange(1, len(vertices) + 1)
