@@ -17,6 +17,7 @@ from support.scenes import (
     mesh,
     primitive,
     rendered_triangles,
+    rig,
     scatter,
     solid,
 )
@@ -456,3 +457,19 @@ def test_particles_that_a_scatter_cannot_repeat_are_named(scene, export, kind):
     scatter(solid("Ground"), kit)
     export(clips="none")
     assert codes(export.report) == [("unsupported_geometry", "Emitter")] * (kind != "plain")
+
+
+def test_a_skinned_particle_source_outside_the_scene_is_in_its_pose(scene, export, tmp_path):
+    armature, kit = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")}), collection("Kit", False)
+    kit.objects.link(armature)
+    scene.collection.objects.unlink(armature)
+    body = solid("Body", kit)
+    body.vertex_groups.new(name="Bone").add(range(4), 1, "REPLACE")
+    body.modifiers.new("Armature", "ARMATURE").object = armature
+    for frame in (1, 3):
+        armature.pose.bones[0].location.x = frame
+        armature.pose.bones[0].keyframe_insert("location", frame=frame)
+    particles(solid("Emitter"), body).display_method = "NONE"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert export(clips="none").scatters[0].mesh.positions[:, 0].min() == pytest.approx(1)

@@ -17,6 +17,13 @@ def is_emitted(settings: bpy.types.ParticleSettings) -> bool:
     return settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"}
 
 
+def particle_sources() -> set[bpy.types.Object]:
+    """Returns what particles repeat. Blender may skip the modifiers of those that it hides."""
+    kits = filter(None, (settings.instance_collection for settings in bpy.data.particles))
+    singles = filter(None, (settings.instance_object for settings in bpy.data.particles))
+    return {*singles, *(member for kit in kits for member in kit.all_objects)}
+
+
 def needs_replay(job: Job, owner: bpy.types.Object, is_hidden: bool) -> bool:
     """Returns whether the user's cache lacks particles that a render has.
 

@@ -23,6 +23,7 @@ from .private import (
     read_by_drivers,
 )
 from .quiet import set_quietly
+from .replay import particle_sources
 from .settings import show_everything, use_export_settings
 from .users import keep_users
 
@@ -77,15 +78,15 @@ def _update_animated_values(
 
     Without the `frame` option only what the viewport skips is played, so unkeyed edits stay.
     """
-    is_chosen = job.options.frame is not None
+    is_chosen, sources = job.options.frame is not None, particle_sources()
     if is_chosen:
         blocks = animated_blocks()
     else:
-        blocks = stale_blocks(job.depsgraph, hidden) if hidden else {}
+        blocks = stale_blocks(job.depsgraph, hidden) if hidden or sources else {}
     if not blocks:
         return is_chosen
     with Changes() as playing:
-        private = private_job(playing, job, (), objects if is_chosen else hidden)
+        private = private_job(playing, job, (), {*(objects if is_chosen else hidden), *sources})
         # Blender skips these values of a hidden object even where it places that.
         places = animated_values({owner: owner for owner in hidden if owner in blocks})
         unread = (place[:2] for place in places if place[1].endswith(('"]', "hide_render")))

@@ -13,7 +13,7 @@ from ...space.transform import inverses, is_flat
 from ...threads import chunks
 from ..borrow.changes import Changes
 from ..borrow.private import private_job
-from ..borrow.replay import is_emitted, needs_replay, replayed
+from ..borrow.replay import is_emitted, needs_replay, particle_sources, replayed
 from ..borrow.settings import hide_as_rendered, show_everything, show_rendered_particles
 from ..buffers import stack_matrices
 from ..job import Job
@@ -60,13 +60,6 @@ class _Listing:
 def _has_too_many_loose_parts(outline: Outline, batch: Batch) -> bool:
     """Loose parts of a scattered mesh are mostly there by accident, and must not swell the file."""
     return outline.is_loose and outline.size * len(batch.matrices) > 1_000_000
-
-
-def _particle_sources() -> set[bpy.types.Object]:
-    """Returns what particles repeat, whose modifiers Blender may skip for a nested emitter."""
-    kits = filter(None, (settings.instance_collection for settings in bpy.data.particles))
-    singles = filter(None, (settings.instance_object for settings in bpy.data.particles))
-    return {*singles, *(member for kit in kits for member in kit.all_objects)}
 
 
 class ScatterReader:
@@ -146,7 +139,7 @@ class ScatterReader:
                 candidates = job.view_layer.objects if bpy.data.metaballs else ()
                 balls = (ball for ball in candidates if ball.type == "META")
                 shown = dict.fromkeys((*owners, *listing.repeated, *balls))
-                job = private_job(changes, job, shown, _particle_sources())
+                job = private_job(changes, job, shown, particle_sources())
             depsgraph = job.evaluate()
             self._meshes.forget_addresses()
             wanted = {source: attributes[owner] for source, owner in originals.items()}
