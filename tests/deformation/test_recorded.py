@@ -400,6 +400,16 @@ def repeated_child(sheet):
     return "Sheet", "instances move 806 mm"
 
 
+def repeater_of_baked_cloth(sheet):
+    sheet.instance_type = "VERTS"
+    scenes.solid(parent=sheet)
+    cache = modifier(sheet, "CLOTH").point_cache
+    cache.frame_end = 9
+    with bpy.context.temp_override(point_cache=cache):
+        bpy.ops.ptcache.bake(bake=True)
+    return "Sheet", "instances move"
+
+
 def repeater_with_a_shape_key(sheet):
     sheet.instance_type = "VERTS"
     scenes.solid(parent=sheet)
@@ -420,7 +430,7 @@ def hair_on_a_skin(_):
     "build",
     [
         *(sliding_hole, last_of_many_instances, scatter_of_turning_normals),
-        *(scatter_that_a_clip_reveals, scatter_of_sliding_uvs),
+        *(scatter_that_a_clip_reveals, scatter_of_sliding_uvs, repeater_of_baked_cloth),
         *(build_up, growing_array, parting_metaballs, sliding_uvs, scatter_on_a_wave),
         *(scatter_of_a_morphing_source, repeated_child, repeater_with_a_shape_key, hair_on_a_skin),
     ],

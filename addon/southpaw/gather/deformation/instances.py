@@ -59,7 +59,9 @@ def warn_of_moving_instances(
             # Blender places repeated children and particles anew, without updating any geometry.
             if not (owner in updated or repeats_children(owner) or owner.particle_systems):
                 continue
-            for visits, evaluated in enumerate(animation.play(plan, [owner], order), 1):
+            # The owner is played as a copy, which repeats only the children that come along.
+            children = filter(animation.can_play, owner.children if repeats_children(owner) else ())
+            for visits, evaluated in enumerate(animation.play(plan, [owner, *children], order), 1):
                 now = _read_instances(animation.depsgraph, evaluated[owner])
                 first = firsts.setdefault(owner, now)
                 changes[owner] = changes.get(owner) or now.change_from(first)
