@@ -165,7 +165,7 @@ class Drafts:
                 above = map(str, (folder, *folder.parents))
                 self.new_folders += [missing for missing in above if not os.path.lexists(missing)]
                 os.makedirs(folder, exist_ok=True)
-            with open(draft, "xb", buffering=1 << 16) as file:
+            with open(draft, "xb", buffering=1 << 19) as file:
                 with suppress(OSError):  # The file may be new, or its disk have no permissions.
                     os.chmod(draft, stat.S_IMODE(os.stat(real).st_mode))
                 yield file

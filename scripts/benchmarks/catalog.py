@@ -118,4 +118,13 @@ FURTHER = (
 )
 COOKED = (SMOOTH, FACETED, MESHES)
 SCALED = (SMOOTH, MESHES, OBJECTS, HIDDEN, MILLION, BONES, LONG_CLIP, MOVERS, MORPHS, MIRRORED)
-INTERFACES = (PROP, SMOOTH, OBJECTS)
+CLOTH = Case("cloth", "Smooth cloth, {:,} vertices, 120 frames", "cloth", 10_000)
+INTERFACES = (
+    PROP,
+    SMOOTH,
+    OBJECTS,
+    CHARACTER,
+    CLOTH,
+    Case("level", "{:,} props with rigid bodies, and curves", "level", 3_000),
+    Case("town", "{:,} houses that are baked", "town", 10, options={"bake": "auto"}),
+)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from .catalog import LABELS, Case
+from .catalog import CLOTH, LABELS, Case
 from .results import amount, heading, row, share, speedup
 from .runner import Runner
 
 _CASES = (
-    Case("cloth", "Smooth, {:,} vertices, 120 frames", "cloth", 10_000),
-    Case("faceted_cloth", "Faceted, {:,} vertices, 120 frames", "faceted_cloth", 10_000),
+    CLOTH,
+    Case("faceted_cloth", "Faceted cloth, {:,} vertices, 120 frames", "faceted_cloth", 10_000),
 )
 
 

@@ -40,7 +40,7 @@ def interfaces(runner: Runner) -> Iterator[str]:
     yield heading("Scene", "Python", "Operator", "Command line, with starting Blender and opening")
     for case in runner.cases(catalog.INTERFACES):
         blend = runner.blend(case)
-        inside = [runner.measure(blend, name, {}) for name in ("southpaw", "operator")]
+        inside = [runner.measure(blend, name, case.options) for name in ("southpaw", "operator")]
         with TemporaryDirectory(dir=runner.folder) as scratch:
             yield row(runner.title(case), *inside, _command(blend, Path(scratch, "scene.paw")))
 
@@ -55,7 +55,8 @@ def _batch(runner: Runner, blend: Path, count: int) -> Result:
 
 def _command(source: Path, output: Path) -> Result:
     command = [sys.executable, "-m", "southpaw", "export", str(source), "-o", str(output)]
+    environment = ENVIRONMENT | {"SOUTHPAW_CACHE": str(output.parent / "cache")}
     start = time.perf_counter()
-    if subprocess.run(command, env=ENVIRONMENT, capture_output=True).returncode:
+    if subprocess.run(command, env=environment, capture_output=True).returncode:
         return Result(note="failed")
     return Result(time.perf_counter() - start)

@@ -78,7 +78,8 @@ class Runner:
     def blend(self, case: Case, count: int | None = None) -> Path:
         """The case's file, which is built again only when the builders or Blender change."""
         count = count or self.count(case)
-        sources = b"".join((_HERE / name).read_bytes() for name in ("scenes.py", "shapes.py"))
+        builders = ("scenes.py", "shapes.py", "baking.py", "levels.py")
+        sources = b"".join((_HERE / name).read_bytes() for name in builders)
         stamp = hashlib.sha256(sources + version("bpy").encode()).hexdigest()[:8]
         blend = self.folder / "scenes" / f"{case.builder}-{count}-{stamp}" / "scene.blend"
         if not blend.exists():

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import shapes
+from . import baking, levels, shapes
 
 
 def smooth(triangles: int) -> None:
@@ -60,6 +60,14 @@ def objects(count: int) -> None:
     for index in range(count):
         node = shapes.place(f"Copy{index}", shared[index % 10])
         node.location = (3 * (index % 150), 3 * (index // 150), 0)
+
+
+def level(props: int) -> None:
+    levels.add_level_data(levels.build(props), "bodies")
+
+
+def town(houses: int) -> None:
+    baking.town(houses)
 
 
 def hidden(count: int) -> None:

@@ -17,7 +17,7 @@ from . import probes, scenes
 from .exporters import EXPORTERS, clip_bytes
 from .results import Job, Result
 
-_OUTPUT = Path("output")
+_OUTPUT, _CACHE = Path("output"), Path("cache")
 
 
 def build(builder: str, count: int, blend: str) -> None:
@@ -76,8 +76,10 @@ def _open(blend: str) -> None:
 
 
 def _export(job: Job) -> float:
-    """Seconds for one export into an empty folder."""
-    shutil.rmtree(_OUTPUT, ignore_errors=True)
+    """Seconds for one export into an empty folder, with no bakes from an earlier one."""
+    for folder in (_OUTPUT, _CACHE):
+        shutil.rmtree(folder, ignore_errors=True)
+    os.environ["SOUTHPAW_CACHE"] = str(_CACHE.resolve())
     _OUTPUT.mkdir()
     now = _cpu_seconds if job.cpu else time.perf_counter
     folder, start = _OUTPUT.resolve(), now()
