@@ -272,12 +272,3 @@ def test_the_keyed_property_of_a_hidden_object_is_that_of_the_stored_frame(scene
 def test_a_body_whose_nodes_leave_only_instances_keeps_its_hull(scene, exported):
     scenes.rigid_body(scenes.scatter(scenes.solid(), scenes.primitive("cube")), "PASSIVE")
     assert exported().failures() == ""
-
-
-def test_a_mesh_that_is_pressed_flat_has_no_normals_to_compare(scene, exported):
-    ball = scenes.primitive("ico_sphere", subdivisions=1, rotation=(0.3, 0.2, 0.1))
-    ball.data.shade_smooth()
-    press = ball.modifiers.new("Press", "SHRINKWRAP")
-    press.target = scenes.primitive("plane", size=20, location=(0, 0, -2))
-    clips.key(press, "offset", {1: 0.1, 9: 1})
-    assert exported().failures() == ""

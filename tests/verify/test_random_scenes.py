@@ -11,6 +11,8 @@ from support.dump import leaves_no_trace
 from support.random_scenes import plain_options, plain_scene, tangled_options, tangled_scene
 
 TANGLED = int(os.environ.get("SOUTHPAW_SCENES", "50"))
+RARE = (159, 538, 846, 957, 1221, 1375, 1441, 1455)
+"""These make folded, collapsed or nested geometry that is hard to compare."""
 
 
 def seeds(quick, *slow):
@@ -23,7 +25,7 @@ def test_a_plain_scene_passes(seed, exported):
     assert exported(**plain_options(seed)).verdict().failures == []
 
 
-@pytest.mark.parametrize("seed", seeds(10, *range(10, TANGLED)))
+@pytest.mark.parametrize("seed", seeds(10, *sorted({*range(10, TANGLED), *RARE})))
 def test_a_tangled_scene_is_right_or_has_a_warning_for_the_object(seed, exported, tmp_path):
     tangled_scene(seed, tmp_path)
     assert exported(**tangled_options(seed)).verdict().failures == []

@@ -28,7 +28,7 @@ from .reference.drawn import read_drawn
 from .reference.render import Render, render
 from .reference.scope import Scope
 from .reference.simulations import has_unbaked_simulations, simulate
-from .reference.stage import Stage, staged
+from .reference.stage import Stage, show_render_settings, staged
 
 
 class Session:
@@ -77,6 +77,8 @@ class Session:
                 stage.layer, partial(self._check_stopped, stage, stopped, self._findings.trial())
             )
         if self._options.clips == "scene" and has_unbaked_simulations(self._scope.scene):
+            if self._options.modifiers == "render":
+                show_render_settings()
             simulate(self._scope.scene)
         with staged(self._job, self._scope) as stage:
             self._play_timeline(stage)

@@ -115,17 +115,30 @@ def assign_all(values: Mapping[Address, Value]) -> None:
 
 
 def _use_viewport_settings(changes: Changes) -> None:
-    values: dict[Address, Value] = {}
-    for owner in bpy.data.objects:
-        for modifier in owner.modifiers:
-            for name, viewport in _VIEWPORT_SETTINGS.items():
-                if modifier.type != "PARTICLE_SYSTEM" and hasattr(modifier, name):
-                    values[address_of(modifier, name)] = getattr(modifier, viewport)
-            if isinstance(modifier, bpy.types.OceanModifier):
-                changes.set(modifier, "resolution", modifier.viewport_resolution)
+    values = {
+        address_of(modifier, in_render): getattr(modifier, in_viewport)
+        for modifier, in_render, in_viewport in _modifier_settings()
+    }
+    for modifier in (modifier for owner in bpy.data.objects for modifier in owner.modifiers):
+        if isinstance(modifier, bpy.types.OceanModifier):
+            changes.set(modifier, "resolution", modifier.viewport_resolution)
     for curve in bpy.data.curves:
         changes.set(curve, "render_resolution_u", 0)
         changes.set(curve, "render_resolution_v", 0)
     for ball in bpy.data.metaballs:
         changes.set(ball, "render_resolution", ball.resolution)
     set_quietly(changes, values)
+
+
+def show_render_settings() -> None:
+    """Has the viewport simulate the meshes of a render. This is for a copy, and is not undone."""
+    for modifier, in_render, in_viewport in _modifier_settings():
+        setattr(modifier, in_viewport, getattr(modifier, in_render))
+
+
+def _modifier_settings() -> Iterator[tuple[bpy.types.Modifier, str, str]]:
+    """Yields each setting that renders have their own value for, with both of its names."""
+    for modifier in (modifier for owner in bpy.data.objects for modifier in owner.modifiers):
+        for in_render, in_viewport in _VIEWPORT_SETTINGS.items():
+            if modifier.type != "PARTICLE_SYSTEM" and hasattr(modifier, in_render):
+                yield modifier, in_render, in_viewport
