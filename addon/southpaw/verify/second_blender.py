@@ -25,10 +25,13 @@ from ..paw.read.scene import load
 from ..paw.read.tables import Tables
 from ..report import Code, ExportWarning, Warnings
 from .findings import Findings
+from .reference.actions import animation_of
 from .reference.simulations import replayed_fluids
 from .reference.stage import assign_all
 from .session import Session
 
+_CARRIER = "Southpaw drivers"
+"""The name of objects that hold the drivers of overrides, which Blender does not always save."""
 _START = """
 import bpy, importlib, json, os, sys
 request = json.load(sys.stdin)
@@ -77,6 +80,12 @@ def _save_copy(job: Job, folder: Path) -> Path:
             handlers.clear()
         for block in (*bpy.data.actions, *bpy.data.collections):
             changes.set(block, "use_fake_user", block.use_fake_user or not block.users)
+        for block in animated_blocks():
+            if block.override_library and animation_of(block).drivers:
+                carrier = bpy.data.objects.new(_CARRIER, None)
+                changes.callback(bpy.data.objects.remove, carrier)
+                carrier.use_fake_user, carrier[_CARRIER] = True, _label(block)
+                _copy_drivers(block, carrier)
         changes.set(bpy.context.preferences.filepaths, "file_preview_type", "NONE")
         changes.set(bpy.data, "use_autopack", False)
         # Rebasing paths would outdate caches, but the copy must not have them locked.
@@ -87,6 +96,13 @@ def _save_copy(job: Job, folder: Path) -> Path:
     if bpy.data.filepath and caches.is_dir():
         shutil.copytree(caches, folder / caches.name)
     return copy
+
+
+def _copy_drivers(source: bpy.types.ID, target: bpy.types.ID) -> None:
+    drivers = target.animation_data_create().drivers
+    for curve in animation_of(source).drivers:
+        if not drivers.find(curve.data_path, index=curve.array_index):
+            drivers.from_existing(src_driver=curve)
 
 
 def _label(block: bpy.types.ID) -> str:
@@ -102,8 +118,12 @@ def answer(request: dict[str, Any]) -> None:
     job = Job.start(options, Warnings(), lambda share, step: None)
     prefab = {found.name_full: found for found in bpy.data.collections}.get(request["prefab"])
     job = replace(job, view_layer=job.scene.view_layers[request["layer"]], prefab=prefab)
-    job.evaluate()
     blocks = {_label(block): block for block in animated_blocks().values()}
+    for carrier in [owner for owner in bpy.data.objects if _CARRIER in owner]:
+        if override := blocks.get(carrier[_CARRIER]):
+            _copy_drivers(carrier, override)
+        bpy.data.objects.remove(carrier)
+    job.evaluate()
     edits = (edit for edit in request["edits"] if edit[0] in blocks)
     assign_all({(blocks[label], path, index): value for label, path, index, value in edits})
     findings = Findings([ExportWarning(Code(code), *rest) for code, *rest in request["warnings"]])

@@ -40,6 +40,8 @@ def tangled_scene(seed, folder):
     _add_rare_features(builder)
     for placed in bpy.context.view_layer.objects:
         placed.select_set(builder.chance(0.6))
+        if placed.override_library:  # Blender's interface does this after each edit.
+            placed.override_library.operations_update()
     bpy.context.scene.frame_set(frame)
 
 

@@ -5,6 +5,7 @@ Cycles also shades swatches with the file's values, so that both sides go throug
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import bpy
 import numpy as np
@@ -62,44 +63,41 @@ def check_looks(
     if not probes:
         return
     materials = list(dict.fromkeys(probe.surface.material for probe in probes))
-    occluders = pairs if "AMBIENT_OCCLUSION" in set().union(*map(_node_types, materials)) else []
+    render = partial(_render, job, may_unpose)
     with Changes() as changes:
-        shown = [*(probe.surface.pair for probe in probes), *occluders] if may_unpose else []
-        unpose(changes, {pair.drawn.source for pair in shown if is_deformed(pair.draw.node)})
         add_outputs(changes, filter(None, map(_shader, materials)))
         for number, material in enumerate(materials, 1):
             if "OBJECT_INFO" not in _node_types(material):
                 changes.set(material, "pass_index", 32_000 - number % 30_000)
-        for probe, passes in zip(probes, _render(job, probes, occluders), strict=True):
+        for probe, passes in zip(probes, render(probes, pairs), strict=True):
             findings = _compare(stored, probe, passes, np.zeros(count, bool))
             if findings.failed and not stored.findings.failed:
-                findings = _compare_alone(stored, job, probe, surfaces, occluders)
+                # Another object may lie in the same place, or have unposed it, so it is seen alone.
+                ambiguous = meets_several(probe, _rivals(probe, surfaces), stored.scope.space)
+                findings = _compare(stored, probe, render([probe], pairs)[0], ambiguous)
             stored.findings.merge(findings)
 
 
-def _compare_alone(
-    stored: Comparison, job: Job, probe: Probe, surfaces: Iterable[Surface], occluders: list[Pair]
-) -> Findings:
-    """Compares again without the other objects, as the rays may have met one in the same place."""
+def _rivals(probe: Probe, surfaces: Iterable[Surface]) -> list[Surface]:
+    """Lists the surfaces that cannot be told from the probe's when it is rendered alone."""
     pair, _, material = probe.surface
-    others = occluders if "AMBIENT_OCCLUSION" in _node_types(material) else []
-    owners = {shown.drawn.owner for shown in (pair, *others)}
-    rivals = [
-        surface
-        for surface in surfaces
-        if surface.pair is pair
-        or (
-            surface.pair.drawn.owner in owners
-            and surface.material.pass_index == material.pass_index
-        )
+    shows_all = "AMBIENT_OCCLUSION" in _node_types(material)
+    return [
+        other
+        for other in surfaces
+        if shows_all or other.pair.drawn.owner == pair.drawn.owner
+        if other.pair is pair or other.material.pass_index == material.pass_index
     ]
-    ambiguous = meets_several(probe, rivals, stored.scope.space)
-    return _compare(stored, probe, _render(job, [probe], others)[0], ambiguous)
 
 
-def _render(job: Job, probes: Sequence[Probe], others: Iterable[Pair]) -> list[Passes]:
-    """Renders a scene that holds only the objects of the probes and of `others`."""
-    drawn = [pair.drawn for pair in (*(probe.surface.pair for probe in probes), *others)]
+def _render(
+    job: Job, may_unpose: bool, probes: Sequence[Probe], pairs: Sequence[Pair]
+) -> list[Passes]:
+    """Renders the objects of the probes, and those of all `pairs` only for Ambient Occlusion."""
+    types = set().union(*map(_node_types, {probe.surface.material for probe in probes}))
+    if "AMBIENT_OCCLUSION" not in types:
+        pairs = [probe.surface.pair for probe in probes]
+    drawn = [pair.drawn for pair in pairs]
     # An object that repeats its children needs them in the scene.
     owners = {shown.owner: None for shown in drawn}
     owners |= {shown.source: None for shown in drawn if shown.source.parent == shown.owner}
@@ -108,9 +106,11 @@ def _render(job: Job, probes: Sequence[Probe], others: Iterable[Pair]) -> list[P
         np.concatenate([probe.rays.directions for probe in probes]),
         float(np.clip(np.median([probe.rays.width for probe in probes]), 1e-5, 1)),
     )
-    materials = {probe.surface.material for probe in probes}
-    is_noisy = any(_node_types(material) & _NOISY_NODES for material in materials)
-    passes = render_passes(job, owners, rays, _swatches(probes), _NOISY_SAMPLES if is_noisy else 1)
+    with Changes() as changes:
+        if may_unpose:
+            unpose(changes, {pair.drawn.source for pair in pairs if is_deformed(pair.draw.node)})
+        samples = _NOISY_SAMPLES if types & _NOISY_NODES else 1
+        passes = render_passes(job, owners, rays, _swatches(probes), samples)
     shape = (len(SHIFTS) + 1, len(probes), len(probes[0].clearance), -1)
     return [
         {name: values.reshape(shape)[:, number] for name, values in passes.items()}

@@ -42,7 +42,11 @@ def _faults(mesh: Mesh, compact: bool) -> Iterator[Fault]:
 
 def _tangent_faults(mesh: Mesh, stream: Stream) -> Iterator[Fault]:
     """Tangents have unit length, are square to the normal, and point as U rises and V falls."""
-    tangents, normals, uvs = stream.values, mesh.normals, mesh.uvs(stream.name)
+    tangents, normals, uv_stream = (
+        stream.values,
+        mesh.normals,
+        mesh.stream(Semantic.UV, stream.name),
+    )
     if normals is None:
         return
     along = tangents[:, :3]
@@ -50,13 +54,16 @@ def _tangent_faults(mesh: Mesh, stream: Stream) -> Iterator[Fault]:
     gap = float(np.abs([lengths - 1, slants, np.abs(tangents[:, 3]) - 1]).max())
     if not gap <= _TOLERANCE + 2 * stream.error:
         yield Fault("its tangents are not unit vectors square to its normals", gap, "")
-    if uvs is None:
+    if uv_stream is None:
         return
-    triangles = mesh.triangles()
+    triangles, uvs = mesh.triangles(), uv_stream.values
     corners = triangles[:: len(triangles) // _MOST_TRIANGLES + 1].T
     (a, b, c), (p, q, r) = mesh.positions[corners], uvs[corners]
     (du1, dv1), (du2, dv2) = (q - p).T[:, :, None], (r - p).T[:, :, None]
-    sign = np.sign(du1 * dv2 - du2 * dv1)
+    # A triangle whose UV area is no more than rounding has no direction.
+    uv_error = uv_stream.error + ROUNDING * np.abs(uvs).max()
+    area, sides = du1 * dv2 - du2 * dv1, np.abs([du1, dv1, du2, dv2]).sum(axis=0)
+    sign = np.sign(area) * (np.abs(area) > uv_error * sides)
     u_rising = ((b - a) * dv2 - (c - a) * dv1) * sign
     v_rising = ((c - a) * du1 - (b - a) * du2) * sign
     across = np.cross(normals, along) * tangents[:, 3:]

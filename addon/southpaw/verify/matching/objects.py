@@ -9,7 +9,7 @@ import numpy as np
 from ...paw.read.scene import Scene
 from ...paw.read.views import Node
 from ..reference.drawn import read_drawn
-from ..reference.scope import Scope
+from ..reference.scope import Scope, is_below
 
 _Object = bpy.types.Object
 
@@ -36,7 +36,7 @@ def match_objects(
         return set(collection.all_objects) if collection else set()
 
     def unlikeness(candidate: _Object, node: Node, parent: _Object | None) -> tuple[float, ...]:
-        belongs = candidate in members(parent) or (parent and candidate.parent == parent)
+        belongs = candidate in members(parent) or (parent and is_below(candidate.parent, [parent]))
         gaps = [
             np.abs(shown.matrices[:, 3, :3] - node.world[3, :3]).max(axis=1).min()
             for shown in places[candidate]

@@ -1,6 +1,6 @@
 """The part of Blender's data that the options ask for."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -49,6 +49,13 @@ class Scope:
         return Scope(
             scene, layer, job.frame, renderer, space, objects, options.attributes, is_prefab
         )
+
+
+def is_below(owner: bpy.types.Object | None, ancestors: Container[object]) -> bool:
+    """Whether an object is one of these, or hangs on one."""
+    while owner and owner not in ancestors:
+        owner = owner.parent
+    return owner is not None
 
 
 def _branch(

@@ -1,6 +1,5 @@
 """Simulations that are not baked, which a render shows only once something has played them."""
 
-from collections.abc import Container
 from dataclasses import replace
 
 import bpy
@@ -12,7 +11,7 @@ from ...gather.borrow.settings import show_rendered_particles
 from ...gather.job import Job
 from ...paw.read.scene import Scene
 from .drawn import Drawn, read_drawn
-from .scope import Scope
+from .scope import Scope, is_below
 
 _SIMULATED = ("CLOTH", "SOFT_BODY", "DYNAMIC_PAINT")
 
@@ -59,13 +58,7 @@ def unbaked_bodies(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     bodies = {
         body.id_data for body in settings if body and body.type == "ACTIVE" and not body.kinematic
     }
-    return [owner for owner in scene.objects if _is_below(owner, bodies)]
-
-
-def _is_below(owner: bpy.types.Object | None, ancestors: Container[object]) -> bool:
-    while owner and owner not in ancestors:
-        owner = owner.parent
-    return owner is not None
+    return [owner for owner in scene.objects if is_below(owner, bodies)]
 
 
 def _has_node_simulations() -> bool:
