@@ -26,6 +26,8 @@ class Pair:
     draw: Draw
     matrix: Matrices
     """(4, 4): one place at which both draw it."""
+    depends_on_pose: bool = False
+    """Whether a modifier works out its UVs or normals from the pose."""
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ _RARE_OPTIONS = {
     "optimize": True,
     "tangents": "never",
     "attributes": "_*,B1,Pin",
-    "max_texture_size": 8,
+    "max_texture_size": 32,
     "texture_dir": "textures",
 }
 _RARE_CHOICES = {"clips": ["nla", "nla", "none"], "textures": ["dds", "ktx2", "none"]}

@@ -80,7 +80,7 @@ def _pattern(builder, tree):
 
 
 def _hill():
-    across, down = np.meshgrid(*[np.sin(np.linspace(0, np.pi, 16))] * 2)
+    across, down = np.meshgrid(*[np.sin(np.linspace(0, np.pi, 48))] * 2)
     return _packed(np.dstack([across, down, across * down, np.ones_like(down)]))
 
 

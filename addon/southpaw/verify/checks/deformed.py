@@ -46,8 +46,8 @@ class Match:
     """Blender's vertex for each vertex of the file, or -1 if only a coarser level uses that."""
     counts: tuple[int, int]
     """Blender's vertices and face corners."""
-    has_equal_normals: bool
-    """False if a modifier works the normals out from the pose, so that they agree only in that."""
+    depends_on_pose: bool
+    """Whether a modifier works out UVs or normals from the pose, so they agree only in that."""
 
 
 def is_deformed(node: Node) -> bool:
@@ -85,7 +85,7 @@ class DeformedMeshes:
         vertices = np.full(draw.mesh.vertex_count, -1)
         vertices[found.triangles] = difference.in_file_order(expected.attributes[POSITIONS].rows)
         corners = difference.in_file_order(expected.triangles)
-        match = Match(drawn.source, draw.mesh, corners, vertices, _counts(drawn), not is_from_pose)
+        match = Match(drawn.source, draw.mesh, corners, vertices, _counts(drawn), is_from_pose)
         self._matches[drawn.source, draw.mesh] = match
         return match
 
@@ -128,7 +128,8 @@ class DeformedMeshes:
             self.match(drawn, draw, posed=True)
         match = self._matches.get((drawn.source, draw.mesh))
         if match:
-            self.pairs.setdefault((drawn.source, draw.mesh), Pair(drawn, draw, matrix))
+            pair = Pair(drawn, draw, matrix, match.depends_on_pose)
+            self.pairs.setdefault((drawn.source, draw.mesh), pair)
         match = match if match and match.counts == _counts(drawn) else None
         expected = moved(read_positions(drawn.data, self._space), matrix)
         found = draw.positions()[0]

@@ -144,6 +144,7 @@ def _chosen(
     for surface in surfaces:
         showing[surface.record].append(surface)
     for record, choices in showing.items():
+        choices = [choice for choice in choices if not choice.pair.depends_on_pose] or choices
         choices.sort(key=lambda choice: sizes[choice.pair.drawn.owner])
         if not (shader := _shader(choices[0].material)):
             continue
@@ -164,6 +165,8 @@ def _obstacle(stored: Comparison, surface: Surface) -> str:
         return "Cycles is not enabled"
     if tree.get_output_node("CYCLES") != tree.get_output_node(stored.scope.renderer):
         return "Cycles reads another of its outputs"
+    if surface.pair.depends_on_pose:
+        return "a modifier takes the UVs or normals of its object from the pose"
     if types & _UNRENDERED_NODES:
         return "it has a Raycast, Shader to RGB or Script node"
     if "AMBIENT_OCCLUSION" in types and stored.file.scatters:

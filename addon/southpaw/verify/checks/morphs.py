@@ -91,7 +91,7 @@ def _faults(
         yield Fault(f"its morph {morph.name!r} is out of place", float(gaps[:, :3].max()))
     slivers = _beside_slivers(positions, vertices[match.corners]).ravel()
     turned = wrong[~lost & (wanted[:, 3:].any(axis=1) & ~slivers)[wrong]]
-    if weight == 1 and match.has_equal_normals and len(turned):
+    if weight == 1 and not match.depends_on_pose and len(turned):
         size = float(gaps[turned, 3:].max())
         yield Fault(f"its morph {morph.name!r} differs in its normals", size, "")
 
