@@ -55,6 +55,8 @@ def staged(
             has_simulated_bodies(job) or has_nested_bodies(job),
             job.prefab is not None,  # The whole level would be evaluated again for each one.
             any(map(point_caches, hidden)),
+            # An override caches no frames, though the viewport shows what it has simulated.
+            any(point_caches(owner) for owner in objects if owner.override_library),
             parents_without_bones(objects),
         ]
         if any(owner.type == "META" for owner in objects):
