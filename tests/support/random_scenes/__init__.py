@@ -66,6 +66,7 @@ def _use_library(builder, path):
     author.fill(asset, 3)
     _tangle(author)
     _add_rare_features(author)
+    bpy.context.view_layer.update()  # Child Of takes its inverse when it is first evaluated.
     bpy.data.libraries.write(str(path), {asset})
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with bpy.data.libraries.load(str(path), link=True) as (_, linked):

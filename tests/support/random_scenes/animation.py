@@ -44,8 +44,13 @@ def add_simulation(builder):
         return
     kind = builder.random.choice(["CLOTH", "CLOTH", "SOFT_BODY", "RIGID_BODY"])
     if kind == "RIGID_BODY":
+        owner = owner if builder.chance(0.5) else scenes.add("Crate", builder.mesh())
         # A body that depended on a falling one would make a cycle, whose result is open.
-        if not bpy.context.scene.rigidbody_world and owner.name in bpy.context.view_layer.objects:
+        # So is the start of a falling body that something else moves: Blender's threads race.
+        is_free = not (owner.parent or owner.animation_data or owner.constraints)
+        is_first = not bpy.context.scene.rigidbody_world
+        if is_free and is_first and owner.name in bpy.context.view_layer.objects:
+            builder.objects = [other for other in builder.objects if other != owner]
             scenes.rigid_body(owner, shape="BOX")
             bpy.context.scene.rigidbody_world.point_cache.frame_end = 12
     elif modifier := owner.modifiers.new(kind.title(), kind):

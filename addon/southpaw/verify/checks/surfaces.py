@@ -46,6 +46,7 @@ def surface_faults(
             rows = np.concatenate([posed[found.triangles], values], axis=2)[wrong]
             among = np.concatenate([wanted[POSITIONS], wanted[name]], axis=2)
             near = 1e-3 * np.abs(wanted[POSITIONS]).max() + 1e-30
+            near += 2 * found.attributes[POSITIONS].error
             limits = np.repeat([near, tolerance], [3, values.shape[2]])
             wrong[wrong] = find(rows, among.reshape(-1, len(limits)), limits) < 0
         return wrong

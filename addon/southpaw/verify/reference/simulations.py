@@ -69,6 +69,9 @@ def _has_node_simulations() -> bool:
 def simulate(scene: bpy.types.Scene) -> None:
     """Plays every simulation afresh. This spoils the scene, so give it only a copy."""
     caches = [cache for cache in all_point_caches() if not cache.is_baked]
+    for owner in {cache.id_data for cache in caches}:
+        if owner and owner.override_library:  # An override keeps no frames in memory.
+            owner.make_local(clear_liboverride=True)
     first = min([scene.frame_start, *(cache.frame_start for cache in caches)])
     scene.frame_set(first)
     for block in (*bpy.data.collections, *bpy.data.objects):
