@@ -148,7 +148,8 @@ class DeformedMeshes:
             fault = Fault("its posed vertices are out of place", size)
             comparison.report_change(drawn, fault, APPROXIMATE)
         elif match and surfaces and (comparison.clip is None or not _is_plain(drawn.source, draw)):
-            for fault in surface_faults(drawn, matrix, draw, match.corners, self._scope):
+            error = float(_quantising(draw).max()) + 1e-30
+            for fault in surface_faults(drawn, matrix, draw, match.corners, self._scope, error):
                 comparison.report_change(drawn, fault, APPROXIMATE)
 
 

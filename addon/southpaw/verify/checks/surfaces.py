@@ -25,9 +25,12 @@ _ALL = slice(None)
 
 
 def surface_faults(
-    drawn: Drawn, matrix: Matrices, draw: Draw, corners: Ints, scope: Scope
+    drawn: Drawn, matrix: Matrices, draw: Draw, corners: Ints, scope: Scope, error: float
 ) -> Iterator[Fault]:
-    """`corners` (t, 3) are Blender's face corners for the file's triangles."""
+    """`corners` (t, 3) are Blender's face corners for the file's triangles.
+
+    `error` is the metres by which the file's vertices may be out of place.
+    """
     expected = blender_shape(drawn, scope, draw.mesh)
     found = file_shape(draw.mesh, draw.materials)
     # Blender's triangles are others now, so its values are looked up by face corner.
@@ -45,8 +48,7 @@ def surface_faults(
         if wrong.any():
             rows = np.concatenate([posed[found.triangles], values], axis=2)[wrong]
             among = np.concatenate([wanted[POSITIONS], wanted[name]], axis=2)
-            near = 1e-3 * np.abs(wanted[POSITIONS]).max() + 1e-30
-            near += 2 * found.attributes[POSITIONS].error
+            near = 1e-3 * np.abs(wanted[POSITIONS]).max() + error * np.abs(inverse[:3]).max()
             limits = np.repeat([near, tolerance], [3, values.shape[2]])
             wrong[wrong] = find(rows, among.reshape(-1, len(limits)), limits) < 0
         return wrong
