@@ -201,7 +201,7 @@ def test_a_world_passes_until_it_turns(kind, scene, exported, tmp_path):
         wave = 0.5 + 0.4 * np.sin(np.linspace(0, 2 * np.pi, 64))
         picture = saved(tmp_path / "sky.png", np.tile(wave[:, None] ** [1, 2, 1, 0], (32, 1, 1)))
         sky = tree.add("TexEnvironment", {"Vector": turn}, image=picture)
-    tree.feed(tree.tree.nodes["Background"], {"Color": sky, "Strength": 2})
+    tree.feed(tree.tree.nodes["Background"], {"Color": sky, "Strength": 30})
     export = exported(forward="-y")
     with leaves_no_trace():
         assert export.failures() == ""

@@ -37,7 +37,7 @@ def check_world(stored: Comparison, images: Images, job: Job) -> None:
     found = from_srgb(texels) if image.color_space == ColorSpace.SRGB else texels
     expected = rec709(render_world(job, _DIRECTIONS))
     values = np.concatenate([expected[None], found * file.info.world_color])
-    values = (values / max(float(np.quantile(expected, 0.9)), 1e-6)).clip(0, 2)
+    values /= max(float(np.quantile(expected, 0.9)), 1e-6)
     tolerance = _TOLERANCE * (2 if image.levels else 1)
     if gap := departure(values, tolerance, options.max_texture_size > 0):
         fault = Fault("its colour differs from Cycles'", gap, "")

@@ -98,6 +98,7 @@ def _scene(
     picture.resolution_percentage, picture.pixel_aspect_x, picture.pixel_aspect_y = 100, 1, 1
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.samples, cycles.max_bounces, cycles.filter_width = 1, 0, 0.01
+    cycles.sample_clamp_indirect = 0  # Light that comes through the portal counts as indirect.
     # A ray passes the portal and meets the surface, but nothing behind that.
     cycles.transparent_max_bounces = 2 if bpy.app.version >= (5, 0) else 1
     layer.pass_alpha_threshold = 0.001
