@@ -48,6 +48,10 @@ def make_stand_in(
         stand_in.show_only_shape_key = False
     stand_in.animation_data_clear()
     stand_in.hide_viewport = False
+    if owner.rigid_body:  # A modifier may read its place, and no simulation moves a stand-in.
+        follow = stand_in.constraints.new("COPY_TRANSFORMS")
+        assert isinstance(follow, bpy.types.CopyTransformsConstraint)
+        follow.target = owner
     if stand_in.parent_type == "ARMATURE" and not posed:
         stand_in.parent_type = "OBJECT"
     return stand_in
