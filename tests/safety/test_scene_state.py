@@ -301,3 +301,15 @@ def test_a_hidden_object_is_in_place_in_a_file_that_was_just_opened(scene, expor
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert_as_rendered(export())
+
+
+def test_a_played_object_leaks_no_user_of_its_own_material(scene, export):
+    owner = solid()
+    owner.data.materials.append(None)
+    owner.material_slots[0].link = "OBJECT"
+    owner.material_slots[0].material = bpy.data.materials.new("Paint")
+    owner.driver_add("location", 0).driver.expression = "frame"
+    scene.frame_end = 3
+    scene.frame_set(1)
+    with leaves_no_trace():
+        export()

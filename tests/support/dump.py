@@ -49,6 +49,7 @@ _MANY = 4
 def dump():
     """Returns every property of every data-block, by its path."""
     bpy.context.view_layer.update()
+    _properties.cache_clear()  # Blender frees the types of node trees, and reuses their addresses.
     found, seen = {}, set()
     evaluated = {owner.original for owner in bpy.context.evaluated_depsgraph_get().objects}
     evaluated |= {owner.data for owner in evaluated}

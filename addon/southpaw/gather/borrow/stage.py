@@ -43,10 +43,11 @@ def staged(
     """
     with Changes() as changes:
         keep_users(changes)
-        if bpy.data.libraries or job.options.modifiers == "render":
-            changes.callback(hide_earlier_edits, job)  # Not every setting can be changed quietly.
-        if bpy.context.scene.rigidbody_world:
-            # Editing any body or joint, even a copy, outdates the cache of the context's scene.
+        # Linked data and some render levels cannot be changed quietly.
+        if may_edit := bool(bpy.data.libraries) or job.options.modifiers == "render":
+            changes.callback(hide_earlier_edits, job)
+        if may_edit or bpy.context.scene.rigidbody_world:
+            # Such an edit outdates caches, and so does that of any body or joint, even a copy.
             changes.enter_context(locked_caches(frame=-math.inf))
         leave_mode(changes, job, objects)
         needs_private = [

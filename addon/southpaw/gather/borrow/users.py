@@ -1,7 +1,8 @@
 """Takes back the users that data gains by mistake when Blender makes a copy.
 
-Every copy of an override leaks a user of the linked data. Before Blender 4.4, so does the copy of a
-scene, material or world, for what its collection or its nodes use.
+Every copy of an override leaks a user of the linked data, and a copy that is given another mesh can
+leak one of its own materials. Before Blender 4.4, so does the copy of a scene, material or world,
+for what its collection or its nodes use.
 """
 
 import ctypes
@@ -31,7 +32,7 @@ _KINDS = [
 
 def keep_users(changes: Changes) -> None:
     """Gives each data-block the count of users that it has now. Call it before any other change."""
-    for kind in _KINDS if bpy.data.libraries or not HAS_SLOTS else ():
+    for kind in _KINDS:
         if blocks := getattr(bpy.data, kind):
             counts = [read(blocks, name, np.int32) for name in ("session_uid", "users")]
             changes.callback(_restore, kind, *counts)
