@@ -40,9 +40,10 @@ def tangled_scene(seed, folder):
     _add_rare_features(builder)
     for placed in bpy.context.view_layer.objects:
         placed.select_set(builder.chance(0.6))
-        if placed.override_library:  # Blender's interface does this after each edit.
-            placed.override_library.operations_update()
     bpy.context.scene.frame_set(frame)
+    if any(placed.override_library for placed in builder.fixed):
+        # Saving has Blender list what each override changes, as its interface does after any edit.
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "level.blend"), copy=True)
 
 
 def _tangle(builder):

@@ -4,14 +4,15 @@ import numpy as np
 
 from ...errors import Error
 from ...gather.job import Job
-from ...paw.enums import ColorSpace
+from ...paw.enums import Filter, Wrap
 from ...paw.read.meshes import normalized
 from ..comparison import Comparison
 from ..findings import Fault, excuses_of
 from ..matching.images import MOST_TEXELS, Images
 from ..matching.probes import SHIFTS
+from ..matching.shading import look_up
 from ..reference.cycles import cycles_engine, render_world
-from ..reference.space import from_srgb, rec709
+from ..reference.space import rec709
 from .looks import LOSSES, departure
 
 _DIRECTIONS = normalized(np.random.default_rng(0).normal(size=(600, 3)))
@@ -27,14 +28,12 @@ def check_world(stored: Comparison, images: Images, job: Job) -> None:
     if tree.get_output_node("CYCLES") != tree.get_output_node(stored.scope.renderer):
         return
     try:
-        pixels = images.file_pixels(image)[::-1]
+        pixels = images.file_pixels(image)
     except Error:
         return  # It is reported for the image.
     x, y, z = normalized(_DIRECTIONS @ stored.scope.space.axes @ file.info.environment_matrix).T
     uvs = np.column_stack([0.5 - np.arctan2(z, x) / (2 * np.pi), np.arccos(y) / np.pi])
-    columns, rows = np.floor(uvs * (image.width, image.height) + SHIFTS[:, None]).astype(int).T
-    texels = pixels[rows.clip(0, image.height - 1).T, columns.T % image.width, :3]
-    found = from_srgb(texels) if image.color_space == ColorSpace.SRGB else texels
+    found = look_up(image, pixels, uvs, SHIFTS, Filter.LINEAR, Wrap.CLAMP)[..., :3]
     expected = rec709(render_world(job, _DIRECTIONS))
     values = np.concatenate([expected[None], found * file.info.world_color])
     values /= max(float(np.quantile(expected, 0.9)), 1e-6)

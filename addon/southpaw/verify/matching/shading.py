@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask, Matrices
 from ...paw.enums import AlphaMode, ColorSpace, Filter, Semantic, Wrap
 from ...paw.material_inputs import INPUTS, Usage
-from ...paw.read.materials import Material, Texture
+from ...paw.read.materials import Image, Material, Texture
 from ...paw.read.meshes import Mesh, normalized
 from ..reference.space import from_srgb
 from .images import Images, channel_of
@@ -143,27 +143,32 @@ def _normals(material: Material, points: Points, texel: Floats | None, strength:
 
 
 def _sample(texture: Texture, pixels: Floats, points: Points, shifts: Floats) -> Floats:
-    """Looks up linear texels (shifts, n, 4)."""
-    pixels, uvs = pixels[::-1], points.mesh.uvs(texture.uv_set)
+    uvs = points.mesh.uvs(texture.uv_set)
     # Blender reads a UV map that a mesh lacks as zeros.
     uvs = np.tile([0.0, 1.0], (len(points.corners), 1)) if uvs is None else points.mixed(uvs)
-    size = np.array(pixels.shape[1::-1])
-    places = (
-        np.nan_to_num(uvs @ texture.transform[:2] + texture.transform[2]) * size + shifts[:, None]
-    )
-    places = np.floor(places) if texture.filter == Filter.NEAREST else places - 0.5
+    uvs = np.nan_to_num(uvs @ texture.transform[:2] + texture.transform[2])
+    return look_up(texture.image, pixels, uvs, shifts, texture.filter, texture.wrap)
+
+
+def look_up(
+    image: Image, pixels: Floats, uvs: Floats, shifts: Floats, filtering: Filter, wrap: Wrap
+) -> Floats:
+    """Returns linear texels (shifts, n, 4) from the decoded `pixels` of an image."""
+    pixels, size = pixels[::-1], np.array(pixels.shape[1::-1])
+    places = uvs * size + shifts[:, None]
+    places = np.floor(places) if filtering == Filter.NEAREST else places - 0.5
     texels = np.zeros((*places.shape[:2], 4))
     for corner in ((0, 0), (0, 1), (1, 0), (1, 1)):
         shares = np.where(corner, places % 1, 1 - places % 1).prod(axis=2)
         cells = np.floor(places).astype(int) + corner
-        if texture.wrap == Wrap.REPEAT:
+        if wrap == Wrap.REPEAT:
             cells %= size
-        elif texture.wrap == Wrap.MIRROR:
+        elif wrap == Wrap.MIRROR:
             cells = np.minimum(cells % (2 * size), (-1 - cells) % (2 * size))
-        elif texture.wrap == Wrap.BORDER:
+        elif wrap == Wrap.BORDER:
             shares *= ((cells >= 0) & (cells < size)).all(axis=2)
         cells = cells.clip(0, size - 1)
         texels += shares[..., None] * pixels[cells[..., 1], cells[..., 0]]
-    if texture.image.color_space == ColorSpace.SRGB:  # Cycles too filters first.
+    if image.color_space == ColorSpace.SRGB:  # Cycles too filters first.
         texels[..., :3] = from_srgb(texels[..., :3])
     return texels
