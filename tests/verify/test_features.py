@@ -272,3 +272,15 @@ def test_the_keyed_property_of_a_hidden_object_is_that_of_the_stored_frame(scene
 def test_a_body_whose_nodes_leave_only_instances_keeps_its_hull(scene, exported):
     scenes.rigid_body(scenes.scatter(scenes.solid(), scenes.primitive("cube")), "PASSIVE")
     assert exported().failures() == ""
+
+
+def test_a_falling_body_with_shape_keys_is_cut_where_it_is(scene, exported):
+    body = scenes.primitive("cube", calc_uvs=False)
+    body.shape_key_add()
+    body.shape_key_add().data[0].co.x -= 0.1
+    cutter = scenes.primitive("cube", calc_uvs=False, location=(0.7, 0.6, -2.8))
+    body.modifiers.new("Cut", "BOOLEAN").object = cutter
+    scenes.rigid_body(body, shape="BOX")
+    for frame in range(1, 14):
+        scene.frame_set(frame)
+    assert exported(clips="none").failures() == ""

@@ -34,7 +34,7 @@ def add_level_data(builder):
     elif kind == "property":
         owner["target"] = builder.target_for(owner)
         for frame in (2, 10):
-            owner["heat"] = builder.random.random()
+            owner["heat"] = int(builder.random.random() * 64) / 64  # A key holds it exactly.
             owner.keyframe_insert('["heat"]', frame=frame)
 
 
