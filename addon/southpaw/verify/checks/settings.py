@@ -47,11 +47,12 @@ def _values(
     for flag, name in _RAYS.items() if source.type != "LIGHT" else ():
         if not getattr(source, name):
             yield flag, getattr(node, flag), True
-        elif getattr(node, flag):
+        elif getattr(node, flag) or _is_indirect(stored, flag, source):
             above = node.parent
             while above and not _instances(stored.objects[above.index], source):
                 above = above.parent
-            yield flag, True, bool(above and getattr(above, flag))
+            is_off = getattr(above, flag) if above else _is_indirect(stored, flag, source)
+            yield flag, getattr(node, flag), is_off
     if node.light:
         is_limited = data.type != "SUN" and data.use_custom_distance
         yield "range", node.light.range, data.cutoff_distance * unit * is_limited
@@ -65,6 +66,13 @@ def _values(
         yield "f-stop", camera.fstop, dof.aperture_fstop
         if not target or source.matrix_world.to_3x3().normalized().is_orthogonal_axis_vectors:
             yield "focus distance", camera.focus_distance, distance * unit
+
+
+def _is_indirect(stored: Comparison, flag: str, source: bpy.types.Object) -> bool:
+    """Tells whether the flag is the one that Indirect Only sets, and Cycles has that for it."""
+    applies = flag == "shadow_only" and stored.scope.renderer == "CYCLES"
+    is_in_layer = applies and not stored.scope.is_prefab
+    return is_in_layer and source.original.indirect_only_get(view_layer=stored.scope.layer)
 
 
 def _instances(instancer: bpy.types.Object | None, member: bpy.types.Object) -> bool:
