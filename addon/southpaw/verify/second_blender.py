@@ -119,7 +119,7 @@ def answer(request: dict[str, Any]) -> None:
     prefab = {found.name_full: found for found in bpy.data.collections}.get(request["prefab"])
     job = replace(job, view_layer=job.scene.view_layers[request["layer"]], prefab=prefab)
     blocks = {_label(block): block for block in animated_blocks().values()}
-    for carrier in [owner for owner in bpy.data.objects if _CARRIER in owner]:
+    for carrier in [owner for owner in bpy.data.objects if owner.get(_CARRIER)]:
         if override := blocks.get(carrier[_CARRIER]):
             _copy_drivers(carrier, override)
         bpy.data.objects.remove(carrier)

@@ -39,6 +39,7 @@ def _loose_faults(stored: Comparison, node: Node, source: bpy.types.Object) -> I
     if source.is_instancer or node.skin or node.hidden or node.scatters:
         return
     mesh = source.to_mesh() if source.data.is_editmode else source.data
+    assert isinstance(mesh, bpy.types.Mesh)
     edges = array_of(mesh.edges, "vertices", 2, np.int32)
     is_loose = np.ones(len(edges), bool)
     is_loose[array_of(mesh.loops, "edge_index", 1, np.int32)] = False

@@ -112,6 +112,6 @@ def meets_several(probe: Probe, surfaces: Sequence[Surface], space: Space) -> Ma
             tree = BVHTree.FromPolygons(points, triangles)
             for ray, origin in enumerate(origins.tolist()):
                 for _, _, index, _ in tree.find_nearest_range(origin, reaches[ray]):
-                    corners = (points[vertex] for vertex in triangles[index])
-                    crossings[ray] += bool(intersect_ray_tri(*corners, directions[ray], origin))
+                    a, b, c = (points[vertex] for vertex in triangles[index])
+                    crossings[ray] += bool(intersect_ray_tri(a, b, c, directions[ray], origin))
     return crossings > 1

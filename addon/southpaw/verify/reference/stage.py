@@ -81,12 +81,12 @@ def _update_hidden_properties(
 ) -> None:
     """Has Blender play the custom properties of objects that no render would evaluate."""
     objects = (block for block in stale if isinstance(block, bpy.types.Object))
-    hidden = {owner: owner for owner in objects if owner.hide_render and owner.keys()}
+    hidden = [owner for owner in objects if owner.hide_render and owner.keys()]
     played: dict[Address, Value] = {}
 
     def read(render: Render) -> None:
         render.seek(frame)
-        played.update(animated_values(hidden, render.depsgraph))
+        played.update(animated_values({owner: owner for owner in hidden}, render.depsgraph))
 
     if hidden:
         with Changes() as shown:
