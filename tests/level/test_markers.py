@@ -3,6 +3,8 @@
 import bpy
 import pytest
 
+from southpaw import Options
+from southpaw.verify import verify
 from support.scenes import add, collection, instance, rig, scatter, solid
 
 
@@ -37,6 +39,22 @@ def test_ray_visibility_passes_through_instances_and_scatters(scene, export):
     flags = {found.node.name: (found.shadow_only, found.no_shadow) for found in file.scatters}
     assert flags == {"Lawn": (False, True), "Shades": (True, False)}
     assert len(file.world_triangles()) == 4 * (3 + 4)
+
+
+def test_indirect_only_hides_the_objects_of_a_collection_from_the_camera(scene, export):
+    proxies, kit = collection("Proxies"), collection("Kit", False)
+    solid("Member", kit)
+    instance("Copy", kit, proxies)
+    instance("Seen", kit)
+    solid("Proxy", proxies)
+    solid("Nested", collection("Inner", proxies))
+    scene.render.engine = "CYCLES"
+    layer = bpy.context.view_layer
+    layer.layer_collection.children["Proxies"].indirect_only = True
+    found = {node.path for node in export().nodes if node.shadow_only}
+    hidden = {owner.name for owner in scene.objects if owner.indirect_only_get(view_layer=layer)}
+    assert found == {*hidden, "Copy/Member"} == {"Copy", "Copy/Member", "Proxy"}
+    assert verify(export.report.path, Options()).failures == []
 
 
 def test_a_light_has_a_range_only_with_a_custom_distance(scene, export):

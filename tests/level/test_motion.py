@@ -49,6 +49,17 @@ def test_what_nodes_move_is_named(scene, export, kind):
     assert codes(export.report) == [("unsupported_animation", owner.name)] * is_seen
 
 
+def test_a_keyed_shape_key_of_loose_vertices_is_named(scene, export):
+    dust = add("Dust", mesh(faces=[]))
+    dust.shape_key_add()
+    key = dust.shape_key_add()
+    key.data[0].co.z += 0.5
+    for frame, key.value in ((1, 0), (11, 1)):
+        key.keyframe_insert("value", frame=frame)
+    export()
+    assert ["move 500 mm" in warning.message for warning in export.report.warnings] == [True]
+
+
 @pytest.mark.parametrize("has_surface", [False, True])
 def test_a_keyed_spline_is_named_with_its_move_unless_its_mesh_follows(scene, export, has_surface):
     curve = spline("BEZIER", POINTS, resolution_u=2).data

@@ -188,13 +188,14 @@ class SceneAnimation:
 
 
 def _may_deform(owner: bpy.types.Object) -> bool:
-    """Tells whether more than relative shape keys can change what the object draws."""
+    """Tells whether the object can change by more than relative shape keys on a mesh of faces."""
     if owner.type != "MESH":
         return owner.type not in {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT"}
     if owner.modifiers or owner.instance_type != "NONE" or owner.parent_type == "ARMATURE":
         return True
     keys = owner.data.shape_keys
-    return bool(owner.data.animation_data or (keys and not keys.use_relative))
+    has_other_keys = keys and not (keys.use_relative and owner.data.polygons)
+    return bool(owner.data.animation_data or has_other_keys)
 
 
 def _is_posable(block: bpy.types.ID) -> bool:

@@ -1,6 +1,6 @@
 """Builds the nodes and scatters of the file from all that was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import bpy
@@ -77,7 +77,7 @@ class NodeBuilder:
         self.finder, self.outlines = NodeFinder(placements), OutlineLibrary(job)
         self.physics = read_physics(job, placements, self.finder)
         self._spans: dict[tuple[bpy.types.Object, Role, Scattered | None], tuple[range, range]] = {}
-        self._shadow_only = _switched_off(placements, "visible_camera")
+        self._shadow_only = _switched_off(placements, "visible_camera", scope.indirect_only())
         self._no_shadow = _switched_off(placements, "visible_shadow")
 
     def nodes(self) -> list[model.Node]:
@@ -178,7 +178,16 @@ class NodeBuilder:
         return self._spans[key]
 
 
-def _switched_off(placements: Sequence[Placement], name: str) -> list[bool]:
-    """Returns which nodes lack a kind of ray visibility, or have an instancer that does."""
-    own = [not getattr(placement.object, name) for placement in placements]
+def _switched_off(
+    placements: Sequence[Placement], name: str, in_scene: Container[bpy.types.Object] = ()
+) -> list[bool]:
+    """Returns which nodes lack a kind of ray visibility, or have an instancer that does.
+
+    The objects of `in_scene` also lack it, though their instances do not.
+    """
+    own = [
+        not getattr(placement.object, name)
+        or (placement.frame is None and placement.object in in_scene)
+        for placement in placements
+    ]
     return passed_to_members(placements, own)

@@ -47,6 +47,14 @@ class Scope:
             skipped |= self.top.rendered.keys() - self._job.view_layer.objects[:]
         return [owner for owner in objects if owner.hide_viewport or owner in skipped]
 
+    def indirect_only(self) -> set[bpy.types.Object]:
+        """Returns the objects that Indirect Only hides from the camera, as it does in Cycles."""
+        job = self._job
+        if job.prefab or job.scene.render.engine != "CYCLES":
+            return set()
+        layers = (layer for layer in _layers(job.view_layer) if layer.indirect_only)
+        return {member for layer in layers for member in layer.collection.objects}
+
     def repeated(
         self, collection: bpy.types.Collection | None, with_unrendered: bool = False
     ) -> tuple[bpy.types.Object, ...]:

@@ -39,9 +39,9 @@ def with_bake_arrays(
                 arrays[name] = layer.data if layer.on_corners else layer.data[mesh.corner_vertices]
         if Need.GENERATED in found.needs:
             arrays[TEXTURE_SPACE] = np.array([source.texspace_location, source.texspace_size])
-            if is_deformed(owner.original):
+            if is_deformed(original := owner.original or owner):
                 # A copy with the modifiers applied has other coordinates, so it is another mesh.
-                arrays[_ORIGINAL] = read(owner.original.data.vertices, "co", np.float32, 3)
+                arrays[_ORIGINAL] = read(original.data.vertices, "co", np.float32, 3)
         if Need.EDGES in found.needs:
             arrays[EDGES] = read(source.edges, "vertices", np.int32, 2)
             arrays[CORNER_EDGES] = read(source.loops, "edge_index", np.int32)
