@@ -6,7 +6,8 @@ import pytest
 import southpaw
 from southpaw.verify import verify
 from support.dump import leaves_no_trace
-from support.scenes import collection, geometry_nodes, primitive, rig, solid
+from support.looks import new_material
+from support.scenes import add, collection, geometry_nodes, primitive, rig, rigid_body, solid
 from support.simulations import LAST_FRAME, add_zone, point_caches, simulated_scene
 
 CLIPS = ["actions", "nla", "scene", "none"]
@@ -112,6 +113,42 @@ def test_a_simulation_goes_on_after_what_blender_counts_as_an_edit(scene, tmp_pa
     assert southpaw.load(tmp_path / "scene.paw").node("nodes").bounds[0, 1] == pytest.approx(0.4)
     assert owner.evaluated_get(bpy.context.view_layer.depsgraph).modifiers[-1].show_viewport
     if edit != "target":  # Here the zone starts again, as the limits say.
+        assert height_of_node_simulation(scene) == pytest.approx(LAST_FRAME / 10)
+
+
+@pytest.mark.parametrize("clips", ["actions", "scene"])
+@pytest.mark.parametrize("simulation", ["cloth", "zone"])
+@pytest.mark.parametrize("reason", ["skin", "shape key", "bake", "body", "shared mesh"])
+def test_a_simulation_goes_on_after_its_object_was_copied(
+    scene, tmp_path, reason, simulation, clips
+):
+    owner = copied = primitive("grid")
+    owner.name, scene.frame_end = "nodes", LAST_FRAME
+    if reason == "shared mesh":
+        copied = add("Twin", owner.data)
+    if reason in ("skin", "shared mesh"):
+        copied.vertex_groups.new(name="Bone").add([0], 1, "REPLACE")
+        copied.modifiers.new("Skin", "ARMATURE").object = rig({"Bone": ((0, 0, 0), (0, 0, 1), "")})
+    elif reason == "shape key":
+        for _ in range(2):
+            owner.shape_key_add()
+    elif reason == "bake":
+        built = new_material(owner)
+        built.feed(built.bsdf, {"Base Color": built.add("TexNoise").outputs["Color"]})
+    else:
+        twin = add("Twin", owner.data)
+        twin.modifiers.new("Smooth", "SMOOTH")
+        geometry_nodes(twin, ("GeometryNodeSetPosition", {}))
+        for body in (owner, twin):
+            rigid_body(body, "PASSIVE", "MESH", mesh_source="DEFORM")
+    copied.modifiers.new("Smooth", "SMOOTH")
+    geometry_nodes(copied, ("GeometryNodeSetPosition", {}))
+    owner.modifiers.new("Cloth", "CLOTH") if simulation == "cloth" else add_zone(owner)
+    for frame in (*range(1, LAST_FRAME + 1), 4):
+        scene.frame_set(frame)
+    with leaves_no_trace(tmp_path):
+        run(tmp_path, False, clips=clips, bake_size=4)
+    if simulation == "zone":
         assert height_of_node_simulation(scene) == pytest.approx(LAST_FRAME / 10)
 
 

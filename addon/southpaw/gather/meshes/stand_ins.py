@@ -46,6 +46,8 @@ def make_stand_in(
         stand_in.shape_key_add(from_mix=False)
         stand_in.shape_key_add(from_mix=False).value = 1
         stand_in.show_only_shape_key = False
+    else:  # Blender would take its edits for edits of a shared mesh, and restart simulations.
+        stand_in.data = copies.block(mesh_data(owner))
     stand_in.animation_data_clear()
     stand_in.hide_viewport = False
     if owner.rigid_body:  # A modifier may read its place, and no simulation moves a stand-in.
