@@ -8,7 +8,13 @@ import os
 import pytest
 
 from support.dump import leaves_no_trace
-from support.random_scenes import plain_options, plain_scene, tangled_options, tangled_scene
+from support.random_scenes import (
+    needs_extras,
+    plain_options,
+    plain_scene,
+    tangled_options,
+    tangled_scene,
+)
 
 TANGLED = int(os.environ.get("SOUTHPAW_SCENES", "50"))
 RARE = (159, 538, 846, 957, 1221, 1375, 1441, 1455)
@@ -19,19 +25,29 @@ def seeds(quick, *slow):
     return [*range(quick), *(pytest.param(seed, marks=pytest.mark.slow) for seed in slow)]
 
 
+def tangled_seeds(quick, *slow):
+    return [
+        pytest.param(
+            seed,
+            marks=[pytest.mark.slow] * (seed >= quick) + [pytest.mark.extras] * needs_extras(seed),
+        )
+        for seed in (*range(quick), *slow)
+    ]
+
+
 @pytest.mark.parametrize("seed", seeds(20, *range(20, 150), 348))
 def test_a_plain_scene_passes(seed, exported):
     plain_scene(seed)
     assert exported(**plain_options(seed)).verdict().failures == []
 
 
-@pytest.mark.parametrize("seed", seeds(10, *sorted({*range(10, TANGLED), *RARE})))
+@pytest.mark.parametrize("seed", tangled_seeds(10, *sorted({*range(10, TANGLED), *RARE})))
 def test_a_tangled_scene_is_right_or_has_a_warning_for_the_object(seed, exported, tmp_path):
     tangled_scene(seed, tmp_path)
     assert exported(**tangled_options(seed)).verdict().failures == []
 
 
-@pytest.mark.parametrize("seed", seeds(2, *range(2, TANGLED // 5)))
+@pytest.mark.parametrize("seed", tangled_seeds(2, *range(2, TANGLED // 5)))
 def test_a_tangled_scene_is_left_as_it_was(seed, exported, tmp_path):
     tangled_scene(seed, tmp_path)
     with leaves_no_trace(tmp_path):

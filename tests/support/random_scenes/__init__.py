@@ -119,13 +119,24 @@ _RARE_OPTIONS = {
 _RARE_CHOICES = {"clips": ["nla", "nla", "none"], "textures": ["dds", "ktx2", "none"]}
 
 
-def tangled_options(seed):
-    """Call it once the scene is built, since an option can ask for a part of it."""
-    dice = random.Random(f"options {seed}")
+def _rare_options(dice):
     rare = {name: value for name, value in _RARE_OPTIONS.items() if dice.random() < 0.1}
     rare |= {
         name: dice.choice(values) for name, values in _RARE_CHOICES.items() if dice.random() < 0.2
     }
+    return rare
+
+
+def needs_extras(seed):
+    """Whether the seed's options need meshoptimizer or the texture compressor."""
+    rare = _rare_options(random.Random(f"options {seed}"))
+    return "lods" in rare or "optimize" in rare or rare.get("textures") in ("dds", "ktx2")
+
+
+def tangled_options(seed):
+    """Call it once the scene is built, since an option can ask for a part of it."""
+    dice = random.Random(f"options {seed}")
+    rare = _rare_options(dice)
     local = [collection.name for collection in bpy.data.collections if not collection.library]
     if local and dice.random() < 0.1:
         rare["collection"] = dice.choice(local)
