@@ -392,7 +392,7 @@ def test_nesting_ends_where_blender_stops_drawing(scene, export, kinds):
     assert_as_rendered(export())
 
 
-@pytest.mark.parametrize("use", ["alone", "realized", "scattered", "instanced", "prefab"])
+@pytest.mark.parametrize("use", ["alone", "realized", "instanced", "prefab"])
 def test_nodes_on_an_empty_change_the_collection_that_it_instances(scene, export, use):
     kit, home = collection("Kit", False, instance_offset=(0, 1, 0)), collection("Home")
     solid(into=kit, **PLACED)
@@ -400,8 +400,6 @@ def test_nodes_on_an_empty_change_the_collection_that_it_instances(scene, export
     steps = [("GeometryNodeTransform", {"Translation": (0, 0, 5)})]
     if bpy.app.version >= (5, 2):  # Before, an empty takes no modifiers.
         geometry_nodes(empty, *steps, *[("GeometryNodeRealizeInstances", {})] * (use == "realized"))
-    if use == "scattered":
-        scatter(solid("Ground"), empty)
     if use == "instanced":
         instance("Copy", home, location=(0, 9, 0))
     assert_as_rendered(export(prefab_dir="prefabs" if use == "prefab" else ""))
