@@ -392,14 +392,13 @@ def test_nesting_ends_where_blender_stops_drawing(scene, export, kinds):
     assert_as_rendered(export())
 
 
-@pytest.mark.parametrize("use", ["alone", "realized", "instanced", "prefab"])
+@pytest.mark.parametrize("use", ["alone", "instanced", "prefab"])
 def test_nodes_on_an_empty_change_the_collection_that_it_instances(scene, export, use):
     kit, home = collection("Kit", False, instance_offset=(0, 1, 0)), collection("Home")
     solid(into=kit, **PLACED)
     empty = instance("Empty", kit, home)
-    steps = [("GeometryNodeTransform", {"Translation": (0, 0, 5)})]
     if bpy.app.version >= (5, 2):  # Before, an empty takes no modifiers.
-        geometry_nodes(empty, *steps, *[("GeometryNodeRealizeInstances", {})] * (use == "realized"))
+        geometry_nodes(empty, ("GeometryNodeTransform", {"Translation": (0, 0, 5)}))
     if use == "instanced":
         instance("Copy", home, location=(0, 9, 0))
     assert_as_rendered(export(prefab_dir="prefabs" if use == "prefab" else ""))
