@@ -14,7 +14,8 @@ def add_level_data(builder):
     if kind == "body" and not (owner.override_library or owner.hide_viewport):
         with bpy.context.temp_override(object=owner, active_object=owner):
             bpy.ops.rigidbody.object_add(type="PASSIVE")
-        owner.rigid_body.kinematic = True
+        # Blender can crash on the second frame if it shapes a body from a mesh that moves.
+        owner.rigid_body.kinematic, owner.rigid_body.mesh_source = True, "BASE"
         owner.rigid_body.collision_shape = builder.random.choice(
             ["BOX", "SPHERE", "CONVEX_HULL", "MESH"]
         )
