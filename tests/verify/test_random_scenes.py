@@ -48,7 +48,10 @@ def test_a_tangled_scene_is_right_or_has_a_warning_for_the_object(seed, exported
 
 
 @pytest.mark.parametrize("seed", tangled_seeds(2, *range(2, TANGLED // 5)))
-def test_a_tangled_scene_is_left_as_it_was(seed, exported, tmp_path):
+def test_a_tangled_scene_is_left_as_it_was(seed, exported, tmp_path, tmp_path_factory):
     tangled_scene(seed, tmp_path)
+    options = tangled_options(seed)
+    if "texture_dir" in options:  # Its files are outputs, so they go outside the watched folder.
+        options["texture_dir"] = str(tmp_path_factory.mktemp("textures"))
     with leaves_no_trace(tmp_path):
-        exported(**tangled_options(seed)).verdict()
+        exported(**options).verdict()
