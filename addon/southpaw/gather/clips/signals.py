@@ -21,6 +21,7 @@ from .drivers import drivers
 from .frames import check_length, playback_frames, shared_key_frames
 from .nodes import AnimatedNodes
 from .plans import ClipPlan, Mode
+from .playback.needed_curves import with_needed_curves
 from .playback.pool import PlaybackScenes
 from .playback.recording import MatrixSplitter, Recording
 from .playback.sampler import PlaybackSampler
@@ -131,10 +132,10 @@ class ClipSignals:
             self._nodes.job.progress(share, f"Sampling {sampling.plan.name}")
 
     def _played(self, sampling: SamplingPlan) -> list[Signal]:
-        plan, report = sampling.plan, partial(self._report, sampling)
-        sampler = PlaybackSampler(self._nodes, self._scene(plan.mode), sampling, report)
         causes = set(self._graph.upstream(self._played_blocks([sampling])))
-        plan = replace(plan, uses=[use for use in plan.uses if use.owner in causes])
+        plan = with_needed_curves(self._nodes, self._graph, sampling, causes)
+        scene, report = self._scene(plan.mode), partial(self._report, sampling)
+        sampler = PlaybackSampler(self._nodes, scene, replace(sampling, plan=plan), report)
         if plan.mode != "scene":
             causes.discard(RigidBodyWorld())
         solved = any(map(self._is_solved, self._graph.upstream(sampling.played)))

@@ -80,7 +80,10 @@ class Channels:
         """
         keys = self.keys
         steepness = np.where(irregular, -1, np.abs(keys.rises) * (keys.interpolations != CONSTANT))
-        probed = np.lexsort((-steepness, keys.curves))[run_starts(keys.curves)]
+        steepest = np.full(len(self.curves), -1.0)
+        np.maximum.at(steepest, keys.curves, steepness)
+        probed = (steepness == steepest[keys.curves]).nonzero()[0]
+        probed = probed[run_starts(keys.curves[probed])]
         frames = as_frames(keys.frames[probed] + _PROBE * keys.lengths[probed])
         gaps = self._evaluate(key_pieces[probed], frames) - self._ask_blender(
             keys.curves[probed], frames

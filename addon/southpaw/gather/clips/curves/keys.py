@@ -1,7 +1,9 @@
 """The F-curves of one slot of an action, and the keys of any number of curves as arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import bpy
 import numpy as np
@@ -17,14 +19,20 @@ CurvesByPath = dict[str, dict[int, bpy.types.FCurve]]
 """F-curves by their data path, and then by their array index."""
 
 
+@dataclass(frozen=True, eq=False)
 class SlotCurves:
-    """The F-curves of an action's slot that Blender evaluates while the action is active."""
+    """F-curves of one slot of an action."""
 
-    def __init__(self, curves: Sequence[bpy.types.FCurve]) -> None:
-        self.paths: CurvesByPath = {}
+    paths: CurvesByPath
+
+    @classmethod
+    def evaluated_among(cls, curves: Sequence[bpy.types.FCurve]) -> Self:
+        """Takes those that Blender evaluates while their action is active."""
+        paths: CurvesByPath = {}
         for curve in curves:
             if not (curve.mute or curve.is_empty) and (HAS_SLOTS or plays_in_strips(curve)):
-                self.paths.setdefault(curve.data_path, {})[curve.array_index] = curve
+                paths.setdefault(curve.data_path, {})[curve.array_index] = curve
+        return cls(paths)
 
     @cached_property
     def curves(self) -> list[bpy.types.FCurve]:

@@ -8,6 +8,7 @@ import bpy
 
 from ...borrow.copies import Copies
 from ...versions import Slot, action_slots, assign, slot_curves
+from ..curves.keys import SlotCurves
 from ..nodes import REST, ChannelSet
 from ..plans import ActionUse, ClipPlan
 from .copying import CopiedParts
@@ -25,7 +26,7 @@ class ActionSwitcher:
         """Takes all actions and strips off the copies, and puts the bones that they key at rest."""
         self._parts, self._copies = parts, copies
         self._playing: list[bpy.types.ID] = []
-        self._lean_actions: dict[tuple[bpy.types.Action, Slot], tuple[bpy.types.Action, Slot]] = {}
+        self._lean_actions: dict[SlotCurves, tuple[bpy.types.Action, Slot]] = {}
         for original, copy in parts.copies.items():
             _stop(copy)
             if isinstance(copy, bpy.types.Object) and original in reset_channels:
@@ -52,23 +53,28 @@ class ActionSwitcher:
             copy.update_tag()
 
     def _lean_action(self, use: ActionUse) -> tuple[bpy.types.Action, Slot]:
-        """Mutes, in a copy, the curves that only hold a bone at rest, which are often most."""
-        if (key := (use.action, use.slot)) not in self._lean_actions:
-            self._lean_actions[key] = key
-            if len(resting := set(_resting_channels(use))) > _FEW_CURVES:
+        """Mutes, in a copy, the curves that are not needed or only hold a bone at rest."""
+        if use.curves not in self._lean_actions:
+            action, slot = use.action, use.slot
+            moving = set(_channels(use)).difference(_resting_channels(use))
+            if len(slot_curves(action, slot)) - len(moving) > _FEW_CURVES:
                 action = self._copies.block(use.action)
                 slot = action_slots(action)[action_slots(use.action).index(use.slot)]
                 for curve in slot_curves(action, slot):
-                    if (curve.data_path, curve.array_index) in resting:
+                    if (curve.data_path, curve.array_index) not in moving:
                         curve.mute = True
-                self._lean_actions[key] = action, slot
-        return self._lean_actions[key]
+            self._lean_actions[use.curves] = action, slot
+        return self._lean_actions[use.curves]
+
+
+def _channels(use: ActionUse) -> Iterator[tuple[str, int]]:
+    return ((path, index) for path, curves in use.curves.paths.items() for index in curves)
 
 
 def _resting_channels(use: ActionUse) -> Iterator[tuple[str, int]]:
     keys, paths = use.curves.keys, use.curves.paths
     is_level = keys.level
-    channels = compress(((path, index) for path in paths for index in paths[path]), is_level)
+    channels = compress(_channels(use), is_level)
     values = keys.values[keys.curves.searchsorted(is_level.nonzero()[0])].tolist()
     for (path, index), value in zip(channels, values, strict=True):
         bone_path, _, name = path.rpartition(".")
