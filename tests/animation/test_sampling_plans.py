@@ -225,7 +225,7 @@ def test_many_constrained_bones_with_a_limit_between_frames(scene, export):
     c.assert_plays(export(), "DriverAction", 1, 25, step=0.77)
 
 
-@pytest.mark.parametrize("reader", [None, "object", "bone"])
+@pytest.mark.parametrize("reader", [None, "object", "driver"])
 def test_a_played_bone_keeps_the_curves_that_reach_it(scene, export, reader):
     """The rig has so many curves that those of the bones past the played one are muted."""
     rig = c.arm(10)
@@ -235,8 +235,8 @@ def test_a_played_bone_keeps_the_curves_that_reach_it(scene, export, reader):
         c.swing(bone, turn=(0.98, 0.15, 0.03, 0.1))
         c.key(bone, "location", {1: (0, 0, 0), 11: (0.02, 0.01, 0.03)})
         c.key(bone, "scale", {1: (1, 1, 1), 11: (1.03, 1.03, 1.03)})
-    if reader:
-        holder = scenes.solid() if reader == "object" else bones[2]
-        settings = {"target_space": "LOCAL", "owner_space": "LOCAL"}
-        c.constrain(holder, "COPY_LOCATION", target=rig, subtarget="b9", **settings)
+    if reader == "object":
+        c.constrain(scenes.solid(), "COPY_LOCATION", target=rig, subtarget="b9")
+    elif reader == "driver":
+        c.drive(rig, "location", "x", 0, x=(rig, 'pose.bones["b9"].location[0]'))
     c.assert_plays(export(), "RigAction", 1, 11)
