@@ -55,6 +55,22 @@ def test_a_procedural_world_becomes_the_environment(scene, world, export, tmp_pa
     assert (paw.environment.width, paw.environment.height, warned(export)) == (256, 128, [])
 
 
+@pytest.mark.parametrize(("size", "degrees"), [(32, 50), (256, 130), (1024, 89.9)])
+def test_a_small_sun_gives_the_light_of_a_large_one(world, export, size, degrees):
+    """Blender keeps a sun's light the same at any size, and many texels cover a large one."""
+    sky = world.add("TexSky", sun_elevation=np.radians(degrees), sun_rotation=1.0)
+    world.feed(world.background, {0: sky})
+
+    def total_light(bake_size):
+        image = texels(export(bake_size=bake_size).environment)[..., :3]
+        edges = np.linspace(0, np.pi, len(image) + 1)
+        return -np.diff(np.cos(edges)) @ image.mean(axis=1)
+
+    small = total_light(size)
+    sky.sun_size = np.radians(12)
+    assert small == pytest.approx(total_light(256), rel=0.06)
+
+
 def export_with_camera(scene, export, **options):
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)

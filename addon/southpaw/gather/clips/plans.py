@@ -62,7 +62,9 @@ class Planner:
 
     def __init__(self, scene: bpy.types.Scene, owners: Sequence[bpy.types.ID]) -> None:
         self._scene, self._owners = scene, owners
-        self.curves = cache(lambda action, slot: SlotCurves.evaluated_among(slot_curves(action, slot)))
+        self.curves = cache(
+            lambda action, slot: SlotCurves.evaluated_among(slot_curves(action, slot))
+        )
 
     def by_action(self, posables: Sequence[bpy.types.ID], spares: SpareActions) -> list[ClipPlan]:
         """`posables` are the rigs and shape keys that an action may fit without being assigned."""

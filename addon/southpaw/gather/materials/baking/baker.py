@@ -22,10 +22,11 @@ from ...job import Job
 from ..submeshes import Submesh
 from .cycles import TARGET_UV, CyclesScene
 from .layout import new_uvs, target_uvs, usable_uv_set
-from .meshes import BakeMesh, grid
+from .meshes import BakeMesh
 from .passes import BakedInput, Passes
 from .recipe import BakeRecipe
 from .shader import BakeShader
+from .sky import bake_sky
 from .tree_copy import TreeCopy
 
 Layout = str | tuple[bytes, int]
@@ -34,14 +35,11 @@ Result = TypeVar("Result", Layout, StoredInputs)
 """The cache holds only Python's plain types, which `marshal` can store."""
 BakedInputs = dict[str, BakedInput]
 
-_REVISION = 2
+_REVISION = 3
 """This is part of every cache key. Raise it with any change to what a bake gives."""
 
 _MOST_TRIANGLES_IN_PARALLEL = 10_000
 """Past this, Cycles sums tangents on several threads in no fixed order, which changes bytes."""
-
-_SUN_SAMPLES = 16
-"""A sky's sun is about as large as a texel, so one sample would miss it or overrate it."""
 
 
 class Baker:
@@ -112,14 +110,13 @@ class Baker:
             triangles = len(mesh.corner_vertices) - 2 * len(mesh.face_starts)
             has_tangents = any(name in DIRECTIONS for name in recipe.values)
             serial = has_tangents and triangles > _MOST_TRIANGLES_IN_PARALLEL
-            return self._passes.bake(partial(self._cycles.bake, owner, (size, size), 1, serial))
+            return self._passes.bake(partial(self._cycles.bake, owner, (size, size), serial))
 
         key = (mesh.digest, size, matrix, surroundings and surroundings.digest)
         return self._baked(recipe, key, bake)
 
     def world(self, recipe: BakeRecipe, width: int) -> BakedInputs:
-        """Bakes the light from each direction onto a sphere, as an Environment Texture maps it."""
-        size = width, width // 2 or 1
+        """Bakes the environment image, or finds that the world has one colour."""
 
         def bake(copies: Copies) -> BakedInputs:
             shader = self._shader(recipe)
@@ -129,15 +126,18 @@ class Baker:
             holder = copies.keep(bpy.data.materials.new("Southpaw"))
             if holder.node_tree is None:
                 holder.use_nodes = True
-            owner = self._object(copies, _sphere(), np.identity(4), holder)
-            has_sun = any(getattr(node, "sun_disc", False) for _, node in recipe.dependencies.nodes)
-            light = self._cycles.bake(owner, size, _SUN_SAMPLES if has_sun else 1, False)
-            light = np.maximum(light[::-1, :, :3], 0)
+
+            def bake_sphere(sphere: BakeMesh, size: tuple[int, int]) -> Floats:
+                with Changes() as changes:
+                    owner = self._object(Copies(self._job, changes), sphere, np.identity(4), holder)
+                    return self._cycles.bake(owner, size)
+
+            light = bake_sky(bake_sphere, (node for _, node in recipe.dependencies.nodes), width)
             if (light == light[0, 0]).all():
                 return {"emission": BakedInput(tuple(light[0, 0].tolist()))}
             return {"emission": BakedInput((1.0, 1.0, 1.0), encode.exr(light))}
 
-        return self._baked(recipe, size, bake)
+        return self._baked(recipe, (width,), bake)
 
     @cached_property
     def _cycles(self) -> CyclesScene:
@@ -183,11 +183,3 @@ class Baker:
                 self._job.progress(*step)
             self._cache.put(key, stored := marshal.dumps(compute()))
         return marshal.loads(stored)
-
-
-def _sphere() -> BakeMesh:
-    """Its UVs are those of an equirectangular image, to within a hundredth of a degree."""
-    uvs, corners, starts = grid(256, 128)
-    around, up = (0.5 - uvs[:, 0]) * 2 * np.pi, (uvs[:, 1] - 0.5) * np.pi
-    positions = np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], 1)
-    return BakeMesh(positions, corners, starts, uv_maps={TARGET_UV: uvs[corners]})

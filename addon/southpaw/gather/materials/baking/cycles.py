@@ -34,18 +34,16 @@ class CyclesScene:
         scene.frame_current = int(job.frame)  # This chooses the frame of an image sequence.
         scene.render.engine = "CYCLES"
         scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+        scene.cycles.samples = scene.render.threads = 1
         scene.cycles.use_light_tree, scene.cycles.max_bounces = False, 0
 
-    def bake(
-        self, owner: bpy.types.Object, size: tuple[int, int], samples: int, serial: bool
-    ) -> Floats:
+    def bake(self, owner: bpy.types.Object, size: tuple[int, int], serial: bool = False) -> Floats:
         """Returns the light (height, width, 4) that the object's material emits, bottom row first.
 
         With no material it is the world's light, from the direction of each point on the object.
         Alpha is 0 where no face lies.
         """
         scene, width, height = self.scene, *size
-        scene.cycles.samples, scene.render.threads = samples, 1
         scene.render.threads_mode = "FIXED" if serial else "AUTO"
         if size not in self._images:
             image = bpy.data.images.new(
