@@ -166,9 +166,8 @@ def test_equal_images_are_stored_once(shader, export, tmp_path):
     first = shader.texture(saved(tmp_path / "a.png", noise(alpha=True)))
     shader.set(base_color=first, alpha=first.outputs["Alpha"])
     other = Shader("Other")
-    other.set(
-        metallic=other.texture(saved(tmp_path / "b.png", noise(alpha=True)), extension="CLIP")
-    )
+    second = other.texture(saved(tmp_path / "b.png", noise(alpha=True)), extension="CLIP")
+    other.set(metallic=second, roughness=second.outputs["Alpha"])
     assert len(export().images) == 1
 
 

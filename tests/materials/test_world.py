@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 
-from support.materials import Tree, noise, saved, texels, warned
+from support.materials import Tree, linear, noise, saved, texels, warned
 
 
 @pytest.fixture
@@ -41,6 +41,15 @@ def test_a_turned_environment_looks_as_in_cycles(scene, world, export, tmp_path,
     paw = export_with_camera(scene, export, forward=forward)
     assert np.isclose(*seen(scene, paw, tmp_path), rtol=0.01).mean() > 0.98
     assert paw.environment.read() == (tmp_path / "sky.exr").read_bytes()
+
+
+def test_transparent_texels_darken_the_environment(scene, world, export, tmp_path):
+    image = saved(tmp_path / "sky.png", noise(size=(16, 8), alpha=True))
+    scene.render.engine = "CYCLES"
+    sky = world.add("TexEnvironment", image=image, interpolation="Closest")
+    world.feed(world.background, {0: sky})
+    found, expected = seen(scene, export_with_camera(scene, export), tmp_path)
+    assert np.isclose(linear(found), expected, atol=0.01).mean() > 0.98
 
 
 @pytest.mark.parametrize("kind", ["TexSky", "TexNoise"])

@@ -6,12 +6,14 @@ import bpy
 
 from ...report import Warnings
 from ...snapshot.image_source import ImageSource
+from .tree import Renderer
 
 
 class Images:
     def __init__(self, frame: int, warnings: Warnings) -> None:
         self._frame, self._warnings = frame, warnings
         self._found: dict[tuple[bpy.types.Image, int, bool], ImageSource | None] = {}
+        self._premultiplied: dict[ImageSource, ImageSource | None] = {}
 
     def find(self, node: "bpy.types.ShaderNodeTexImage", alpha: bool) -> ImageSource | None:
         """Finds an image node's image, with or without alpha. If it is lost, this warns."""
@@ -22,6 +24,14 @@ class Images:
 
             self._found[key] = ImageFinder(image, alpha, self._warnings).find(frame)
         return self._found[key]
+
+    def premultiplied(self, source: ImageSource, target: Renderer) -> ImageSource | None:
+        """Returns a straight image with its colours times its alpha, or None if it is opaque."""
+        if source not in self._premultiplied:
+            from .unread_alpha import premultiplied  # Few scenes need this import.
+
+            self._premultiplied[source] = premultiplied(source, target)
+        return self._premultiplied[source]
 
 
 def _sequence_frame(user: bpy.types.ImageUser, scene_frame: int) -> int:

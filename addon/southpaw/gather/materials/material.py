@@ -140,7 +140,7 @@ def _labelled_textures(output: Node, parts: Factoring) -> dict[str, Texture]:
         if data in feeding or data.mute or not node.data.image:
             continue
         try:
-            sample = sampling.image(node, data.outputs["Color"])
+            sample = sampling.stored_image(node, data.outputs["Color"])
         except NeedsBake:
             node.lose(Code.UNSUPPORTED_SHADER, "labelled image")
             continue

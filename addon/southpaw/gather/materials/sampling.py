@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import NodeSocket
 
 from ...arrays import Floats
-from ...paw.enums import Channel, Filter, Wrap
+from ...paw.enums import Channel, ColorSpace, Filter, Wrap
 from ...paw.model import Texture
 from ...report import Code
 from ...snapshot.formulas import (
@@ -45,6 +45,39 @@ _PLAIN = Texture(0).transform
 
 
 def image(node: Node, output: NodeSocket) -> Value | None:
+    """Reads an Image Texture node as the renderer does."""
+    value = stored_image(node, output)
+    if not isinstance(value, Sample) or value.alpha:
+        return value
+    if not alpha_affects_color(node, value.source) or reads_alpha(node):
+        return value
+    return replace(value, source=_premultiplied(node, value.source))
+
+
+def _premultiplied(node: Node, source: ImageSource) -> ImageSource:
+    """Returns a node's image as its Color shows it where nothing reads its Alpha."""
+    images, data = node.reader.settings.images, node.data
+    if data.image.alpha_mode == "PREMUL" and not data.image.is_dirty:
+        return images.find(data, alpha=False) or source
+    straight = images.find(data, alpha=True) or source
+    if not alpha_affects_color(node, straight):
+        return source
+    return images.premultiplied(straight, node.reader.settings.target) or source
+
+
+def alpha_affects_color(node: Node, source: ImageSource) -> bool:
+    """Returns whether an image node's Color is darker where nothing reads its Alpha."""
+    is_opacity = node.data.image.alpha_mode in ("STRAIGHT", "PREMUL")
+    return is_opacity and source.header.alpha and source.color_space != ColorSpace.DATA
+
+
+def reads_alpha(node: Node) -> bool:
+    """Returns whether an image node's Alpha reaches the material's output."""
+    return node.scope.reaches_output(node.data.outputs["Alpha"], node.reader.settings.target)
+
+
+def stored_image(node: Node, output: NodeSocket) -> Value | None:
+    """Reads an Image Texture node with straight alpha, whatever it feeds."""
     data = node.data
     if node.reader.kind == "world":
         return node.needs_bake()
@@ -79,7 +112,8 @@ def environment(node: Node, output: NodeSocket) -> Value | None:
     if affine is not None and affine[3, :3].any():
         node.needs_bake("Mapping location")
     turn = np.identity(3) if affine is None else affine[:3, :3]
-    return Sample(source, Texture(0, transform=as_tuples(turn), filter=_filter(node)))
+    sampler = Texture(0, transform=as_tuples(turn), filter=_filter(node))
+    return Sample(_premultiplied(node, source), sampler)
 
 
 def image_source(node: Node) -> ImageSource | None:

@@ -108,6 +108,21 @@ class Scope:
             socket, scope = behind
         return None
 
+    def reaches_output(self, socket: NodeSocket, target: Renderer) -> bool:
+        """Returns whether an output of one of its nodes feeds the renderer's output node."""
+        if not socket.is_linked:
+            return False
+        root = self
+        while root.parent:
+            root = root.parent
+        waiting, seen = list(filter(None, [root.output(target)])), set[Place]()
+        for node, scope in waiting:
+            origins = {scope.origin(inlet) for inlet in node.inputs if inlet.enabled}
+            found = [place for place in origins if place and place not in seen]
+            seen.update(found)
+            waiting += [(place.node, place.scope) for place in found]
+        return Place(socket, self) in seen
+
     def _enter(self, group: Node) -> "tuple[Node | None, Scope]":
         """Returns the Group Output node that counts, and the scope inside `group`."""
         if group not in self._inner:

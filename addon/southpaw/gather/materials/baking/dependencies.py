@@ -15,7 +15,7 @@ from ....snapshot.formulas import Constant
 from ..nodes import UNBAKEABLE
 from ..object_inputs import ObjectInput
 from ..reader import Node, Reader
-from ..sampling import image_source
+from ..sampling import alpha_affects_color, image_source, reads_alpha
 from ..tree import Place, Scope
 
 
@@ -81,6 +81,8 @@ class Dependencies:
     """The texels of the largest image that is read."""
     replaced: dict[Place, Constant | None] = field(default_factory=dict)
     """The outputs that get a constant for the bake, or that are unplugged for it."""
+    straight_colors: dict[Place, None] = field(default_factory=dict)
+    """The Color outputs of the images whose Alpha the material reads, if not in this bake."""
     nodes: dict[tuple[Scope, bpy.types.Node], None] = field(default_factory=dict)
     description: list[object] = field(default_factory=list)
     """Two trees with equal descriptions compute the same."""
@@ -177,6 +179,10 @@ class Dependencies:
         if found:
             self.description.append((found.digest, found.first_tile, node.data.image.alpha_mode))
             self.texels = max(self.texels, found.header.width * found.header.height)
+            has_alpha = "Alpha" in node.data.outputs
+            if has_alpha and alpha_affects_color(node, found) and reads_alpha(node):
+                self.straight_colors[Place(node.data.outputs["Color"], node.scope)] = None
+                self.description.append("straight")
         return found is not None
 
 

@@ -18,6 +18,7 @@ Wire = NodeSocket | Constant
 """What an input of a new node gets: a link, or a typed value."""
 
 _SOCKET_TYPES: dict[str, Any] = {"RGBA": "NodeSocketColor", "VECTOR": "NodeSocketVector"}
+_TRACE = 1e-20
 _TYPED_NODES = {"RGBA": "ShaderNodeRGB", "VECTOR": "ShaderNodeCombineXYZ"}
 
 
@@ -40,10 +41,13 @@ class TreeCopy:
                 copied.image = copies.keep(_painted_copy(image))
         for place, value in recipe.dependencies.replaced.items():
             self._replace(place, value)
+        self._straight_colors = {
+            place: self._reading_alpha(place) for place in recipe.dependencies.straight_colors
+        }
 
     def lifted(self, place: Place, kind: str) -> NodeSocket:
         """Brings an output out of the groups around it, through a new output of each."""
-        socket, scope = self._output(place), place.scope
+        socket, scope = self._straight_colors.get(place) or self._output(place), place.scope
         while scope.parent:
             tree, socket_type = self._tree(scope), _SOCKET_TYPES.get(kind, "NodeSocketFloat")
             added = tree.interface.new_socket("Baked", in_out="OUTPUT", socket_type=socket_type)
@@ -66,6 +70,20 @@ class TreeCopy:
     def _output(self, place: Place) -> NodeSocket:
         node = self._node(place.scope, place.node.name)
         return _with_identifier(node.outputs, place.socket.identifier)
+
+    def _reading_alpha(self, place: Place) -> NodeSocket:
+        """Adds a trace of an image's Alpha to its Color, or Cycles would multiply the two."""
+        tree, color = self._tree(place.scope), self._output(place)
+        targets = [link.to_socket for link in color.links if not link.is_muted]
+        mix: Any = tree.nodes.new("ShaderNodeMixRGB")
+        mix.blend_type = "ADD"
+        alpha = self._node(place.scope, place.node.name).outputs["Alpha"]
+        for socket, wire in zip(mix.inputs, (alpha, color, (_TRACE,)), strict=True):
+            feed(socket, wire)
+        straight: NodeSocket = mix.outputs[0]
+        for target in targets:
+            feed(target, straight)
+        return straight
 
     def _replace(self, place: Place, value: Constant | None) -> None:
         """Unplugs an output, and gives any `value` to the inputs that it fed."""
