@@ -6,6 +6,7 @@ import pytest
 
 import southpaw
 from southpaw.output import cannot_write
+from support import clips
 from support.dump import leaves_no_trace
 from support.scenes import (
     add,
@@ -270,6 +271,21 @@ def test_a_hidden_shape_key_keeps_a_value_outside_its_slider(scene, export):
     key.id_data.key_blocks.foreach_set("slider_max", [1, 1])
     assert export(clips="none").node("Solid").weights.tolist() == [0.5]
     assert (key.value, key.slider_max) == (1.5, 1)
+
+
+def test_linked_shape_keys_stay_out_of_the_saved_file(scene, export, tmp_path):
+    face = solid("Face", kit := collection("Kit", False))
+    clips.key(clips.with_shape_key(face), "value", {1: 0, 9: 1})
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {kit})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, linked):
+        linked.collections = ["Kit"]
+    bpy.context.scene.collection.children.link(linked.collections[0])
+    bpy.context.scene.frame_set(1)
+    with leaves_no_trace():
+        assert export(frame=9).node("Face").weights.tolist() == [1]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
 
 
 def test_an_override_does_not_shift_the_switches_of_other_collections(scene, export, tmp_path):

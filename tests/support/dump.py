@@ -22,7 +22,7 @@ _NOT_STATE = {
         "tag",
     ),
     "tool_settings",  # In 4.2, reading those of an empty file crashes Blender.
-    "is_library_indirect",  # Blender works this out anew when it saves.
+    "is_library_indirect",  # Blender works this out anew when it saves, but not for shape keys.
     "inferred_structure_type",  # Blender works this out anew with any change to a node tree.
     "matrix_local",  # An object works this out, with complaints, from what the dump has.
     # Reading these loads a file or fills a cache.
@@ -108,7 +108,8 @@ def _digest(data):
 @cache
 def _properties(kind):
     listed = ((member.identifier, member.type) for member in kind.properties)
-    return [(name, sort) for name, sort in listed if name not in _NOT_STATE]
+    skipped = _NOT_STATE - {"is_library_indirect"} if kind.identifier == "Key" else _NOT_STATE
+    return [(name, sort) for name, sort in listed if name not in skipped]
 
 
 def _walk(struct, path, found, seen, skipped):

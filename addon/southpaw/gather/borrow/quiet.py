@@ -90,8 +90,11 @@ def _apply_as_pose(rig: bpy.types.Object, values: Mapping[Address, Value]) -> No
     try:
         curves = new_curves(action)
         for number, ((block, path, index), value) in enumerate(values.items()):
-            rig[str(number)] = block
-            joined = f'["{number}"]' + (path if path.startswith("[") else f".{path}")
+            # A pointer to linked shape keys would leave the user's file with an error on opening.
+            is_key = isinstance(block, bpy.types.Key)
+            rig[str(number)] = cast(bpy.types.Key, block).user if is_key else block
+            start = f'["{number}"]' + ".shape_keys" * is_key
+            joined = start + (path if path.startswith("[") else f".{path}")
             curves.new(joined, index=index).keyframe_points.insert(0, _number(block, path, value))
         rig.pose.apply_pose_from_action(action)
     finally:
