@@ -32,8 +32,23 @@ def zeroed(array: Array) -> Array:
     return array
 
 
+def squared_lengths(vectors: Floats) -> Floats:
+    """Takes vectors (..., 3). Adding their columns is quicker than a sum along each."""
+    squares = np.square(vectors).reshape(-1, 3)
+    return squares[:, 0] + squares[:, 1] + squares[:, 2]
+
+
 def longest(vectors: Floats) -> float:
     """Returns the length of the longest finite one of these vectors (..., 3)."""
-    squares = np.square(vectors).reshape(-1, 3)
-    sums = squares[:, 0] + squares[:, 1] + squares[:, 2]
-    return float(np.sqrt(zeroed(sums).max(initial=0)))
+    return float(np.sqrt(zeroed(squared_lengths(vectors)).max(initial=0)))
+
+
+def largest_move(before: Floats, after: Floats) -> float:
+    """Returns how far any of the points (n, 3) has moved, or infinity if their number differs."""
+    return longest(after - before) if after.shape == before.shape else np.inf
+
+
+def spread_indices(count: int, among: int) -> Ints:
+    """Returns `count` indices below `among`, from 0 on, in steps that no cycle or grid shares."""
+    golden_section = (5**0.5 - 1) / 2
+    return (np.arange(count) * golden_section % 1 * among).astype(np.intp)

@@ -24,6 +24,13 @@ def camera_shift(_):
     return "Eye", "shift_x"
 
 
+def scattered_flicker(owner):
+    lamp = scenes.add("Lamp", bpy.data.lights.new("Bulb", "POINT"))
+    c.key(lamp.data, "energy", {1: 1, 9: 20})
+    scenes.scatter(owner, lamp)
+    return "Solid", "energy of its scattered lights"
+
+
 def spot_size(_):
     c.key(scenes.add("Lamp", bpy.data.lights.new("Bulb", "SPOT")).data, "spot_size", {1: 1, 9: 2})
     return "Lamp", "spot_size"
@@ -58,6 +65,7 @@ def half_of_the_bones(_):
         camera_shift,
         spot_size,
         nested_property,
+        scattered_flicker,
         homeless_action,
         half_of_the_bones,
     ],

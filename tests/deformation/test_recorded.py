@@ -241,6 +241,17 @@ def test_a_brief_motion_between_the_first_frames_that_are_compared_is_found(
     assert clips.distance(shown, clips.blender_points()) < 1e-3
 
 
+def test_one_brief_key_of_a_modifier_among_many_is_found(sheet, export, monkeypatch):
+    monkeypatch.setattr(recording, "_FIRST_LOOK", 0)
+    smooth = modifier(sheet, "SMOOTH")
+    clips.key(smooth, "factor", dict.fromkeys(range(1, 101), 0) | {71: 1}, "LINEAR")
+    clips.go_to(1)
+    file = export()
+    clips.go_to(71)
+    shown = file.world_triangles(file.clips[0], 70 / 24).reshape(-1, 3)
+    assert clips.distance(shown, clips.blender_points()) < 1e-3
+
+
 def test_what_only_time_moves_goes_into_one_more_clip(sheet, export):
     wave(sheet)
     moving()

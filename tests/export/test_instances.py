@@ -470,3 +470,9 @@ def test_a_skinned_particle_source_outside_the_scene_is_in_its_pose(scene, expor
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert export(clips="none").scatters[0].mesh.positions[:, 0].min() == pytest.approx(1)
+
+
+def test_a_repeated_child_with_an_animated_switch_is_drawn_as_blender_does(scene, export):
+    leaf = solid("Leaf", parent=solid("Bush", instance_type="VERTS"), hide_render=True)
+    leaf.keyframe_insert("hide_render", frame=1)
+    assert_as_rendered(export())

@@ -128,6 +128,17 @@ def test_generated_coordinates_under_modifiers(check, modifier):
     check(built, noise(built, scale=2.0), tolerance=0.02)
 
 
+def test_a_scatter_of_a_shaped_mesh_has_the_generated_coordinates_of_its_basis(check):
+    built = new_material(owner := ball(hide_render=True))
+    owner.shape_key_add()
+    key = owner.shape_key_add()
+    key.value = 1
+    for point in key.data:
+        point.co.x += 0.4 * point.co.z
+    scatter(add("Field", mesh([(0, 0, 0)], []), scale=(2.5, 2.5, 2.5)), owner)
+    check(built, noise(built, scale=2.0))
+
+
 def test_each_island_keeps_its_random_number(check):
     built = new_material(primitive("monkey", size=4, rotation=(-1.2, 0, 0)))
     check(built, built.add("NewGeometry").outputs["Random Per Island"])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..paw.enums import Motion
 from ..paw.model import Clip, Node
+from ..paw.model.nodes import ancestors
 from ..paw.track_kinds import TRANSFORM_MOTIONS
 from ..report import Code, Warnings
 from ..snapshot.images import FixedPlace
@@ -24,11 +25,7 @@ def warn_of_moved_bakes(
 
     def chain(index: int | None) -> set[int]:
         """Returns the node and all above it."""
-        found = set()
-        while index is not None:
-            found.add(index)
-            index = nodes[index].parent
-        return found
+        return set() if index is None else {index, *ancestors(nodes, index)}
 
     for index, material, reference, turns_only in baked_in_place if moved else ():
         node = nodes[index]

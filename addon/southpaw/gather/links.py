@@ -100,6 +100,11 @@ def has_effect(constraint: bpy.types.Constraint) -> bool:
     return isinstance(constraint, bpy.types.Constraint)
 
 
+def repeats_children(owner: bpy.types.Object) -> bool:
+    """Returns whether the object instances its children on its vertices or faces."""
+    return owner.instance_type in {"VERTS", "FACES"}
+
+
 def inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
     """Returns the shape keys or the node tree that a data-block owns."""
     return [inner for name in ("shape_keys", "node_tree") if (inner := getattr(block, name, None))]

@@ -7,9 +7,10 @@ import bpy
 
 from ..snapshot.scene import Snapshot
 from .job import Job
+from .links import repeats_children
 from .objects.hierarchy import placed_prefabs
 from .objects.placements import Placement
-from .objects.scope import Scope, instanced_collection, repeats_children
+from .objects.scope import Scope, instanced_collection
 
 
 def prefab_collections(job: Job) -> list[bpy.types.Collection]:

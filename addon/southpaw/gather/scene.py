@@ -84,13 +84,14 @@ def gather(job: Job) -> Iterator[Snapshot]:
             properties=read_properties(job.scene, job.warnings, "scene"),
         )
         snapshot = shading.finish(snapshot, placements)
-        if bindings or any(node.weights for node in nodes) or may_move(job, objects):
+        moves = may_move(job, objects)
+        if moves or bindings or any(node.weights for node in nodes):
             # A scene in which nothing moves or deforms need not wait for these imports.
             from .clips.animation import SceneAnimation
             from .deformation import read_deformations
             from .level.motion import warn_of_moving_level_data
 
-            animation = SceneAnimation(job, placements, snapshot, shading, changes)
+            animation = SceneAnimation(job, placements, snapshot, shading, changes, moves)
             warn_of_moving_level_data(job, animation, placements, nodes, builder.physics.owners)
             deformations = read_deformations(job, animation, placements, nodes, meshes, bindings)
             snapshot = replace(snapshot, animation=animation.snapshot(), deformations=deformations)

@@ -46,7 +46,7 @@ class Playback:
         self._findings, scene = stored.findings, stored.scope.scene
         self._rate = scene.render.fps / scene.render.fps_base
         self._motion = Motion(stored)
-        self._tolerances = Tolerances(stored.file, stored.options.clip_error)
+        self._tolerances = Tolerances(stored)
         self._ignored = {body.name for body in stage.bodies}
         self._updated: set[bpy.types.ID] = set()
 

@@ -79,7 +79,7 @@ class Session:
         if self._options.clips == "scene" and has_unbaked_simulations(self._scope.scene):
             if self._options.modifiers == "render":
                 show_render_settings()
-            simulate(self._scope.scene)
+            simulate(self._scope)
         with staged(self._job, self._scope) as stage:
             self._play_timeline(stage)
 

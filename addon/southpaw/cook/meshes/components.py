@@ -8,15 +8,13 @@ Paths are arrays of (3, vertices, samples). Curves are orthonormal, and are (sam
 
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, spread_indices
 from ...threads import chunks, in_parallel
 
 _MOST_SAMPLES = 512
 """The components come from an even choice of so many samples."""
 _CHUNK_NUMBERS = 1 << 18
 """So many numbers are worked on together, which keeps them in the processor's cache."""
-
-_GOLDEN_SECTION = (5**0.5 - 1) / 2
 
 _MIXING_STEPS = 60
 _VERTICES_A_STEP = 256
@@ -138,8 +136,8 @@ def _largest(energies: Floats, spare: float) -> Mask:
 def moving_sample(paths: Floats, most: int) -> Floats:
     """Returns an even choice of the paths that are not zero throughout."""
     moving = np.flatnonzero(np.einsum("ijk,ijk->j", paths, paths))
-    if len(moving) > most:  # Equal steps could keep to a few columns of a grid.
-        moving = moving[(np.arange(most) * _GOLDEN_SECTION % 1 * len(moving)).astype(np.intp)]
+    if len(moving) > most:
+        moving = moving[spread_indices(most, len(moving))]
     return paths.take(moving, axis=1)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats, zeroed
+from ...arrays import Floats, squared_lengths, zeroed
 from ...report import Code, Warnings
 from ...snapshot.meshes import CornerMesh
 from ...threads import chunks, in_parallel
@@ -36,7 +36,7 @@ def with_unit_normals(mesh: CornerMesh) -> CornerMesh:
     if all(in_parallel(_are_unit, parts, fewest=4)):
         return mesh
     normals = mesh.normals.data.copy()
-    squares = _squares(normals)
+    squares = squared_lengths(normals)
     wrong, zero = np.abs(squares - 1) > _LENGTH_TOLERANCE, squares < 1e-12
     normals[wrong] /= np.sqrt(squares[wrong])[:, None]
 
@@ -53,9 +53,4 @@ def with_unit_normals(mesh: CornerMesh) -> CornerMesh:
 
 
 def _are_unit(vectors: Floats) -> bool:
-    return bool(np.abs(_squares(vectors) - 1).max() <= _LENGTH_TOLERANCE)
-
-
-def _squares(vectors: Floats) -> Floats:
-    x, y, z = np.square(vectors).T
-    return x + y + z
+    return bool(np.abs(squared_lengths(vectors) - 1).max() <= _LENGTH_TOLERANCE)

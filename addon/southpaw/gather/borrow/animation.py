@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import bpy
 
-from ..versions import action_curves
+from ..versions import action_curves, assigned, slot_curves
 from .quiet import Address, Value, value_at
 
 _ANIMATED_KINDS = (
@@ -40,6 +40,16 @@ def animated_values(
                 if isinstance(value := value_at((source, *place)), Value):
                     values[(owner, *place)] = value
     return values
+
+
+def animated_properties(block: bpy.types.Object | bpy.types.NodeTree) -> set[str]:
+    """Returns the data paths that drivers, the assigned action or NLA strips change."""
+    if (animation := block.animation_data) is None:
+        return set()
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    played = (pair for user in (animation, *strips) for pair in assigned(user))
+    keyed = (curve for action, slot in played for curve in slot_curves(action, slot))
+    return {curve.data_path for curve in (*animation.drivers, *keyed)}
 
 
 def stale_blocks(

@@ -12,6 +12,7 @@ import bpy
 
 from ...threads import chunks
 from ..job import Job, default_view_layer
+from ..links import repeats_children
 from ..versions import assign, assigned
 from .caches import locked_caches
 from .changes import Changes, sync_view_layers, without_handlers
@@ -141,7 +142,7 @@ def read_by_drivers(
 
 def _is_listed(owner: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
     """Returns whether a background scene lists the object. It lists no repeated child."""
-    is_repeated = owner.parent and owner.parent.instance_type in {"VERTS", "FACES"}
+    is_repeated = owner.parent and repeats_children(owner.parent)
     return owner.visible_get(view_layer=layer) and not is_repeated
 
 

@@ -6,6 +6,8 @@ from itertools import product
 import bpy
 
 from ..job import Job
+from ..links import repeats_children
+from .animation import animated_properties
 from .changes import Changes
 from .quiet import Address, Value, address_of, set_members_quietly, set_quietly
 
@@ -59,11 +61,21 @@ def hide_as_rendered(changes: Changes) -> bool:
         if owner.show_instancer_for_viewport != owner.show_instancer_for_render
     }
     differs = [
-        _set_hidden(changes, {owner: owner.hide_render for owner in bpy.data.objects}),
+        _set_hidden(changes, {owner: _is_never_repeated(owner) for owner in bpy.data.objects}),
         set_members_quietly(changes, collections, "hide_viewport", flags),
         _override(changes, instancers),
     ]
     return any(differs)
+
+
+def _is_never_repeated(owner: bpy.types.Object) -> bool:
+    """A parent repeats a child that is disabled in renders, if that switch is keyed or driven."""
+    if not owner.hide_render or "hide_render" not in animated_properties(owner):
+        return owner.hide_render
+    parent = owner.parent
+    while parent and not repeats_children(parent):
+        parent = parent.parent
+    return parent is None
 
 
 def show_everything(changes: Changes, but: Collection[bpy.types.Object] = ()) -> bool:

@@ -31,7 +31,6 @@ from .playback.pool import PlaybackScenes
 from .signals import ClipSignals
 from .simulations import Simulations
 from .spare_actions import spare_object_actions
-from .stillness import may_move
 from .values import shaded_blocks, value_sources
 
 _MOVING_KINDS = {"OBJECT", "KEY", "ARMATURE", "CAMERA", "LIGHT", "MESH", "CURVE", "LATTICE", "META"}
@@ -48,15 +47,18 @@ class SceneAnimation:
         scene_graph: model.SceneGraph,
         shading: Shading,
         changes: Changes,
+        may_move: bool,
     ) -> None:
-        """Playback scenes are removed when `changes` ends."""
+        """Playback scenes are removed when `changes` ends. A still scene gets no plans."""
         self.plans: list[ClipPlan] = []
         self._objects = dict.fromkeys(placement.object for placement in placements)
-        if not may_move(job, self._objects):
+        if not may_move:
             return
         animated, simulations = animated_blocks(), Simulations(job)
         self._job, self._animated, self._shading = job, animated, shading
         self._deformable = dict.fromkeys(filter(_may_deform, self._objects))
+        lit = (scatter for scatter in scene_graph.scatters if scatter.light is not None)
+        self._light_scatters = {placements[scatter.node].object for scatter in lit}
         warn_of_camera_markers(job)
         spares = spare_object_actions(self._objects) if job.options.clips == "actions" else {}
         nodes = AnimatedNodes(
@@ -143,7 +145,7 @@ class SceneAnimation:
         )
         sources = list(value_sources(nodes, self._shading, self._shaded, addresses))
         signals = ClipSignals(nodes, graph, self.plans, self._timed, sources, self._scenes)
-        warn_of_lost_values(nodes, graph, self.plans, self._timed, sources)
+        warn_of_lost_values(nodes, graph, self.plans, self._timed, sources, self._light_scatters)
         outlines = [
             ClipOutline(
                 clip_without_tracks(self._job, plan), self._keep(plan), signals.idle_holders(plan)

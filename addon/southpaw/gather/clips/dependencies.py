@@ -9,7 +9,15 @@ from typing import TypeVar
 import bpy
 
 from ..job import Job
-from ..links import Link, block_links, constraints, geometry_links, inner_blocks, playable_modifiers
+from ..links import (
+    Link,
+    block_links,
+    constraints,
+    geometry_links,
+    inner_blocks,
+    playable_modifiers,
+    repeats_children,
+)
 from .drivers import GEOMETRY_PATHS, driver_inputs, drivers, reads_the_frame
 from .simulations import Simulations
 
@@ -101,7 +109,7 @@ class DependencyGraph:
         yield from map(_target, geometry_links(owner))
         if owner.parent and owner.parent_type == "LATTICE":
             yield Geometry(owner.parent)
-        if owner.instance_type in {"VERTS", "FACES"}:
+        if repeats_children(owner):
             yield from map(Geometry, owner.children_recursive)
         if owner.type == "META":  # Balls with the same name up to a dot melt into one mesh.
             family = owner.name.partition(".")[0]

@@ -99,8 +99,12 @@ def warn_of_lost_values(
     plans: Sequence[ClipPlan],
     timed: Sequence[Part],
     sources: Iterable[ValueSource],
+    light_scatters: Container[bpy.types.Object],
 ) -> None:
-    """Warns once for each subject that has keyed or driven values which no track holds."""
+    """Warns once for each subject that has keyed or driven values which no track holds.
+
+    `light_scatters` are the objects that scatter lights, whose instances have no tracks at all.
+    """
     uses = [use for plan in plans for use in plan.uses]
     keyed = dict.fromkeys((use.owner, path) for use in uses for path in use.curves.paths)
     live = set(graph.downstream([*(use.owner for use in uses), *timed]))
@@ -126,6 +130,10 @@ def warn_of_lost_values(
         if not is_held and path_exists(block, path):
             for subject in _subjects(nodes, block):
                 lost.setdefault(subject, []).append(path)
+        if block.id_type == "LIGHT" and not _is_custom(path) and path_exists(block, path):
+            for part in graph.downstream([block]):
+                if isinstance(part, Geometry) and part.object in light_scatters:
+                    lost.setdefault(part.object, []).append(f"the {path} of its scattered lights")
     for subject, paths in lost.items():
         _warn(nodes.job, subject, list(dict.fromkeys(paths)))
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import bpy
 
 from ...paw import model
+from ...paw.model.nodes import ancestors
 from ..job import Job
 from ..objects.placements import Placement, Role
 from .dependencies import closure
@@ -83,10 +84,7 @@ class AnimatedNodes:
 
     def ancestors(self, node: int) -> list[int]:
         """Returns the nodes above this one, nearest first."""
-        found = []
-        while (parent := self.placements[node].parent) is not None:
-            found.append(node := parent)
-        return found
+        return ancestors(self.records, node)
 
     def hidden_with(self, objects: Iterable[bpy.types.Object]) -> list[int]:
         """Returns the nodes that vanish when the objects are disabled in renders, parents first."""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 import bpy
-import numpy as np
 
+from ...arrays import spread_indices
 from ..clips.animation import SceneAnimation
 from ..clips.plans import ClipPlan
 
-_GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
+_WATCHED_FRAMES = 6
 
 
 def whole_frames(plan: ClipPlan, step: int = 1) -> list[float]:
@@ -24,8 +24,9 @@ def spread_frames(plan: ClipPlan, count: int) -> list[float]:
     frames = whole_frames(plan)
     if count >= len(frames):
         return frames
-    shares = np.arange(1, count) * _GOLDEN_SECTION % 1
-    return sorted({frames[-1], *(frames[int(share * len(frames))] for share in shares)})
+    return sorted(
+        {frames[-1], *(frames[index] for index in spread_indices(count, len(frames))[1:])}
+    )
 
 
 def key_frames(plan: ClipPlan, most: int) -> list[float]:
@@ -39,6 +40,12 @@ def key_frames(plan: ClipPlan, most: int) -> list[float]:
         if len(frames) >= most:
             break
     return list(frames)[:most]
+
+
+def watched_frames(plan: ClipPlan) -> list[float]:
+    """Returns the few frames on which to look for changes that only get a warning."""
+    spread, keyed = spread_frames(plan, _WATCHED_FRAMES), key_frames(plan, _WATCHED_FRAMES)
+    return sorted({plan.start, *spread, *keyed})
 
 
 def clips_that_change(

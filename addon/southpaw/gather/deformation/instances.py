@@ -9,19 +9,18 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...arrays import Floats, longest
+from ...arrays import Floats, largest_move, longest
 from ...report import Code
 from ..buffers import stack_matrices
 from ..clips.animation import SceneAnimation
 from ..job import Job
+from ..links import repeats_children
 from ..meshes.arrays import mesh_data, read_normals, read_positions
 from ..meshes.tolerance import tolerance_of
 from ..objects.instance_list import is_own_mesh
-from ..objects.scope import repeats_children
-from .frames import clips_that_change, key_frames, spread_frames, updated_geometry
+from .frames import clips_that_change, updated_geometry, watched_frames
 from .values import SurfaceValues
 
-_FRAMES = 6
 _MANY_POINTS = 400_000
 """A scatter with more points than this to compare is visited on only three frames of a clip."""
 _NORMAL_TOLERANCE = 0.05
@@ -39,7 +38,7 @@ class _Instances:
 
     def change_from(self, earlier: Self) -> str:
         """Returns how a warning names a change to anything but the points, or an empty string."""
-        if _distance(self.custom_normals, earlier.custom_normals) > _NORMAL_TOLERANCE:
+        if largest_move(earlier.custom_normals, self.custom_normals) > _NORMAL_TOLERANCE:
             return "normals"
         return next(filter(None, map(SurfaceValues.change_from, self.values, earlier.values)), "")
 
@@ -53,7 +52,7 @@ def warn_of_moving_instances(
     for plan, changing in clips_that_change(animation, owners):
         job.progress(0.4, f"Measuring instances in {plan.name}")
         updated = updated_geometry(animation, plan, changing)
-        frames = sorted({plan.start, *spread_frames(plan, _FRAMES), *key_frames(plan, _FRAMES)})
+        frames = watched_frames(plan)
         order = dict.fromkeys([frames[0], frames[len(frames) // 2], frames[-1], *frames])
         for owner in changing:
             # Blender places repeated children and particles anew, without updating any geometry.
@@ -65,7 +64,7 @@ def warn_of_moving_instances(
                 now = _read_instances(animation.depsgraph, evaluated[owner])
                 first = firsts.setdefault(owner, now)
                 changes[owner] = changes.get(owner) or now.change_from(first)
-                moves[owner] = max(moves.get(owner, 0), _distance(now.points, first.points))
+                moves[owner] = max(moves.get(owner, 0), largest_move(first.points, now.points))
                 if moves[owner] == np.inf or (visits == 3 and len(now.points) > _MANY_POINTS):
                     break
     for owner, move in moves.items():
@@ -81,10 +80,6 @@ def warn_of_moving_instances(
             "Realize the instances, or make them objects of their own."
         )
         job.warnings.add(Code.UNSUPPORTED_ANIMATION, owner.name, text)
-
-
-def _distance(vectors: Floats, others: Floats) -> float:
-    return longest(vectors - others) if vectors.shape == others.shape else np.inf
 
 
 def _read_instances(depsgraph: bpy.types.Depsgraph, owner: bpy.types.Object) -> _Instances:

@@ -9,7 +9,7 @@ import bpy
 
 from ..clips.drivers import drivers
 from ..clips.plans import ClipPlan
-from ..links import active_modifiers, modifier_links, playable_modifiers
+from ..links import active_modifiers, modifier_links, playable_modifiers, repeats_children
 from ..meshes.modifiers import (
     KEEP_THE_POSE,
     LINEAR,
@@ -20,7 +20,6 @@ from ..meshes.modifiers import (
 )
 from ..meshes.morphs import morph_keys
 from ..meshes.skins import Binding, binding_modifier, deforming_rig
-from ..objects.scope import repeats_children
 
 
 def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
@@ -42,12 +41,14 @@ def is_plain(owner: bpy.types.Object, binding: Binding | None) -> bool:
     return are_among(earlier, LINEAR if morph_keys(owner) else SELF_CONTAINED)
 
 
-def follows_only_keys(owner: bpy.types.Object) -> bool:
-    """Tells whether a mesh that holds still on its keyed frames will do so between them too.
+def is_only_carried(owner: bpy.types.Object, plan: ClipPlan) -> bool:
+    """Tells whether a clip only moves a mesh as a whole, though Blender may evaluate it anew.
 
     Its modifiers may read objects that it carries along, such as the cutters of a Boolean.
     """
-    if owner.type != "MESH" or any(drivers(owner)):
+    if owner.type != "MESH" or any(drivers(owner)) or animated_inputs([plan], [owner]):
+        return False
+    if owner.data.shape_keys:
         return False
     for modifier in playable_modifiers(owner):
         if modifier.type not in {*SELF_CONTAINED, "BOOLEAN"} and not only_shades(modifier):

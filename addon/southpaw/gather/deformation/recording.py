@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, longest
+from ...arrays import Floats, longest, squared_lengths
 from ...report import Code
 from ...snapshot.deformation import Deformation, DeformedClip, Sample
 from ...threads import chunks
@@ -15,7 +15,7 @@ from ..clips.plans import ClipPlan
 from ..job import Job
 from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
-from .plain import follows_only_keys
+from .plain import is_only_carried
 from .shapes import Evaluated, ExportedShape
 
 _FIRST_LOOK = 500_000
@@ -26,6 +26,8 @@ _FEWEST_FRAMES = 6
 _FRAMES_AT_ONCE = 16
 _NOTICEABLE_TURN = 0.01
 """Custom normals that turn by fewer radians are not worth a morph. Others follow the vertices."""
+_MISSED_TURN = 0.1
+"""A span is halved if its custom normals are off by more radians than this, on average."""
 _MOST_NUMBERS = 1 << 28
 """The samples of one object take at most a gigabyte."""
 _MOST_SAMPLES = 4096
@@ -177,7 +179,7 @@ class _ClipRecording:
     def _moves_on_other_frames(self) -> Generator[Sequence[float], None, bool]:
         """Looks at the whole frames that the first look left out, and keeps no still samples."""
         is_named = self._recording.has_warning(Code.UNSUPPORTED_ANIMATION)
-        if self._first_look is None or is_named or follows_only_keys(self.shape.owner):
+        if self._first_look is None or is_named or is_only_carried(self.shape.owner, self._plan):
             return False
         frames = self._missing(whole_frames(self._plan))
         for part in chunks(len(frames), _FRAMES_AT_ONCE):
@@ -209,7 +211,7 @@ class _ClipRecording:
                 error = 2 * longest(centre - (first + last) / 2)
                 if guess is not None:
                     error = min(error, longest(centre - guess))
-                if error <= _SHARE_FOR_TIME * tolerance:
+                if error <= _SHARE_FOR_TIME * tolerance and not self._turns_within(start, end):
                     continue
                 # A few of the shortest spans are jumps, but many are noise.
                 is_noise = end - start < 2 * _SHORTEST_SPAN and len(spans) > 8 * frame_count
@@ -221,6 +223,14 @@ class _ClipRecording:
                 halves[middle, end] = (3 * last + 6 * centre - first) / 8
             expected = halves
         return cuts
+
+    def _turns_within(self, start: float, end: float) -> bool:
+        """Tells whether custom normals leave the straight way between the samples of two frames."""
+        if not self.shape.has_custom_normals:
+            return False
+        frames = start, (start + end) / 2, end
+        first, centre, last = (self._samples[frame].normals for frame in frames)
+        return bool(squared_lengths(centre - (first + last) / 2).mean() > _MISSED_TURN**2)
 
     def _missing(self, frames: Sequence[float]) -> list[float]:
         return [frame for frame in frames if frame not in self._samples]

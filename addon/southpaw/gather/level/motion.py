@@ -7,20 +7,18 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...arrays import Floats, longest
+from ...arrays import Floats, largest_move
 from ...paw import model
 from ...report import Code
 from ...snapshot.curves import RIGHT
 from ..clips.animation import SceneAnimation
-from ..deformation.frames import key_frames, spread_frames
+from ..deformation.frames import watched_frames
 from ..job import Job
 from ..meshes.arrays import read_positions
 from ..meshes.tolerance import tolerance_of
 from ..objects.placements import Placement, Role
 from ..versions import geometry_set
 from .curves import Outline, evaluated_mesh, read_data, read_outline
-
-_FRAMES = 6
 
 Reader = Callable[[bpy.types.Object], Iterator[Floats]]
 """It yields arrays of points (n, 3) of an evaluated object."""
@@ -63,11 +61,10 @@ def _warn_if_moved(
     plans = animation.changing_geometry.get(source, [])
     first, move = None, 0.0
     for plan in animation.plans if is_moved and animation.can_play(source) else plans:
-        frames = sorted({plan.start, *spread_frames(plan, _FRAMES), *key_frames(plan, _FRAMES)})
-        for evaluated in animation.play(plan, [source], frames):
+        for evaluated in animation.play(plan, [source], watched_frames(plan)):
             points = np.concatenate([np.zeros((0, 3)), *reader(evaluated[source])])
             first = points if first is None else first
-            move = max(move, longest(points - first) if points.shape == first.shape else np.inf)
+            move = max(move, largest_move(first, points))
     if first is None or not move:
         return
     tolerance = tolerance_of(job, source, np.vstack([first, np.zeros(3)]))

@@ -12,13 +12,14 @@ from ...report import Code
 from ...snapshot.formulas import Constant
 from ...snapshot.images import ImageRecipe
 from ...snapshot.scene import Snapshot
+from ..borrow.animation import animated_properties
 from ..job import CopiesDiffer, Job
 from ..objects.placements import Placement
 from ..objects.properties import read_properties
 from .object_inputs import ObjectInput, ObjectValues, object_value
 from .plain import PlainReader
 from .readings import Reading, as_world, kind_of
-from .tree import Source, animated_properties, renderer
+from .tree import Source, renderer
 
 if TYPE_CHECKING:
     from .node_trees import TreeReader

@@ -15,6 +15,7 @@ from ..borrow.changes import Changes
 from ..borrow.private import private_job
 from ..borrow.settings import show_everything
 from ..job import Job
+from ..links import repeats_children
 from ..objects.instance_attributes import outer_attributes
 from .object_inputs import ObjectInput, ObjectValues, attribute_value, object_color, random_number
 from .readings import Reading
@@ -81,7 +82,7 @@ class InstanceReader:
         found: dict[tuple[str, object], list[tuple[Matrices, int]]] = defaultdict(list)
         with Changes() as changes:
             show_everything(changes)
-            parents = (top for top in self._instancers if top.instance_type in ("VERTS", "FACES"))
+            parents = filter(repeats_children, self._instancers)
             repeated = [child for parent in parents for child in parent.children_recursive]
             shown = dict.fromkeys([*self._instancers, *repeated])
             depsgraph = private_job(changes, self._job, shown).depsgraph

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, Protocol, cast
 import bpy
 from bpy.types import Node, NodeSocket, ShaderNodeTree
 
-from ..versions import FOLDS_CONSTANTS, assigned, slot_curves
+from ..borrow.animation import animated_properties
+from ..versions import FOLDS_CONSTANTS
 
 AnimatedPaths = dict[tuple[str, ...], list[str]]
 """The data paths of the keyed or driven sockets, by the `Scope.path` of their tree."""
@@ -161,13 +162,3 @@ def _across_border(output: NodeSocket, node: Node | None) -> NodeSocket | None:
     """Finds the input of `node` that stands for `output` on the other side of a group's border."""
     identifier, inputs = output.identifier, node.inputs if node else ()
     return next((socket for socket in inputs if socket.identifier == identifier), None)
-
-
-def animated_properties(block: bpy.types.Object | ShaderNodeTree) -> set[str]:
-    """Returns the data paths that drivers, the assigned action or NLA strips change."""
-    if (animation := block.animation_data) is None:
-        return set()
-    strips = (strip for track in animation.nla_tracks for strip in track.strips)
-    played = (pair for user in (animation, *strips) for pair in assigned(user))
-    keyed = (curve for action, slot in played for curve in slot_curves(action, slot))
-    return {curve.data_path for curve in (*animation.drivers, *keyed)}

@@ -8,11 +8,12 @@ import bpy
 from ...errors import Error
 from ..job import Job, Prefab
 from ..level.names import is_only_collider
+from ..links import repeats_children
 from ..meshes.skins import deforming_rig
 from ..rna import data_of
 from ..skeleton import kept_joints
 from .placements import MOST_LEVELS, Placement, Role
-from .scope import Members, Scope, instanced_collection, repeats_children
+from .scope import Members, Scope, instanced_collection
 
 MAX_NODES = 1 << 22
 """Nested collection instances multiply, so a small file can ask for billions."""

@@ -10,10 +10,11 @@ from ...errors import Error
 from ...paw.schema import MAX_RECORDS
 from ..buffers import read
 from ..job import Job
+from ..links import repeats_children
 from ..rna import original
 from ..versions import HAS_GEOMETRY_SETS, geometry_set
 from .instance_probes import estimated_counts, modifier_nodes
-from .scope import instanced_collection, repeats_children
+from .scope import instanced_collection
 
 
 def refuse_too_many(job: Job, owners: Sequence[bpy.types.Object]) -> None:

@@ -19,6 +19,7 @@ from ..buffers import stack_matrices
 from ..job import Job
 from ..level.curves import Outline, read_data
 from ..level.outlines import placed
+from ..links import repeats_children
 from ..meshes.library import MeshLibrary
 from .instance_arrays import InstanceArrays, NeedsListing
 from .instance_attributes import outer_attributes, warn_of_inner_attributes
@@ -29,7 +30,7 @@ from .instance_sources import Batch, Source, SourceReader
 from .lights import Lights
 from .losses import warn_of_missing_bakes, warn_of_particle_hair
 from .placements import Placement, Role
-from .scope import Scope, has_scattering_modifier, repeats_children
+from .scope import Scope, has_scattering_modifier
 
 _CHUNK = 1 << 12
 """So many matrices stay in the processor's cache."""

@@ -11,6 +11,7 @@ from ...errors import Error
 from ...paw import model
 from ..borrow.animation import disabled_members
 from ..job import Job, default_view_layer, named
+from ..links import repeats_children
 from ..rna import numbers
 from .properties import read_properties
 
@@ -129,11 +130,6 @@ class Scope:
             for member in collection.objects:
                 self.memberships[member] = (*self.memberships.get(member, ()), index)
         return self.collections[collection]
-
-
-def repeats_children(owner: bpy.types.Object) -> bool:
-    """Returns whether the object instances its children on its vertices or faces."""
-    return owner.instance_type in {"VERTS", "FACES"}
 
 
 def has_scattering_modifier(owner: bpy.types.Object) -> bool:

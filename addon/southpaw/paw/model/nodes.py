@@ -107,3 +107,11 @@ class Collection:
     name: str
     parent: int | None = None
     properties: Properties = field(default_factory=dict)
+
+
+def ancestors(nodes: Sequence[Node], index: int) -> list[int]:
+    """Returns the nodes above this one, nearest first."""
+    found = []
+    while (parent := nodes[index].parent) is not None:
+        found.append(index := parent)
+    return found

@@ -104,7 +104,7 @@ class RigidMeshes:
             return False
         among = among[partners[paired]]
         mesh.unmatched[rows[paired]] = group.unmatched[among] = False
-        check_facing(comparison, mesh.drawn, matrices[paired], group.mirrored[among])
+        check_facing(comparison, mesh.drawn, matrices[paired], group.mirrored[among], group)
         if (key := (mesh.drawn.source, mesh.drawn.owner, group.key)) not in self.pairs:
             self.pairs[key] = Pair(mesh.drawn, group.draw, group.matrices[among[0]].copy())
         return bool(paired.all())
@@ -225,7 +225,13 @@ def _lost_its_bake(comparison: Comparison, drawn: Drawn) -> bool:
     return any(not any(particle.is_visible for particle in system.particles) for system in baked)
 
 
-def check_facing(comparison: Comparison, drawn: Drawn, matrices: Matrices, mirrored: Mask) -> None:
+def check_facing(
+    comparison: Comparison,
+    drawn: Drawn,
+    matrices: Matrices,
+    mirrored: Mask,
+    group: Found | None = None,
+) -> None:
     """Compares the file's flags with Blender's matrices, where those do not flatten the mesh."""
     linear = matrices[:, :3, :3]
     volumes = np.linalg.det(linear)
@@ -233,7 +239,12 @@ def check_facing(comparison: Comparison, drawn: Drawn, matrices: Matrices, mirro
         wrong &= np.abs(volumes) > ROUNDING * np.abs(linear).max(axis=(1, 2)) ** 3
         if count := np.count_nonzero(wrong):
             detail = f"{count:,} of {len(matrices):,} copies have the wrong mirrored flag"
-            comparison.report_place(drawn, Fault("it faces the wrong way", detail=detail))
+            fault = Fault("it faces the wrong way", detail=detail)
+            if group and group.draw.scatter:  # Its warning names the object that made it.
+                names = [*drawn.names, group.object_name]
+                comparison.report(drawn.label, fault, names, comparison.lost_animation)
+            else:
+                comparison.report_place(drawn, fault)
 
 
 def _copies(count: int, group: Expected | Found) -> str:

@@ -89,9 +89,9 @@ def put_back_root_motion(comparison: Comparison, clip: Clip, time: float) -> Non
         travel, top = _travel(motion, time), motion.node.index
         source = comparison.objects[top]
         copies = [drawn.matrices for drawn in comparison.drawn if drawn.source == source]
-        if source and not copies:
+        if source:  # A parent that repeats the armature draws it only elsewhere.
             evaluated = source.evaluated_get(comparison.depsgraph)
-            copies = [comparison.scope.space.matrices(evaluated.matrix_world)]
+            copies.append(comparison.scope.space.matrices(evaluated.matrix_world))
         # The travel was taken off the armature's own node if that moves, and else off its bones.
         gaps = np.abs(np.concatenate(copies)[:, None] - [world[top], world[top] @ travel])
         carried = (parents == top) & (nodes["flags"] & NodeFlag.BONE.value > 0)

@@ -9,8 +9,8 @@ import numpy as np
 from ...arrays import Floats, Mask
 from ...paw.enums import NodeFlag
 from ...paw.read.pose import Pose
-from ...paw.read.scene import Scene
 from ...paw.read.tables import indices
+from ..comparison import Comparison
 from ..reference.space import moved
 
 HUMAN = 1.8
@@ -23,8 +23,9 @@ _CORNERS = np.array(list(product([False, True], repeat=3)))
 class Tolerances:
     """A node's size is the longest side of the box around its root and all that hangs on that."""
 
-    def __init__(self, file: Scene, clip_error: float) -> None:
-        nodes, self._share = file.tables["nodes"], clip_error / HUMAN
+    def __init__(self, stored: Comparison) -> None:
+        file = stored.file
+        nodes, self._share = file.tables["nodes"], stored.options.clip_error / HUMAN
         self._names = np.array(file.tables.texts(nodes["name"]), object)
         parents = indices(nodes["parent"])
         self._roots = np.where(parents < 0, np.arange(len(nodes)), parents)
@@ -32,6 +33,11 @@ class Tolerances:
             self._roots = self._roots[self._roots]
         boxes = np.concatenate([file.tables["meshes"]["bounds"], np.zeros((1, 2, 3))])
         boxes = boxes[indices(nodes["mesh"])]
+        for node, source in () if stored.options.meshes else stored.object_nodes:
+            if source.type == "MESH":  # The file lacks the mesh that its clips are meant for.
+                corners = np.array(source.evaluated_get(stored.depsgraph).bound_box)
+                corners = stored.scope.space.vectors(corners)
+                boxes[node.index] = corners.min(axis=0), corners.max(axis=0)
         is_leaf = ~np.isin(np.arange(len(nodes)), parents) & ~boxes.any(axis=(1, 2))
         # An empty counts as 2 m, for whatever an engine hangs on it.
         boxes[is_leaf & (nodes["flags"] & NodeFlag.BONE.value == 0)] = [[-1], [1]]

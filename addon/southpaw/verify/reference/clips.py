@@ -140,11 +140,11 @@ def _is_used(
     exported: Set[bpy.types.ID],
     users: Callable[[], Mapping[bpy.types.ID, Iterable[bpy.types.ID]]],
 ) -> bool:
-    """Whether an exported block reads this rig or these shape keys, as through a driver."""
+    """Whether an exported block reads or scatters this rig or these shape keys."""
     found = [block] if _names(block, "bones") or _names(block, "keys") else []
     for used in found:
         for user in users().get(used, ()):
-            is_reader = not isinstance(user, bpy.types.Scene | bpy.types.Collection)
+            is_reader = not isinstance(user, bpy.types.Scene)
             is_override = user.override_library and user.override_library.reference == used
             if is_reader and not is_override and user not in found:
                 if user in exported:
@@ -232,8 +232,9 @@ def _meant_by_spare(played: SlottedAction, moved: list[bpy.types.Object]) -> lis
 
 
 def _names(block: bpy.types.ID, kind: str) -> list[str]:
-    if kind == "keys":
-        return block.key_blocks.keys() if isinstance(block, bpy.types.Key) else []
+    if kind == "keys":  # The values of absolute shape keys do nothing.
+        keys = block if isinstance(block, bpy.types.Key) else None
+        return keys.key_blocks.keys() if keys and keys.use_relative else []
     return block.pose.bones.keys() if isinstance(block, bpy.types.Object) and block.pose else []
 
 

@@ -66,9 +66,12 @@ def _has_node_simulations() -> bool:
     return any(node.type == "SIMULATION_OUTPUT" for node in nodes)
 
 
-def simulate(scene: bpy.types.Scene) -> None:
+def simulate(scope: Scope) -> None:
     """Plays every simulation afresh. This spoils the scene, so give it only a copy."""
-    caches = [cache for cache in all_point_caches() if not cache.is_baked]
+    scene, caches = scope.scene, [cache for cache in all_point_caches() if not cache.is_baked]
+    # A collection is exported even if it is excluded, or in no scene at all.
+    for excluded in (scope.objects or set()).difference(scope.layer.objects):
+        scene.collection.objects.link(excluded)
     for owner in {cache.id_data for cache in caches}:
         if owner and owner.override_library:  # An override keeps no frames in memory.
             owner.make_local(clear_liboverride=True)

@@ -18,7 +18,14 @@ from ..submeshes import Submesh
 from ..uses import Use
 from .cycles import TARGET_UV
 from .dependencies import Dependencies, Need
-from .mesh_arrays import CORNER_EDGES, DEFORMING, EDGES, TEXTURE_SPACE, is_deformed
+from .mesh_arrays import (
+    CORNER_EDGES,
+    DEFORMING,
+    DEFORMING_PARENTS,
+    EDGES,
+    TEXTURE_SPACE,
+    is_deformed,
+)
 from .meshes import BakeMesh, grid
 from .shader import FRAME_UV
 
@@ -77,17 +84,16 @@ def undeformed_positions(
     deformed = list(filter(is_deformed, dict.fromkeys(owners)))
     if not deformed:
         return {}
-    left_out = {*DEFORMING, "ARMATURE", "PARTICLE_SYSTEM", "COLLISION"}
+    left_out = {*DEFORMING, "PARTICLE_SYSTEM", "COLLISION"}
     with Changes() as changes:
         copies, plain = Copies(job, changes), {}
         for owner in deformed:
             kept = [modifier for modifier in owner.modifiers if modifier.type not in left_out]
             plain[owner] = copy = copies.object(owner, kept)
-            copy.hide_viewport, copy.show_only_shape_key, copy.active_shape_key_index = (
-                False,
-                True,
-                0,
-            )
+            copy.hide_viewport = False
+            copy.show_only_shape_key, copy.active_shape_key_index = True, 0
+            if copy.parent_type in DEFORMING_PARENTS:
+                copy.parent_type = "OBJECT"
         depsgraph = private_job(changes, job, plain.values()).depsgraph
         meshes = {owner: copy.evaluated_get(depsgraph).data for owner, copy in plain.items()}
         return {

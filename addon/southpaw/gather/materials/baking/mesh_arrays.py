@@ -18,15 +18,20 @@ _ORIGINAL = ".original_positions"
 """Any other name in `CornerMesh.bake_arrays` is that of an attribute, as colours on corners."""
 
 DEFORMING = {
-    *("CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
-    *("LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM"),
-    *("SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE"),
+    *("ARMATURE", "CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LATTICE"),
+    *("LAPLACIANDEFORM", "LAPLACIANSMOOTH", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP"),
+    *("SIMPLE_DEFORM", "SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE"),
 }
 """These modifiers move vertices, and leave Generated coordinates as they were."""
+DEFORMING_PARENTS = {"ARMATURE", "LATTICE"}
 
 
 def is_deformed(owner: bpy.types.Object) -> bool:
-    return owner.type == "MESH" and any(modifier.type in DEFORMING for modifier in owner.modifiers)
+    """Shape keys and a skin count too, since a scatter repeats the mesh as it is posed."""
+    if owner.type != "MESH":
+        return False
+    has_modifier = any(modifier.type in DEFORMING for modifier in owner.modifiers)
+    return has_modifier or owner.parent_type in DEFORMING_PARENTS or bool(owner.data.shape_keys)
 
 
 def with_bake_arrays(
