@@ -40,13 +40,17 @@ class Playback:
     """Plays clips from the stored pose. Whatever Blender then evaluates counts as moving."""
 
     def __init__(
-        self, stored: Comparison, meshes: Meshes, materials: Materials, stage: Stage
+        self,
+        stored: Comparison,
+        meshes: Meshes,
+        materials: Materials,
+        tolerances: Tolerances,
+        stage: Stage,
     ) -> None:
         self._stored, self._meshes, self._materials = stored, meshes, materials
         self._findings, scene = stored.findings, stored.scope.scene
         self._rate = scene.render.fps / scene.render.fps_base
-        self._motion = Motion(stored)
-        self._tolerances = Tolerances(stored)
+        self._motion, self._tolerances = Motion(stored), tolerances
         self._ignored = {body.name for body in stage.bodies}
         self._updated: set[bpy.types.ID] = set()
 

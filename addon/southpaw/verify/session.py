@@ -21,6 +21,7 @@ from .comparison import Comparison
 from .findings import Fault, Findings
 from .matching.clips import ClipPair
 from .matching.objects import match_objects
+from .matching.tolerances import Tolerances
 from .playback import Playback
 from .reference import clips
 from .reference.actions import stop
@@ -130,8 +131,8 @@ class Session:
             with Changes() as changes:
                 rendered = stage.layer.id_data.render
                 changes.set(rendered, "frame_map_new", rendered.frame_map_old)
-                playback = Playback(self._stored, self._meshes, self._materials, stage)
-                self._timeline = playback.play_clips(render, plans)
+                self._tolerances = Tolerances(self._stored)
+                self._timeline = self._playback(stage).play_clips(render, plans)
 
     def _check_stored(
         self, stage: Stage, render: Render, empty: Comparison, findings: Findings
@@ -152,8 +153,10 @@ class Session:
 
     def _play_timeline(self, stage: Stage) -> None:
         if self._timeline:
-            playback = Playback(self._stored, self._meshes, self._materials, stage)
-            render(stage.layer, partial(playback.play, pairs=[self._timeline]))
+            render(stage.layer, partial(self._playback(stage).play, pairs=[self._timeline]))
+
+    def _playback(self, stage: Stage) -> Playback:
+        return Playback(self._stored, self._meshes, self._materials, self._tolerances, stage)
 
 
 def _moved_by(stored: Comparison, name: str) -> list[bpy.types.Object]:

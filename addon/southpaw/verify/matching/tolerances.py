@@ -17,6 +17,7 @@ HUMAN = 1.8
 """The size in metres at which a clip's tolerance is stated."""
 MEASURED_TOLERANCE = 5e-4
 """The share of its size by which a mesh that modifiers move may be off without a warning."""
+_WITH_SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 _CORNERS = np.array(list(product([False, True], repeat=3)))
 
 
@@ -24,6 +25,7 @@ class Tolerances:
     """A node's size is the longest side of the box around its root and all that hangs on that."""
 
     def __init__(self, stored: Comparison) -> None:
+        """The dependency graph of `stored` must still be valid."""
         file = stored.file
         nodes, self._share = file.tables["nodes"], stored.options.clip_error / HUMAN
         self._names = np.array(file.tables.texts(nodes["name"]), object)
@@ -33,20 +35,17 @@ class Tolerances:
             self._roots = self._roots[self._roots]
         boxes = np.concatenate([file.tables["meshes"]["bounds"], np.zeros((1, 2, 3))])
         boxes = boxes[indices(nodes["mesh"])]
-        for node, source in () if stored.options.meshes else stored.object_nodes:
-            if source.type == "MESH":  # The file lacks the mesh that its clips are meant for.
-                corners = np.array(source.evaluated_get(stored.depsgraph).bound_box)
-                corners = stored.scope.space.vectors(corners)
-                boxes[node.index] = corners.min(axis=0), corners.max(axis=0)
         is_leaf = ~np.isin(np.arange(len(nodes)), parents) & ~boxes.any(axis=(1, 2))
         # An empty counts as 2 m, for whatever an engine hangs on it.
         boxes[is_leaf & (nodes["flags"] & NodeFlag.BONE.value == 0)] = [[-1], [1]]
+        for node, source in () if stored.options.meshes else stored.object_nodes:
+            if source.type in _WITH_SURFACES:  # The file lacks the mesh that its clips are for.
+                corners = np.array(source.evaluated_get(stored.depsgraph).bound_box)
+                _grow(boxes[node.index], stored.scope.space.vectors(corners))
         for scatter in file.scatters:
             own = scatter.mesh.bounds if scatter.mesh else np.zeros((2, 3))
             sample = scatter.instances[:: len(scatter.instances) // 10_000 + 1]
-            points = moved(_corners(own), sample).reshape(-1, 3)
-            box = boxes[scatter.node.index]
-            box[:] = np.minimum(box[0], points.min(axis=0)), np.maximum(box[1], points.max(axis=0))
+            _grow(boxes[scatter.node.index], moved(_corners(own), sample).reshape(-1, 3))
         boxes[:, 0], boxes[:, 1] = boxes[:, 0].clip(max=0), boxes[:, 1].clip(min=0)
         self._corners = _corners(boxes)
 
@@ -64,6 +63,11 @@ class Tolerances:
         for name, size in zip(self._names[chosen], sizes[roots].tolist(), strict=True):
             slack[name] = max(slack[name], self._share * size)
         return slack
+
+
+def _grow(box: Floats, points: Floats) -> None:
+    """Has a box (2, 3) hold these points too."""
+    box[:] = np.minimum(box[0], points.min(axis=0)), np.maximum(box[1], points.max(axis=0))
 
 
 def _corners(boxes: Floats) -> Floats:

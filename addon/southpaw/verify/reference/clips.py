@@ -144,7 +144,9 @@ def _is_used(
     found = [block] if _names(block, "bones") or _names(block, "keys") else []
     for used in found:
         for user in users().get(used, ()):
-            is_reader = not isinstance(user, bpy.types.Scene)
+            # The members of a collection instance are exported themselves, or are in a prefab.
+            is_instancer = isinstance(user, bpy.types.Object) and user.instance_collection == used
+            is_reader = not (is_instancer or isinstance(user, bpy.types.Scene))
             is_override = user.override_library and user.override_library.reference == used
             if is_reader and not is_override and user not in found:
                 if user in exported:
