@@ -8,6 +8,7 @@ import pytest
 
 from southpaw.gather.materials.functions import MATH
 from southpaw.paw.enums import Channel
+from support import clips
 from support.materials import Tree, warned
 
 TINT = (0.9, 0.4, 0.2, 1)
@@ -300,3 +301,20 @@ def test_a_shader_socket_linked_into_a_colour(shader, matches_cycles, sockets, r
     shader.set(emission_color=(0.1, 0.2, 0.3, 1))
     source = shader.add("Emission", {0: TINT}) if real else swatch(shader)
     matches_cycles(through(shader, source, *sockets))
+
+
+@pytest.mark.parametrize("deformer", ["skin", "shape key"])
+def test_copies_of_a_character_keep_their_own_object_colours(shader, export, deformer):
+    shader.set(base_color=shader.add("ObjectInfo").outputs["Color"])
+    body = clips.skin(clips.arm()) if deformer == "skin" else shader.object
+    body.data.materials.append(shader.material)
+    if deformer == "shape key":
+        clips.with_shape_key(body)
+    twin = body.copy()
+    bpy.context.scene.collection.objects.link(twin)
+    body.color, twin.color = (1, 0, 0, 1), (0, 0, 1, 1)
+    file = export()
+    first, second = file.node(body.name), file.node(twin.name)
+    assert first.mesh == second.mesh
+    assert first.materials[0].base_color.tolist() == [1, 0, 0]
+    assert second.materials[0].base_color.tolist() == [0, 0, 1]

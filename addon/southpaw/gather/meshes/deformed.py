@@ -34,9 +34,9 @@ def read_deformed(
     job.evaluate()
     bounds = {owner: _bounds(job, owner) for owner in owners}
     return {
-        owner: Deformed(reader.use, reader.binding, morph_weights(owner), bounds[owner])
-        for owner, reader in read_together(job, owners, library).items()
-        if reader.use
+        owner: Deformed(use, reader.binding, morph_weights(owner), bounds[owner])
+        for reader in read_together(job, owners, library)
+        for owner, use in reader.uses.items()
     }
 
 

@@ -1,6 +1,7 @@
 """Reads one mesh with its skin and its shape keys, from stand-ins if it has other modifiers."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -45,19 +46,18 @@ _DONE = object()
 
 def read_together(
     job: Job, owners: Iterable[bpy.types.Object], library: MeshLibrary
-) -> Mapping[bpy.types.Object, "DeformedReader"]:
-    """Returns a finished reader for each object. Copies of one character share theirs."""
-    identities = {owner: _identity(job, owner) for owner in owners}
-    readers: dict[object, DeformedReader] = {}
+) -> list["DeformedReader"]:
+    """Returns finished readers for the objects. Copies of one character share theirs."""
+    alike = defaultdict(list)
+    for owner in owners:
+        alike[_identity(job, owner)].append(owner)
     with Changes() as changes:
         copies = Copies(job, changes)
-        for owner, identity in identities.items():
-            if identity not in readers:
-                readers[identity] = DeformedReader(job, copies, owner)
-        stand_ins = (stand_in for reader in readers.values() for stand_in in reader.stand_ins)
+        readers = [DeformedReader(job, copies, group) for group in alike.values()]
+        stand_ins = (stand_in for reader in readers for stand_in in reader.stand_ins)
         changes.link(job, filter(None, stand_ins))
-        _run_together(job, [reader.read(library) for reader in readers.values()])
-    return {owner: readers[identity] for owner, identity in identities.items()}
+        _run_together(job, [reader.read(library) for reader in readers])
+    return readers
 
 
 def _run_together(job: Job, work: list[Steps[None]]) -> None:
@@ -86,12 +86,13 @@ def _identity(job: Job, owner: bpy.types.Object) -> object:
 
 
 class DeformedReader:
-    """Reads the mesh of one object. `use` stays None if neither bones nor keys move it."""
+    """Reads the mesh that some objects share. `uses` stays empty if no bone or key moves it."""
 
-    def __init__(self, job: Job, copies: Copies, owner: bpy.types.Object) -> None:
-        self._job, self._copies, self._owner = job, copies, owner
+    def __init__(self, job: Job, copies: Copies, owners: Sequence[bpy.types.Object]) -> None:
+        self._job, self._copies, self._owners = job, copies, owners
+        self._owner = owner = owners[0]
         self._rig = rig = deforming_rig(owner)
-        self.use: Use | None = None
+        self.uses: dict[bpy.types.Object, Use] = {}
         self.binding: Binding | None = None
 
         later = after_armature(owner) if rig else []
@@ -137,7 +138,8 @@ class DeformedReader:
             return
         if self.binding and self._reads_the_pose:
             mesh = yield from self._with_posed_values(source, mesh)
-        self.use = library.add(self._evaluated(owner), source, mesh)
+        uses = library.add_deformed(list(map(self._evaluated, self._owners)), source, mesh)
+        self.uses = dict(zip(self._owners, uses, strict=True))
 
     def _with_skin(self, source: bpy.types.Mesh, mesh: CornerMesh) -> CornerMesh:
         """Adds the joints and weights, and sets `binding`, if any bone moves the mesh."""

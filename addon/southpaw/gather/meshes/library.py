@@ -1,7 +1,7 @@
 """The meshes of an export, each kept once however many objects and instances show it."""
 
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -65,33 +65,39 @@ class MeshLibrary:
         self._by_identity: dict[Hashable, _Source | None] = {}
         self._by_digest: dict[int, list[int]] = {}
 
-    def add(
-        self,
-        owner: bpy.types.Object,
-        source: bpy.types.Mesh | None = None,
-        mesh: CornerMesh | None = None,
-    ) -> Use | None:
+    def add(self, owner: bpy.types.Object, source: bpy.types.Mesh | None = None) -> Use | None:
         """Returns how an evaluated object shows a mesh, or None if that has no faces.
 
-        `source` is Blender's mesh, by default the object's own. A caller that has read it already,
-        to add a skin or shape keys, passes the result as `mesh`.
+        `source` is Blender's mesh, by default the object's own.
         """
         identity = None
-        if owner.type == "MESH" and mesh is None and (source is None or source == owner.data):
+        if owner.type == "MESH" and (source is None or source == owner.data):
             # Asking for the data makes Blender carry out a Subdivision that it has put off.
             identity = (source is None and stack_identity(owner)) or owner.data.as_pointer()
         if identity in self._by_identity:
             known = self._by_identity[identity]
             return self._use(owner, None, known) if known else None
-        block = source if source and mesh is None else cast("bpy.types.ID", owner.original.data)
+        block = source or cast("bpy.types.ID", owner.original.data)
         with nullcontext(source) if source else temporary_mesh(owner) as source:
             if source is None:
                 return None
-            mesh = mesh or read_mesh(source, block.name, owner.name, own_slot_count(owner))
+            mesh = read_mesh(source, block.name, owner.name, own_slot_count(owner))
             known = self._completed(owner, source, block, mesh) if mesh else None
             if identity:
                 self._by_identity[identity] = known
             return self._use(owner, source, known) if known else None
+
+    def add_deformed(
+        self, owners: Sequence[bpy.types.Object], source: bpy.types.Mesh, mesh: CornerMesh
+    ) -> list[Use]:
+        """Does as `add` for objects that share a mesh with a skin or shape keys, read already.
+
+        Their materials can still differ, by what those read of each object.
+        """
+        known = self._completed(
+            owners[0], source, cast("bpy.types.ID", owners[0].original.data), mesh
+        )
+        return [self._use(owner, source, known) for owner in owners]
 
     def forget_addresses(self) -> None:
         """Call this after an evaluation, which can put another mesh where one was."""

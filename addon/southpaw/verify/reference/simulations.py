@@ -79,6 +79,9 @@ def simulate(scope: Scope) -> None:
     scene.frame_set(first)
     for block in (*bpy.data.collections, *bpy.data.objects):
         block.hide_viewport = False
+    for node in (node for tree in bpy.data.node_groups for node in tree.nodes):
+        if node.type == "IS_VIEWPORT":
+            node.mute = True  # It then gives the False of a render.
     for owner in bpy.data.objects:
         owner.update_tag()
     if world := scene.rigidbody_world:
