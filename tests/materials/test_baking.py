@@ -139,6 +139,17 @@ def test_a_scatter_of_a_shaped_mesh_has_the_generated_coordinates_of_its_basis(c
     check(built, noise(built, scale=2.0))
 
 
+def test_a_mesh_that_is_pressed_into_a_line_does_not_stop_the_export(export):
+    """Rounding gives these faces an area but no normal, on which Smart UV Project never ends."""
+    start = (0.568516731262207, -0.11692661046981812, 4.249422550201416)
+    near = (0.8952860236167908, 0.2698379158973694, 3.7519824504852295)
+    far = (0.904259443283081, 0.28045886754989624, 3.7383222579956055)
+    faces = [(0, 2, 1), (3, 4, 5), (0, 1, 4, 3), (1, 2, 5, 4), (2, 0, 3, 5)]
+    built = new_material(add("Line", mesh([start, near, start, start, far, start], faces)))
+    built.feed(built.bsdf, {"Base Color": noise(built)})
+    assert len(export(bake_size=64).world_triangles()) == 8
+
+
 def test_each_island_keeps_its_random_number(check):
     built = new_material(primitive("monkey", size=4, rotation=(-1.2, 0, 0)))
     check(built, built.add("NewGeometry").outputs["Random Per Island"])

@@ -49,6 +49,12 @@ def test_a_tangled_scene_is_right_or_has_a_warning_for_the_object(seed, exported
     assert exported(**tangled_options(seed)).verdict().failures == []
 
 
+@pytest.mark.parametrize("seed", tangled_seeds(5, *range(5, TANGLED // 2)))
+def test_duplicates_keep_their_differences(seed, exported, tmp_path):
+    tangled_scene(seed, tmp_path, with_duplicates=True)
+    assert exported(**tangled_options(seed)).verdict().failures == []
+
+
 @pytest.mark.parametrize("seed", tangled_seeds(2, *range(2, TANGLED // 5)))
 def test_a_tangled_scene_is_left_as_it_was(seed, exported, tmp_path, tmp_path_factory):
     tangled_scene(seed, tmp_path)

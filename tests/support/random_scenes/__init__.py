@@ -5,6 +5,7 @@ import random
 import bpy
 
 from .animation import add_marker, add_shape_keys, add_simulation, add_strips, bake_simulations
+from .duplicates import add_duplicates
 from .geometry import add_artists_levels, add_curve, add_particles
 from .hierarchy import Builder
 from .levels import add_joined_bodies, add_level_data, add_round_collider
@@ -29,7 +30,7 @@ def plain_scene(seed):
     Builder(seed).build()
 
 
-def tangled_scene(seed, folder):
+def tangled_scene(seed, folder, with_duplicates=False):
     """Objects also read each other, and a third of the scenes link a library like themselves."""
     builder = Builder(seed)
     if builder.chance(0.33):
@@ -38,6 +39,8 @@ def tangled_scene(seed, folder):
     _tangle(builder)
     frame = builder.random.randint(1, 12)
     _add_rare_features(builder)
+    if with_duplicates:
+        add_duplicates(builder)
     for placed in bpy.context.view_layer.objects:
         placed.select_set(builder.chance(0.6))
     bpy.context.scene.frame_set(frame)

@@ -17,7 +17,7 @@ def add_material(builder):
     for name in builder.random.sample(
         ["Base Color", "Roughness", "Metallic", "Emission Color", "Normal"], 2
     ):
-        source = _pattern(builder, tree)
+        source = pattern(builder, tree)
         if name == "Normal":
             source = tree.add("Bump", {"Height": source, "Distance": 0.05})
         tree.feed(shader, {name: source, "Emission Strength": 2.0 * (name == "Emission Color")})
@@ -36,13 +36,13 @@ def add_layered_material(builder):
     owner.material_slots[0].material = tree.material
     kind = builder.random.choice(["alpha", "normal map", "mix", "vertex colours", "image"])
     if kind == "alpha":
-        tree.feed(tree.bsdf, {"Alpha": _pattern(builder, tree)})
+        tree.feed(tree.bsdf, {"Alpha": pattern(builder, tree)})
     elif kind == "normal map":
-        tilt = _packed(np.tile([0.6, 0.45, 0.95, 1], (4, 4, 1)), "Non-Color")
+        tilt = packed(np.tile([0.6, 0.45, 0.95, 1], (4, 4, 1)), "Non-Color")
         tree.feed(tree.bsdf, {"Normal": tree.add("NormalMap", {"Color": tree.texture(tilt)})})
     elif kind == "mix":
         metal = tree.add("BsdfPrincipled", {"Metallic": 1, "Base Color": (0.9, 0.5, 0.2, 1)})
-        mix = tree.add("MixShader", {0: _pattern(builder, tree), 1: tree.bsdf, 2: metal})
+        mix = tree.add("MixShader", {0: pattern(builder, tree), 1: tree.bsdf, 2: metal})
         tree.feed(tree.output, {"Surface": mix})
     elif kind == "image":
         mapping = {"Vector": tree.add("TexCoord").outputs["UV"], "Location": builder.vector()}
@@ -66,7 +66,7 @@ def add_world(builder):
         tree.feed(background, {"Color": clouds.outputs["Color"]})
 
 
-def _pattern(builder, tree):
+def pattern(builder, tree):
     places = tree.add("TexCoord").outputs
     vector = builder.random.choice(
         [places["UV"], places["Object"], places["Generated"], tree.add("NewGeometry").outputs[0]]
@@ -81,10 +81,10 @@ def _pattern(builder, tree):
 
 def _hill():
     across, down = np.meshgrid(*[np.sin(np.linspace(0, np.pi, 48))] * 2)
-    return _packed(np.dstack([across, down, across * down, np.ones_like(down)]))
+    return packed(np.dstack([across, down, across * down, np.ones_like(down)]))
 
 
-def _packed(pixels, color_space="sRGB"):
+def packed(pixels, color_space="sRGB"):
     image = painted(pixels)
     image.pack()
     image.colorspace_settings.name = color_space

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Floats, squared_lengths
 from ....paw.enums import Semantic
 from ..submeshes import Submesh
 from .coverage import Coverage
@@ -16,6 +16,8 @@ _MARGINS = ((4, 0.2), (2, 0.2), (1, 0.03), (0, 0.0))
 """Texels around each island, and the share of the image that must then be left for the faces."""
 _LEAST_COVERED = 0.05
 _OVERLAP_TEST_SIZE = 256
+_LEAST_AREA = 1e-5
+"""A face with less than this share of the squares of its edges may be a line, but for rounding."""
 
 
 def window(uvs: Floats) -> Floats:
@@ -53,6 +55,8 @@ def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> tuple[Floats, int]:
     vertices, positions = mesh.corner_vertices[corners].astype(np.intp), mesh.positions
     uvs = np.zeros((len(corners), 2), np.float32)
     margins = list(_MARGINS)
+    if _is_collapsed(submesh):
+        return uvs, margins[0][0]
     is_loose = np.zeros(len(faces), bool)
     while True:
         # A projection can fold a spiral onto itself. Such faces get vertices of their own.
@@ -70,6 +74,15 @@ def new_uvs(submesh: Submesh, size: int, unwrap: Unwrap) -> tuple[Floats, int]:
         if not folded.any() or (is_loose.any() and (coverage.layers > 1).mean() < 1e-4):
             return uvs, margin
         is_loose |= folded
+
+
+def _is_collapsed(submesh: Submesh) -> bool:
+    """Returns whether no face has a normal. Blender would then unwrap them for ever."""
+    faces = submesh.corner_faces[submesh.triangles[:, 0]]
+    normals = np.array([np.bincount(faces, axis) for axis in submesh.area_vectors.T])
+    a, b, c = submesh.mesh.positions[submesh.mesh.corner_vertices[submesh.triangles.T]]
+    sizes = np.bincount(faces, squared_lengths(b - a) + squared_lengths(c - a))
+    return not (np.linalg.norm(normals, axis=0) > _LEAST_AREA * sizes).any()
 
 
 def target_uvs(submesh: Submesh, uvs: Floats, size: int) -> Floats:
