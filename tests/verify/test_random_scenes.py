@@ -19,7 +19,7 @@ from support.random_scenes import (
 TANGLED = int(os.environ.get("SOUTHPAW_SCENES", "50"))
 RARE = (159, 538, 846, 957, 1221, 1375, 1441, 1455)
 """These make folded, collapsed or nested geometry that is hard to compare."""
-RARE += (10032, 10340, 10432, 10586, 10680, 10755, 10857, 10970, 11399, 13664, 13972)
+RARE += (10032, 10340, 10414, 10432, 10586, 10680, 10755, 10857, 10970, 11399, 13664, 13972)
 """These cross scatters with rigs, lights and switches, or export only a part of a scene."""
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 
@@ -12,6 +13,7 @@ from ...gather.borrow.changes import Changes, without_handlers
 from ...gather.borrow.modes import leave_mode
 from ...gather.borrow.private import has_simulated_bodies, private_job
 from ...gather.borrow.quiet import Address, Value, address_of, assign, set_quietly, value_at
+from ...gather.borrow.replay import particle_sources
 from ...gather.borrow.users import keep_users
 from ...gather.job import Job
 from .drawn import Drawn
@@ -66,6 +68,7 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         rendered = private_job(changes, job, ()) if is_apart else job
         if job.options.collection:  # It is rendered even if it is excluded, or in no scene at all.
             changes.link(rendered, scope.objects or ())
+        _evaluate_particle_sources(changes, rendered)
         cameras = (owner for owner in bpy.data.objects if owner.type == "CAMERA")
         for camera in cameras:
             changes.set(camera, "hide_render", False)
@@ -74,6 +77,21 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
             _use_viewport_settings(changes)
         _update_hidden_properties(changes, rendered.view_layer, stale, job.frame)
         yield Stage(rendered.view_layer, stale, emitters, particles, bodies)
+
+
+def _evaluate_particle_sources(changes: Changes, job: Job) -> None:
+    """Blender can skip the modifiers of a hidden object that particles repeat, so a mesh reads it.
+
+    That mesh has no vertices, and so draws nothing.
+    """
+    if sources := [source for source in particle_sources() if source.type == "MESH"]:
+        mesh = bpy.data.meshes.new("Southpaw")
+        reader = bpy.data.objects.new("Southpaw", mesh)
+        changes.callback(bpy.data.batch_remove, [reader, mesh])
+        for source in sources:
+            constraint: Any = reader.constraints.new("COPY_LOCATION")
+            constraint.target, constraint.subtarget = source, "Any vertex group"
+        changes.link(job, [reader])
 
 
 def _update_hidden_properties(
