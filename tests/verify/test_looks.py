@@ -213,3 +213,21 @@ def test_a_ball_that_is_half_transparent_passes(tree, exported):
     tree.feed(tree.bsdf, {"Alpha": 0.5})
     verdict = exported().verdict()
     assert (verdict.failures, verdict.notes) == ([], [])
+
+
+def test_rough_metal_with_single_scattering_passes(tree, exported):
+    tree.bsdf.distribution = "GGX"
+    tree.feed(tree.bsdf, {"Metallic": 1.0, "Roughness": 0.9})
+    export = exported()
+    with leaves_no_trace():
+        assert export.verdict().failures == []
+
+
+@pytest.mark.parametrize("output", ["Color", "Alpha"])
+def test_an_image_that_feeds_normal_directly_is_a_direction_in_the_world(
+    tree, exported, tmp_path, output
+):
+    image = saved(tmp_path / "tilt.png", np.tile((0.5, 0.4, 1, 0.8), (4, 4, 1)), "Non-Color")
+    tree.feed(tree.bsdf, {"Normal": tree.texture(image).outputs[output]})
+    verdict = exported(bake_size=128).verdict()
+    assert (verdict.failures, verdict.notes) == ([], [])

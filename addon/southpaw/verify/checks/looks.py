@@ -69,6 +69,9 @@ def check_looks(
         for number, material in enumerate(materials, 1):
             if "OBJECT_INFO" not in _node_types(material):
                 changes.set(material, "pass_index", 32_000 - number % 30_000)
+            for node in linked_nodes(material.node_tree):
+                if getattr(node, "distribution", "") == "GGX":  # The swatches have the other kind.
+                    changes.set(node, "distribution", "MULTI_GGX")
         for probe, passes in zip(probes, render(probes, pairs), strict=True):
             findings = _compare(stored, probe, passes, np.zeros(count, bool))
             if findings.failed and not stored.findings.failed:

@@ -13,6 +13,8 @@ from .shapes import MATERIALS, NAMED, NORMALS, POSITIONS, Shape
 
 MISPLACED = "its triangles are out of place"
 _NORMAL_TOLERANCE = 1e-4
+_WELDING = 2e-6
+"""Corners whose values differ by less may share a vertex."""
 _CHUNK = 1 << 16
 """Triangles whose corners are in memory at once."""
 _OBLIQUE = np.array([0.41, 0.33, 0.26]) + np.sqrt([2, 3, 5]) / 1000
@@ -64,7 +66,8 @@ def tolerance_of(name: str, expected: Shape, found: Shape) -> float:
         return _NORMAL_TOLERANCE + found.attributes[name].error
     values = expected.attributes[name].values
     largest = max(float(values.max()), -float(values.min()), 1e-30 if name == POSITIONS else 1)
-    return ROUNDING / 4 * largest + found.attributes[name].error
+    rounding = max(ROUNDING / 4 * largest, 0 if name == POSITIONS else _WELDING)
+    return rounding + found.attributes[name].error
 
 
 def _without_undefined_normals(expected: Shape, found: Shape, tolerance: float) -> list[Shape]:

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....cache import digest
-from ....paw.material_inputs import DIRECTIONS, INPUTS
+from ....paw.material_inputs import DIRECTIONS, INPUTS, Usage
 from ....snapshot.formulas import Animated, Constant, Leaf, Value, fingerprint, leaves
-from .. import algebra
+from .. import algebra, functions
 from ..directions import TangentAngle
 from ..material import read_output
 from ..reader import Node
@@ -79,13 +79,21 @@ def _dependencies(output: Node, values: Mapping[str, Value]) -> Dependencies:
                 if isinstance(leaf.tangent, OutputValue):
                     found.add(reader, leaf.tangent.place, is_direction=True)
             elif isinstance(leaf, OutputValue):
-                found.add(reader, leaf.place, name in DIRECTIONS and leaf.kind == "VECTOR")
+                found.add(reader, leaf.place, _is_direction(name, value, leaf))
         if name in DIRECTIONS:
             found.needs |= Need.UV if leaves(value) else Need.MESH | Need.ORIENTATION
             if displacement := _displacement(output):
                 found.add(reader, displacement, is_direction=True)
                 found.needs |= Need.MESH | Need.SCALE
     return found
+
+
+def _is_direction(name: str, value: Value, leaf: OutputValue) -> bool:
+    """A Normal input takes even a colour or a number as a direction in the world."""
+    if INPUTS[name].usage is not Usage.NORMAL:
+        return name in DIRECTIONS and leaf.kind == "VECTOR"
+    is_mix_factor = algebra.is_call(value, functions.lerp) and leaf.kind == "VALUE"
+    return not is_mix_factor
 
 
 def _displacement(output: Node) -> Place | None:
