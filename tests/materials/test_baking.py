@@ -107,6 +107,20 @@ def test_box_projection(check, photo):
     check(built, built.texture(image, coordinates(built, "Generated"), **settings))
 
 
+@pytest.mark.parametrize(
+    ("name", "output"), [("", "Color"), ("Paint", "Color"), ("Paint", "Alpha")]
+)
+def test_an_image_that_is_placed_by_vertex_colours(check, photo, name, output):
+    built = new_material(owner := ball())
+    paint = owner.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+    for value, vertex in zip(paint.data, owner.data.vertices, strict=True):
+        value.color = np.array([*vertex.co.zyx, vertex.co.y]) / 3 + 0.5
+    owner.data.color_attributes.render_color_index = 0
+    place = built.add("VertexColor", layer_name=name).outputs[output]
+    image = photo(size=(3, 3), space="Non-Color")
+    check(built, built.texture(image, place, interpolation="Linear"))
+
+
 def test_layers_on_different_uv_sets(check, photo):
     built = new_material(owner := ball())
     second = owner.data.uv_layers.new(name="Second")

@@ -59,6 +59,37 @@ def test_glass_keeps_its_index(shader, export):
     assert (found.ior, found.specular) == (1.25, 1)
 
 
+def principled_glass(shader, color):
+    return principled(shader, **{"Base Color": color, "Transmission Weight": 1.0})
+
+
+GLASSES = {
+    "glass": lambda s: s.add("BsdfGlass", {"Color": RED, "Roughness": 0.0}),
+    "refraction": lambda s: s.add("BsdfRefraction", {"Color": RED}),
+    "principled": lambda s: principled_glass(s, RED),
+    "two colours": lambda s: mixed(s, 0.4, principled_glass(s, RED), principled_glass(s, (1,) * 4)),
+    "two shaders": lambda s: mixed(s, 0.4, GLASSES["glass"](s), s.add("BsdfGlass", {1: 0.0})),
+    "with emission": lambda s: mixed(s, 0.6, principled_glass(s, RED), s.add("Emission")),
+}
+
+
+@pytest.mark.parametrize("name", GLASSES)
+def test_glass_passes_the_light_that_it_passes_in_cycles(shader, export, name):
+    shader.surface(GLASSES[name](shader))
+    found = export().material("Material")
+    reflected = 0 if name == "refraction" else 0.04
+    expected = shader.cycles("TRANSMISSION", pass_filter={"COLOR"})[0]
+    np.testing.assert_allclose(np.sqrt(found.base_color) * (1 - reflected), expected, atol=2e-3)
+    assert not warned(export)
+
+
+def test_the_colour_of_a_glass_bsdf_tints_its_reflection(shader, export):
+    shader.surface(GLASSES["glass"](shader))
+    found = export().material("Material")
+    expected = shader.cycles("GLOSSY", pass_filter={"COLOR"})[0]
+    np.testing.assert_allclose(head_on(found) * found.specular_tint, expected, atol=1e-3)
+
+
 def test_an_infinite_index_is_replaced(shader, export):
     shader.surface(principled(shader, shader.math("EXPONENT", 1000.0)))
     assert export().material("Material").ior == 1.5

@@ -70,6 +70,21 @@ def test_what_is_not_baked_needs_the_warning_of_its_own_material(tree, exported)
     assert "Stone: its colour differs" in export.failures([namesake])
 
 
+def test_negative_emission_counts_as_none(tree, exported):
+    level = tree.math("SUBTRACT", waves(tree, "Emission Color").outputs["Fac"], 0.5)
+    tree.feed(tree.bsdf, {"Emission Color": level})
+    assert exported(bake_size=128).failures() == ""
+
+
+def test_a_mix_with_a_partly_transparent_shader_passes(tree, exported):
+    faint = tree.add("BsdfPrincipled", {"Roughness": 1.0, "Alpha": 0.2})
+    tree.feed(tree.bsdf, {"Roughness": 0.1})
+    mask = tree.add("TexWave", {"Vector": tree.add("TexCoord").outputs["Object"], "Scale": 0.15})
+    mixed = tree.add("MixShader", {0: mask.outputs["Fac"], 1: tree.bsdf, 2: faint})
+    tree.feed(tree.tree.nodes["Material Output"], {"Surface": mixed})
+    assert exported(bake_size=128).failures() == ""
+
+
 def test_a_mix_of_values_is_compared(tree, exported, tmp_path):
     texture = tree.texture(saved(tmp_path / "dirt.png", noise(size=(2, 2))))
     mixed = tree.mix("MULTIPLY", 1.0, texture, (1, 0.5, 0.25, 1))

@@ -81,7 +81,8 @@ _ROWS = (
     MaterialInput(InputKind.DIFFUSE_ROUGHNESS, _NUMBER, (0.0,), "Diffuse Roughness",
                   "0 is Lambert's diffuse reflection, and 1 the roughest of Oren and Nayar's."),
     MaterialInput(InputKind.TRANSMISSION, _NUMBER, (0.0,), "Transmission Weight",
-                  "The share of the diffuse part that is glass, tinted by the base colour."),
+                  "The share of the diffuse part that is glass. Each crossing of the surface "
+                  "passes the root of the base colour."),
     MaterialInput(InputKind.COAT, _NUMBER, (0.0,), "Coat Weight",
                   "How much of a clear layer lies over the base and the emission."),
     MaterialInput(InputKind.COAT_ROUGHNESS, _NUMBER, (0.03,), "Coat Roughness",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeGuard
 
 import numpy as np
 from bpy.types import NodeSocket
@@ -14,6 +15,7 @@ from ...snapshot.formulas import (
     ONE,
     Attribute,
     Coordinate,
+    Leaf,
     Sample,
     Value,
     as_tuples,
@@ -142,12 +144,19 @@ def _placement(node: Node, width: int) -> tuple[str, Floats | None]:
     """Returns the coordinates that an image node reads, and any map that it applies to them."""
     vector = _vector(node)
     first, *others = leaves(vector) or (Coordinate(),)
-    if not isinstance(first, Attribute | Coordinate) or others:
+    if others or not _can_be_uv_set(first):
         return "", node.needs_bake("Vector input")
     if vector == first:
         return first.name, None
     affine = _affine(vector, width)
     return first.name, node.needs_bake("Vector input") if affine is None else affine
+
+
+def _can_be_uv_set(leaf: Leaf) -> TypeGuard[Attribute | Coordinate]:
+    """An Attribute node reads a UV set by its name, through the Color output too."""
+    if isinstance(leaf, Attribute):
+        return bool(leaf.name) and not leaf.alpha
+    return isinstance(leaf, Coordinate)
 
 
 @lru_cache(4)  # The images of a material tend to share one Mapping node.

@@ -89,6 +89,10 @@ def read_shader(node: Node) -> Surface:
         node.lose(Code.UNSUPPORTED_SHADER, "negative subsurface anisotropy")
     if kind == "BSDF_GLOSSY":
         inputs |= _glossy_anisotropy(node, inputs["anisotropy"])
+    elif kind in ("BSDF_GLASS", "BSDF_REFRACTION"):
+        # These pass their colour at each surface, and Principled passes the root of its own.
+        passed = algebra.saturate(inputs["base_color"])
+        inputs |= {"base_color": algebra.product(passed, passed), "specular_tint": passed}
     elif kind == "BSDF_METALLIC" and node.data.fresnel_type == "PHYSICAL_CONDUCTOR":
         node.lose(Code.UNSUPPORTED_SHADER, "colour at grazing angles")
         head_on = algebra.reflectance(node["IOR"], node["Extinction"])

@@ -13,6 +13,8 @@ from .shaders import Surface, read_shader
 _SHARED_WITH_EMISSION = ("base_color", "emission", "specular")
 """A shader that only emits dims these. It has no finish of its own to mix into the others."""
 
+_MIXED_EXACTLY = (*_SHARED_WITH_EMISSION, "alpha", "specular_tint")
+
 _HIGHLIGHT = ("roughness", "ior", "specular_tint")
 """These have no meaning in a shader that lacks them."""
 
@@ -67,10 +69,25 @@ def _blended(node: Node, first: Surface, second: Surface, factor: Value) -> dict
     for name in dict.fromkeys([*first.inputs, *second.inputs]):
         near, far = _mixable(first, name), _mixable(second, name)
         inputs[name] = algebra.mix(near, far, factor) if near and far else near or far or ZERO
-        exact &= name in (*_SHARED_WITH_EMISSION, "alpha") or not near or not far or near == far
+        exact &= name in _MIXED_EXACTLY or not near or not far or near == far
     if type(factor) is tuple and not exact:
         node.lose(Code.UNSUPPORTED_SHADER, "exact blend")
+    reflecting = [side for side in (first, second) if side.reflects]
+    if reflecting and all(map(_is_glass, reflecting)):
+        inputs["base_color"] = _mixed_glass(first["base_color"], second["base_color"], factor)
     return inputs | _mixed_reflection(first, second, factor)
+
+
+def _is_glass(surface: Surface) -> bool:
+    return algebra.equals(surface["transmission"], 1) and algebra.equals(surface["metallic"], 0)
+
+
+def _mixed_glass(first: Value, second: Value, factor: Value) -> Value:
+    """Mixes the light that passes, which is the root of each base colour."""
+    if algebra.same(first, second):
+        return first
+    passed = algebra.mix(algebra.math("SQRT", first), algebra.math("SQRT", second), factor)
+    return algebra.product(passed, passed)
 
 
 def _mixable(surface: Surface, name: str) -> Value | None:

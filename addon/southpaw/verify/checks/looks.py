@@ -243,7 +243,7 @@ def _quantities(
     colors[0] = rec709(colors[0])
     yield "colour", colors, counted
     solid = hit & (probe.shaded[0].inputs["alpha"][:, 0] > 0.99)
-    emission = np.concatenate([rec709(passes["emit"][:1]), passes["emit"][1:]])
+    emission = np.concatenate([rec709(passes["emit"][:1]).clip(0), passes["emit"][1:]])
     yield "emission", emission / max(1, np.nan_to_num(emission[0]).max()), solid
     reflects = hit & (colors.max(axis=2).min(axis=0) > 0.01)
     normals = passes["normal"].copy()

@@ -50,6 +50,8 @@ def _values(
         for socket, source in zip(values.inputs, sources, strict=True):
             _feed(tree, socket, source)
         return values.outputs[0]
+    if not all(map(_is_opaque, _sides(shader))):
+        return None  # Alpha would decide each side's share as well.
     sides = [_values(changes, tree, _reflecting(side)) for side in _sides(shader)]
     if shader.kind != "MIX_SHADER" or len(sides) < 2 or not all(sides):
         return None
@@ -58,6 +60,14 @@ def _values(
     for socket, side in zip(mix.inputs[1:], sides, strict=True):
         tree.links.new(side, socket)
     return mix.outputs[0]
+
+
+def _is_opaque(shader: Input) -> bool:
+    if shader.kind == "BSDF_PRINCIPLED":
+        return shader["Alpha"].constant == 1
+    if shader.kind == "MIX_SHADER":
+        return _is_opaque(shader[1]) and _is_opaque(shader[2])
+    return shader.kind != "BSDF_TRANSPARENT"
 
 
 def _feed(

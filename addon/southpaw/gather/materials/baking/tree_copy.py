@@ -78,8 +78,9 @@ class TreeCopy:
         mix: Any = tree.nodes.new("ShaderNodeMixRGB")
         mix.blend_type = "ADD"
         alpha = self._node(place.scope, place.node.name).outputs["Alpha"]
-        for socket, wire in zip(mix.inputs, (alpha, color, (_TRACE,)), strict=True):
-            feed(socket, wire)
+        feed(mix.inputs[0], alpha)
+        feed(mix.inputs[1], color)
+        feed(mix.inputs[2], (_TRACE,))
         straight: NodeSocket = mix.outputs[0]
         for target in targets:
             feed(target, straight)
