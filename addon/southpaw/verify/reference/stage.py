@@ -40,8 +40,12 @@ class Stage:
     """Their particles, as a bake would give them."""
     bodies: list[bpy.types.Object]
     """What unbaked rigid bodies move, which only `clips="scene"` follows."""
+    source_reader: bpy.types.Object | None
+    """The temporary object that has Blender evaluate what particles repeat."""
 
     def with_particles(self, drawn: list[Drawn]) -> list[Drawn]:
+        """Returns the user's own objects, with the particles of `emitters` as a bake has them."""
+        drawn = [shown for shown in drawn if shown.owner != self.source_reader]
         rendered = {shown.owner for shown in drawn}
         kept = [shown for shown in drawn if shown.direct or shown.owner not in self.emitters]
         return kept + [shown for shown in self.particles if shown.owner in rendered]
@@ -68,7 +72,7 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         rendered = private_job(changes, job, ()) if is_apart else job
         if job.options.collection:  # It is rendered even if it is excluded, or in no scene at all.
             changes.link(rendered, scope.objects or ())
-        _evaluate_particle_sources(changes, rendered)
+        source_reader = _evaluate_particle_sources(changes, rendered)
         cameras = (owner for owner in bpy.data.objects if owner.type == "CAMERA")
         for camera in cameras:
             changes.set(camera, "hide_render", False)
@@ -76,22 +80,24 @@ def staged(job: Job, scope: Scope) -> Iterator[Stage]:
         if job.options.modifiers == "viewport":
             _use_viewport_settings(changes)
         _update_hidden_properties(changes, rendered.view_layer, stale, job.frame)
-        yield Stage(rendered.view_layer, stale, emitters, particles, bodies)
+        yield Stage(rendered.view_layer, stale, emitters, particles, bodies, source_reader)
 
 
-def _evaluate_particle_sources(changes: Changes, job: Job) -> None:
+def _evaluate_particle_sources(changes: Changes, job: Job) -> bpy.types.Object | None:
     """Blender can skip the modifiers of a hidden object that particles repeat, so a mesh reads it.
 
-    That mesh has no vertices, and so draws nothing.
+    Returns the object of that mesh, which has no vertices.
     """
-    if sources := [source for source in particle_sources() if source.type == "MESH"]:
-        mesh = bpy.data.meshes.new("Southpaw")
-        reader = bpy.data.objects.new("Southpaw", mesh)
-        changes.callback(bpy.data.batch_remove, [reader, mesh])
-        for source in sources:
-            constraint: Any = reader.constraints.new("COPY_LOCATION")
-            constraint.target, constraint.subtarget = source, "Any vertex group"
-        changes.link(job, [reader])
+    if not (sources := [source for source in particle_sources() if source.type == "MESH"]):
+        return None
+    mesh = bpy.data.meshes.new("Southpaw")
+    reader = bpy.data.objects.new("Southpaw", mesh)
+    changes.callback(bpy.data.batch_remove, [reader, mesh])
+    for source in sources:
+        constraint: Any = reader.constraints.new("COPY_LOCATION")
+        constraint.target, constraint.subtarget = source, "Any vertex group"
+    changes.link(job, [reader])
+    return reader
 
 
 def _update_hidden_properties(
