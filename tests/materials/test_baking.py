@@ -527,3 +527,26 @@ def test_a_texture_that_slides_over_its_object_is_named(
         objects[mover].keyframe_insert(path, frame=frame)
     export(bake_size=8)
     assert warned(export) == [("unsupported_shader", owner.name)] * is_lost
+
+
+def test_a_procedural_glass_beside_an_emission(export):
+    built = new_material(ball())
+    color = noise(built, scale=3.0)
+    glass, glow = built.add("BsdfGlass", {"Color": color}), built.add("Emission")
+    built.feed(built.output, {0: built.add("MixShader", {0: 0.25, 1: glass, 2: glow})})
+    passed = np.sqrt(drawn(export(bake_size=SIZE), "base_color"))
+    assert_alike(passed, 0.75 * rendered(built, color), 0.02)
+
+
+@pytest.mark.parametrize("is_baked", [False, True])
+@pytest.mark.parametrize("engine", ["CYCLES", "BLENDER_WORKBENCH"])
+def test_from_instancer_gives_the_meshes_own_uvs(scene, export, photo, engine, is_baked):
+    built, scene.render.engine = new_material(ball()), engine
+    place = built.add("UVMap", from_instancer=True)
+    image = built.texture(photo(size=(3, 3), space="Non-Color"), place, interpolation="Linear")
+    source = noise(built, place, 4.0) if is_baked else image
+    built.feed(built.bsdf, {"Base Color": source})
+    file = export(bake_size=SIZE)
+    assert warned(export) == [("unsupported_shader", "Material")] * (engine == "CYCLES")
+    place.from_instancer = False
+    assert_alike(drawn(file, "base_color"), rendered(built, source))

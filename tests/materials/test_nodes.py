@@ -318,3 +318,12 @@ def test_copies_of_a_character_keep_their_own_object_colours(shader, export, def
     assert first.mesh == second.mesh
     assert first.materials[0].base_color.tolist() == [1, 0, 0]
     assert second.materials[0].base_color.tolist() == [0, 0, 1]
+
+
+def test_a_factor_can_take_a_base_colour_past_one(shader, photo, export):
+    shader.set(base_color=shader.mix("MULTIPLY", 1.0, shader.texture(photo()), (2, 2, 2, 1)))
+    shader.feed(shader.bsdf, {"Specular IOR Level": 0.0})
+    expected = shader.cycles("DIFFUSE", pass_filter={"COLOR"})
+    assert expected.max() > 1.5
+    found = shader.shade(export().material("Material"), "base_color")
+    np.testing.assert_allclose(found, expected, atol=0.01)

@@ -122,3 +122,10 @@ def test_a_mix_by_no_number_leaves_the_reflection_finite(shader, export):
     shader.surface(mixed(shader, factor, shader.bsdf, shader.add("BsdfDiffuse")))
     assert 0 <= export().material("Material").specular <= 1
     assert ("invalid_number", "Material") in warned(export)
+
+
+def test_a_mix_with_emission_dims_the_coat(shader, export):
+    coated = principled(shader, level=0.0, **{"Coat Weight": 1.0, "Coat Roughness": 0.0})
+    shader.surface(mixed(shader, 0.75, coated, shader.add("Emission")))
+    expected = shader.cycles("GLOSSY", pass_filter={"COLOR"})[0]
+    np.testing.assert_allclose(0.04 * export().material("Material").coat, expected, atol=1e-3)

@@ -77,8 +77,9 @@ class Factoring:
             self.tints[row.name] = attribute.name
         if rest:
             texels = algebra.product_of(rest)
-            in_range = algebra.bounded(tuple(factor)) or type(factor) is Animated
-            # Blender clamps to the range from 0 to 1 after the factor.
+            # Blender clamps a number to the range from 0 to 1 after the factor, but no colour.
+            may_exceed_one = row.usage is Usage.COLOR or type(factor) is Animated
+            in_range = may_exceed_one or algebra.bounded(tuple(factor))
             if row.bounded and not (in_range and (_channel(texels) or algebra.bounded(texels))):
                 factor, texels = ONE, algebra.product(texels, factor)
             self.maps[row.name] = self.texture(texels, row.usage, row.bounded)

@@ -172,7 +172,20 @@ def _mapping(node: Node, output: NodeSocket) -> Value:
     return algebra.mapping(node.data.vector_type, vector, node[1], node[2], node[3])
 
 
+def note_from_instancer(node: Node, output: NodeSocket) -> None:
+    """With that setting Cycles gives each instance one point of its instancer. EEVEE ignores it."""
+    is_set = getattr(node.data, "from_instancer", False) and output.name in ("UV", "Generated")
+    if is_set and node.reader.settings.target == "CYCLES" and node.reader.kind != "world":
+        node.lose(Code.UNSUPPORTED_SHADER, "From Instancer setting")
+
+
+def _uv_map(node: Node, output: NodeSocket) -> Value:
+    note_from_instancer(node, output)
+    return Coordinate(node.data.uv_map)
+
+
 def _texture_coordinate(node: Node, output: NodeSocket) -> Value | None:
+    note_from_instancer(node, output)
     if node.reader.kind == "world":
         known = output.name == "Generated" or (output.name == "Object" and not node.data.object)
     else:
@@ -236,7 +249,7 @@ HANDLERS: dict[str, Handler] = {
     "CURVE_FLOAT": _curves,
     "MAPPING": _mapping,
     "TEX_COORD": _texture_coordinate,
-    "UVMAP": lambda node, output: Coordinate(node.data.uv_map),
+    "UVMAP": _uv_map,
     "VERTEX_COLOR": _attribute,
     "ATTRIBUTE": _attribute,
     "OBJECT_INFO": _object_info,

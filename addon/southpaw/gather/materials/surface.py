@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from ...paw.material_inputs import INPUTS, Usage
 from ...report import Code
-from ...snapshot.formulas import ONE, ZERO, Animated, Value, fingerprint
-from . import algebra
+from ...snapshot.formulas import ONE, ZERO, Animated, Value, call, fingerprint
+from . import algebra, functions
 from .directions import MESH_NORMAL
 from .reader import Node
 from .shaders import Surface, read_shader
 
-_SHARED_WITH_EMISSION = ("base_color", "emission", "specular")
+_SHARED_WITH_EMISSION = ("base_color", "emission", "specular", "coat", "sheen")
 """A shader that only emits dims these. It has no finish of its own to mix into the others."""
 
 _MIXED_EXACTLY = (*_SHARED_WITH_EMISSION, "alpha", "specular_tint")
@@ -86,7 +86,8 @@ def _mixed_glass(first: Value, second: Value, factor: Value) -> Value:
     """Mixes the light that passes, which is the root of each base colour."""
     if algebra.same(first, second):
         return first
-    passed = algebra.mix(algebra.math("SQRT", first), algebra.math("SQRT", second), factor)
+    near, far = (call(functions.gamma, color, (0.5,)) for color in (first, second))
+    passed = algebra.mix(near, far, factor)
     return algebra.product(passed, passed)
 
 

@@ -72,6 +72,8 @@ def check_looks(
             for node in linked_nodes(material.node_tree):
                 if getattr(node, "distribution", "") == "GGX":  # The swatches have the other kind.
                     changes.set(node, "distribution", "MULTI_GGX")
+                if hasattr(node, "from_instancer") and stored.scope.renderer == "EEVEE":
+                    changes.set(node, "from_instancer", False)
         for probe, passes in zip(probes, render(probes, pairs), strict=True):
             findings = _compare(stored, probe, passes, np.zeros(count, bool))
             if findings.failed and not stored.findings.failed:

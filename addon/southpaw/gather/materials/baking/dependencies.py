@@ -12,7 +12,7 @@ from bpy.types import NodeSocket
 
 from ....report import Code
 from ....snapshot.formulas import Constant
-from ..nodes import UNBAKEABLE
+from ..nodes import UNBAKEABLE, note_from_instancer
 from ..object_inputs import ObjectInput
 from ..reader import Node, Reader
 from ..sampling import alpha_affects_color, image_source, reads_alpha
@@ -151,6 +151,7 @@ class Dependencies:
     def _add_coordinates(self, node: Node, output: NodeSocket) -> Need:
         """Notes the layers that a node reads, and returns what else its settings make it need."""
         data, kind, needs = node.data, node.data.type, Need.NOTHING
+        note_from_instancer(node, output)
         implicit = kind.startswith("TEX_") and "Vector" in node.inputs and not node.origin("Vector")
         is_uv = kind == "UVMAP" or getattr(data, "space", "") == "TANGENT"
         is_uv |= getattr(data, "direction_type", "") == "UV_MAP"

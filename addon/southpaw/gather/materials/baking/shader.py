@@ -119,6 +119,8 @@ class BakeShader:
             return self.vector("MULTIPLY_ADD", step, factor, first)
         if function is functions.saturate:
             return self.saturated(wires[0])
+        if function is functions.gamma:
+            return self.node("Gamma", *wires).outputs[0]
         if function in (pick, functions.average):
             is_luminance = formula.settings == (Channel.LUMINANCE,)
             return self.vector("DOT_PRODUCT", wires[0], (*LUMINANCE,) if is_luminance else (1 / 3,))

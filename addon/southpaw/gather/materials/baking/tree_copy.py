@@ -35,6 +35,8 @@ class TreeCopy:
         self.root = self._trees[()]
         for scope, node in recipe.dependencies.nodes:
             copied, image = self._node(scope, node.name), getattr(node, "image", None)
+            if hasattr(node, "from_instancer"):  # What is baked has no instancer.
+                copied.from_instancer = False
             if node in references:
                 copied.object = placed_object(copies, None, references[node])
             if image and image.is_dirty and image.source == "FILE":
