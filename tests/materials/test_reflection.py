@@ -129,3 +129,9 @@ def test_a_mix_with_emission_dims_the_coat(shader, export):
     shader.surface(mixed(shader, 0.75, coated, shader.add("Emission")))
     expected = shader.cycles("GLOSSY", pass_filter={"COLOR"})[0]
     np.testing.assert_allclose(0.04 * export().material("Material").coat, expected, atol=1e-3)
+
+
+def test_alpha_stops_at_one_before_shaders_are_mixed(shader, export):
+    solid = principled(shader, Alpha=shader.math("ADD", 2.0, 1.0))
+    shader.surface(mixed(shader, 0.25, shader.add("BsdfTransparent"), solid))
+    assert export().material("Material").alpha == 0.25

@@ -49,12 +49,13 @@ def _mixed(node: Node) -> Surface:
     if algebra.equals(factor, 0) or algebra.equals(factor, 1):
         return read_surface(node, 1 if factor == ZERO else 2)
     first, second = read_surface(node, 1), read_surface(node, 2)
-    alpha = algebra.mix(first["alpha"], second["alpha"], factor)
+    first_alpha, second_alpha = algebra.saturate(first["alpha"]), algebra.saturate(second["alpha"])
+    alpha = algebra.mix(first_alpha, second_alpha, factor)
     if _is_invisible(first) or _is_invisible(second):
         shown = second if _is_invisible(first) else first
         return replace(shown, inputs={**shown.inputs, "alpha": alpha})
     if not algebra.same(first["alpha"], second["alpha"]):
-        factor = algebra.math("DIVIDE", algebra.product(factor, second["alpha"]), alpha)
+        factor = algebra.math("DIVIDE", algebra.product(factor, second_alpha), alpha)
     inputs = _blended(node, first, second, factor) | {"alpha": alpha}
     return Surface(inputs, first.reflects or second.reflects)
 

@@ -64,7 +64,8 @@ def _values(
 
 def _is_opaque(shader: Input) -> bool:
     if shader.kind == "BSDF_PRINCIPLED":
-        return shader["Alpha"].constant == 1
+        alpha = shader["Alpha"].constant
+        return alpha is not None and bool(alpha.min() >= 1)
     if shader.kind == "MIX_SHADER":
         return _is_opaque(shader[1]) and _is_opaque(shader[2])
     return shader.kind != "BSDF_TRANSPARENT"
