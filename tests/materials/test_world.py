@@ -24,6 +24,13 @@ def test_colour_times_strength(world, export):
     assert export().world_color.tolist() == [0.5, 1, 2]
 
 
+def test_a_world_in_the_space_of_the_camera_warns(world, export):
+    turned = world.add("VectorTransform", {0: world.add("TexCoord")}, convert_to="CAMERA")
+    world.feed(world.background, {0: turned})
+    export(bake_size=32)
+    assert warned(export) == [("procedural_input", "World")]
+
+
 def test_an_unbaked_sky_warns(world, export):
     world.feed(world.background, {0: world.add("TexSky")})
     assert export(bake="none").environment is None

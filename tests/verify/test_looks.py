@@ -224,6 +224,26 @@ def test_a_world_passes_until_it_turns(kind, scene, exported, tmp_path):
     assert "Sky: its colour differs from Cycles'" in export.failures()
 
 
+@pytest.mark.parametrize("kind", ["below zero", "mirror ball", "moved", "colour as strength"])
+def test_an_unusual_world_passes(kind, scene, exported, tmp_path):
+    scene.world = bpy.data.worlds.new("Sky")
+    if not scene.world.node_tree:
+        scene.world.use_nodes = True
+    tree = Tree(scene.world.node_tree)
+    background, direction = tree.tree.nodes["Background"], tree.add("TexCoord")
+    picture = saved(tmp_path / "sky.png", noise(size=(2, 2)), "Non-Color")
+    sky = tree.add("TexEnvironment", image=picture)
+    tree.feed(background, {"Color": direction if kind == "below zero" else sky})
+    if kind == "mirror ball":
+        sky.projection = "MIRROR_BALL"
+    elif kind == "moved":
+        tree.feed(sky, {"Vector": tree.add("Mapping", {0: direction, "Location": (0, 0, 0.3)})})
+    elif kind == "colour as strength":
+        (color := tree.add("RGB")).outputs[0].default_value = (1, 0.5, 0, 1)
+        tree.feed(background, {"Strength": color})
+    assert exported(bake_size=256).failures() == ""
+
+
 def test_a_ball_that_is_half_transparent_passes(tree, exported):
     tree.feed(tree.bsdf, {"Alpha": 0.5})
     verdict = exported().verdict()

@@ -163,7 +163,8 @@ class _Inputs:
         """Finds what else an input's socket is multiplied by, if that is one number."""
         gain: Floats | None = np.full(1, 2.0 if name == "specular" else 1.0)
         if name == "emission":
-            gain = shader["Strength" if shader.kind == "EMISSION" else "Emission Strength"].constant
+            is_principled = shader.kind == "BSDF_PRINCIPLED"
+            gain = shader["Emission Strength" if is_principled else "Strength"].constant
         elif name == "subsurface_radius":
             gain = shader["Subsurface Scale"].constant
             gain = None if gain is None else gain * self._scope.space.unit
@@ -271,12 +272,24 @@ class _Inputs:
             yield from self._constant(world.color[:], stored)
             return
         shader = Input.surface(world.node_tree, self._scope.renderer)
-        if not shader or shader.kind != "BACKGROUND" or (gain := shader[1].constant) is None:
+        if not shader or shader.kind != "BACKGROUND":
+            return
+        if (gain := self._gain("emission", shader)) is None:
             return
         if (value := shader[0]).constant is not None:
             yield from self._constant(value.constant * gain, stored)
-        elif value.kind == "TEX_ENVIRONMENT" and value.node.image and stored.image:
+        elif _is_plain_environment(value) and stored.image:
             yield from self._texels(value.node.image, Channel.RGB, gain, stored)
+
+
+def _is_plain_environment(value: Input) -> bool:
+    """Whether an image is read in the file's own projection, and at most turned."""
+    if value.kind != "TEX_ENVIRONMENT" or value.node.projection != "EQUIRECTANGULAR":
+        return False
+    vector = value["Vector"]
+    while vector.kind == "MAPPING" and not any(vector.node.inputs[1].default_value):
+        vector = vector["Vector"]
+    return bool(value.node.image) and (not vector.kind or vector.socket.name == "Generated")
 
 
 def _is_baked(record: Material, name: str) -> bool:

@@ -34,7 +34,7 @@ def check_world(stored: Comparison, images: Images, job: Job) -> None:
     x, y, z = normalized(_DIRECTIONS @ stored.scope.space.axes @ file.info.environment_matrix).T
     uvs = np.column_stack([0.5 - np.arctan2(z, x) / (2 * np.pi), np.arccos(y) / np.pi])
     found = look_up(image, pixels, uvs, SHIFTS, Filter.LINEAR, Wrap.CLAMP)[..., :3]
-    expected = rec709(render_world(job, _DIRECTIONS))
+    expected = rec709(render_world(job, _DIRECTIONS)).clip(0)
     values = np.concatenate([expected[None], found * file.info.world_color])
     values /= max(float(np.quantile(expected, 0.9)), 1e-6)
     tolerance = _TOLERANCE * (2 if image.levels else 1)

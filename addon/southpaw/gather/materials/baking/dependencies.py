@@ -62,7 +62,7 @@ _NEEDS = {
 
 _TAKE_DIRECTIONS = ("BUMP", "BEVEL", "FRESNEL", "LAYER_WEIGHT", "AMBIENT_OCCLUSION", *_DISPLACING)
 _OF_SCREEN = ("Camera", "Window", "View Vector")
-"""Of all that depends on the view, only these outputs do so in the world too."""
+"""Of all that depends on the view, these outputs and Vector Transform do so in the world too."""
 _IGNORED_SETTINGS = ("rna_type", "select", "frame_current")
 _COMMON_SETTINGS = frozenset(bpy.types.Node.bl_rna.properties.keys())
 
@@ -141,7 +141,8 @@ class Dependencies:
         # A direction turns with the object, and so does the tangent frame that it is measured in.
         if as_direction != _gives_direction(data, output):
             needs |= Need.MESH | Need.ORIENTATION
-        if Need.VIEW in needs and (node.reader.kind != "world" or output.name in _OF_SCREEN):
+        is_of_screen = output.name in _OF_SCREEN or kind == "VECT_TRANSFORM"
+        if Need.VIEW in needs and (node.reader.kind != "world" or is_of_screen):
             node.lose(Code.PROCEDURAL_INPUT)
         if Need.PLACE in needs:
             self.spaces.add(getattr(data, "object", None))
