@@ -335,6 +335,22 @@ def test_past_a_limit_the_warning_states_the_error(sheet, export, monkeypatch, l
     assert 0.5 < stated_metres(warning) / max(errors) < 3
 
 
+def test_a_motion_that_no_morphs_hold_is_not_followed_finely(scene, export):
+    scene.frame_end, played = 120, []
+    clips.key(mover := scenes.add("Mover"), "location", {1: (0, 0, 0), 120: (0, 0, 9)}, "LINEAR")
+    clouds = bpy.data.textures.new("Clouds", "CLOUDS")
+    settings = {"texture_coords": "OBJECT", "texture_coords_object": mover, "strength": 0.3}
+    modifier(geometry.grid(cuts=20), "DISPLACE", texture=clouds, **settings)
+    file, errors = export(clips="scene", progress=lambda _, step: played.append(step)), []
+    assert 120 < sum(step.startswith("Recording") for step in played) < 6 * 120
+    for frame in np.arange(1, 120, 1.37):
+        clips.go_to(frame)
+        actual = file.world_triangles("Scene", (frame - 1) / 24).reshape(-1, 3)
+        errors.append(clips.distance(actual, clips.blender_points()))
+    [warning] = export.report.warnings
+    assert 0.8 < stated_metres(warning) / max(errors) < 3
+
+
 def build_up(sheet):
     modifier(sheet, "BUILD", frame_duration=8)
     return "Sheet", "faces change"

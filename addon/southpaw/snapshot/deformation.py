@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from ..arrays import Floats, Ints
 
+MAX_MORPHS = 64
+"""A deformation is reduced to at most so many."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:

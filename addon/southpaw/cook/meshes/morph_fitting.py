@@ -9,13 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...snapshot.deformation import Deformation
+from ...snapshot.deformation import MAX_MORPHS, Deformation
 from ...snapshot.meshes import CornerMesh, Deltas, ShapeKey
 from ...threads import in_chunks
 from .blas import without_blas_threads
 from .components import mixed_for_sparsity, moving_sample, principal_curves, sparse_terms, squares
-
-MAX_MORPHS = 64
 
 _SHARE_FOR_MORPHS = 0.7
 """The morphs may use this share of the tolerance. The rest is for the time between samples."""

@@ -15,6 +15,7 @@ from ..clips.plans import ClipPlan
 from ..job import Job
 from ..meshes.modifiers import SIMULATIONS
 from .frames import clips_that_change, key_frames, spread_frames, updated_geometry, whole_frames
+from .morph_error import unavoidable_error
 from .plain import is_only_carried
 from .shapes import Evaluated, ExportedShape
 
@@ -35,6 +36,8 @@ _MOST_SAMPLES_A_FRAME = 12
 """A clip gets whichever of these two limits is greater."""
 _SHARE_FOR_TIME = 0.5
 """A span may miss this share of the tolerance at the very worst, since the morphs miss some too."""
+_SHARE_OF_UNAVOIDABLE = 0.5
+"""Where morphs cannot hold a motion, it is followed only to this share of what they will miss."""
 _SHORTEST_SPAN = 1 / 32
 """A jump is narrowed down to this many frames."""
 
@@ -173,7 +176,10 @@ class _ClipRecording:
         keys = whole_frames(plan, 2 * step if step > 1 else 1)
         yield self._missing(keys)
         room = min(room, max(int(_MOST_SAMPLES_A_FRAME * plan.frame_count), _MOST_SAMPLES))
-        keys += yield from self._refine(list(pairwise(keys)), room)
+        tolerance = self.shape.tolerance.distance
+        unavoidable = unavoidable_error([self._samples[key] for key in keys], tolerance)
+        tolerance = max(tolerance, _SHARE_OF_UNAVOIDABLE * unavoidable)
+        keys += yield from self._refine(list(pairwise(keys)), room, tolerance)
         self._keep(sorted(keys))
 
     def _moves_on_other_frames(self) -> Generator[Sequence[float], None, bool]:
@@ -190,10 +196,10 @@ class _ClipRecording:
         return False
 
     def _refine(
-        self, spans: list[tuple[float, float]], room: int
+        self, spans: list[tuple[float, float]], room: int, tolerance: float
     ) -> Generator[Sequence[float], None, list[float]]:
         """Samples the middles of the spans, and returns the frames at which it halved any."""
-        samples, tolerance = self._samples, self.shape.tolerance.distance
+        samples = self._samples
         # A simulation has nothing of its own between whole frames.
         shortest = 2 if self.shape.modifier_types & SIMULATIONS else _SHORTEST_SPAN
         for start, end in spans:
