@@ -312,3 +312,19 @@ def test_hair_on_an_ngon_still_has_its_size_and_root(rows, hairy, exported):
     export = exported()
     leaf(export, on_cap=True)[rows, :3] *= 1.01
     assert "Leaf in Cylinder: it is out of place" in export.failures()
+
+
+@pytest.mark.parametrize("is_skinned", [False, True])
+@pytest.mark.parametrize(("modifier", "count"), [("BEVEL", 3), ("BEVEL", 9999), ("SOLIDIFY", 3)])
+def test_only_a_bevel_may_move_some_uvs(exported, modifier, count, is_skinned):
+    crate = scenes.primitive("monkey")
+    crate.name = crate.data.name = "Crate"
+    crate.modifiers.new("Shape", modifier)
+    if is_skinned:
+        crate.modifiers.new("Skin", "ARMATURE").object = scenes.rig(
+            {"Bone": ((0, 0, 0), (0, 0, 1), "")}
+        )
+        crate.vertex_groups.new(name="Bone").add(range(len(crate.data.vertices)), 1, "REPLACE")
+    export = exported()
+    export.stream("Crate", Semantic.UV)[:count] += 0.02
+    assert ("UV map" in export.failures()) == ((modifier, count) != ("BEVEL", 3))

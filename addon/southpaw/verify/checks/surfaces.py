@@ -59,7 +59,8 @@ def surface_faults(
             continue
         tolerance = _LAYER_TOLERANCE * float(np.abs(wanted[name]).max(initial=1)) + stored.error
         gaps = np.abs(wanted[name] - stored.at(_ALL)).max(axis=2)
-        if (wrong := unmatched(name, stored.at(_ALL), gaps > tolerance, tolerance)).any():
+        wrong = unmatched(name, stored.at(_ALL), gaps > tolerance, tolerance)
+        if wrong.any() and wrong.any(axis=1).mean() > expected.attributes[name].unsteady_share:
             yield Fault(f"posed, it differs in its {name}", float(gaps[wrong].max()), "")
     if len(corners) > _MOST_TRIANGLES or (in_world := draw.normals()) is None:
         return

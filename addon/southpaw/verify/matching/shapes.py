@@ -28,6 +28,8 @@ NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}
 _KINDS = {Semantic.POSITION: POSITIONS, Semantic.NORMAL: NORMALS, **NAMED}
 _ADDED_UV_SETS = ("Bake", "Tiles")
 """An export adds these for images that it makes. The look of the material tests them."""
+_BEVEL_UV_SHARE = 0.25
+"""The Bevel modifier moves the UVs of some corners differently each time that it runs."""
 _BLACK = np.array([[0, 0, 0, 1]], np.float32)
 
 
@@ -43,6 +45,8 @@ class Attribute:
     """What the file says that quantising changed."""
     optional: bool = False
     """Whether the file may have it although Blender's mesh does not."""
+    unsteady_share: float = 0.0
+    """The share of triangles on which Blender's own values may vary between two evaluations."""
 
     def at(self, triangles: Ints | slice) -> Floats:
         """Returns the values (triangles, 3, k) at the corners of these triangles."""
@@ -98,11 +102,14 @@ def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
         NORMALS: Attribute(read_normals(mesh, space), corners),
         MATERIALS: _material_codes(names, slots),
     }
+    is_bevelled = any(modifier.type == "BEVEL" for modifier in drawn.source.modifiers)
     for semantic, name in _layer_names(mesh, stored):
         layer = mesh.attributes.get(name)
         values = read_attribute(layer, semantic) if layer and layer.domain in rows else None
         if values is not None:
-            attributes[_label(semantic, name)] = Attribute(values, rows[layer.domain])
+            share = _BEVEL_UV_SHARE if is_bevelled and semantic == Semantic.UV else 0.0
+            attribute = Attribute(values, rows[layer.domain], unsteady_share=share)
+            attributes[_label(semantic, name)] = attribute
         elif semantic == Semantic.COLOR and _is_shown(name, stored):
             attributes[_label(semantic, name)] = Attribute(_BLACK, _thrice(np.zeros_like(slots)))
     for name, domain, values in read_engine_attributes(drawn, scope.attributes):

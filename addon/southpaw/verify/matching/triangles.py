@@ -50,6 +50,7 @@ def compare(expected: Shape, found: Shape, spare_streams: bool = False) -> Diffe
         return Difference([], np.arange(count), np.zeros(count, np.int8))
     if NORMALS in tolerances:
         expected, found = _without_undefined_normals(expected, found, tolerances[POSITIONS])
+    tolerances = _without_unsteady(expected, found, tolerances, in_order)
     partners, turns = _partners(expected, found, tolerances, in_order)
     if partners.min() >= 0:
         unused = np.flatnonzero(np.bincount(partners, minlength=count) == 0)
@@ -82,6 +83,20 @@ def _without_undefined_normals(expected: Shape, found: Shape, tolerance: float) 
         rows = np.where(is_undefined[positions.rows], np.int32(-1), normals.rows.astype(np.int32))
         shapes[index] = shape.replaced(NORMALS, replace(normals, values=values, rows=rows))
     return shapes
+
+
+def _without_unsteady(
+    expected: Shape, found: Shape, tolerances: _Tolerances, in_order: Mask
+) -> _Tolerances:
+    """Leaves out each attribute that differs on no more triangles than Blender's own do."""
+    kept = dict(tolerances)
+    for name, attribute in expected.attributes.items():
+        if attribute.unsteady_share:
+            alone = {POSITIONS: tolerances[POSITIONS], name: tolerances[name]}
+            partners, _ = _partners(expected, found, alone, in_order)
+            if np.mean(partners < 0) <= attribute.unsteady_share:
+                del kept[name]
+    return kept
 
 
 def _layout_faults(expected: Shape, found: Shape, spare_streams: bool) -> Iterator[Fault]:
