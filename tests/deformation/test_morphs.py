@@ -114,6 +114,26 @@ def test_a_key_that_tears_the_mirror_seam_is_named_and_breaks_nothing(scene, exp
     assert "Mirror" in warning.message
 
 
+@pytest.mark.parametrize("is_smooth", [False, True])
+def test_a_key_that_tears_the_mirror_seam_moves_all_else(scene, export, is_smooth):
+    half = half_cube()
+    half.data.polygons.foreach_set("use_smooth", [is_smooth] * len(half.data.polygons))
+    key = shape_key(half, "Tear", {0: (0.02, 0.3, 0), 7: (0.3, 0.2, 0.1)}, 1.0)
+    file = export()
+    [warning] = [found for found in export.report.warnings if "'Tear'" in found.message]
+    assert "up to 20 mm" in warning.message
+    key.data[0].co.x -= 0.02
+    assert_as_rendered(file)
+
+
+def test_a_key_that_changes_the_faces_moves_nothing(scene, export):
+    owner = solid()
+    owner.modifiers.new("Remesh", "REMESH").voxel_size = 0.2
+    shape_key(owner, "Pull", {3: (2, 1, -1)})
+    assert not len(export().meshes[0].morphs[0].vertices)
+    assert "moves nothing" in export.report.warnings[0].message
+
+
 def test_a_key_that_would_turn_a_quads_diagonal_keeps_its_shape(scene, export):
     owner = primitive("plane")
     owner.modifiers.new("Triangulate", "TRIANGULATE")

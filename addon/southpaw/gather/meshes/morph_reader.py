@@ -15,6 +15,7 @@ from ..job import Job
 from ..links import active_modifiers
 from .arrays import mesh_data, read_corner_vertices, read_normals, read_positions
 from .morphs import key_positions, morph_keys, morph_weights
+from .remerged import read_remerged
 from .tolerance import tolerance_of
 from .vertex_groups import Weights, read_groups
 
@@ -44,17 +45,20 @@ class MorphReader:
     def read(self) -> Steps[CornerMesh]:
         """Returns the mesh with its shape keys."""
         basis = key_positions(self.owner.data.shape_keys.reference_key)
-        weights = morph_weights(self.owner)
+        weights = np.array(morph_weights(self.owner), np.float32)
         keys, now, halfway = [], basis.copy(), basis.copy()
-        for (key, offsets), weight in zip(self._offsets(basis), weights, strict=True):
-            shape_key = yield from self._shape_key(key, basis + offsets if offsets.any() else None)
+        blended = np.zeros_like(weights)  # This is 1 for the keys that go into the blends.
+        for number, (key, offsets) in enumerate(self._offsets(basis)):
+            shape_key, is_exact = yield from self._shape_key(key, basis, offsets)
             keys.append(shape_key)
-            if self.modified and len(shape_key.positions.rows):
-                now += offsets * weight
+            if self.modified and is_exact and len(shape_key.positions.rows):
+                blended[number] = 1
+                now += offsets * weights[number]
                 halfway += offsets / 2
         mesh = replace(self.mesh, shape_keys=tuple(keys))
         if self.modified:
-            yield from self._check_blends(mesh, [(now, weights), (halfway, (0.5,) * len(keys))])
+            blends = [(now, weights * blended), (halfway, blended / 2)]
+            yield from self._check_blends(mesh, blends)
         return mesh
 
     def _offsets(self, basis: Floats) -> Iterator[tuple[bpy.types.ShapeKey, Floats]]:
@@ -72,27 +76,40 @@ class MorphReader:
                 zeroed(offsets)
             yield key, offsets
 
-    def _shape_key(self, key: bpy.types.ShapeKey, positions: Floats | None) -> Steps[ShapeKey]:
+    def _shape_key(
+        self, key: bpy.types.ShapeKey, basis: Floats, offsets: Floats
+    ) -> Steps[tuple[ShapeKey, bool]]:
+        """Returns the key, and whether Blender's mesh keeps its vertices under it."""
         empty = ShapeKey(key.name, Deltas.none(), Deltas.none(), (key.slider_min, key.slider_max))
-        if positions is None:
-            return empty
-        shaped = yield from self._shaped(positions, f"shape key {key.name!r}")
-        if shaped is None:
+        if not offsets.any():
+            return empty, True
+        cause = f"shape key {key.name!r}"
+        shaped = yield from self.reshape(basis + offsets)
+        if exact := self._with_own_faces(shaped, cause):
+            normals = read_normals(exact, self.mesh.normals.on_corners)
+            return self._moved(empty, read_positions(exact), normals), True
+        advice = "Keep merged vertices together in the key, or apply the modifiers."
+        if remerged := read_remerged(shaped, self.mesh):
+            size = tolerance_of(self.job, self.owner, self.mesh.positions).text(remerged.error)
             self._warn(
-                f"shape key {key.name!r} changes which faces {self._modifiers()} make, so it "
-                "moves nothing. Keep merged vertices together in the key, or apply the modifiers."
+                f"{cause} changes which vertices {self._modifiers()} merge. The file keeps those "
+                f"of the basis, which are up to {size} from Blender's. {advice}"
             )
-            return empty
-        normals = read_normals(shaped, self.mesh.normals.on_corners)
+            return self._moved(empty, remerged.positions, remerged.normals), False
+        self._warn(
+            f"{cause} changes which faces {self._modifiers()} make, so it moves nothing. {advice}"
+        )
+        return empty, False
+
+    def _moved(self, key: ShapeKey, positions: Floats, normals: Floats) -> ShapeKey:
         return replace(
-            empty,
-            positions=Deltas.between(self.mesh.positions, read_positions(shaped)),
+            key,
+            positions=Deltas.between(self.mesh.positions, positions),
             normals=Deltas.between(self.mesh.normals.data, normals, STILL_NORMAL),
         )
 
-    def _shaped(self, positions: Floats, cause: str) -> Steps[bpy.types.Mesh | None]:
-        """Returns what the modifiers make of these positions, unless that has other faces."""
-        shaped = yield from self.reshape(positions)
+    def _with_own_faces(self, shaped: bpy.types.Mesh, cause: str) -> bpy.types.Mesh | None:
+        """Returns a result of the modifiers on the faces of `mesh`, unless it has others."""
         if len(shaped.vertices) != len(self.mesh.positions):
             return None
         corners = self.mesh.corner_vertices
@@ -106,19 +123,19 @@ class MorphReader:
         )
         return self.refit(read_positions(shaped))
 
-    def _check_blends(
-        self, mesh: CornerMesh, blends: list[tuple[Floats, tuple[float, ...]]]
-    ) -> Steps[None]:
+    def _check_blends(self, mesh: CornerMesh, blends: list[tuple[Floats, Floats]]) -> Steps[None]:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
         error = 0.0
         for positions, weights in blends:
-            shaped = yield from self._shaped(positions, "a blend of its shape keys")
+            reshaped = yield from self.reshape(positions)
+            shaped = self._with_own_faces(reshaped, "a blend of its shape keys")
             if shaped is None:
                 self._warn(
                     f"a blend of its shape keys changes which faces {self._modifiers()} make."
                 )
                 return
-            error = max(error, longest(read_positions(shaped) - mesh.morphed_positions(weights)))
+            morphed = mesh.morphed_positions(weights.tolist())
+            error = max(error, longest(read_positions(shaped) - morphed))
         tolerance = tolerance_of(self.job, self.owner, mesh.positions)
         if error > tolerance.distance:
             self._warn(
