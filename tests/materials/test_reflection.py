@@ -135,3 +135,24 @@ def test_alpha_stops_at_one_before_shaders_are_mixed(shader, export):
     solid = principled(shader, Alpha=shader.math("ADD", 2.0, 1.0))
     shader.surface(mixed(shader, 0.25, shader.add("BsdfTransparent"), solid))
     assert export().material("Material").alpha == 0.25
+
+
+@pytest.mark.parametrize(("factor", "glossy_first"), [(0.2, False), (0.9, True), (None, False)])
+def test_diffuse_with_a_little_gloss_keeps_both_colours(shader, export, factor, glossy_first):
+    diffuse = shader.add("BsdfDiffuse", {"Color": RED})
+    glossy = shader.add("BsdfAnisotropic", {"Color": (0.8, 0.9, 0.9, 1), "Roughness": 0.0})
+    sides = (glossy, diffuse) if glossy_first else (diffuse, glossy)
+    shader.surface(mixed(shader, factor or shader.add("Fresnel", {"IOR": 1.7}), *sides))
+    passes = ("DIFFUSE", "GLOSSY")
+    expected = [shader.cycles(kind, pass_filter={"COLOR"})[0] for kind in passes]
+    found = export().material("Material")
+    inputs = {"Base Color": (*found.base_color, 1), "Specular Tint": (*found.specular_tint, 1)}
+    inputs |= {"Metallic": found.metallic, "Roughness": found.roughness}
+    shader.surface(principled(shader, found.ior, found.specular / 2, **inputs))
+    shaded = [shader.cycles(kind, pass_filter={"COLOR"})[0] for kind in passes]
+    np.testing.assert_allclose(shaded, expected, atol=0.01)
+
+
+def test_mostly_gloss_stays_a_metal(shader, export):
+    shader.surface(mixed(shader, 0.9, shader.add("BsdfDiffuse"), shader.add("BsdfAnisotropic")))
+    assert export().material("Material").metallic == pytest.approx(0.9)

@@ -7,6 +7,7 @@ from ...report import Code
 from ...snapshot.formulas import ONE, ZERO, Animated, Value, call, fingerprint
 from . import algebra, functions
 from .directions import MESH_NORMAL
+from .gloss import gloss_inputs
 from .reader import Node
 from .shaders import Surface, read_shader
 
@@ -76,7 +77,8 @@ def _blended(node: Node, first: Surface, second: Surface, factor: Value) -> dict
     reflecting = [side for side in (first, second) if side.reflects]
     if reflecting and all(map(_is_glass, reflecting)):
         inputs["base_color"] = _mixed_glass(first["base_color"], second["base_color"], factor)
-    return inputs | _mixed_reflection(first, second, factor)
+    reflection = gloss_inputs(node, first, second, factor)
+    return inputs | (reflection or _mixed_reflection(first, second, factor))
 
 
 def _is_glass(surface: Surface) -> bool:

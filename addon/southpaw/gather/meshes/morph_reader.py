@@ -1,6 +1,6 @@
 """Reads shape keys as morph targets, taking them through the mesh's modifiers."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
@@ -123,7 +123,9 @@ class MorphReader:
         )
         return self.refit(read_positions(shaped))
 
-    def _check_blends(self, mesh: CornerMesh, blends: list[tuple[Floats, Floats]]) -> Steps[None]:
+    def _check_blends(
+        self, mesh: CornerMesh, blends: Iterable[tuple[Floats, Floats]]
+    ) -> Steps[None]:
         """Each key is exact alone at 1, but a modifier need not be linear in between."""
         error = 0.0
         for positions, weights in blends:
