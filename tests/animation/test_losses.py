@@ -116,6 +116,18 @@ def test_what_only_rides_along_or_stands_still_is_not_named(scene, export):
     assert not export.report.warnings
 
 
+def test_the_corners_of_a_path_are_no_noise(scene, export):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=30)
+    path, cart = bpy.context.object, scenes.solid()
+    path.data.resolution_u, path.data.path_duration = 32, 100
+    c.key(path.data, "eval_time", {1: 0, 101: 100}, "LINEAR")
+    follow = cart.constraints.new("FOLLOW_PATH")
+    follow.target, follow.use_curve_follow = path, True
+    file = export()
+    assert not export.report.warnings
+    c.assert_plays(file, file.clips[0].name, 1, 101, tolerance=2e-4)
+
+
 def test_noise_too_fine_to_follow_is_exact_on_frames(scene, export):
     cube = scenes.solid()
     c.key(cube, "location", {1: (0, 0, 0), 30: (1, 0, 0)})

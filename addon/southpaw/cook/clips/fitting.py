@@ -37,6 +37,9 @@ _MANY_ROWS = 40
 
 _MOST_SAMPLES_A_FRAME = 16
 _SPARE_SAMPLES = 512
+_NOISE_GROWTH, _CORNER_COST = 1.8, 0.1
+"""Noise asks for at least twice the samples in each round. Corners, as along a path, ask for fewer
+and come to an end, so only this share of their samples counts against the budget."""
 
 
 class Fitter:
@@ -68,13 +71,16 @@ class Fitter:
         """Returns lines and cubics that cover every row, in order."""
         runs, done = self._first_runs(), list[Segments]()
         budgets = self._budgets(runs)
+        last_costs: Ints | int = 0
         while True:
             found, runs, most_gaps = self._cut_to_fit(runs, curved=True)
             done += found
             if not len(runs):
                 return Segments.merge(done)
             rows, frames = _missing(self.samples, runs, most_gaps)
-            budgets -= self._costs(rows, frames)
+            costs = self._costs(rows, frames)
+            budgets -= np.where(costs < _NOISE_GROWTH * last_costs, _CORNER_COST * costs, costs)
+            last_costs = costs
             self.unproven[rows] |= budgets[rows] < 0
             if (stopped := self.unproven[self.samples.rows[runs.starts]]).any():
                 done += self._cut_to_fit(runs[stopped], curved=True, needs_proof=False)[0]
