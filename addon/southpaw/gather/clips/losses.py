@@ -47,12 +47,13 @@ def warn_of_unbaked(
             continue
         modifiers = simulations.modifiers(owner)
         names = " and ".join(repr(modifier.name) for modifier in modifiers)
-        fluid = any(modifier.type == "FLUID" for modifier in modifiers)
-        remedy = "Bake it." if fluid else 'Bake it, or export with clips="scene".'
+        problem = 'is not baked, and so in no clip. Bake it, or export with clips="scene".'
+        if any(modifier.type == "FLUID" for modifier in modifiers):
+            problem = "is in no clip, since morphs cannot hold a liquid. Simulate it in the engine."
         for part in graph.downstream([Geometry(owner)]):
             if (subject := part.object if isinstance(part, Geometry) else part) in exported:
                 whose = "its" if subject == owner else f"it follows {owner.name!r}, whose"
-                text = f"{whose} simulation {names} is not baked, and so in no clip. {remedy}"
+                text = f"{whose} simulation {names} {problem}"
                 job.warnings.add(Code.UNSUPPORTED_ANIMATION, subject.name, text)
 
 

@@ -91,7 +91,7 @@ class Simulations:
         if isinstance(modifier, bpy.types.NodesModifier):
             return has_baked_zones(self._job, modifier)
         if isinstance(modifier, bpy.types.FluidModifier):
-            return modifier.domain_settings.has_cache_baked_any
+            return False  # A liquid has other faces on each frame, so no clip could use its bake.
         return all(cache.is_baked or cache.use_external for cache in modifier_caches(modifier))
 
     def _simulates(self, modifier: bpy.types.Modifier) -> bool:
@@ -99,7 +99,8 @@ class Simulations:
             tree = modifier.node_group
             return tree is not None and "GeometryNodeSimulationOutput" in self.node_types(tree)
         if isinstance(modifier, bpy.types.FluidModifier):
-            return modifier.fluid_type == "DOMAIN"
+            # A gas is a volume, which is not exported, and leaves its domain a box.
+            return getattr(modifier.domain_settings, "domain_type", "") == "LIQUID"
         if isinstance(modifier, bpy.types.ParticleSystemModifier):
             system, settings = modifier.particle_system, modifier.particle_system.settings
             changing = settings.physics_type != "NO" or settings.frame_end > settings.frame_start

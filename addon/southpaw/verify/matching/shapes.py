@@ -28,8 +28,8 @@ NAMED = {Semantic.UV: "UV map", Semantic.COLOR: "colour attribute"}
 _KINDS = {Semantic.POSITION: POSITIONS, Semantic.NORMAL: NORMALS, **NAMED}
 _ADDED_UV_SETS = ("Bake", "Tiles")
 """An export adds these for images that it makes. The look of the material tests them."""
+_SUBDIVISION_UV_ERROR = 5e-5
 _BEVEL_UV_SHARE = 0.25
-"""The Bevel modifier moves the UVs of some corners differently each time that it runs."""
 _BLACK = np.array([[0, 0, 0, 1]], np.float32)
 
 
@@ -42,7 +42,7 @@ class Attribute:
     rows: Ints
     """(triangles, 3): the row of `values` at each corner."""
     error: float = 0.0
-    """What the file says that quantising changed."""
+    """What the file says that quantising changed, or by how much Blender's own values vary."""
     optional: bool = False
     """Whether the file may have it although Blender's mesh does not."""
     unsteady_share: float = 0.0
@@ -102,13 +102,13 @@ def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
         NORMALS: Attribute(read_normals(mesh, space), corners),
         MATERIALS: _material_codes(names, slots),
     }
-    is_bevelled = any(modifier.type == "BEVEL" for modifier in drawn.source.modifiers)
     for semantic, name in _layer_names(mesh, stored):
         layer = mesh.attributes.get(name)
         values = read_attribute(layer, semantic) if layer and layer.domain in rows else None
         if values is not None:
-            share = _BEVEL_UV_SHARE if is_bevelled and semantic == Semantic.UV else 0.0
-            attribute = Attribute(values, rows[layer.domain], unsteady_share=share)
+            attribute = Attribute(values, rows[layer.domain])
+            if semantic == Semantic.UV:
+                attribute = _with_uv_noise(attribute, drawn.source)
             attributes[_label(semantic, name)] = attribute
         elif semantic == Semantic.COLOR and _is_shown(name, stored):
             attributes[_label(semantic, name)] = Attribute(_BLACK, _thrice(np.zeros_like(slots)))
@@ -116,6 +116,13 @@ def blender_shape(drawn: Drawn, scope: Scope, stored: Mesh) -> Shape:
         if domain in rows:
             attributes[f"attribute {name!r}"] = Attribute(values, rows[domain])
     return Shape(corners, attributes)
+
+
+def _with_uv_noise(uvs: Attribute, source: bpy.types.Object) -> Attribute:
+    """States how much the UVs that modifiers make can differ from one evaluation to the next."""
+    kinds = {modifier.type for modifier in source.modifiers}
+    error = _SUBDIVISION_UV_ERROR if "SUBSURF" in kinds else 0.0
+    return replace(uvs, error=error, unsteady_share=_BEVEL_UV_SHARE if "BEVEL" in kinds else 0.0)
 
 
 def _layer_names(mesh: bpy.types.Mesh, stored: Mesh) -> list[tuple[Semantic, str]]:

@@ -68,7 +68,7 @@ def tolerance_of(name: str, expected: Shape, found: Shape) -> float:
     values = expected.attributes[name].values
     largest = max(float(values.max()), -float(values.min()), 1e-30 if name == POSITIONS else 1)
     rounding = max(ROUNDING / 4 * largest, 0 if name == POSITIONS else _WELDING)
-    return rounding + found.attributes[name].error
+    return rounding + found.attributes[name].error + expected.attributes[name].error
 
 
 def _without_undefined_normals(expected: Shape, found: Shape, tolerance: float) -> list[Shape]:

@@ -42,7 +42,7 @@ def primitive_reach(shape: str, half_extents: Floats, directions: Floats, up: in
     """Returns how far a centred shape that stands on the axis `up` reaches in unit directions."""
     upward, height = directions[:, up], half_extents[up]
     radius = np.delete(half_extents, up).max()
-    sideways = radius * np.sqrt((1 - upward**2).clip(0))
+    sideways = radius * np.linalg.norm(np.delete(directions, up, axis=1), axis=1)
     reaches: dict[str, Floats] = {
         "BOX": np.abs(directions) @ half_extents,
         "SPHERE": np.full(len(directions), half_extents.max()),
