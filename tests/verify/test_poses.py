@@ -277,3 +277,9 @@ def test_a_sound_file_of_an_awkward_animation_passes(scene, exported, build, mod
     scene.frame_end = 14
     build()
     assert exported(clips=mode).verdict().failures == []
+
+
+def test_a_stashed_action_passes_as_an_nla_clip(hero, exported):
+    clips.swing(hero.parent.pose.bones["Leg"])
+    clips.push_down(hero.parent).mute = True
+    assert exported(clips="nla").failures() == ""

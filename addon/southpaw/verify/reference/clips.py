@@ -251,6 +251,8 @@ def _play_tracks(name: str, blocks: Iterable[bpy.types.ID], changes: Changes) ->
         for track in animation_of(block).nla_tracks:
             changes.set(track, "is_solo", False)
             changes.set(track, "mute", track.name != name)
+        # Blender 5 builds its graph without muted tracks, and only a new action has it look again.
+        activate(changes, block, None)
 
 
 def curves_of(plan: Plan) -> Curves | None:
