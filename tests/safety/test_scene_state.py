@@ -2,6 +2,7 @@ import os
 import stat
 
 import bpy
+import numpy as np
 import pytest
 
 import southpaw
@@ -15,6 +16,7 @@ from support.scenes import (
     codes,
     collection,
     layer,
+    left_handed,
     primitive,
     rig,
     scatter,
@@ -329,3 +331,18 @@ def test_a_played_object_leaks_no_user_of_its_own_material(scene, export):
     scene.frame_set(1)
     with leaves_no_trace():
         export()
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_quaternion_that_changes_in_part_keeps_the_rest(scene, export, is_hidden):
+    """The export plays a hidden object itself, as it does any for the `frame` option."""
+    cube = solid(rotation_mode="QUATERNION")
+    clips.key(cube, "rotation_quaternion", {1: (0.5, 0.5, 0.5, 0.5), 9: (0.5, 0.5, -0.5, 0.5)})
+    scene.frame_set(9)
+    expected = left_handed(cube.matrix_world @ cube.data.vertices[1].co)
+    scene.frame_set(1)
+    cube.hide_viewport = is_hidden
+    scene.frame_set(9 if is_hidden else 1)
+    with leaves_no_trace():
+        points = export(frame=None if is_hidden else 9).world_triangles().reshape(-1, 3)
+    assert np.linalg.norm(points - expected, axis=1).min() < 1e-5

@@ -53,9 +53,19 @@ def _set_those_that_differ(values: Mapping[Address, Value]) -> None:
         rig = bpy.data.objects.new("Southpaw", armature)
         rig.data = armature  # This gives it a pose.
         try:
-            _apply_as_pose(rig, differing)
+            _apply_as_pose(rig, _with_whole_quaternions(differing))
         finally:
             bpy.data.batch_remove([rig, armature])
+
+
+def _with_whole_quaternions(values: Mapping[Address, Value]) -> dict[Address, Value]:
+    """A pose resets the parts of a quaternion that it lacks, so all four go in, in order."""
+    whole: dict[Address, Value] = {}
+    for (block, path, index), value in values.items():
+        if path.endswith("rotation_quaternion") and (block, path, index) not in whole:
+            whole |= {(block, path, part): value_at((block, path, part)) for part in range(4)}
+        whole[block, path, index] = value
+    return whole
 
 
 def set_members_quietly(

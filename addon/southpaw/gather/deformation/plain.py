@@ -79,6 +79,10 @@ def animated_inputs(
 def has_instances(owner: bpy.types.Object) -> bool:
     """Tells whether the object may have instances, other than those of a collection."""
     makers = (modifier for modifier in active_modifiers(owner) if not only_shades(modifier))
-    return repeats_children(owner) or any(
-        modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in makers
-    )
+    return repeats_children(owner) or any(map(_can_instance, makers))
+
+
+def _can_instance(modifier: bpy.types.Modifier) -> bool:
+    if isinstance(modifier, bpy.types.ParticleSystemModifier):
+        return modifier.particle_system.settings.render_type in {"OBJECT", "COLLECTION"}
+    return modifier.type == "NODES"

@@ -17,6 +17,8 @@ HUMAN = 1.8
 """The size in metres at which a clip's tolerance is stated."""
 MEASURED_TOLERANCE = 5e-4
 """The share of its size by which a mesh that modifiers move may be off without a warning."""
+_LEAST_SLACK = 1e-6
+"""Metres. An object that is scaled to nothing has no size to take a share of."""
 _WITH_SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 _CORNERS = np.array(list(product([False, True], repeat=3)))
 
@@ -61,7 +63,7 @@ class Tolerances:
             sizes[roots] = np.fmax(sizes[roots], (high[roots] - low[roots]).max(axis=1))
         slack = defaultdict[str, float](float)
         for name, size in zip(self._names[chosen], sizes[roots].tolist(), strict=True):
-            slack[name] = max(slack[name], self._share * size)
+            slack[name] = max(slack[name], self._share * size, _LEAST_SLACK)
         return slack
 
 
