@@ -284,3 +284,14 @@ def test_a_falling_body_with_shape_keys_is_cut_where_it_is(scene, exported):
     for frame in range(1, 14):
         scene.frame_set(frame)
     assert exported(clips="none").failures() == ""
+
+
+def test_an_unbaked_body_is_not_compared_on_a_chosen_frame(scene, exported):
+    scenes.rigid_body(scenes.solid("Crate"))
+    for frame in range(1, 4):
+        scene.frame_set(frame)
+    export = exported(frame=12)
+    assert "frame 12 may lack it" in export.warnings[0].message
+    export.table("nodes")["world"][:, 3, 1] += 1
+    export.table("nodes")["local"][:, 3, 1] += 1
+    assert export.failures() == ""

@@ -283,3 +283,11 @@ def test_a_stashed_action_passes_as_an_nla_clip(hero, exported):
     clips.swing(hero.parent.pose.bones["Leg"])
     clips.push_down(hero.parent).mute = True
     assert exported(clips="nla").failures() == ""
+
+
+@pytest.mark.parametrize("frame", [None, 4])
+def test_a_scene_on_a_negative_frame_stays_there(scene, exported, frame):
+    clips.key(scenes.solid(), "location", {-9: (0, 0, 0), 9: (1, 0, 0)})
+    scene.frame_set(-6)
+    assert exported(frame=frame).failures() == ""
+    assert scene.frame_current == -6

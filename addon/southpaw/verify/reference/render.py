@@ -103,7 +103,8 @@ def render(
         # Afterwards Blender evaluates the context's scene again, which an empty one makes free.
         idle = bpy.data.scenes.new("Southpaw")
         changes.callback(bpy.data.scenes.remove, idle)
-        idle.frame_current = scene.frame_current  # The rendered scene is given this frame.
+        # The rendered scene is given this frame. An assignment would clamp a negative one to 0.
+        idle.frame_set(scene.frame_current)
         with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]):
             bpy.ops.render.render(scene=scene.name, layer=layer.name)
     if not outcome:
