@@ -18,6 +18,8 @@ QUOTED_KEY = r'\["((?:[^"\\]|\\.)*)"\]'
 
 _PATH_STEP = re.compile(rf"{QUOTED_KEY}|\[\d+\]|\w+")
 
+_SWITCHES = ("hide_viewport", "hide_render")
+
 
 class DriverInput(NamedTuple):
     """One target of a driver's variable, and the data-block and path that it reads in the end."""
@@ -74,9 +76,15 @@ def reads_the_frame(curve: bpy.types.FCurve) -> bool:
     return named or any(path.startswith("frame_") for path in paths)
 
 
-def reads_own_transform(block: bpy.types.ID) -> bool:
-    """Tells whether a driver reads its own object's transform, which may be the last frame's."""
+def reads_own_state(block: bpy.types.ID) -> bool:
+    """Tells whether a driver reads its own object's transform or visibility.
+
+    Blender may then give it that of the frame before.
+    """
     variables = (variable for curve in drivers(block) for variable in curve.driver.variables)
-    transforms = (variable for variable in variables if not variable.type.endswith("PROP"))
-    targets = (target for variable in transforms for target in variable.targets)
-    return any(target.id == block and not target.bone_target for target in targets)
+    return any(
+        target.data_path in _SWITCHES if variable.type.endswith("PROP") else not target.bone_target
+        for variable in variables
+        for target in variable.targets
+        if target.id == block
+    )

@@ -20,7 +20,8 @@ class Render:
         lags = any(map(_drives_itself, bpy.data.objects)) or any(
             map(_keys_a_rule, bpy.data.actions)
         )
-        self._passes = 2 if lags else 1
+        # The value, a driver that reads it, and what that hides can each be one pass late.
+        self._passes = 3 if lags else 1
 
     def seek(self, frame: float) -> dict[bpy.types.ID, bool]:
         """Evaluates a frame, after which the evaluated data of the last is no longer valid.

@@ -17,7 +17,7 @@ from ...borrow.private import scene_like
 from ...borrow.quiet import keep_quietly, set_editable
 from ...buffers import read
 from ..dependencies import DependencyGraph, Geometry, Part, RigidBodyWorld
-from ..drivers import drivers, reads_own_transform
+from ..drivers import drivers, reads_own_state
 from ..nodes import AnimatedNodes
 from ..plans import ClipPlan, Mode
 from .actions import ActionSwitcher
@@ -52,7 +52,7 @@ class PlaybackScene:
         parts.make(copies, self._scene)
         driven = (curve.data_path for block in parts.copies for curve in drivers(block))
         self._drives_settling = any(path.endswith(_SETTLING_PATHS) for path in driven)
-        self._reads_itself = any(map(reads_own_transform, parts.copies))
+        self._reads_itself = any(map(reads_own_state, parts.copies))
         if self._job.scene in parts.parts:
             # Blender renews what reads `frame_float` only if the scene itself follows the time.
             self._scene.driver_add("audio_volume").driver.expression = "frame"
