@@ -141,9 +141,8 @@ class Session:
             empty, drawn=stage.with_particles(self._read(render, empty, None).drawn)
         )
         stored = replace(self._stored, findings=findings)
-        if (
-            self._options.frame is not None
-        ):  # Unbaked bodies have no place there, as a warning says.
+        if self._options.frame is not None:
+            # Unbaked bodies have no defined place on that frame, as a warning says.
             stored = replace(stored, ignored={body.name for body in stage.bodies})
         self._meshes.check(stored)
         for check in (*EVERY_POSE_CHECKS, *(STORED_POSE_CHECKS if stored.options.meshes else ())):
