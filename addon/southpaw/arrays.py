@@ -38,6 +38,12 @@ def squared_lengths(vectors: Floats) -> Floats:
     return squares[:, 0] + squares[:, 1] + squares[:, 2]
 
 
+def normalized(vectors: Floats) -> Floats:
+    """Returns vectors (..., n) at unit length. A zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
 def longest(vectors: Floats) -> float:
     """Returns the length of the longest finite one of these vectors (..., 3)."""
     return float(np.sqrt(zeroed(squared_lengths(vectors)).max(initial=0)))

@@ -105,6 +105,11 @@ def repeats_children(owner: bpy.types.Object) -> bool:
     return owner.instance_type in {"VERTS", "FACES"}
 
 
+def repeats_objects(settings: bpy.types.ParticleSettings) -> bool:
+    """Returns whether these particles render as instances, and not as hair or halos."""
+    return settings.render_type in {"OBJECT", "COLLECTION"}
+
+
 def inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
     """Returns the shape keys or the node tree that a data-block owns."""
     return [inner for name in ("shape_keys", "node_tree") if (inner := getattr(block, name, None))]

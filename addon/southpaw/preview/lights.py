@@ -14,9 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Matrices
+from ..arrays import Floats, Matrices, normalized
 from ..paw.enums import LightKind
-from ..paw.read.meshes import normalized
 from ..paw.read.pose import Pose
 from ..paw.read.scene import Scene
 from ..paw.read.views import Light

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import bpy
 
 from ..job import Job
+from ..links import repeats_objects
 from .caches import locked_caches, point_caches
 from .changes import Changes
 from .copies import Copies
@@ -14,7 +15,7 @@ from .private import play, private_job
 
 def is_emitted(settings: bpy.types.ParticleSettings) -> bool:
     """Returns whether these particles are instances that come and go with time."""
-    return settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"}
+    return settings.type == "EMITTER" and repeats_objects(settings)
 
 
 def particle_sources() -> set[bpy.types.Object]:

@@ -6,7 +6,7 @@ from itertools import product
 import bpy
 
 from ..job import Job
-from ..links import repeats_children
+from ..links import repeats_children, repeats_objects
 from .animation import animated_properties
 from .changes import Changes
 from .quiet import Address, Value, address_of, set_members_quietly, set_quietly
@@ -38,7 +38,7 @@ def show_rendered_particles(changes: Changes) -> bool:
     """Has the viewport instance the particles that a render does. Returns whether it did not."""
     values: dict[Address, Value] = {}
     for settings in bpy.data.particles:
-        if settings.render_type in {"OBJECT", "COLLECTION"}:
+        if repeats_objects(settings):
             wanted: dict[str, Value] = {"display_method": "RENDER", "display_percentage": 100}
             if settings.type == "HAIR":  # An instance points along its strand.
                 wanted["display_step"] = settings.render_step

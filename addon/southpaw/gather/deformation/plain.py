@@ -9,7 +9,13 @@ import bpy
 
 from ..clips.drivers import drivers
 from ..clips.plans import ClipPlan
-from ..links import active_modifiers, modifier_links, playable_modifiers, repeats_children
+from ..links import (
+    active_modifiers,
+    modifier_links,
+    playable_modifiers,
+    repeats_children,
+    repeats_objects,
+)
 from ..meshes.modifiers import (
     KEEP_THE_POSE,
     LINEAR,
@@ -84,5 +90,5 @@ def has_instances(owner: bpy.types.Object) -> bool:
 
 def _can_instance(modifier: bpy.types.Modifier) -> bool:
     if isinstance(modifier, bpy.types.ParticleSystemModifier):
-        return modifier.particle_system.settings.render_type in {"OBJECT", "COLLECTION"}
+        return repeats_objects(modifier.particle_system.settings)
     return modifier.type == "NODES"

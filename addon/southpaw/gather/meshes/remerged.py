@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, longest
+from ...arrays import Floats, Ints, longest, normalized
 from ...snapshot.meshes import CornerMesh
 from .arrays import read_corner_vertices, read_normals, read_positions
 
@@ -35,8 +35,7 @@ def read_remerged(shaped: bpy.types.Mesh, mesh: CornerMesh) -> Remerged | None:
         return None
     normals = read_normals(shaped, on_corners=True)
     if not mesh.normals.on_corners:
-        normals = _means(normals, vertices, mesh.normals.data)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+        normals = normalized(_means(normals, vertices, mesh.normals.data))
     return Remerged(positions, normals, longest(gaps))
 
 

@@ -8,13 +8,13 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Matrices
+from ...arrays import Floats, Ints, Matrices, normalized
 from ...errors import Error
 from ...threads import chunks
 from ..enums import NodeFlag
 from ..fields import NONE
 from .materials import Material
-from .meshes import Mesh, normalized
+from .meshes import Mesh
 from .pose import Pose
 from .records import views
 from .views import Node, Scatter

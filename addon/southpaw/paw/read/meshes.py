@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints
+from ...arrays import Array, Floats, Ints, normalized
 from ...errors import Error, UsageError, not_found
 from ..enums import Mapping, Semantic
 from ..schema import COMPONENTS
@@ -166,12 +166,6 @@ class Mesh(Record, HasAttributes, table="meshes"):
     def _joined(self, semantic: Semantic) -> Array | None:
         parts = [stream.values for stream in self.streams_of(semantic)]
         return np.hstack(parts) if parts else None
-
-
-def normalized(vectors: Floats) -> Floats:
-    """Returns vectors (..., n) at unit length. A zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
 
 
 def _unfolded(points: Floats) -> Floats:

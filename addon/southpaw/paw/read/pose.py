@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints, Mask, Matrices
+from ...arrays import Array, Floats, Ints, Mask, Matrices, normalized
 from ...errors import Error, UsageError
 from ...space import targets
 from ...space.projection import view_matrix
@@ -16,7 +16,6 @@ from ..track_kinds import TRANSFORM_PARTS, WIDTHS
 from . import rotations
 from .bounds import posed_bounds
 from .clips import Clip, sample
-from .meshes import normalized
 from .records import Record, named
 from .retarget import Binding, bind, bind_to_subtree
 from .subtree import Subtree

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats
-from .meshes import normalized
+from ...arrays import Floats, normalized
 
 _IDENTITY = np.array([0.0, 0, 0, 1])
 _CONJUGATE = np.array([-1.0, -1, -1, 1])

@@ -10,13 +10,12 @@ from functools import partial
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, normalized
 from ...errors import Error
 from ...gather.borrow.changes import Changes
 from ...gather.job import Job
 from ...gather.versions import uses_nodes
 from ...paw.material_inputs import INPUTS
-from ...paw.read.meshes import normalized
 from ...report import Code
 from ..comparison import Comparison, Pair
 from ..findings import Fault, Findings, excuses_of

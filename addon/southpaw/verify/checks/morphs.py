@@ -6,9 +6,9 @@ from itertools import zip_longest
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints, Mask, normalized
 from ...gather.borrow.changes import Changes
-from ...paw.read.meshes import Morph, normalized
+from ...paw.read.meshes import Morph
 from ...report import Code
 from ..comparison import Comparison
 from ..findings import Fault

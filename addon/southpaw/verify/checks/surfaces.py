@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, Matrices
+from ...arrays import Floats, Ints, Mask, Matrices, normalized
 from ...paw.read.draws import Draw
-from ...paw.read.meshes import normalized
 from ..findings import Fault
 from ..matching.nearest import find
 from ..matching.shapes import MATERIALS, NORMALS, POSITIONS, blender_shape, file_shape

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...arrays import normalized
 from ...errors import Error
 from ...gather.job import Job
 from ...paw.enums import Filter, Wrap
-from ...paw.read.meshes import normalized
 from ..comparison import Comparison
 from ..findings import Fault, excuses_of
 from ..matching.images import MOST_TEXELS, Images

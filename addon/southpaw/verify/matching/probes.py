@@ -9,10 +9,9 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from mathutils.geometry import intersect_ray_tri
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, normalized
 from ...paw.material_inputs import INPUTS, Usage
 from ...paw.read.materials import Material
-from ...paw.read.meshes import normalized
 from ..comparison import Comparison, Pair
 from ..reference.cycles import Rays
 from ..reference.space import ROUNDING, Space, moved

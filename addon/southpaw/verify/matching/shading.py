@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, Matrices
+from ...arrays import Floats, Ints, Mask, Matrices, normalized
 from ...paw.enums import AlphaMode, ColorSpace, Filter, Semantic, Wrap
 from ...paw.material_inputs import INPUTS, Usage
 from ...paw.read.materials import Image, Material, Texture
-from ...paw.read.meshes import Mesh, normalized
+from ...paw.read.meshes import Mesh
 from ..reference.space import from_srgb
 from .images import Images, channel_of
 

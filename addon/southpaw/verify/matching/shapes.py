@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ...arrays import Floats, Ints, Matrices
+from ...arrays import Floats, Ints, Matrices, normalized
 from ...paw.enums import ColorSpace, Semantic
 from ...paw.read.materials import Material
-from ...paw.read.meshes import Mesh, normalized
+from ...paw.read.meshes import Mesh
 from ..reference.drawn import Drawn
 from ..reference.meshes import (
     corner_vertices,
