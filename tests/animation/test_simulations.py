@@ -138,3 +138,11 @@ def test_a_bake_that_has_to_be_simulated_again_is_named(scene, export):
     cloth(scenes.solid("Flag", location=(0, 0, 9)))
     export(clips="scene")
     assert scenes.codes(export.report) == [("unsupported_animation", "Sheet")]
+
+
+def test_halo_particles_are_not_simulated_to_watch_their_instances(scene, export):
+    scene.frame_end, steps = LAST, []
+    scenes.solid().modifiers.new("Sparks", "PARTICLE_SYSTEM")
+    export(clips="scene", progress=lambda _, step: steps.append(step))
+    assert steps
+    assert "Simulating" not in steps

@@ -257,13 +257,14 @@ def test_a_depfile_lists_the_files_of_a_cache_and_not_its_folder(crate, command)
     assert Path("a.d").read_text() == f"assets/a.paw: assets/a.blend \\\n  {name}\n{name}:\n"
 
 
+@pytest.mark.parametrize("is_baked", [False, True])
 @pytest.mark.parametrize("kind", ["GAS", "LIQUID"])
-def test_a_baked_fluid_is_not_played(crate, command, kind):
+def test_a_fluid_is_not_played(crate, command, kind, is_baked):
     """The solver of the `bpy` wheels aborts when a domain is freed, so only the worker has one."""
     fluid(crate)
     modifier = crate.modifiers["Fluid"]
     domain = modifier.domain_settings
-    domain.domain_type, domain.has_cache_baked_any, modifier.show_viewport = kind, True, True
+    domain.domain_type, domain.has_cache_baked_any, modifier.show_viewport = kind, is_baked, True
     save_open_file()
     crate.modifiers.remove(modifier)
     result = command("export", "assets/a.blend")

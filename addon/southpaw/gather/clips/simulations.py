@@ -45,11 +45,10 @@ class Simulations:
 
     def plays(self, owner: bpy.types.Object) -> bool:
         """Tells whether the object has simulations that the timeline's clip plays."""
-        if self.is_baked(owner):
-            return True
-        # A copy of a fluid would write into the user's cache folder.
         kinds = {modifier.type for modifier in self.modifiers(owner)}
-        return self._runs_unbaked and bool(kinds) and "FLUID" not in kinds
+        if not kinds or "FLUID" in kinds:  # A liquid has other faces on each frame.
+            return False
+        return self.is_baked(owner) or self._runs_unbaked
 
     def is_left_out(self, owner: bpy.types.Object) -> bool:
         """Tells whether the object has simulations that no clip plays."""
@@ -91,7 +90,7 @@ class Simulations:
         if isinstance(modifier, bpy.types.NodesModifier):
             return has_baked_zones(self._job, modifier)
         if isinstance(modifier, bpy.types.FluidModifier):
-            return False  # A liquid has other faces on each frame, so no clip could use its bake.
+            return modifier.domain_settings.has_cache_baked_any
         return all(cache.is_baked or cache.use_external for cache in modifier_caches(modifier))
 
     def _simulates(self, modifier: bpy.types.Modifier) -> bool:
