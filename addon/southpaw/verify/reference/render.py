@@ -17,11 +17,10 @@ class Render:
 
     def __init__(self, engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> None:
         self.engine, self.depsgraph = engine, depsgraph
-        lags = any(map(_drives_itself, bpy.data.objects)) or any(
-            map(_keys_a_rule, bpy.data.actions)
-        )
-        # The value, a driver that reads it, and what that hides can each be one pass late.
-        self._passes = 3 if lags else 1
+        own_paths = {path for owner in bpy.data.objects for path in _own_driver_inputs(owner)}
+        self._passes = 2 if own_paths or any(map(_keys_a_rule, bpy.data.actions)) else 1
+        if not own_paths.isdisjoint(("hide_viewport", "hide_render")):
+            self._passes = 5  # Each pass leaves a small chance that the switch is still late.
 
     def seek(self, frame: float) -> dict[bpy.types.ID, bool]:
         """Evaluates a frame, after which the evaluated data of the last is no longer valid.
@@ -53,11 +52,12 @@ def _keys_a_rule(action: bpy.types.Action) -> bool:
     return any(curve.data_path.endswith(rules) for curve in action_curves(action))
 
 
-def _drives_itself(owner: bpy.types.Object) -> bool:
-    """A driver that reads its own object can get the value of the frame before."""
+def _own_driver_inputs(owner: bpy.types.Object) -> list[str]:
+    """Lists the paths that drivers read of their own object, perhaps from the frame before."""
     curves = owner.animation_data.drivers if owner.animation_data else ()
     variables = (variable for curve in curves for variable in curve.driver.variables)
-    return any(target.id == owner for variable in variables for target in variable.targets)
+    targets = (target for variable in variables for target in variable.targets)
+    return [target.data_path for target in targets if target.id == owner]
 
 
 def render(
